@@ -1,0 +1,6 @@
+#ifndef CPGD_LIKELIHOOD_H
+#define CPGD_LIKELIHOOD_H
+
+#include "core.h"
+
+#endif

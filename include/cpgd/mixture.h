@@ -1,0 +1,6 @@
+#ifndef CPGD_MIXTURE_H
+#define CPGD_MIXTURE_H
+
+#include "core.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef CPGD_SINUSOID_H
+#define CPGD_SINUSOID_H
+
+#include "core.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef CPGD_ZONAL_H
+#define CPGD_ZONAL_H
+
+#include "core.h"
+
+#endif

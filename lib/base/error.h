@@ -1,0 +1,60 @@
+/* Failure is a returned status and a thread's own message; nothing is ever printed. */
+#ifndef CPGD_BASE_ERROR_H
+#define CPGD_BASE_ERROR_H
+
+#include <cpgd.h>
+#include <stdbool.h>
+
+enum { ERROR_LENGTH = 256 };
+
+/* A trial point was refused and the caller may try another. It never leaves the library: see
+ * cpgd__public. */
+#define REJECTED ((cpgd_status)7)
+
+void cpgd__set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Records a sentence for cpgd_last_error, and has the value `status`. */
+#define FAIL(status, ...) (cpgd__set_error(__VA_ARGS__), (status))
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const cpgd_status tried = (call);                                                          \
+        if (tried != CPGD_OK)                                                                      \
+            return tried;                                                                          \
+    } while (0)
+
+#define REQUIRE(condition, ...)                                                                    \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return FAIL(CPGD_ERROR_ARGUMENT, __VA_ARGS__);                                         \
+    } while (0)
+
+#define REQUIRE_POINTER(pointer) REQUIRE((pointer) != NULL, "`%s` is NULL.", #pointer)
+
+/* A constructor's first line: `*out` stays NULL unless it succeeds. */
+#define REQUIRE_OUT(out)                                                                           \
+    do {                                                                                           \
+        REQUIRE_POINTER(out);                                                                      \
+        *(out) = NULL;                                                                             \
+    } while (0)
+
+/* A rejection that nobody could act on is the callback's failure. */
+static inline cpgd_status cpgd__public(cpgd_status status)
+{
+    return status == REJECTED ? CPGD_ERROR_CALLBACK : status;
+}
+
+/* The status for the code that a user's callback returned; `name` is like "the model's phi". */
+cpgd_status cpgd__callback_status(int code, const char *name);
+
+/* An argument error that names the first entry of `name` that is NaN or infinite. */
+cpgd_status cpgd__require_finite(size_t count, const double *values, const char *name);
+
+/* Callbacks get their output marked and then checked, which also catches one that wrote nothing. */
+void cpgd__mark_unwritten(size_t count, double *values);
+cpgd_status cpgd__check_output(size_t count, const double *values, const char *name);
+
+/* Copies a callback table of any version into one of `size` bytes. */
+cpgd_status cpgd__copy_table(const void *table, size_t size, void *copy);
+
+#endif

@@ -1,0 +1,104 @@
+/* All of the library's memory comes from here, with sizes checked for overflow. */
+#ifndef CPGD_BASE_MEMORY_H
+#define CPGD_BASE_MEMORY_H
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The largest count of features or particles, since BLAS takes 32-bit sizes. */
+#define LARGEST_COUNT ((size_t)INT32_MAX)
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline size_t divide_up(size_t count, size_t divisor)
+{
+    return (count + divisor - 1) / divisor;
+}
+
+/* Saturates, so that an overflowing size fails when it is allocated. */
+static inline size_t size_product(size_t a, size_t b)
+{
+    size_t product;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+/* memmove and memset that take NULL with a count of zero. */
+static inline void copy_bytes(void *to, const void *from, size_t bytes)
+{
+    if (bytes)
+        memmove(to, from, bytes);
+}
+
+static inline void zero_bytes(void *array, size_t bytes)
+{
+    if (bytes)
+        memset(array, 0, bytes);
+}
+
+#define COPY(to, from, count) copy_bytes(to, from, (count) * sizeof *(to))
+#define ZERO(array, count) zero_bytes(array, (count) * sizeof *(array))
+
+/* Sets the pointer at `address` to `count` zeroed elements, which `free` releases. */
+cpgd_status cpgd__allocate(void *address, size_t count, size_t size);
+#define ALLOCATE(pointer, count) cpgd__allocate(&(pointer), count, sizeof *(pointer))
+
+/* Changes the length of an array and keeps its contents, also on failure. */
+cpgd_status cpgd__resize(void *address, size_t count, size_t size);
+#define RESIZE(pointer, count) cpgd__resize(&(pointer), count, sizeof *(pointer))
+
+/* Makes an array hold at least `count` elements, with room to grow. */
+cpgd_status cpgd__reserve(void *address, size_t *capacity, size_t count, size_t size);
+#define RESERVE(pointer, capacity, count)                                                          \
+    cpgd__reserve(&(pointer), &(capacity), count, sizeof *(pointer))
+
+/* Scratch memory in stack order. Chunks are kept, so a loop allocates only on its first turns.
+ * A function takes a mark and releases to it; on an early return its caller's release does. */
+typedef struct arena {
+    struct chunk *first, *current;
+    size_t used; /* of the current chunk */
+} arena;
+
+typedef struct arena_mark {
+    struct chunk *chunk;
+    size_t used;
+} arena_mark;
+
+/* `count` elements, not zeroed and aligned for vectors; NULL, with the error set, on failure. */
+void *cpgd__take(arena *scratch, size_t count, size_t size);
+void cpgd__release(arena *scratch, arena_mark mark);
+void cpgd__arena_free(arena *scratch);
+
+static inline arena_mark mark_of(const arena *scratch)
+{
+    return (arena_mark){scratch->current, scratch->used};
+}
+
+/* Points `pointer` at scratch elements, or returns from the calling function. */
+#define TAKE(scratch, pointer, count)                                                              \
+    do {                                                                                           \
+        (pointer) = cpgd__take(scratch, count, sizeof *(pointer));                                 \
+        if (!(pointer))                                                                            \
+            return CPGD_ERROR_MEMORY;                                                              \
+    } while (0)
+
+/* The same, declaring the pointer. */
+#define SCRATCH(scratch, type, name, count)                                                        \
+    type *name; /* NOLINT(bugprone-macro-parentheses) */                                           \
+    TAKE(scratch, name, count)
+
+static inline void retain(atomic_size_t *references)
+{
+    atomic_fetch_add_explicit(references, 1, memory_order_relaxed);
+}
+
+/* True when the last reference has gone. */
+static inline bool let_go(atomic_size_t *references)
+{
+    return atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 1;
+}
+
+#endif

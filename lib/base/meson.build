@@ -1,0 +1,1 @@
+sources += files('error.c', 'linalg.c', 'memory.c')

@@ -1,0 +1,34 @@
+/* A loss is its table of callbacks, whether it is built in or a user's. */
+#ifndef CPGD_LOSS_LOSS_H
+#define CPGD_LOSS_LOSS_H
+
+#include "base/memory.h"
+
+struct cpgd_loss {
+    atomic_size_t references;
+    cpgd_loss_ops ops;
+    void *user;
+    size_t features;
+};
+
+cpgd_status cpgd__require_features(size_t features);
+
+/* As cpgd_loss_custom, but `destroy` is also called when construction fails. */
+cpgd_status cpgd__loss_built_in(const cpgd_loss_ops *ops, void *user, size_t features,
+                                cpgd_loss **out);
+
+/* R and its gradient over the `length` features from `first` on, at which f and g start. Only a
+ * pointwise loss takes less than all features. REJECTED where R is infinite. */
+cpgd_status cpgd__loss_evaluate(const cpgd_loss *loss, size_t first, size_t length, const double *f,
+                                double *value, double *g);
+
+/* The diagonal h[features] of the Hessian of R at f, where the gradient is g. `*diagonal` tells
+ * whether that is the whole Hessian; if not, h is a constant of the right size. */
+cpgd_status cpgd__loss_curvature(const cpgd_loss *loss, arena *scratch, const double *f,
+                                 const double *g, double *h, bool *diagonal);
+
+/* The Hessian of R at f times v, by differences of the gradient. */
+cpgd_status cpgd__loss_hessian_times(const cpgd_loss *loss, arena *scratch, const double *f,
+                                     const double *g, const double *v, double *out);
+
+#endif

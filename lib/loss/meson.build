@@ -1,0 +1,1 @@
+sources += files('loss.c', 'squared.c', 'weighted.c')

@@ -1,0 +1,28 @@
+#include "loss/loss.h"
+
+static int squared(void *user, size_t first, size_t length, const double *restrict f,
+                   double *restrict values, double *restrict slopes, double *restrict curvatures)
+{
+    const double *target = (const double *)user + first;
+    for (size_t k = 0; k < length; k++) {
+        const double residual = f[k] - target[k];
+        values[k] = residual * residual / 2;
+        slopes[k] = residual;
+    }
+    for (size_t k = 0; curvatures && k < length; k++)
+        curvatures[k] = 1;
+    return 0;
+}
+
+cpgd_status cpgd_loss_squared(size_t features, const double *target, cpgd_loss **out)
+{
+    static const cpgd_loss_ops ops = {
+        .struct_size = sizeof ops, .destroy = free, .pointwise = squared, .flags = CPGD_CONCURRENT};
+    REQUIRE_OUT(out);
+    TRY(cpgd__require_features(features));
+    TRY(cpgd__require_finite(features, target, "target"));
+    double *copy;
+    TRY(ALLOCATE(copy, features));
+    COPY(copy, target, features);
+    return cpgd__loss_built_in(&ops, copy, features, out);
+}

@@ -1,0 +1,42 @@
+private_include = include_directories('.', '../include')
+private_args = ['-fno-math-errno']
+have_avx2 = get_option('simd') and host_machine.cpu_family() == 'x86_64'
+if have_avx2
+  private_args += '-DCPGD_HAVE_AVX2'
+endif
+
+# Each folder adds to these. A kernel source is built once for each instruction set.
+sources = []
+kernel_sources = []
+foreach folder : ['base', 'simd', 'manifold', 'loss', 'model', 'problem', 'search', 'step', 'solve',
+                  'analysis']
+  subdir(folder)
+endforeach
+
+kernel_builds = {'portable': []}
+if have_avx2
+  kernel_builds += {'avx2': ['-DCPGD_BUILD_AVX2', '-mavx2', '-mfma', '-ffp-contract=fast']}
+endif
+kernels = []
+foreach name, flags : kernel_builds
+  kernels += static_library('kernels_' + name, kernel_sources, pic: true,
+                            c_args: private_args + flags + cc.get_supported_arguments('-Wno-psabi'),
+                            include_directories: private_include, gnu_symbol_visibility: 'hidden')
+endforeach
+
+# BLAS comes before GSL, whose own CBLAS is slow.
+private_dependencies = blas + [gsl, libm, threads]
+libcpgd = library('cpgd', sources, c_args: private_args, include_directories: private_include,
+                  link_whole: kernels, dependencies: private_dependencies,
+                  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'cpgd.map',
+                  link_depends: 'cpgd.map', gnu_symbol_visibility: 'hidden',
+                  version: meson.project_version(), install: true)
+cpgd_dep = declare_dependency(link_with: libcpgd, include_directories: public_include)
+meson.override_dependency('cpgd', cpgd_dep)
+
+# Tests and benchmarks that look inside link the objects themselves.
+cpgd_internal_dep = declare_dependency(
+  link_with: static_library('cpgd_internal', objects: libcpgd.extract_all_objects(recursive: false),
+                            link_whole: kernels, build_by_default: false),
+  compile_args: private_args, include_directories: private_include,
+  dependencies: private_dependencies)

@@ -1,0 +1,3 @@
+sources += files('model.c')
+subdir('separable')
+subdir('sampled')

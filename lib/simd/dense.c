@@ -1,0 +1,146 @@
+#include "simd/dense.h"
+
+#include "simd/vector.h"
+
+#include <math.h>
+
+/* Enough independent accumulators to cover the latency of an addition. */
+enum { CHAINS = 4, STRIDE = CHAINS * LANES };
+
+/* The sum of x y, or of x alone when y is NULL. */
+KERNEL double accumulate(size_t count, const double *x, const double *y)
+{
+    vector sums[CHAINS] = {{0}};
+    size_t i = 0;
+    for (; i + STRIDE <= count; i += STRIDE) {
+        UNROLL
+        for (size_t c = 0; c < CHAINS; c++)
+            sums[c] += AT(x + i + c * LANES) * (y ? AT(y + i + c * LANES) : splat(1));
+    }
+    for (; i + LANES <= count; i += LANES)
+        sums[0] += AT(x + i) * (y ? AT(y + i) : splat(1));
+    double total = lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    for (; i < count; i++)
+        total += x[i] * (y ? y[i] : 1);
+    return total;
+}
+
+static double sum(size_t count, const double *x)
+{
+    return accumulate(count, x, NULL);
+}
+
+static double dot(size_t count, const double *x, const double *y)
+{
+    return y ? accumulate(count, x, y) : 0;
+}
+
+static double largest(size_t count, const double *x)
+{
+    /* A maximum can skip NaN, so a sum of x times zero carries it instead. */
+    vector top[2] = {{0}}, poison[2] = {{0}};
+    size_t i = 0;
+    for (; i + 2 * LANES <= count; i += 2 * LANES) {
+        UNROLL
+        for (size_t c = 0; c < 2; c++) {
+            const vector v = AT(x + i + c * LANES);
+            top[c] = greater(top[c], (vector)((vector_bits)v & INT64_MAX));
+            poison[c] += v * 0;
+        }
+    }
+    double result = 0, rest = lane_sum(poison[0] + poison[1]);
+    const vector both = greater(top[0], top[1]);
+    for (size_t lane = 0; lane < LANES; lane++)
+        result = both[lane] > result ? both[lane] : result;
+    for (; i < count; i++) {
+        result = fabs(x[i]) > result ? fabs(x[i]) : result;
+        rest += x[i] * 0;
+    }
+    return result + rest;
+}
+
+static double least(size_t count, const double *x)
+{
+    vector low[2] = {splat(INFINITY), splat(INFINITY)};
+    size_t i = 0;
+    for (; i + 2 * LANES <= count; i += 2 * LANES) {
+        low[0] = lesser(low[0], AT(x + i));
+        low[1] = lesser(low[1], AT(x + i + LANES));
+    }
+    double result = INFINITY;
+    const vector both = lesser(low[0], low[1]);
+    for (size_t lane = 0; lane < LANES; lane++)
+        result = both[lane] < result ? both[lane] : result;
+    for (; i < count; i++)
+        result = x[i] < result ? x[i] : result;
+    return result;
+}
+
+static void add_scaled(size_t count, double scale, const double *x, double *y)
+{
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        AT(y + i) += scale * AT(x + i);
+    for (; i < count; i++)
+        y[i] += scale * x[i];
+}
+
+typedef struct product {
+    size_t inner, a_stride, b_stride, c_stride;
+    const double *a, *b;
+    double *c;
+} product;
+
+/* `height` rows by `width` vectors of the product, held in registers. */
+KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t height, size_t width)
+{
+    vector c[4][3] = {{{0}}};
+    const double *a = p->a + row * p->a_stride, *b = p->b + column;
+    for (size_t k = 0; k < p->inner; k++, b += p->b_stride) {
+        UNROLL
+        for (size_t i = 0; i < height; i++) {
+            UNROLL
+            for (size_t j = 0; j < width; j++)
+                c[i][j] += a[i * p->a_stride + k] * AT(b + j * LANES);
+        }
+    }
+    UNROLL
+    for (size_t i = 0; i < height; i++) {
+        UNROLL
+        for (size_t j = 0; j < width; j++)
+            AT(p->c + (row + i) * p->c_stride + column + j * LANES) = c[i][j];
+    }
+}
+
+KERNEL void multiply_rows(const product *p, size_t row, size_t height, size_t columns)
+{
+    size_t column = 0;
+    for (; column + 3 * LANES <= columns; column += 3 * LANES)
+        multiply_tile(p, row, column, height, 3);
+    for (; column + LANES <= columns; column += LANES)
+        multiply_tile(p, row, column, height, 1);
+    if (column < columns && column) { /* overlap the last full vector instead of a scalar tail */
+        multiply_tile(p, row, columns - LANES, height, 1);
+        return;
+    }
+    for (; column < columns; column++)
+        for (size_t i = row; i < row + height; i++) {
+            double total = 0;
+            for (size_t k = 0; k < p->inner; k++)
+                total += p->a[i * p->a_stride + k] * p->b[k * p->b_stride + column];
+            p->c[i * p->c_stride + column] = total;
+        }
+}
+
+static void multiply(size_t rows, size_t columns, size_t inner, const double *a, size_t a_stride,
+                     const double *b, size_t b_stride, double *c, size_t c_stride)
+{
+    const product p = {inner, a_stride, b_stride, c_stride, a, b, c};
+    size_t row = 0;
+    for (; row + 4 <= rows; row += 4)
+        multiply_rows(&p, row, 4, columns);
+    for (; row < rows; row++)
+        multiply_rows(&p, row, 1, columns);
+}
+
+const dense_kernels SIMD_TABLE(dense) = {sum, dot, largest, least, add_scaled, multiply};

@@ -1,0 +1,62 @@
+/* For kernel sources only: four doubles at a time, in whatever registers the build has. */
+#ifndef CPGD_SIMD_VECTOR_H
+#define CPGD_SIMD_VECTOR_H
+
+#include "simd/simd.h"
+
+#include <stdint.h>
+
+#ifdef CPGD_BUILD_AVX2
+#define SIMD_TABLE(name) cpgd__##name##_avx2
+#else
+#define SIMD_TABLE(name) cpgd__##name##_portable
+#endif
+
+enum { LANES = 4 };
+
+typedef double vector __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+typedef int64_t vector_bits __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
+
+/* Inlined at each call, so that constant sizes unroll into registers. */
+#define KERNEL static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+
+/* The four doubles at an address, to read or to assign. */
+#define AT(address) (*(vector *)(address))
+
+KERNEL vector splat(double x)
+{
+    return (vector){x, x, x, x};
+}
+
+KERNEL double lane_sum(vector v)
+{
+    return (v[0] + v[2]) + (v[1] + v[3]);
+}
+
+/* `yes` where the comparison `mask` holds, and otherwise `no`. */
+KERNEL vector choose(vector_bits mask, vector yes, vector no)
+{
+    return (vector)((mask & (vector_bits)yes) | (~mask & (vector_bits)no));
+}
+
+/* Both give `b` where either is NaN. */
+KERNEL vector lesser(vector a, vector b)
+{
+#ifdef CPGD_BUILD_AVX2
+    return __builtin_ia32_minpd256(a, b);
+#else
+    return choose(a < b, a, b);
+#endif
+}
+
+KERNEL vector greater(vector a, vector b)
+{
+#ifdef CPGD_BUILD_AVX2
+    return __builtin_ia32_maxpd256(a, b);
+#else
+    return choose(a > b, a, b);
+#endif
+}
+
+#endif

@@ -1,0 +1,15 @@
+test_dep = declare_dependency(dependencies: [cpgd_internal_dep, cmocka],
+                              include_directories: include_directories('.'))
+# Tests run side by side, so BLAS must not start threads of its own.
+test_env = {'OPENBLAS_NUM_THREADS': '1'}
+
+# Each folder adds its cmocka programs here, as 'suite/name': sources.
+programs = {}
+foreach folder : ['base', 'simd', 'manifold', 'loss', 'model', 'solver', 'command', 'consumer']
+  subdir(folder)
+endforeach
+
+foreach name, program_sources : programs
+  test(name, executable(name.underscorify(), program_sources, dependencies: test_dep),
+       suite: name.split('/')[0], env: test_env, timeout: 300)
+endforeach
