@@ -1,1 +1,1 @@
-sources += files('error.c', 'linalg.c', 'memory.c')
+sources += files('error.c', 'linalg.c', 'memory.c', 'pool.c', 'random.c')
