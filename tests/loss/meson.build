@@ -1,0 +1,5 @@
+programs += {
+  'loss/conformance': files('conformance.c'),
+  'loss/elementary': files('elementary.c'),
+  'loss/values': files('values.c'),
+}

@@ -1,0 +1,15 @@
+#ifndef CPGD_LOSS_LOG_LIKELIHOOD_H
+#define CPGD_LOSS_LOG_LIKELIHOOD_H
+
+#include "loss/loss.h"
+
+/* Checks the counts of samples, which may be NULL for all ones, and adds them up. */
+cpgd_status cpgd__total_count(size_t samples, const double *counts, double *total);
+
+/* As cpgd_loss_log_likelihood, but for a positive `knee`, -log f goes on as a parabola below
+ * f = knee share. Where phi peaks at 1 for each sample, a minimiser has f >= share, so a knee
+ * under 1 does not move it and makes every measure a valid start or trial. */
+cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double knee,
+                                      cpgd_loss **out);
+
+#endif

@@ -1,0 +1,42 @@
+/* For kernel sources only: vector_exp, vector_log, vector_log1p, vector_erfc, vector_sin and
+ * vector_cos, from glibc's libmvec where the build found them, and otherwise lane by lane. */
+#ifndef CPGD_SIMD_VECTOR_MATH_H
+#define CPGD_SIMD_VECTOR_MATH_H
+
+#include "simd/vector.h"
+
+#include <math.h>
+
+#define FROM_LIBMVEC(name, function) vector name(vector x) __asm__("_ZGVdN4v_" #function);
+#define FROM_LIBM(name, function)                                                                  \
+    KERNEL vector name(vector x)                                                                   \
+    {                                                                                              \
+        return (vector){function(x[0]), function(x[1]), function(x[2]), function(x[3])};           \
+    }
+
+#if defined(CPGD_BUILD_AVX2) && defined(CPGD_HAVE_MVEC_2_22)
+#define SINCE_GLIBC_2_22 FROM_LIBMVEC
+#else
+#define SINCE_GLIBC_2_22 FROM_LIBM
+#endif
+
+#if defined(CPGD_BUILD_AVX2) && defined(CPGD_HAVE_MVEC_2_35)
+#define SINCE_GLIBC_2_35 FROM_LIBMVEC
+#else
+#define SINCE_GLIBC_2_35 FROM_LIBM
+#endif
+
+SINCE_GLIBC_2_22(unclamped_exp, exp)
+SINCE_GLIBC_2_22(vector_log, log)
+SINCE_GLIBC_2_22(vector_sin, sin)
+SINCE_GLIBC_2_22(vector_cos, cos)
+SINCE_GLIBC_2_35(vector_log1p, log1p)
+SINCE_GLIBC_2_35(vector_erfc, erfc)
+
+/* Exactly 0 below -700, since an underflow takes twenty times as long. */
+KERNEL vector vector_exp(vector x)
+{
+    return choose(x < -700, splat(0), unclamped_exp(greater(splat(-700), x)));
+}
+
+#endif
