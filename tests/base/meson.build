@@ -1,3 +1,7 @@
+foreach name : ['error', 'linalg', 'memory', 'random']
+  programs += {'base/' + name: files(name + '.c')}
+endforeach
+
 test('threads/pool',
      executable('threads_pool', 'pool.c', dependencies: test_dep,
                 link_args: '-Wl,--wrap=pthread_create,--wrap=pthread_join'),
