@@ -15,6 +15,10 @@ else
   blas = [dependency('lapack-netlib'), dependency('blas-netlib')]
 endif
 
+# A sanitised library loads only into programs that were built in the same way.
+sanitized = get_option('b_sanitize') != 'none'
+python = find_program('python3', required: false, disabler: true)
+
 public_include = include_directories('include')
 install_headers('include/cpgd.h')
 install_subdir('include/cpgd', install_dir: get_option('includedir'))
@@ -24,7 +28,12 @@ subdir('pkgconfig')
 if get_option('command')
   subdir('src')
 endif
-cmocka = dependency('cmocka', required: get_option('tests'))
+
+# A parent project gets neither the examples nor, unless it asks, the tests.
+if get_option('examples') and not meson.is_subproject()
+  subdir('docs/examples')
+endif
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if cmocka.found()
   subdir('tests')
 endif
