@@ -1,0 +1,2 @@
+model_conformance = files('conformance.c')
+programs += {'model/separable': files('separable.c') + model_conformance}

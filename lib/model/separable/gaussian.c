@@ -1,0 +1,191 @@
+/* A Gaussian integrated over each pixel. */
+#include "model/separable/separable.h"
+
+#include <float.h>
+#include <math.h>
+
+#define LEAST_SIGMA 0.01
+#define LARGEST_SIGMA 1e9
+#define NEGLIGIBLE 5e-15 /* of the peak, for the first pixel outside a window */
+
+enum {
+    MOST_DERIVATIVES = MOST_TERMS + ORDERS - 1,
+    SERIES = 10, /* terms that give a pixel's mean from its centre, for sigma >= 2 */
+    LONGEST_TABLE = 1 << 17
+};
+
+typedef struct gaussian {
+    double sigma;
+    taylor_table table; /* without derivatives if the profile is too wide to tabulate */
+    double storage[];
+} gaussian;
+
+/* out[n] = d^n/dx^n of the density at t - x, at x = 0, by the recurrence of Hermite polynomials. */
+static void density(double sigma, double t, size_t count, double *out)
+{
+    const double precision = 1 / (sigma * sigma);
+    out[0] = exp(-0.5 * t * t * precision) / (sigma * sqrt(2 * M_PI));
+    for (size_t n = 1; n < count; n++)
+        out[n] = precision * (t * out[n - 1] - (n > 1 ? (double)(n - 1) * out[n - 2] : 0));
+}
+
+/* The same for the integral of the density over the pixel centred at t. */
+static void pixel(double sigma, double t, size_t count, double *out)
+{
+    double left[MOST_DERIVATIVES + 2 * SERIES], right[MOST_DERIVATIVES];
+    if (sigma < 2) {
+        const double scale = M_SQRT1_2 / sigma;
+        density(sigma, t - 0.5, count, left);
+        density(sigma, t + 0.5, count, right);
+        out[0] = (erfc((fabs(t) - 0.5) * scale) - erfc((fabs(t) + 0.5) * scale)) / 2;
+        for (size_t n = 1; n < count; n++)
+            out[n] = left[n - 1] - right[n - 1];
+        return;
+    }
+    /* The differences above would cancel, so integrate the Taylor series at the centre. */
+    const size_t series = sigma < 100 ? SERIES : 4;
+    density(sigma, t, count + 2 * series, left);
+    for (size_t n = 0; n < count; n++) {
+        double sum = 0;
+        for (size_t m = series; m--;)
+            sum = sum * (1 / (double)(8 * (m + 1) * (2 * m + 3))) + left[n + 2 * m];
+        out[n] = sum;
+    }
+}
+
+static void fill_directly(const gaussian *g, abscissae points, size_t orders, const band *out)
+{
+    for (size_t i = 0; i < points.count; i++) {
+        const double x = points.x[i * points.step];
+        const double start = fmin(fmax(floor(x - g->table.lead), 0), (double)g->table.last_start);
+        out->starts[i] = (size_t)start;
+        for (size_t k = 0; k < out->stride; k++) {
+            const double t = start + (double)k + 0.5 - x;
+            double derivatives[ORDERS] = {0};
+            if (fabs(t) < (double)g->table.length)
+                pixel(g->sigma, t, orders, derivatives);
+            for (size_t n = points.filled; n < orders; n++)
+                out->rows[n][i * out->stride + k] = derivatives[n];
+        }
+    }
+}
+
+static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size_t orders,
+                        const band *out)
+{
+    (void)scratch;
+    const gaussian *g = line->data;
+    if (!g->table.derivatives)
+        fill_directly(g, points, orders, out);
+    for (size_t order = points.filled; g->table.derivatives && order < orders; order++)
+        WINDOW->taylor(&g->table, order, points.count, points.x, points.step, out);
+    return CPGD_OK;
+}
+
+/* A pixel adds 1/12 to the variance. At z deviations of the profiles' correlation, two slopes
+ * interact by at most z^2 exp(-z^2 / 2); a wall that halves a diagonal entry costs the factor 2. */
+static double reach(const axis *line, double tolerance)
+{
+    const gaussian *g = line->data;
+    const double level = 2 * log(2 / fmin(fmax(tolerance, DBL_MIN), 0.1));
+    double square = 2 * level; /* the iteration falls to the root from above */
+    for (int turn = 0; turn < 4; turn++)
+        square = level + 2 * log(square);
+    return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12));
+}
+
+static const axis_kind kind = {.fill = fill, .reach = reach, .least_orders = 1};
+
+/* The fewest pixels that hold all but NEGLIGIBLE values; the first left out is half that away. */
+static size_t window_length(double sigma)
+{
+    size_t length = (size_t)(2 * 7.5 * sigma) + 2;
+    double peak, value;
+    pixel(sigma, 0, 1, &peak);
+    for (;; length += 1 + length / 256) {
+        pixel(sigma, (double)length / 2, 1, &value);
+        if (value <= NEGLIGIBLE * peak)
+            return length;
+    }
+}
+
+static void tabulate(gaussian *g)
+{
+    const taylor_table *table = &g->table;
+    const size_t rows = table->terms + ORDERS - 1;
+    for (size_t piece = 0; piece < table->pieces; piece++) {
+        const double x = table->lead + ((double)piece + 0.5) / (double)table->pieces;
+        for (size_t k = 0; k < table->length; k++) {
+            double derivatives[MOST_DERIVATIVES];
+            pixel(g->sigma, (double)k + 0.5 - x, rows, derivatives);
+            for (size_t n = 0; n < rows; n++)
+                table->derivatives[(piece * rows + n) * table->pitch + k] = derivatives[n];
+        }
+    }
+}
+
+/* Within h of its centre, a Taylor series of n terms errs by about (h / sigma)^n / sqrt(n!). */
+static void choose_pieces(double sigma, taylor_table *table)
+{
+    table->pieces = (size_t)ceil(8.5 / sigma);
+    const double ratio = 0.5 / ((double)table->pieces * sigma);
+    double error = 1;
+    for (table->terms = 0; error > 3e-16 && table->terms < MOST_TERMS;)
+        error *= ratio / sqrt((double)++table->terms);
+}
+
+/* The integral of |d^n density| is at most sqrt(n!) / sigma^n, by Cauchy and Schwarz, who also
+ * bound its tail. On a short axis Cramer's inequality, 0.44 sqrt(n!) / sigma^(n + 1) for each
+ * pixel, is tighter. */
+static void set_bounds(double sigma, size_t length, axis *out)
+{
+    const double share = fmin(1, 0.44 * (double)out->pixels / sigma);
+    const double outside = erfc(((double)length - 1) / 2 * M_SQRT1_2 / sigma);
+    out->sums[0] = share;
+    for (size_t n = 1; n <= HIGHEST_ORDER; n++)
+        out->sums[n] = out->sums[n - 1] * sqrt((double)n) / sigma;
+    out->tail = sqrt(outside) / share;
+    out->error = outside + 4 * DBL_EPSILON * share;
+}
+
+static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
+{
+    const double sigma = ((const double *)parameters)[index];
+    REQUIRE(sigma >= LEAST_SIGMA && sigma <= LARGEST_SIGMA,
+            "`sigma[%zu]` is %g; it must be from %g to %g pixels.", index, sigma, LEAST_SIGMA,
+            LARGEST_SIGMA);
+    size_t length = window_length(sigma);
+    if (index + 1 == dimension) /* the contiguous axis is read in vectors anyway */
+        length = whole_vectors(length);
+    out->kind = &kind;
+    out->width = MIN(length, out->pixels);
+    out->resolution = M_SQRT2 * sigma;
+    set_bounds(sigma, length, out);
+
+    const size_t margin = whole_vectors(out->width);
+    taylor_table table = {.length = length,
+                          .pitch = whole_vectors(length) + margin,
+                          .last_start = out->pixels - out->width,
+                          .lead = ((double)length - 1) / 2};
+    choose_pieces(sigma, &table);
+    const bool tabulated = length <= MIN(16 * out->pixels + 1024, LONGEST_TABLE);
+    const size_t entries = margin + table.pieces * (table.terms + ORDERS - 1) * table.pitch;
+    TRY(cpgd__allocate(&out->data, 1,
+                       sizeof(gaussian) + (tabulated ? entries : 0) * sizeof(double)));
+    gaussian *g = out->data;
+    g->sigma = sigma;
+    g->table = table;
+    if (tabulated) {
+        g->table.derivatives = g->storage + margin;
+        tabulate(g);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_model_gaussian(size_t dimension, const size_t *shape, const double *sigma,
+                                cpgd_model **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(sigma);
+    return cpgd__separable_new(&cpgd__separable_ops, dimension, shape, build, sigma, out);
+}

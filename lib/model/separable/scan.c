@@ -1,0 +1,199 @@
+/* The adjoint on a tensor grid, one axis at a time, and bounds on its derivatives over a box. */
+#include "model/separable/separable.h"
+#include "simd/dense.h"
+
+#include <math.h>
+
+enum {
+    GROUP = 12,          /* nodes that share one small matrix product */
+    LINE_BATCH = 1 << 11 /* entries of the windows that a line takes at once, to stay in cache */
+};
+
+int cpgd__separable_scan_start(void *user, const double *g)
+{
+    workspace *work = begin(user);
+    size_t features = 1;
+    for (size_t c = 0; c < work->model->dimension; c++)
+        features *= work->model->axes[c].pixels;
+    work->largest = DENSE->largest(features, g);
+    empty_arena(&work->announced);
+    const double *array = g;
+    work->scanned = NULL;
+    TRY(cpgd__from_pixels(work->model, &work->announced, true, &array, &work->scanned_pitch));
+    work->scanned = array == g ? NULL : array;
+    return CPGD_OK;
+}
+
+/* In one dimension no window is used twice, so there is no product to form. */
+static cpgd_status scan_line(workspace *work, const double *array, size_t count,
+                             const double *nodes, double *values)
+{
+    const axis *line = work->model->axes;
+    const size_t batch = divide_up(LINE_BATCH, line->width);
+    for (size_t first = 0; first < count; first += batch) {
+        abscissae points = {MIN(batch, count - first), 1, 0, nodes + first};
+        band bands[AXES] = {cpgd__absent_band, cpgd__absent_band};
+        empty_arena(&work->scratch);
+        TRY(cpgd__fill_band(line, &work->scratch, &work->scratch, &points, 1, &bands[2]));
+        WINDOW->gather(bands, 1, 1, points.count, work->scanned_pitch, array,
+                       (double *[ORDERS]){values + first});
+    }
+    return CPGD_OK;
+}
+
+/* The windows of a grid's nodes along one axis, which together cover `span` entries from `first`.
+ */
+typedef struct nodal {
+    band windows;
+    size_t count, first, span;
+} nodal;
+
+/* Nodes whose windows nearly coincide, as a dense matrix over `span` entries from `first`. */
+typedef struct group {
+    size_t count, first, span;
+    double *matrix;
+} group;
+
+static size_t widest_group(const band *windows)
+{
+    return 2 * windows->width + GROUP;
+}
+
+/* Takes up to `most` nodes from `node` on. The matrix is [count][span], or transposed
+ * [span][GROUP]. */
+static void form_group(const nodal *along, size_t node, size_t most, bool transposed, group *out)
+{
+    const band *w = &along->windows;
+    const size_t *starts = w->starts + node;
+    size_t count = 1;
+    while (count < MIN(most, along->count - node) && starts[count] >= starts[count - 1] &&
+           starts[count] - starts[0] + w->width <= widest_group(w))
+        count++;
+    *out = (group){count, starts[0], starts[count - 1] - starts[0] + w->width, out->matrix};
+    ZERO(out->matrix, out->span * (transposed ? GROUP : count));
+    for (size_t i = 0; i < count; i++) {
+        const double *row = w->rows[0] + (node + i) * w->stride;
+        const size_t skip = starts[i] - starts[0];
+        if (transposed)
+            for (size_t k = 0; k < w->width; k++)
+                out->matrix[(skip + k) * GROUP + i] = row[k];
+        else
+            COPY(out->matrix + i * out->span + skip, row, w->width);
+    }
+}
+
+/* out[planes][rows][nodes] from the box of the working array that the nodes cover. */
+static void contract_last(const nodal *along, const double *array, pitches pitch, group *g,
+                          double *out)
+{
+    const size_t rows = along[1].span, columns = along[2].count;
+    array += along[0].first * pitch.plane + along[1].first * pitch.row;
+    for (size_t node = 0; node < columns; node += g->count) {
+        form_group(&along[2], node, GROUP, true, g);
+        for (size_t z = 0; z < along[0].span; z++)
+            DENSE->multiply(rows, g->count, g->span, array + z * pitch.plane + g->first, pitch.row,
+                            g->matrix, GROUP, out + z * rows * columns + node, columns);
+    }
+}
+
+/* out[outer][nodes][inner] from in[outer][span][inner]. Groups of four keep the band narrow. */
+static void contract_leading(const nodal *along, size_t outer, size_t inner, const double *in,
+                             group *g, double *out)
+{
+    for (size_t node = 0; node < along->count; node += g->count) {
+        form_group(along, node, 4, false, g);
+        for (size_t i = 0; i < outer; i++)
+            DENSE->multiply(g->count, inner, g->span, g->matrix, g->span,
+                            in + (i * along->span + g->first - along->first) * inner, inner,
+                            out + (i * along->count + node) * inner, inner);
+    }
+}
+
+static cpgd_status cover(const axis *line, arena *scratch, size_t count, const double *nodes,
+                         nodal *out)
+{
+    *out = (nodal){.count = count, .first = SIZE_MAX};
+    TRY(cpgd__fill_band(line, scratch, scratch, &(abscissae){count, 1, 0, nodes}, 1,
+                        &out->windows));
+    size_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        out->first = MIN(out->first, out->windows.starts[i]);
+        last = MAX(last, out->windows.starts[i]);
+    }
+    out->span = last - out->first + line->width;
+    return CPGD_OK;
+}
+
+int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
+                         const double *const *nodes, double *values)
+{
+    workspace *work = begin(user);
+    const size_t dimension = work->model->dimension;
+    const double *array = work->scanned ? work->scanned : g;
+    if (dimension == 1)
+        return scan_line(work, array, counts[0], nodes[0], values);
+    nodal along[AXES] = {{.count = 1, .span = 1}};
+    size_t room = 0;
+    for (size_t c = 0, p = AXES - dimension; c < dimension; c++, p++) {
+        if (!counts[c])
+            return CPGD_OK;
+        TRY(cover(&work->model->axes[c], &work->scratch, counts[c], nodes[c], &along[p]));
+        room = MAX(room, GROUP * widest_group(&along[p].windows));
+    }
+    group nearby = {0};
+    TAKE(&work->scratch, nearby.matrix, room);
+    const size_t depth = along[0].span, columns = along[2].count, plane = along[1].count * columns;
+    SCRATCH(&work->scratch, double, lines, size_product(depth * along[1].span, columns));
+    double *planes = values;
+    if (dimension == AXES)
+        TAKE(&work->scratch, planes, size_product(depth, plane));
+    contract_last(along, array, work->scanned_pitch, &nearby, lines);
+    contract_leading(&along[1], depth, columns, lines, &nearby, planes);
+    if (dimension == AXES)
+        contract_leading(&along[0], 1, plane, planes, &nearby, values);
+    return CPGD_OK;
+}
+
+/* max |g| over the pixels that the windows of points in a box can cover. */
+static double largest_near(const separable *model, const double *g, const double *lower,
+                           const double *upper)
+{
+    size_t first[AXES] = {0}, end[AXES] = {1, 1, 1}, pixels[AXES] = {1, 1, 1};
+    for (size_t c = 0, p = AXES - model->dimension; c < model->dimension; c++, p++) {
+        const axis *line = &model->axes[c];
+        const double length = (double)line->pixels, radius = (double)line->width / 2 + 1;
+        const double from = lower[c] - radius, to = ceil(upper[c] + radius);
+        const bool all = line->kind->spectral || line->width == line->pixels ||
+                         (line->period && (from < 0 || to > length));
+        pixels[p] = line->pixels;
+        first[p] = all ? 0 : (size_t)fmin(fmax(from, 0), length);
+        end[p] = all ? line->pixels : (size_t)fmin(fmax(to, (double)first[p]), length);
+    }
+    double largest = 0;
+    for (size_t z = first[0]; z < end[0]; z++)
+        for (size_t y = first[1]; y < end[1]; y++) {
+            const double *row = g + (z * pixels[1] + y) * pixels[2] + first[2];
+            largest = fmax(largest, DENSE->largest(end[2] - first[2], row));
+        }
+    return largest;
+}
+
+int cpgd__separable_bound(void *user, const double *g, size_t order, const double *lower,
+                          const double *upper, double *derivatives, double *error)
+{
+    const workspace *work = begin(user);
+    const separable *model = work->model;
+    REQUIRE(order <= HIGHEST_ORDER, "No bound is known for derivatives of order %zu.", order);
+    double size = largest_near(model, g, lower, upper);
+    for (size_t c = 0; c < model->dimension; c++)
+        size += work->largest * model->axes[c].tail;
+    *error = 0;
+    for (size_t c = 0; c < model->dimension; c++) {
+        double others = 1;
+        for (size_t e = 0; e < model->dimension; e++)
+            others *= e == c ? 1 : model->axes[e].sums[0];
+        derivatives[c] = size * others * model->axes[c].sums[order];
+        *error += work->largest * others * model->axes[c].error;
+    }
+    return CPGD_OK;
+}

@@ -1,0 +1,124 @@
+/* The separable model. Along each axis a point has a window of `width` entries in a working array
+ * of `size` entries. That array is the pixels themselves, the pixels continued round a seam, or
+ * Fourier coefficients; a linear map takes it to the pixels. All contractions are written once,
+ * for three axes, of which the leading ones may be absent. */
+#ifndef CPGD_MODEL_SEPARABLE_H
+#define CPGD_MODEL_SEPARABLE_H
+
+#include "model/model.h"
+#include "simd/window.h"
+
+enum { HIGHEST_ORDER = 16 }; /* of the derivatives that `bound` covers */
+
+typedef enum direction { FROM_PIXELS, TO_PIXELS } direction;
+
+/* The coordinates x[i * step] of some points, and how many orders of their windows are filled. */
+typedef struct abscissae {
+    size_t count, step, filled;
+    const double *x;
+} abscissae;
+
+typedef struct axis axis;
+
+typedef struct axis_kind {
+    /* Fills the starts, and the rows from order `points.filled` up to `orders`. */
+    cpgd_status (*fill)(const axis *line, arena *scratch, abscissae points, size_t orders,
+                        const band *out);
+    /* Maps the middle index of in[outer][][inner] to the pixels, or by the transpose from them.
+     * NULL if the working array is the pixels. */
+    cpgd_status (*map)(const axis *line, arena *scratch, direction way, size_t outer, size_t inner,
+                       const double *in, double *out);
+    /* Optional: window_kernels.overlap in closed form. */
+    cpgd_status (*overlap)(const axis *line, arena *scratch, abscissae points, size_t pair_count,
+                           const size_t *pairs, double *out);
+    double (*reach)(const axis *line, double tolerance);
+    size_t least_orders; /* that `fill` yields together */
+    bool spectral;       /* the windows are not samples of the profile */
+} axis_kind;
+
+struct axis {
+    const axis_kind *kind;
+    size_t pixels, size, width;
+    size_t period; /* of the starts, if windows run past the last pixel and wrap; or 0 */
+    double resolution;
+    /* Over all points, the sum over the pixels of |derivative of order n| is at most sums[n]. The
+     * part outside the window is at most `tail` times that, and windows err by `error` in all. */
+    double sums[HIGHEST_ORDER + 1], tail, error;
+    void *data; /* the kind's own, in one allocation */
+};
+
+typedef struct separable {
+    size_t dimension;
+    axis axes[AXES]; /* by coordinate */
+    void (*destroy)(void *user);
+    void *user;
+} separable;
+
+typedef struct workspace {
+    const separable *model;
+    arena scratch; /* emptied by each callback */
+    /* The last points and their windows, which `kept` holds. The bands have the absent axes first.
+     */
+    arena kept;
+    abscissae points[AXES];
+    band bands[AXES];
+    /* What scan_start announced: g as a working array, and max |g|. */
+    arena announced;
+    const double *scanned;
+    pitches scanned_pitch;
+    double largest;
+} workspace;
+
+/* Sets up coordinate `index` of a model. Its `pixels` are set already. */
+typedef cpgd_status axis_builder(const void *parameters, size_t index, size_t dimension, axis *out);
+
+/* The callbacks that every separable model may have. */
+extern const cpgd_model_ops cpgd__separable_ops;
+
+cpgd_status cpgd__separable_new(const cpgd_model_ops *ops, size_t dimension, const size_t *shape,
+                                axis_builder *build, const void *parameters, cpgd_model **out);
+
+/* An axis of one entry, on which every point's window is 1. */
+extern const band cpgd__absent_band;
+
+/* Raises the filled orders of `out` to `orders`, with new rows from `store`. A zeroed band starts
+ * afresh. */
+cpgd_status cpgd__fill_band(const axis *line, arena *store, arena *scratch, abscissae *points,
+                            size_t orders, band *out);
+
+/* Makes these the workspace's points, and keeps their windows if they were already. */
+cpgd_status cpgd__keep_points(workspace *work, size_t count, const double *points);
+
+/* The workspace's band for one coordinate, filled up to `orders`. */
+cpgd_status cpgd__kept_band(workspace *work, size_t coordinate, size_t orders, const band **out);
+
+/* Replaces `*array`, given on the pixels, by a working array in `store`, if they differ. Spectral
+ * axes stay as pixels unless `spectra` is set. */
+cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra,
+                              const double **array, pitches *pitch);
+
+int cpgd__separable_interaction(void *user, size_t count, const double *points,
+                                const double *curvature, double tolerance, size_t pair_count,
+                                const size_t *pairs, double *blocks);
+int cpgd__separable_patch(void *user, const double *point, double tolerance, size_t *length,
+                          const size_t **indices, const double **values);
+int cpgd__separable_scan_start(void *user, const double *g);
+int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
+                         const double *const *nodes, double *values);
+int cpgd__separable_bound(void *user, const double *g, size_t order, const double *lower,
+                          const double *upper, double *derivatives, double *error);
+
+static inline void empty_arena(arena *memory)
+{
+    cpgd__release(memory, (arena_mark){0});
+}
+
+/* A callback's first line. */
+static inline workspace *begin(void *user)
+{
+    workspace *work = user;
+    empty_arena(&work->scratch);
+    return work;
+}
+
+#endif

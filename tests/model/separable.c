@@ -1,0 +1,165 @@
+/* The built-in separable models: conformance, closed forms and bad arguments. */
+#include "model/conformance.h"
+#include "model/model.h"
+
+typedef struct grid {
+    size_t dimension, shape[3];
+    double sigma[3];
+    size_t cutoff[3];
+} grid;
+
+/* Each way to get a window: narrow, usual, by series, wider than the axis, and not tabulated. */
+static const grid gaussians[] = {{1, {40}, .sigma = {1.2}},
+                                 {1, {300}, .sigma = {4}},
+                                 {1, {9}, .sigma = {0.05}},
+                                 {1, {1}, .sigma = {0.7}},
+                                 {1, {7}, .sigma = {3}},
+                                 {1, {30}, .sigma = {400}},
+                                 {1, {1500}, .sigma = {70}},
+                                 {2, {31, 26}, .sigma = {1.2, 0.8}},
+                                 {2, {5, 45}, .sigma = {2.5, 2}},
+                                 {2, {24, 3}, .sigma = {0.3, 1}},
+                                 {2, {1, 18}, .sigma = {1, 0.5}},
+                                 {3, {10, 11, 9}, .sigma = {0.4, 1.5, 0.3}},
+                                 {3, {3, 2, 21}, .sigma = {200, 1, 1.1}}};
+
+/* Whole and blocked Fourier sums, odd and even cutoffs, the full band and none of it. */
+static const grid tori[] = {{1, {21}, .cutoff = {10}},           {1, {512}, .cutoff = {128}},
+                            {1, {331}, .cutoff = {37}},          {1, {5}, .cutoff = {0}},
+                            {2, {32, 19}, .cutoff = {10, 3}},    {2, {1, 8}, .cutoff = {0, 1}},
+                            {3, {7, 9, 12}, .cutoff = {2, 4, 5}}};
+
+static cpgd_model *build(const grid *g)
+{
+    cpgd_model *model;
+    assert_ok(g->sigma[0] ? cpgd_model_gaussian(g->dimension, g->shape, g->sigma, &model)
+                          : cpgd_model_dirichlet(g->dimension, g->shape, g->cutoff, &model));
+    return model;
+}
+
+static void conform(const grid *grids, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        model_case given = {build(grids + i), .periodic = !grids[i].sigma[0], .seed = i};
+        for (size_t c = 0; c < grids[i].dimension; c++)
+            given.upper[c] = (double)grids[i].shape[c];
+        check_model(given);
+    }
+}
+
+static void gaussians_conform(void **state)
+{
+    (void)state;
+    conform(gaussians, LENGTH(gaussians));
+}
+
+static void tori_conform(void **state)
+{
+    (void)state;
+    conform(tori, LENGTH(tori));
+}
+
+/* Along one axis, in extended precision. */
+static long double profile(const grid *g, size_t c, size_t pixel, double x)
+{
+    const long double t = (long double)pixel + 0.5L - x, pi = acosl(-1);
+    if (g->sigma[0]) {
+        const long double scale = 1 / (sqrtl(2) * g->sigma[c]);
+        if (g->sigma[c] > 1e8) /* the difference would cancel, and the midpoint rule is exact */
+            return expl(-t * t * scale * scale) * scale / sqrtl(pi);
+        return (erfl((t + 0.5L) * scale) - erfl((t - 0.5L) * scale)) / 2;
+    }
+    long double sum = 1;
+    for (size_t k = 1; k <= g->cutoff[c]; k++)
+        sum += 2 * cosl(2 * pi * (long double)k * t / (long double)g->shape[c]);
+    return sum / (long double)g->shape[c];
+}
+
+/* Compares phi with its formula at some pixels, relative to its peak. */
+static void compare(const grid *g, const double *x, const double *f, size_t features)
+{
+    double allowed = 0, peak = 1;
+    for (size_t c = 0; c < g->dimension; c++) {
+        allowed += 1e-14 + 1e-15 * (double)g->cutoff[c];
+        peak *= (double)profile(g, c, 0, 0.5);
+    }
+    for (size_t k = 0; k < features; k += 1 + features / 100) {
+        long double wanted = 1;
+        for (size_t c = g->dimension, rest = k; c--; rest /= g->shape[c])
+            wanted *= profile(g, c, rest % g->shape[c], x[c]);
+        assert_near(f[k], (double)wanted, allowed * peak);
+    }
+}
+
+static void match_formula(const grid *g, size_t trials)
+{
+    cpgd_model *model = build(g);
+    double *f = calloc(model->features, sizeof *f);
+    void *work;
+    assert_ok(model->ops.workspace_new(model->user, &work));
+    uint64_t seed = 5;
+    for (size_t trial = 0; trial < trials; trial++) {
+        double x[3];
+        for (size_t c = 0; c < g->dimension; c++) { /* also outside, and on pixels' edges */
+            const double margin = trial % 2 ? 0 : 10 * g->sigma[c] + 3;
+            x[c] = uniform(&seed, -margin, (double)g->shape[c] + margin);
+            x[c] = trial % 3 == 2 ? round(2 * x[c]) / 2 : x[c];
+        }
+        assert_ok(model->ops.forward(work, 1, x, (double[]){1}, f));
+        compare(g, x, f, model->features);
+    }
+    for (int sign = -1; g->sigma[0] && sign <= 1; sign += 2) {
+        const double far[3] = {sign * 1e300, sign * 1e300, sign * 1e300};
+        assert_ok(model->ops.forward(work, 1, far, (double[]){1}, f));
+        compare(g, far, f, model->features);
+    }
+    model->ops.workspace_free(work);
+    free(f);
+    cpgd_model_free(model);
+}
+
+static void phi_matches_its_formula(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < LENGTH(gaussians); i++)
+        match_formula(gaussians + i, 40);
+    for (size_t i = 0; i < LENGTH(tori); i++)
+        match_formula(tori + i, 8);
+    match_formula(&(grid){1, {5}, .sigma = {0.01}}, 200);
+    match_formula(&(grid){1, {5}, .sigma = {1e9}}, 10);
+    match_formula(&(grid){2, {2100, 3}, .cutoff = {520, 1}}, 1);
+}
+
+static void bad_arguments_are_named(void **state)
+{
+    (void)state;
+    const size_t shape[] = {8, 8, 8, 8}, huge[] = {1 << 20, 1 << 20};
+    const double sigma[] = {1, 1, 1, 1}, bad[] = {0, -1, NAN, INFINITY, 1e-3, 1e10};
+    const cpgd_status refused = CPGD_ERROR_ARGUMENT;
+    cpgd_model *model;
+    assert_fails(cpgd_model_gaussian(1, shape, sigma, NULL), refused, "out");
+    assert_fails(cpgd_model_gaussian(0, shape, sigma, &model), refused, "dimension");
+    assert_fails(cpgd_model_gaussian(4, shape, sigma, &model), refused, "dimension");
+    assert_fails(cpgd_model_gaussian(1, NULL, sigma, &model), refused, "shape");
+    assert_fails(cpgd_model_gaussian(1, shape, NULL, &model), refused, "sigma");
+    assert_fails(cpgd_model_gaussian(2, (size_t[]){4, 0}, sigma, &model), refused, "shape[1]");
+    assert_fails(cpgd_model_gaussian(2, huge, sigma, &model), refused, "pixels");
+    assert_fails(cpgd_model_gaussian(2, (size_t[]){SIZE_MAX, SIZE_MAX}, sigma, &model), refused,
+                 "pixels");
+    for (size_t i = 0; i < LENGTH(bad); i++)
+        assert_fails(cpgd_model_gaussian(2, shape, (double[]){1, bad[i]}, &model), refused,
+                     "sigma[1]");
+    assert_fails(cpgd_model_dirichlet(1, shape, NULL, &model), refused, "cutoff");
+    assert_fails(cpgd_model_dirichlet(2, shape, (size_t[]){3, 4}, &model), refused, "cutoff[1]");
+    assert_fails(cpgd_model_dirichlet(1, shape, (size_t[]){SIZE_MAX}, &model), refused,
+                 "cutoff[0]");
+    assert_null(model);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gaussians_conform), cmocka_unit_test(tori_conform),
+        cmocka_unit_test(phi_matches_its_formula), cmocka_unit_test(bad_arguments_are_named)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
