@@ -1,0 +1,16 @@
+if not get_option('command')
+  subdir_done()
+endif
+
+test('command/number',
+     executable('command_number', 'number.c', dependencies: [command_dep, cmocka],
+                include_directories: '..'),
+     suite: 'command', env: test_env)
+
+read_series = executable('read_series', 'read_series.c', dependencies: command_dep)
+draw_figures = executable('draw_figures', 'draw_figures.c', dependencies: [plot_dep, libm])
+python = find_program('python3')
+foreach name, program : {'tables': read_series, 'plot': draw_figures}
+  test('command/' + name, python, args: ['-B', files('test_' + name + '.py'), program],
+       suite: 'command', env: test_env, timeout: 300)
+endforeach
