@@ -7,9 +7,10 @@
 
 enum { ERROR_LENGTH = 256 };
 
-/* A trial point was refused and the caller may try another. It never leaves the library: see
- * cpgd__public. */
-#define REJECTED ((cpgd_status)7)
+/* Statuses that never leave the library: see cpgd__public. */
+#define EXPIRED ((cpgd_status)6)    /* the time limit has passed */
+#define REJECTED ((cpgd_status)7)   /* a callback refused a trial point */
+#define INFEASIBLE ((cpgd_status)8) /* J is not finite at a trial point */
 
 void cpgd__set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -38,10 +39,18 @@ void cpgd__set_error(const char *format, ...) __attribute__((format(printf, 1, 2
         *(out) = NULL;                                                                             \
     } while (0)
 
-/* A rejection that nobody could act on is the callback's failure. */
+/* Whether the caller may go on with another trial point. */
+static inline bool is_refusal(cpgd_status status)
+{
+    return status == REJECTED || status == INFEASIBLE;
+}
+
+/* A refusal that nobody could act on is a failure. */
 static inline cpgd_status cpgd__public(cpgd_status status)
 {
-    return status == REJECTED ? CPGD_ERROR_CALLBACK : status;
+    if (status == REJECTED)
+        return CPGD_ERROR_CALLBACK;
+    return status == INFEASIBLE ? CPGD_ERROR_NUMERIC : status;
 }
 
 /* The status for the code that a user's callback returned; `name` is like "the model's phi". */

@@ -48,7 +48,7 @@ void cpgd_loss_free(cpgd_loss *loss)
 static cpgd_status check_value(double value)
 {
     if (value == INFINITY)
-        return FAIL(REJECTED, "The loss is not finite at this measure.");
+        return FAIL(INFEASIBLE, "The loss is not finite at this measure.");
     return cpgd__check_output(1, &value, "the loss's value");
 }
 
@@ -136,7 +136,7 @@ static cpgd_status careful_difference(const cpgd_loss *loss, arena *scratch, con
         step *= 100;
         status = difference(loss, scratch, f, g, v, step, out);
     }
-    for (int tries = 0; tries < 8 && status == REJECTED; tries++) {
+    for (int tries = 0; tries < 8 && is_refusal(status); tries++) {
         step /= -30;
         status = difference(loss, scratch, f, g, v, step, out);
     }

@@ -18,7 +18,7 @@ cpgd_status cpgd__loss_built_in(const cpgd_loss_ops *ops, void *user, size_t fea
                                 cpgd_loss **out);
 
 /* R and its gradient over the `length` features from `first` on, at which f and g start. Only a
- * pointwise loss takes less than all features. REJECTED where R is infinite. */
+ * pointwise loss takes less than all features. INFEASIBLE where R is infinite. */
 cpgd_status cpgd__loss_evaluate(const cpgd_loss *loss, size_t first, size_t length, const double *f,
                                 double *value, double *g);
 

@@ -1,0 +1,1 @@
+sources += files('custom.c', 'flat.c', 'manifold.c', 'product.c', 'signed.c', 'sphere.c')

@@ -1,0 +1,2 @@
+sources += files('calls.c', 'cells.c', 'coupling.c', 'interaction.c', 'local.c', 'measure.c',
+                 'neighbours.c', 'operator.c', 'problem.c', 'resolution.c', 'terms.c')

@@ -1,1 +1,1 @@
-kernel_sources += files('dense.c')
+kernel_sources += files('blocks.c', 'dense.c')

@@ -1,0 +1,142 @@
+/* Boxes and tori are one manifold, in which each axis either ends at walls or wraps around. */
+#include "manifold/manifold.h"
+
+#include <math.h>
+
+static double confine(const axis *along, double x)
+{
+    if (along->kind == WALLED)
+        return MIN(MAX(x, along->lower), along->upper);
+    if (x >= 0 && x < along->upper)
+        return x;
+    x = fmod(x, along->upper);
+    x += x < 0 ? along->upper : 0;
+    return x == along->upper ? 0 : x; /* a tiny negative x rounds up to the period */
+}
+
+static cpgd_status retract(const cpgd_manifold *self, arena *scratch, size_t count,
+                           const double *vectors, double *points)
+{
+    (void)scratch;
+    for (size_t i = 0, e = 0; i < count; i++)
+        for (size_t c = 0; c < self->coordinates; c++, e++)
+            points[e] = confine(&self->axes[c], points[e] + vectors[e]);
+    return CPGD_OK;
+}
+
+static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t count,
+                              const double *points, double *targets)
+{
+    (void)scratch;
+    for (size_t i = 0, e = 0; i < count; i++)
+        for (size_t c = 0; c < self->coordinates; c++, e++)
+            targets[e] = axis_difference(&self->axes[c], points[e], targets[e]);
+    return CPGD_OK;
+}
+
+static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count,
+                         const double *points, double *vectors)
+{
+    (void)scratch;
+    for (size_t i = 0, e = 0; i < count; i++)
+        for (size_t c = 0; c < self->coordinates; c++, e++) {
+            const axis *along = &self->axes[c];
+            if (along->kind == WALLED && ((points[e] <= along->lower && vectors[e] < 0) ||
+                                          (points[e] >= along->upper && vectors[e] > 0)))
+                vectors[e] = 0;
+        }
+    return CPGD_OK;
+}
+
+static cpgd_status frame(const cpgd_manifold *self, arena *scratch, size_t count,
+                         const double *points, double *frames)
+{
+    (void)scratch, (void)points;
+    const size_t d = self->dimension;
+    ZERO(frames, count * d * d);
+    for (size_t i = 0; i < count; i++)
+        for (size_t a = 0; a < d; a++)
+            frames[(i * d + a) * d + a] = 1;
+    return CPGD_OK;
+}
+
+static cpgd_status sample(const cpgd_manifold *self, arena *scratch, size_t count,
+                          const double *uniform, double *points)
+{
+    (void)scratch;
+    for (size_t i = 0, e = 0; i < count; i++)
+        for (size_t c = 0; c < self->coordinates; c++, e++) {
+            const axis *along = &self->axes[c];
+            points[e] = confine(along, along->lower + uniform[e] * (along->upper - along->lower));
+        }
+    return CPGD_OK;
+}
+
+static cpgd_status admit(const cpgd_manifold *self, arena *scratch, size_t count,
+                         const double *unused, double *points)
+{
+    (void)scratch, (void)unused;
+    for (size_t i = 0, e = 0; i < count; i++)
+        for (size_t c = 0; c < self->coordinates; c++, e++) {
+            const axis *along = &self->axes[c];
+            const double inside = confine(along, points[e]);
+            /* A point computed as lower + (upper - lower) may miss the wall by a rounding. */
+            const double slack = 1e-15 * MAX(fabs(along->lower), fabs(along->upper));
+            REQUIRE(along->kind == PERIODIC || fabs(inside - points[e]) <= slack,
+                    "Point %zu is outside the box: %g is not in [%g, %g].", i, points[e],
+                    along->lower, along->upper);
+            points[e] = inside;
+        }
+    return CPGD_OK;
+}
+
+manifold_operation *const cpgd__flat_operations[OPERATIONS] = {
+    [RETRACT] = retract, [DISPLACE] = retract, [DIFFERENCE] = difference, [WALLS] = walls,
+    [FRAME] = frame,     [SAMPLE] = sample,    [CHART] = sample,          [ADMIT] = admit};
+
+/* NULL `lower` makes a torus, and NULL `upper` gives it periods of 2 pi. */
+static cpgd_status flat_new(size_t dimension, const double *lower, const double *upper,
+                            cpgd_manifold **out)
+{
+    TRY(cpgd__manifold_new(cpgd__flat_operations, dimension, dimension, out));
+    cpgd_manifold *self = *out;
+    self->is_flat = true;
+    self->has_walls = lower != NULL;
+    for (size_t c = 0; c < dimension; c++) {
+        const axis along = {lower ? WALLED : PERIODIC, lower ? lower[c] : 0,
+                            upper ? upper[c] : 2 * M_PI};
+        const double span = along.upper - along.lower;
+        self->axes[c] = along;
+        if (isfinite(span) && (lower ? span >= 0 : span > 0))
+            continue;
+        cpgd_manifold_free(self);
+        *out = NULL;
+        REQUIRE(lower, "`periods[%zu]` is %g; it must be finite and positive.", c, span);
+        return FAIL(CPGD_ERROR_ARGUMENT,
+                    "Axis %zu runs from %g to %g; `lower` and `upper` must be finite and in order.",
+                    c, along.lower, along.upper);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_manifold_torus(size_t dimension, cpgd_manifold **out)
+{
+    return flat_new(dimension, NULL, NULL, out);
+}
+
+cpgd_status cpgd_manifold_torus_periods(size_t dimension, const double *periods,
+                                        cpgd_manifold **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(periods);
+    return flat_new(dimension, NULL, periods, out);
+}
+
+cpgd_status cpgd_manifold_box(size_t dimension, const double *lower, const double *upper,
+                              cpgd_manifold **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(lower);
+    REQUIRE_POINTER(upper);
+    return flat_new(dimension, lower, upper, out);
+}

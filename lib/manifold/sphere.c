@@ -1,0 +1,156 @@
+/* The unit sphere in its ambient coordinates. */
+#include "manifold/manifold.h"
+
+#include "simd/dense.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+static void normalise(size_t c, double *x)
+{
+    double squares = DENSE->dot(c, x, x);
+    if (!(squares > 1e-200 && squares < 1e200)) {
+        const double size = DENSE->largest(c, x);
+        for (size_t k = 0; k < c; k++)
+            x[k] = size > 0 ? x[k] / size : (double)(k == 0);
+        squares = DENSE->dot(c, x, x);
+    }
+    const double norm = sqrt(squares);
+    for (size_t k = 0; k < c; k++)
+        x[k] /= norm;
+}
+
+static cpgd_status project(const cpgd_manifold *self, arena *scratch, size_t count,
+                           const double *points, double *vectors)
+{
+    (void)scratch;
+    const size_t c = self->coordinates;
+    for (size_t e = 0; e < count * c; e += c)
+        DENSE->add_scaled(c, -DENSE->dot(c, points + e, vectors + e), points + e, vectors + e);
+    return CPGD_OK;
+}
+
+static cpgd_status retract(const cpgd_manifold *self, arena *scratch, size_t count,
+                           const double *vectors, double *points)
+{
+    (void)scratch;
+    const size_t c = self->coordinates;
+    for (size_t e = 0; e < count * c; e += c)
+        if (DENSE->largest(c, vectors + e) > 0) { /* a point at rest keeps its bytes */
+            DENSE->add_scaled(c, 1, vectors + e, points + e);
+            normalise(c, points + e);
+        }
+    return CPGD_OK;
+}
+
+/* Row a is the image of axis a + 1 under the reflection that takes axis 0 to the point's line. */
+static void frame_row(size_t c, const double *x, size_t a, double *row)
+{
+    const double pivot = x[0] + copysign(1, x[0]), scale = -x[a + 1] / fabs(pivot);
+    for (size_t k = 0; k < c; k++)
+        row[k] = scale * (k ? x[k] : pivot) + (double)(k == a + 1);
+}
+
+static cpgd_status frame(const cpgd_manifold *self, arena *scratch, size_t count,
+                         const double *points, double *frames)
+{
+    (void)scratch;
+    const size_t c = self->coordinates, d = self->dimension;
+    for (size_t i = 0; i < count; i++)
+        for (size_t a = 0; a < d; a++)
+            frame_row(c, points + i * c, a, frames + (i * d + a) * c);
+    return CPGD_OK;
+}
+
+static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t count,
+                              const double *points, double *targets)
+{
+    (void)scratch;
+    const size_t c = self->coordinates;
+    for (size_t e = 0; e < count * c; e += c) {
+        const double *x = points + e;
+        double *v = targets + e;
+        const double cosine = DENSE->dot(c, x, v);
+        DENSE->add_scaled(c, -cosine, x, v);
+        double sine = sqrt(DENSE->dot(c, v, v));
+        const double angle = atan2(sine, cosine);
+        if (cosine < 0 && sine < 1e-14) { /* every direction leads to the antipode */
+            frame_row(c, x, 0, v);
+            sine = 1;
+        }
+        for (size_t k = 0; k < c && sine > 0; k++)
+            v[k] *= angle / sine;
+    }
+    return CPGD_OK;
+}
+
+/* Hyperspherical angles: crowded at the poles, but analytic everywhere. */
+static cpgd_status chart(const cpgd_manifold *self, arena *scratch, size_t count,
+                         const double *uniform, double *points)
+{
+    (void)scratch;
+    const size_t d = self->dimension;
+    for (size_t i = 0; i < count; i++, uniform += d, points += d + 1) {
+        double radius = 1;
+        for (size_t a = 0; a < d; a++) {
+            const double angle = (a + 1 < d ? M_PI : 2 * M_PI) * uniform[a];
+            points[a] = radius * cos(angle);
+            radius *= sin(angle);
+        }
+        points[d] = radius;
+    }
+    return CPGD_OK;
+}
+
+/* The height on a sphere of dimension k >= 2 below which a share u of its area lies. It is exact
+ * for k = 2; above that it takes the normal limit, with the first correction for the tails. */
+static double height(size_t k, double u)
+{
+    if (k == 2)
+        return 2 * u - 1;
+    const double z = gsl_cdf_ugaussian_Pinv(MAX(u, 1e-300));
+    const double freedom = (double)k - 0.5;
+    return copysign(sqrt(-expm1(-z * z / freedom)), z);
+}
+
+static cpgd_status sample(const cpgd_manifold *self, arena *scratch, size_t count,
+                          const double *uniform, double *points)
+{
+    (void)scratch;
+    const size_t d = self->dimension;
+    for (size_t i = 0; i < count; i++, uniform += d, points += d + 1) {
+        double radius = 1;
+        for (size_t a = 0; a + 1 < d; a++) {
+            const double z = height(d - a, uniform[a]);
+            points[a] = radius * z;
+            radius *= sqrt((1 - z) * (1 + z));
+        }
+        points[d - 1] = radius * cos(2 * M_PI * uniform[d - 1]);
+        points[d] = radius * sin(2 * M_PI * uniform[d - 1]);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status admit(const cpgd_manifold *self, arena *scratch, size_t count,
+                         const double *unused, double *points)
+{
+    (void)scratch, (void)unused;
+    const size_t c = self->coordinates;
+    for (size_t i = 0; i < count; i++) {
+        double *x = points + i * c;
+        const double norm = sqrt(DENSE->dot(c, x, x));
+        REQUIRE(fabs(norm - 1) <= 1e-6, "Point %zu is not on the sphere: its norm is %g.", i, norm);
+        if (fabs(norm - 1) > 1e-15)
+            normalise(c, x);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_manifold_sphere(size_t dimension, cpgd_manifold **out)
+{
+    static manifold_operation *const operations[OPERATIONS] = {
+        [PROJECT] = project,  [FLATTEN] = project,       [RETRACT] = retract,
+        [DISPLACE] = retract, [DIFFERENCE] = difference, [FRAME] = frame,
+        [SAMPLE] = sample,    [CHART] = chart,           [ADMIT] = admit};
+    return cpgd__manifold_new(operations, dimension, dimension + 1, out);
+}

@@ -1,0 +1,138 @@
+/* Reads a user's matrix of unpenalised terms into cells. */
+#include "problem/terms.h"
+
+enum { MOST_TERMS = 1 << 20, MOST_IN_A_ROW = 4096 };
+
+typedef struct rows {
+    size_t count, columns;
+    const size_t *starts, *indices; /* NULL for a dense matrix */
+    const double *values;
+} rows;
+
+static size_t row_start(const rows *b, size_t k)
+{
+    return b->starts ? b->starts[k] : k * b->columns;
+}
+
+static size_t row_width(const rows *b, size_t k)
+{
+    return row_start(b, k + 1) - row_start(b, k);
+}
+
+static cpgd_status check(const rows *b)
+{
+    REQUIRE(b->columns <= MOST_TERMS, "There are %zu terms; the limit is %d.", b->columns,
+            MOST_TERMS);
+    REQUIRE(!b->starts == !b->indices, "Give both `starts` and `indices`, or neither.");
+    REQUIRE(row_start(b, 0) == 0, "`starts[0]` is not 0.");
+    for (size_t k = 0; k < b->count; k++) {
+        REQUIRE(row_start(b, k) <= row_start(b, k + 1), "`starts` falls after feature %zu.", k);
+        REQUIRE(row_width(b, k) <= MOST_IN_A_ROW, "Feature %zu has %zu terms; the limit is %d.", k,
+                row_width(b, k), MOST_IN_A_ROW);
+        for (size_t e = row_start(b, k); b->indices && e < b->starts[k + 1]; e++)
+            REQUIRE(b->indices[e] < b->columns &&
+                        (e == b->starts[k] || b->indices[e - 1] < b->indices[e]),
+                    "The `indices` of feature %zu must increase and stay below %zu.", k,
+                    b->columns);
+    }
+    return cpgd__require_finite(row_start(b, b->count), b->values, "values");
+}
+
+static bool same_pattern(const rows *b, size_t k, size_t other)
+{
+    return !b->indices || (row_width(b, k) == row_width(b, other) &&
+                           memcmp(b->indices + b->starts[k], b->indices + b->starts[other],
+                                  row_width(b, k) * sizeof *b->indices) == 0);
+}
+
+/* Numbers the patterns through a hash table that holds each one's first feature, plus one. */
+static cpgd_status find_cells(arena *scratch, const rows *b, terms *self)
+{
+    const size_t slots = 2 * b->count + 1;
+    SCRATCH(scratch, uint32_t, table, slots);
+    ZERO(table, slots);
+    for (size_t k = 0; k < b->count; k++) {
+        uint64_t hash = 0;
+        for (size_t e = row_start(b, k); b->indices && e < b->starts[k + 1]; e++)
+            hash = (hash + b->indices[e] + 1) * 0x9E3779B97F4A7C15U;
+        size_t slot = (hash >> 16) % slots;
+        while (table[slot] && !same_pattern(b, k, table[slot] - 1))
+            slot = (slot + 1) % slots;
+        if (table[slot]) {
+            self->cell_of[k] = self->cell_of[table[slot] - 1];
+        } else {
+            table[slot] = (uint32_t)k + 1;
+            self->cell_of[k] = (uint32_t)self->cell_count++;
+        }
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status lay_out(const rows *b, terms *self)
+{
+    TRY(ALLOCATE(self->cells, self->cell_count));
+    size_t all_columns = 0;
+    for (size_t k = 0; k < b->count; k++) {
+        cell *home = &self->cells[self->cell_of[k]];
+        home->width = row_width(b, k);
+        all_columns += home->size ? 0 : home->width;
+        self->place_of[k] = (uint32_t)home->size++;
+        self->largest_cell = MAX(self->largest_cell, home->size);
+    }
+    TRY(ALLOCATE(self->columns, all_columns));
+    cell next = {0, 0, self->features, self->columns, self->values};
+    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+        *at = (cell){at->size, at->width, next.features, next.columns, next.values};
+        next.features += at->size;
+        next.columns += at->width;
+        next.values += at->size * at->width;
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status fill(arena *scratch, const rows *b, terms *self)
+{
+    self->count = b->columns;
+    TRY(ALLOCATE(self->cell_of, b->count));
+    TRY(ALLOCATE(self->place_of, b->count));
+    TRY(ALLOCATE(self->features, b->count));
+    TRY(ALLOCATE(self->values, row_start(b, b->count)));
+    TRY(find_cells(scratch, b, self));
+    TRY(lay_out(b, self));
+    for (size_t k = 0; k < b->count; k++) {
+        const cell *home = &self->cells[self->cell_of[k]];
+        home->features[self->place_of[k]] = (uint32_t)k;
+        for (size_t t = 0; t < home->width; t++) {
+            home->columns[t] = (uint32_t)(b->indices ? b->indices[row_start(b, k) + t] : t);
+            home->values[t * home->size + self->place_of[k]] = b->values[row_start(b, k) + t];
+        }
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__terms_new(arena *scratch, size_t features, size_t count, const size_t *starts,
+                            const size_t *indices, const double *values, terms **out)
+{
+    const rows b = {features, count, starts, indices, values};
+    TRY(check(&b));
+    TRY(ALLOCATE(*out, 1));
+    const cpgd_status status = fill(scratch, &b, *out);
+    if (status != CPGD_OK) {
+        cpgd__terms_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void cpgd__terms_free(terms *self)
+{
+    if (!self)
+        return;
+    free(self->cells);
+    free(self->cell_of);
+    free(self->place_of);
+    free(self->features);
+    free(self->columns);
+    free(self->values);
+    free(self);
+}

@@ -1,0 +1,270 @@
+#include "problem/local.h"
+
+#include "base/linalg.h"
+#include "problem/measure.h"
+#include "problem/operator.h"
+#include "problem/resolution.h"
+
+/* In resolutions: a move that finds a wall, and the step of a difference quotient. */
+static const double touch = 1e-8, difference_step = 1e-6;
+
+static double dot(size_t c, const double *x, const double *y)
+{
+    double sum = 0; /* a few entries: not worth a call to a kernel */
+    for (size_t k = 0; k < c; k++)
+        sum += x[k] * y[k];
+    return sum;
+}
+
+static void flat_frame(const problem *p, const double *point, const double *gradient, double *frame)
+{
+    const size_t d = p->dimension;
+    for (size_t a = 0; a < d; a++) {
+        const axis *along = &p->manifold->axes[a];
+        const bool blocked =
+            along->kind == WALLED && ((point[a] <= along->lower && gradient[a] >= 0) ||
+                                      (point[a] >= along->upper && gradient[a] <= 0));
+        for (size_t k = 0; k < d; k++)
+            frame[a * d + k] = k == a && !blocked ? p->lengths[a] : 0;
+    }
+}
+
+/* Takes the direction `normal` out of the span of one frame. A reflection turns the frame until
+ * its nearest vector is that direction, and the others stay orthonormal. */
+static void remove_direction(size_t d, size_t c, double *normal, double *frame)
+{
+    size_t nearest = 0;
+    double inside = 0;
+    for (size_t a = 0; a < d; a++) {
+        inside = hypot(inside, dot(c, frame + a * c, normal));
+        if (fabs(dot(c, frame + a * c, normal)) > fabs(dot(c, frame + nearest * c, normal)))
+            nearest = a;
+    }
+    if (inside <= 0.5 * sqrt(dot(c, normal, normal)))
+        return;
+    const double scale = copysign(1 / sqrt(dot(c, normal, normal)),
+                                  dot(c, frame + nearest * c, normal));
+    for (size_t k = 0; k < c; k++)
+        normal[k] = scale * normal[k] + frame[nearest * c + k];
+    ZERO(frame + nearest * c, c);
+    for (size_t a = 0; a < d; a++) {
+        const double share = 2 * dot(c, frame + a * c, normal) / dot(c, normal, normal);
+        for (size_t k = 0; k < c; k++)
+            frame[a * c + k] -= share * normal[k];
+    }
+}
+
+/* A very short move downhill within the span of the frame. */
+static void downhill(const problem *p, const double *frame, const double *gradient, double *move)
+{
+    const size_t c = p->coordinates;
+    ZERO(move, c);
+    for (size_t a = 0; a < p->dimension; a++) {
+        const double length = cpgd__scaled_norm(p, frame + a * c);
+        const double share = length > 0 ? dot(c, frame + a * c, gradient) / (length * length) : 0;
+        for (size_t k = 0; k < c; k++)
+            move[k] -= share * frame[a * c + k];
+    }
+    const double length = cpgd__scaled_norm(p, move);
+    for (size_t k = 0; k < c && length > 0; k++)
+        move[k] *= touch / length;
+}
+
+/* What a wall takes from a move downhill is its normal. At a corner that is a blend of normals,
+ * so this repeats with what is left of the frame. */
+static cpgd_status remove_walls(worker *w, local *at)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates, d = p->dimension;
+    SCRATCH(&w->scratch, double, wanted, at->count * c);
+    SCRATCH(&w->scratch, double, allowed, at->count * c);
+    bool blocked = true;
+    for (size_t round = 0; round < d && blocked; round++) {
+        for (size_t i = 0; i < at->count; i++)
+            downhill(p, at->frames + i * d * c, at->gradients + i * c, wanted + i * c);
+        COPY(allowed, wanted, at->count * c);
+        TRY(on_manifold(w, WALLS, at->count, at->points, allowed));
+        blocked = false;
+        for (size_t i = 0; i < at->count; i++) {
+            double *normal = wanted + i * c;
+            for (size_t k = 0; k < c; k++)
+                normal[k] -= allowed[i * c + k];
+            if (cpgd__scaled_norm(p, normal) > 0) {
+                remove_direction(d, c, normal, at->frames + i * d * c);
+                blocked = true;
+            }
+        }
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status curved_frames(worker *w, local *at)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    const arena_mark mark = mark_of(&w->scratch);
+    TRY(on_manifold(w, FRAME, at->count, at->points, at->frames));
+    if (p->manifold->has_walls)
+        TRY(remove_walls(w, at));
+    for (double *row = at->frames; row < at->frames + at->count * p->dimension * c; row += c) {
+        const double length = cpgd__scaled_norm(p, row);
+        for (size_t k = 0; k < c && length > 0; k++)
+            row[k] /= length;
+    }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__local_frames(worker *w, local *at)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates, d = p->dimension;
+    TAKE(&w->scratch, at->frames, size_product(at->count, d * c));
+    TAKE(&w->scratch, at->slopes, at->count * d);
+    if (!p->manifold->is_flat)
+        TRY(curved_frames(w, at));
+    for (size_t i = 0; i < at->count; i++) {
+        if (p->manifold->is_flat)
+            flat_frame(p, at->points + i * c, at->gradients + i * c, at->frames + i * d * c);
+        for (size_t a = 0; a < d; a++)
+            at->slopes[i * d + a] = dot(c, at->frames + (i * d + a) * c, at->gradients + i * c);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__local_nudge(worker *w, const local *at, size_t a, double step, double *moved,
+                              double *steps)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates, d = p->dimension;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, vectors, at->count * c);
+    for (size_t i = 0; i < at->count; i++)
+        steps[i] = step;
+    for (bool again = true, first = true; again; first = false) {
+        for (size_t e = 0; e < at->count * c; e++)
+            vectors[e] = steps[e / c] * at->frames[(e / c * d + a) * c + e % c];
+        COPY(moved, at->points, at->count * c);
+        TRY(on_manifold(w, RETRACT, at->count, vectors, moved));
+        again = false;
+        for (size_t i = 0; i < at->count && first && p->manifold->has_walls; i++) {
+            double *shortfall = vectors + i * c;
+            for (size_t k = 0; k < c; k++)
+                shortfall[k] -= moved[i * c + k] - at->points[i * c + k];
+            /* Crossing a seam looks the same, and turning back does no harm there. */
+            if (cpgd__scaled_norm(p, shortfall) > 1e-3 * fabs(step)) {
+                steps[i] = -step;
+                again = true;
+            }
+        }
+    }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* Column `a` of every Hessian, from the change in the tangential gradient along frame vector a. */
+static cpgd_status difference_column(worker *w, const double *g, local *at, size_t a)
+{
+    const size_t c = w->problem->coordinates, d = w->problem->dimension;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, moved, at->count * c);
+    SCRATCH(&w->scratch, double, gradients, at->count * c);
+    SCRATCH(&w->scratch, double, steps, at->count);
+    TRY(cpgd__local_nudge(w, at, a, difference_step, moved, steps));
+    TRY(cpgd__adjoint(w, at->count, moved, g, NULL, gradients));
+    TRY(on_manifold(w, FLATTEN, at->count, moved, gradients));
+    for (size_t i = 0; i < at->count; i++)
+        for (size_t b = 0; b < d; b++) {
+            const double slope = dot(c, at->frames + (i * d + b) * c, gradients + i * c);
+            const double entry = (sign_of(at->signs[i]) * slope - at->slopes[i * d + b]) / steps[i];
+            at->hessians[(i * d + a) * d + b] += entry / 2;
+            at->hessians[(i * d + b) * d + a] += entry / 2;
+        }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__local_hessians(worker *w, const double *g, local *at)
+{
+    const problem *p = w->problem;
+    const size_t d = p->dimension;
+    TAKE(&w->scratch, at->hessians, at->count * d * d);
+    if (!p->manifold->is_flat || !p->model->ops.hessian) {
+        ZERO(at->hessians, at->count * d * d);
+        for (size_t a = 0; a < d; a++)
+            TRY(difference_column(w, g, at, a));
+        return CPGD_OK;
+    }
+    TRY(cpgd__adjoint_hessians(w, at->count, at->points, g, at->hessians));
+    for (size_t i = 0; i < at->count; i++) {
+        const double *frame = at->frames + i * d * d;
+        for (size_t a = 0; a < d; a++)
+            for (size_t b = 0; b < d; b++)
+                at->hessians[(i * d + a) * d + b] *=
+                    sign_of(at->signs[i]) * frame[a * d + a] * frame[b * d + b];
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror)
+{
+    const size_t d = w->problem->dimension;
+    SCRATCH(&w->scratch, double, vectors, d * d);
+    SCRATCH(&w->scratch, double, values, d);
+    for (double *h = at->hessians; h < at->hessians + at->count * d * d; h += d * d) {
+        if (d == 2 && h[0] >= 0 && h[3] >= 0 && h[0] * h[3] >= h[1] * h[1])
+            continue;
+        COPY(vectors, h, d * d);
+        TRY(cpgd__eigen(&w->scratch, d, vectors, values));
+        for (size_t k = 0; k < d && values[k] < 0; k++)
+            for (size_t e = 0; e < d * d; e++)
+                h[e] -= (1 + mirror) * values[k] * vectors[k * d + e / d] * vectors[k * d + e % d];
+    }
+    return CPGD_OK;
+}
+
+void cpgd__local_vector(const problem *p, const local *at, size_t i, const double *components,
+                        double *vector)
+{
+    const size_t c = p->coordinates, d = p->dimension;
+    for (size_t k = 0; k < c; k++) {
+        vector[k] = 0;
+        for (size_t a = 0; a < d; a++)
+            vector[k] += components[a] * at->frames[(i * d + a) * c + k];
+    }
+}
+
+void cpgd__local_convert(const problem *p, const local *at, size_t i, size_t length, const double *from,
+                    size_t from_stride, double *to, size_t to_stride)
+{
+    const size_t c = p->coordinates, d = p->dimension;
+    const double sign = sign_of(at->signs[i]), *frame = at->frames + i * d * c;
+    for (size_t k = 0; k < length; k++)
+        to[k] = sign * from[k];
+    for (size_t a = 0; a < d; a++)
+        for (size_t k = 0; k < length; k++) {
+            double sum = 0;
+            for (size_t b = 0; b < c; b++)
+                sum += frame[a * c + b] * from[(b + 1) * from_stride + k];
+            to[(a + 1) * to_stride + k] = sign * sum;
+        }
+}
+
+cpgd_status cpgd__local_adjoint(worker *w, const local *at, size_t count, const double *g,
+                                double *out)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, values, count);
+    SCRATCH(&w->scratch, double, gradients, count * c);
+    SCRATCH(&w->scratch, double, both, c + 1);
+    TRY(cpgd__adjoint(w, count, at->points, g, values, gradients));
+    for (size_t i = 0; i < count; i++) {
+        both[0] = values[i];
+        COPY(both + 1, gradients + i * c, c);
+        cpgd__local_convert(p, at, i, 1, both, 1, out + i * (p->dimension + 1), 1);
+    }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}

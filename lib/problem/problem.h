@@ -1,0 +1,90 @@
+/* A problem is a manifold, a model, a loss and lambda. Everything above this folder reaches them
+ * only through a worker, and never asks which ones they are. */
+#ifndef CPGD_PROBLEM_PROBLEM_H
+#define CPGD_PROBLEM_PROBLEM_H
+
+#include "base/random.h"
+#include "base/sparse.h"
+#include "loss/loss.h"
+#include "manifold/manifold.h"
+#include "model/model.h"
+
+enum { COUNTERS = CPGD_COUNT_ADJOINT_POINTS + 1 };
+
+/* Values of the phi and grad_phi callbacks, kept for the next use of the same points. */
+typedef struct phi_cache {
+    size_t count, first, length; /* the points and the range of features that it holds */
+    bool has_gradients;
+    double *points, *phi, *gradients;
+    size_t point_capacity, phi_capacity, gradient_capacity;
+} phi_cache;
+
+/* What one thread needs to work on a problem. */
+typedef struct worker {
+    struct problem *problem;
+    arena scratch;
+    void *workspace;      /* what the model's callbacks get */
+    bool has_workspace;
+    size_t first, length; /* the features that the model has selected */
+    uint64_t scan;        /* the number of the scan that the model was last told of */
+    phi_cache cache;
+    uint64_t counts[COUNTERS];
+
+    bool in_task;
+    cpgd_status failure; /* the earliest failure among this worker's turns of a parallel loop */
+    size_t failed_turn;
+    char error[ERROR_LENGTH];
+} worker;
+
+typedef struct problem {
+    cpgd_manifold *manifold;
+    cpgd_model *model;
+    cpgd_loss *loss;
+    struct terms *terms; /* unpenalised; NULL for none */
+    double lambda;
+    size_t dimension, coordinates, features;
+
+    /* Set by cpgd__resolve. */
+    double *lengths; /* [coordinates]: the resolution of phi */
+    double *spans;   /* [dimension]: the length of each axis of the chart, in resolutions */
+
+    generator random;
+    double deadline; /* on the clock of cpgd__now */
+    size_t cache_limit;
+    bool keeps_gradients; /* of phi, because an interaction matrix will follow */
+    uint64_t scans;
+    phi_cache *grid_caches; /* for the first tiles of the search's grid */
+    size_t grid_cache_count;
+    block_matrix hessian, term_hessian;
+
+    cpgd_pool *pool;
+    size_t worker_count;
+    worker **workers; /* the first is the caller's */
+} problem;
+
+/* Takes references to the parts. A problem that fails to start must still be ended. */
+cpgd_status cpgd__problem_start(problem *p, cpgd_manifold *manifold, cpgd_model *model,
+                                cpgd_loss *loss, double lambda);
+void cpgd__problem_end(problem *p);
+cpgd_status cpgd__problem_set_pool(problem *p, cpgd_pool *pool);
+void cpgd__drop_caches(problem *p);
+void cpgd__worker_end(worker *w);
+
+/* Runs `task` for each index below `count`, over the pool if there is one, and returns the failure
+ * of lowest index. Callers split their work by its size alone, never by the number of workers,
+ * which is what makes results independent of it. Scratch memory is released after each turn. */
+typedef cpgd_status parallel_task(worker *w, void *context, size_t index);
+cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *context);
+
+double cpgd__now(void);
+
+/* EXPIRED once the deadline has passed. */
+cpgd_status cpgd__check_time(const worker *w);
+
+static inline cpgd_status on_manifold(worker *w, operation which, size_t count, const double *in,
+                                      double *out)
+{
+    return cpgd__on_manifold(w->problem->manifold, which, &w->scratch, count, in, out);
+}
+
+#endif

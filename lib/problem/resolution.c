@@ -1,0 +1,188 @@
+#include "problem/resolution.h"
+
+#include "problem/operator.h"
+
+#include <math.h>
+
+enum { SAMPLES = 512, PROBES = 4 };
+
+cpgd_status cpgd__spread_points(worker *w, generator *random, size_t count, double *points)
+{
+    const size_t d = w->problem->dimension;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, uniform, size_product(count, d));
+    TRY(cpgd__low_discrepancy(random, &w->scratch, count, d, uniform));
+    TRY(on_manifold(w, SAMPLE, count, uniform, points));
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* Adds the variance and the squared gradients of u = <phi, g> for a random g. They have the same
+ * ratio as those of phi itself, and need only the adjoint. */
+static cpgd_status probe(worker *w, generator *random, const double *points, double *variance,
+                         double *squares)
+{
+    const problem *p = w->problem;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, g, p->features);
+    SCRATCH(&w->scratch, double, values, SAMPLES);
+    SCRATCH(&w->scratch, double, gradients, SAMPLES * p->coordinates);
+    for (size_t k = 0; k < p->features; k++)
+        g[k] = cpgd__normal(random);
+    TRY(cpgd__adjoint(w, SAMPLES, points, g, values, gradients));
+    TRY(on_manifold(w, FLATTEN, SAMPLES, points, gradients));
+    double mean = 0;
+    for (size_t i = 0; i < SAMPLES; i++)
+        mean += values[i] / SAMPLES;
+    for (size_t i = 0; i < SAMPLES; i++)
+        *variance += (values[i] - mean) * (values[i] - mean) / SAMPLES;
+    for (size_t e = 0; e < SAMPLES * p->coordinates; e++)
+        squares[e] += gradients[e] * gradients[e];
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+static cpgd_status estimate(worker *w, generator *random, const double *points, double *lengths)
+{
+    const size_t c = w->problem->coordinates;
+    double variance = 0;
+    SCRATCH(&w->scratch, double, squares, SAMPLES * c);
+    ZERO(squares, SAMPLES * c);
+    for (int i = 0; i < PROBES; i++)
+        TRY(probe(w, random, points, &variance, squares));
+    for (size_t k = 0; k < c; k++) {
+        double mean = 0, peak = 0;
+        for (size_t i = 0; i < SAMPLES; i++) {
+            mean += squares[i * c + k] / SAMPLES;
+            peak = MAX(peak, squares[i * c + k]);
+        }
+        /* Where phi is much steeper in one place than on average, that place decides. */
+        const double steepness = MAX(mean, peak / 8);
+        lengths[k] = steepness > 0 && variance > 0 ? sqrt(variance / steepness) : INFINITY;
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status ask_model(worker *w, double *lengths)
+{
+    const size_t c = w->problem->coordinates;
+    TRY(select_all(w));
+    cpgd__mark_unwritten(c, lengths);
+    TRY(CALL_MODEL(w, resolution, lengths));
+    for (size_t k = 0; k < c; k++)
+        if (!(lengths[k] > 0))
+            return FAIL(CPGD_ERROR_NUMERIC,
+                        "The model's resolution is %g for coordinate %zu; it must be positive.",
+                        lengths[k], k);
+    return CPGD_OK;
+}
+
+/* No length exceeds half of its coordinate's range, so a domain is never a single cell. */
+static void limit_to_domain(const problem *p, const double *points, double *lengths)
+{
+    for (size_t k = 0; k < p->coordinates; k++) {
+        axis range = p->manifold->axes[k];
+        for (size_t i = 0; range.kind == CURVED && i < SAMPLES; i++) {
+            const double x = points[i * p->coordinates + k];
+            range.lower = i ? MIN(range.lower, x) : x;
+            range.upper = i ? MAX(range.upper, x) : x;
+        }
+        const double half = (range.upper - range.lower) / 2;
+        lengths[k] = half > 0 ? MIN(lengths[k], half) : 1;
+    }
+}
+
+static int by_value(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double norm_in(size_t c, const double *lengths, const double *vector)
+{
+    double squares = 0;
+    for (size_t k = 0; k < c; k++)
+        squares += vector[k] / lengths[k] * (vector[k] / lengths[k]);
+    return sqrt(squares);
+}
+
+/* The chart's speed along one axis. The fastest samples are left out: a chart may have jumps and
+ * singular edges, which the search refines by itself. */
+static cpgd_status measure_span(worker *w, const double *uniform, const double *lengths, size_t a,
+                                double *span)
+{
+    const size_t c = w->problem->coordinates, d = w->problem->dimension;
+    const double step = 1e-7;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, shifted, SAMPLES * d);
+    SCRATCH(&w->scratch, double, from, SAMPLES * c);
+    SCRATCH(&w->scratch, double, to, SAMPLES * c);
+    COPY(shifted, uniform, SAMPLES * d);
+    for (size_t i = 0; i < SAMPLES; i++)
+        shifted[i * d + a] += shifted[i * d + a] < 0.5 ? step : -step;
+    TRY(on_manifold(w, CHART, SAMPLES, uniform, from));
+    TRY(on_manifold(w, CHART, SAMPLES, shifted, to));
+    TRY(on_manifold(w, DIFFERENCE, SAMPLES, from, to));
+    for (size_t i = 0; i < SAMPLES; i++)
+        from[i] = norm_in(c, lengths, to + i * c) / step;
+    qsort(from, SAMPLES, sizeof *from, by_value);
+    *span = from[SAMPLES - SAMPLES / 64];
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+static cpgd_status measure_spans(worker *w, generator *random, const double *lengths, double *spans)
+{
+    const problem *p = w->problem;
+    const size_t d = p->dimension;
+    const axis *axes = p->manifold->axes;
+    for (size_t a = 0; a < d; a++)
+        spans[a] = p->manifold->is_flat ? (axes[a].upper - axes[a].lower) / lengths[a] : INFINITY;
+    if (p->manifold->is_flat || d > MOST_CHART_AXES)
+        return CPGD_OK;
+    SCRATCH(&w->scratch, double, uniform, SAMPLES * d);
+    TRY(cpgd__low_discrepancy(random, &w->scratch, SAMPLES, d, uniform));
+    for (size_t a = 0; a < d; a++)
+        TRY(measure_span(w, uniform, lengths, a, &spans[a]));
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__resolve(worker *w)
+{
+    problem *p = w->problem;
+    if (p->lengths)
+        return CPGD_OK;
+    const size_t c = p->coordinates;
+    const bool stated = p->model->ops.resolution, sampled = !stated || !p->manifold->is_flat;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, found, c + p->dimension);
+    SCRATCH(&w->scratch, double, points, sampled ? SAMPLES * c : 0);
+    generator random; /* its own, so that a solver's results do not depend on its past */
+    cpgd__seed(&random, 0);
+    if (sampled)
+        TRY(cpgd__spread_points(w, &random, SAMPLES, points));
+    TRY(stated ? ask_model(w, found) : estimate(w, &random, points, found));
+    limit_to_domain(p, points, found);
+    TRY(measure_spans(w, &random, found, found + c));
+    TRY(ALLOCATE(p->lengths, c + p->dimension));
+    COPY(p->lengths, found, c + p->dimension);
+    p->spans = p->lengths + c;
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+double cpgd__scaled_norm(const problem *p, const double *vector)
+{
+    return norm_in(p->coordinates, p->lengths, vector);
+}
+
+cpgd_status cpgd__steepest(worker *w, size_t count, const double *points, double *gradients)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    TRY(on_manifold(w, FLATTEN, count, points, gradients));
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < c; k++)
+            gradients[i * c + k] *= p->lengths[k] * p->lengths[k];
+    return on_manifold(w, FLATTEN, count, points, gradients);
+}

@@ -1,0 +1,33 @@
+/* The arithmetic of a Cholesky factor made of square blocks. */
+#ifndef CPGD_SIMD_BLOCKS_H
+#define CPGD_SIMD_BLOCKS_H
+
+#include "simd/simd.h"
+
+#include <stdint.h>
+
+/* L by block columns, each led by its diagonal block. A block holds `width` columns, each padded
+ * with zeros to `height`, a multiple of four. A diagonal block holds 1 / L on its diagonal. */
+typedef struct block_factor {
+    size_t nodes, width, height;
+    size_t *starts;  /* [nodes + 1]: where each column's blocks start */
+    uint32_t *rows;  /* the row of each block, increasing within a column */
+    double *values;  /* [blocks][width][height] */
+    size_t *row_starts; /* the same blocks by rows, without the diagonal ones: */
+    uint32_t *columns;  /* their columns, */
+    uint32_t *places;   /* and their places within those */
+} block_factor;
+
+typedef struct block_kernels {
+    /* Computes column j of L from that of the matrix in work[nodes] blocks, which it leaves zero.
+     * An unknown whose pivot vanishes depends on earlier ones and is held at zero. Returns how
+     * many pivots were clearly negative. */
+    size_t (*eliminate)(const block_factor *factor, size_t j, double *work);
+    /* Replaces x[nodes][height] by the solution of L L' y = x. */
+    void (*solve)(const block_factor *factor, double *x);
+} block_kernels;
+
+SIMD_DECLARE(block_kernels, blocks);
+#define BLOCKS SIMD_CHOOSE(blocks)
+
+#endif
