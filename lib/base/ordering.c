@@ -71,7 +71,8 @@ static void count_outside(graph *g, const node *pivot)
         const node *member = &g->nodes[pivot->list[m]];
         for (uint32_t k = 0; k < member->elements; k++) {
             node *element = &g->nodes[member->list[k]];
-            element->outside = (element->stamp == g->stamp ? element->outside : element->length) - 1;
+            element->outside =
+                (element->stamp == g->stamp ? element->outside : element->length) - 1;
             element->stamp = g->stamp;
         }
     }

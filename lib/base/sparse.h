@@ -33,7 +33,7 @@ typedef struct cholesky {
     size_t negative;  /* pivots so far that showed the sum to be indefinite */
 
     block_factor l;
-    uint32_t *order, *rank; /* the node eliminated at each turn, and the inverse */
+    uint32_t *order, *rank;         /* the node eliminated at each turn, and the inverse */
     size_t *entry_starts, *entries; /* the matrix's blocks, by the turn of their earlier node */
     bool *stale;
     double *work, *dense;

@@ -21,7 +21,7 @@ static void append_entry(const problem *p, const local *at, size_t i, size_t ter
 
 /* The sums of one atom's patch against each term, of which only `touched` ones are not zero. */
 typedef struct overlap {
-    double *sums; /* [terms][coordinates + 1] */
+    double *sums;               /* [terms][coordinates + 1] */
     double *weighted, *product; /* one run's, in rows padded to `stride` */
     size_t stride;
     bool *seen;
@@ -130,7 +130,7 @@ static cpgd_status by_adjoints(worker *w, const measure *nu, const local *at, co
     const problem *p = w->problem;
     const size_t q = out->width;
     SCRATCH(&w->scratch, double, image, p->features);
-    SCRATCH(&w->scratch, double, row, out->nodes * q);
+    SCRATCH(&w->scratch, double, row, out->nodes *q);
     ZERO(row, out->nodes * q);
     for (size_t term = 0; term < term_count(p); term++) {
         const size_t node = at->count + term / q, columns = h ? at->count : node + 1;

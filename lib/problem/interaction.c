@@ -64,7 +64,7 @@ static cpgd_status convert_blocks(worker *w, const local *at, double level, size
     const problem *p = w->problem;
     const size_t wide = p->coordinates + 1, q = out->width;
     double *scales = NULL;
-    SCRATCH(&w->scratch, double, half, q * wide);
+    SCRATCH(&w->scratch, double, half, q *wide);
     if (p->manifold->is_flat)
         TRY(flat_scales(w, at, &scales));
     for (size_t n = 0; n < count; n++, pairs += 2, raw += wide * wide) {
@@ -130,14 +130,15 @@ static cpgd_status product_range(worker *w, void *context, double *dense)
     const double *phi, *gradients;
     TRY(cpgd__call_phi(w, count, k->at->points, &phi, &gradients));
     SCRATCH(&w->scratch, double, root, n);
-    SCRATCH(&w->scratch, double, rows, count * (d + 1) * n);
+    SCRATCH(&w->scratch, double, rows, count *(d + 1) * n);
     for (size_t e = 0; e < n; e++)
         root[e] = sqrt(MAX(k->h[w->first + e], 0));
     for (size_t i = 0; i < count; i++) {
         double *own = rows + i * (d + 1) * n;
         const double sign = sign_of(k->at->signs[i]);
         COPY(own, phi + i * n, n);
-        DENSE->multiply(d, n, c, k->at->frames + i * d * c, c, gradients + i * c * n, n, own + n, n);
+        DENSE->multiply(d, n, c, k->at->frames + i * d * c, c, gradients + i * c * n, n, own + n,
+                        n);
         for (size_t a = 0; a <= d; a++)
             for (size_t e = 0; e < n; e++)
                 own[a * n + e] *= sign * root[e];

@@ -42,8 +42,8 @@ static void remove_direction(size_t d, size_t c, double *normal, double *frame)
     }
     if (inside <= 0.5 * sqrt(dot(c, normal, normal)))
         return;
-    const double scale = copysign(1 / sqrt(dot(c, normal, normal)),
-                                  dot(c, frame + nearest * c, normal));
+    const double scale =
+        copysign(1 / sqrt(dot(c, normal, normal)), dot(c, frame + nearest * c, normal));
     for (size_t k = 0; k < c; k++)
         normal[k] = scale * normal[k] + frame[nearest * c + k];
     ZERO(frame + nearest * c, c);
@@ -76,8 +76,8 @@ static cpgd_status remove_walls(worker *w, local *at)
 {
     const problem *p = w->problem;
     const size_t c = p->coordinates, d = p->dimension;
-    SCRATCH(&w->scratch, double, wanted, at->count * c);
-    SCRATCH(&w->scratch, double, allowed, at->count * c);
+    SCRATCH(&w->scratch, double, wanted, at->count *c);
+    SCRATCH(&w->scratch, double, allowed, at->count *c);
     bool blocked = true;
     for (size_t round = 0; round < d && blocked; round++) {
         for (size_t i = 0; i < at->count; i++)
@@ -138,7 +138,7 @@ cpgd_status cpgd__local_nudge(worker *w, const local *at, size_t a, double step,
     const problem *p = w->problem;
     const size_t c = p->coordinates, d = p->dimension;
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, vectors, at->count * c);
+    SCRATCH(&w->scratch, double, vectors, at->count *c);
     for (size_t i = 0; i < at->count; i++)
         steps[i] = step;
     for (bool again = true, first = true; again; first = false) {
@@ -167,8 +167,8 @@ static cpgd_status difference_column(worker *w, const double *g, local *at, size
 {
     const size_t c = w->problem->coordinates, d = w->problem->dimension;
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, moved, at->count * c);
-    SCRATCH(&w->scratch, double, gradients, at->count * c);
+    SCRATCH(&w->scratch, double, moved, at->count *c);
+    SCRATCH(&w->scratch, double, gradients, at->count *c);
     SCRATCH(&w->scratch, double, steps, at->count);
     TRY(cpgd__local_nudge(w, at, a, difference_step, moved, steps));
     TRY(cpgd__adjoint(w, at->count, moved, g, NULL, gradients));
@@ -209,7 +209,7 @@ cpgd_status cpgd__local_hessians(worker *w, const double *g, local *at)
 cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror)
 {
     const size_t d = w->problem->dimension;
-    SCRATCH(&w->scratch, double, vectors, d * d);
+    SCRATCH(&w->scratch, double, vectors, d *d);
     SCRATCH(&w->scratch, double, values, d);
     for (double *h = at->hessians; h < at->hessians + at->count * d * d; h += d * d) {
         if (d == 2 && h[0] >= 0 && h[3] >= 0 && h[0] * h[3] >= h[1] * h[1])
@@ -234,8 +234,8 @@ void cpgd__local_vector(const problem *p, const local *at, size_t i, const doubl
     }
 }
 
-void cpgd__local_convert(const problem *p, const local *at, size_t i, size_t length, const double *from,
-                    size_t from_stride, double *to, size_t to_stride)
+void cpgd__local_convert(const problem *p, const local *at, size_t i, size_t length,
+                         const double *from, size_t from_stride, double *to, size_t to_stride)
 {
     const size_t c = p->coordinates, d = p->dimension;
     const double sign = sign_of(at->signs[i]), *frame = at->frames + i * d * c;
@@ -257,7 +257,7 @@ cpgd_status cpgd__local_adjoint(worker *w, const local *at, size_t count, const 
     const size_t c = p->coordinates;
     const arena_mark mark = mark_of(&w->scratch);
     SCRATCH(&w->scratch, double, values, count);
-    SCRATCH(&w->scratch, double, gradients, count * c);
+    SCRATCH(&w->scratch, double, gradients, count *c);
     SCRATCH(&w->scratch, double, both, c + 1);
     TRY(cpgd__adjoint(w, count, at->points, g, values, gradients));
     for (size_t i = 0; i < count; i++) {

@@ -58,11 +58,15 @@ cpgd_status cpgd__measure_append(const problem *p, measure *nu, const double *po
     return CPGD_OK;
 }
 
-void cpgd__measure_prune(const problem *p, measure *nu)
+void cpgd__measure_filter(const problem *p, measure *nu, const bool *keep)
 {
     const size_t c = p->coordinates;
     size_t kept = 0;
     for (size_t i = 0; i < nu->count; i++) {
+        if (keep ? !keep[i] : nu->masses[i] == 0) {
+            nu->evaluated &= nu->masses[i] == 0;
+            continue;
+        }
         if (kept < i) {
             COPY(nu->points + kept * c, nu->points + i * c, c);
             COPY(nu->gradients + kept * c, nu->gradients + i * c, c);
@@ -70,7 +74,7 @@ void cpgd__measure_prune(const problem *p, measure *nu)
             nu->masses[kept] = nu->masses[i];
             nu->damping[kept] = nu->damping[i];
         }
-        kept += nu->masses[i] != 0;
+        kept++;
     }
     nu->count = kept;
 }
@@ -96,8 +100,8 @@ static cpgd_status prepare(const problem *p, measure *nu)
     return CPGD_OK;
 }
 
-/* Turns R and <phi, g> into J and J'. */
-static cpgd_status add_penalty(const problem *p, measure *nu)
+/* Turns <phi, g> into J' on each particle's own copy. */
+static void take_copies(const problem *p, measure *nu)
 {
     const size_t c = p->coordinates;
     for (size_t i = 0; i < nu->count; i++) {
@@ -106,7 +110,20 @@ static cpgd_status add_penalty(const problem *p, measure *nu)
         for (size_t k = 0; k < c && sign < 0; k++)
             nu->gradients[i * c + k] *= -1;
     }
-    nu->objective += p->lambda * cpgd__total_mass(nu);
+}
+
+cpgd_status cpgd__probe(worker *w, const double *g, measure *probes)
+{
+    TRY(cpgd__adjoint(w, probes->count, probes->points, g, probes->variation, probes->gradients));
+    take_copies(w->problem, probes);
+    return CPGD_OK;
+}
+
+static cpgd_status add_penalty(const problem *p, measure *nu)
+{
+    take_copies(p, nu);
+    nu->total_mass = cpgd__total_mass(nu);
+    nu->objective += p->lambda * nu->total_mass;
     nu->evaluated = isfinite(nu->objective);
     return nu->evaluated ? CPGD_OK : FAIL(INFEASIBLE, "The objective is not finite.");
 }
@@ -154,6 +171,5 @@ double cpgd__rounding(const problem *p, const measure *nu)
     /* Each f carries a rounding, which g turns into one of J. */
     const double through_f = sqrt(DENSE->dot(p->features, nu->f, nu->f)) *
                              sqrt(DENSE->dot(p->features, nu->g, nu->g) / (double)p->features);
-    return 16 * DBL_EPSILON *
-           (fabs(nu->objective) + p->lambda * cpgd__total_mass(nu) + through_f);
+    return 16 * DBL_EPSILON * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
 }

@@ -15,7 +15,7 @@ typedef struct measure {
     size_t coefficient_capacity;
 
     bool evaluated; /* the rest holds only if this does */
-    double objective;
+    double objective, total_mass;
     double *variation; /* J' at each particle, on its own copy */
     double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
     double *f, *g;     /* [features]: the fit, and the gradient of R there */
@@ -38,8 +38,9 @@ cpgd_status cpgd__measure_copy(const problem *p, measure *to, const measure *fro
 
 cpgd_status cpgd__measure_append(const problem *p, measure *nu, const double *point, double mass);
 
-/* Removes the particles of zero mass, which leaves an evaluation valid. */
-void cpgd__measure_prune(const problem *p, measure *nu);
+/* Keeps the marked particles, or if `keep` is NULL those that have mass. An evaluation stays valid
+ * if no mass goes. */
+void cpgd__measure_filter(const problem *p, measure *nu, const bool *keep);
 
 static inline void measure_swap(measure *a, measure *b)
 {
@@ -55,6 +56,9 @@ cpgd_status cpgd__evaluate(worker *w, measure *nu);
 
 /* J and J' at the best coefficients, unless they are known already. */
 cpgd_status cpgd__refresh(worker *w, measure *nu);
+
+/* Sets `variation` and `gradients` at the points of `probes`, for another measure's g. */
+cpgd_status cpgd__probe(worker *w, const double *g, measure *probes);
 
 /* The change in J near this measure that rounding can hide. */
 double cpgd__rounding(const problem *p, const measure *nu);

@@ -6,7 +6,7 @@ enum {
     RANGE_DOUBLES = 1 << 16, /* of phi in one range */
     SHORTEST_RANGE = 256,
     LONGEST_RANGE = 2048,
-    MOST_SHARES = 64,      /* runs of ranges, each with its own partial sums */
+    MOST_SHARES = 64,        /* runs of ranges, each with its own partial sums */
     SHARE_DOUBLES = 1 << 18, /* of all partial sums, beyond the fewest shares */
     FEWEST_SHARES = 8,
     TILE_POINTS = 1024

@@ -72,6 +72,9 @@ void cpgd__problem_end(problem *p)
         cpgd__worker_end(p->workers[i]);
         free(p->workers[i]);
     }
+    for (size_t t = 0; t < p->finding_lists; t++)
+        free(p->findings[t].items);
+    free(p->findings);
     free(p->workers);
     free(p->lengths);
     cpgd__matrix_free(&p->hessian);

@@ -19,11 +19,26 @@ typedef struct phi_cache {
     size_t point_capacity, phi_capacity, gradient_capacity;
 } phi_cache;
 
+/* No grid covers more dimensions than this. */
+enum { MOST_CHART_AXES = 6 };
+
+/* A low point of J' that the search has found. Each tile of the search has its own list, which
+ * fixes their order whatever the threads do. */
+typedef struct finding {
+    double place[MOST_CHART_AXES]; /* in the chart */
+    double sign, value;            /* the copy, and an estimate of J' */
+} finding;
+
+typedef struct findings {
+    size_t count, capacity;
+    finding *items;
+} findings;
+
 /* What one thread needs to work on a problem. */
 typedef struct worker {
     struct problem *problem;
     arena scratch;
-    void *workspace;      /* what the model's callbacks get */
+    void *workspace; /* what the model's callbacks get */
     bool has_workspace;
     size_t first, length; /* the features that the model has selected */
     uint64_t scan;        /* the number of the scan that the model was last told of */
@@ -54,7 +69,9 @@ typedef struct problem {
     bool keeps_gradients; /* of phi, because an interaction matrix will follow */
     uint64_t scans;
     phi_cache *grid_caches; /* for the first tiles of the search's grid */
-    size_t grid_cache_count;
+    size_t grid_cache_count, grid_tile_caches;
+    findings *findings;
+    size_t finding_lists;
     block_matrix hessian, term_hessian;
 
     cpgd_pool *pool;

@@ -5,9 +5,6 @@
 
 #include "problem/problem.h"
 
-/* No grid covers more dimensions than this. */
-enum { MOST_CHART_AXES = 6 };
-
 /* Sets the problem's `lengths` and `spans`, unless they are known. */
 cpgd_status cpgd__resolve(worker *w);
 

@@ -56,8 +56,8 @@ static void append_node(const cell *at, size_t start, size_t end, const double *
             block = cpgd__matrix_append(matrix, first + at->columns[start] / q,
                                         first + at->columns[s] / q);
         for (size_t t = start; t < end; t++)
-            block[at->columns[t] % q * q + at->columns[s] % q] = DENSE->dot(
-                at->size, weighted + (t - start) * at->size, at->values + s * at->size);
+            block[at->columns[t] % q * q + at->columns[s] % q] =
+                DENSE->dot(at->size, weighted + (t - start) * at->size, at->values + s * at->size);
     }
 }
 
@@ -73,7 +73,8 @@ cpgd_status cpgd__terms_hessian(worker *w, const double *h, size_t first, block_
         for (size_t start = 0, end = 0; start < at->width; start = end) {
             for (; end < at->width && at->columns[end] / q == at->columns[start] / q; end++)
                 for (size_t k = 0; k < at->size; k++)
-                    weighted[(end - start) * at->size + k] = own[k] * at->values[end * at->size + k];
+                    weighted[(end - start) * at->size + k] =
+                        own[k] * at->values[end * at->size + k];
             TRY(cpgd__matrix_reserve(matrix, end));
             append_node(at, start, end, weighted, first, matrix);
         }

@@ -108,8 +108,8 @@ KERNEL void solve_backward(const block_factor *l, size_t q, size_t h, size_t j, 
             for (size_t a = 0; a < h; a += LANES) {
                 UNROLL
                 for (size_t b = 0; b < size; b++)
-                    sums[b] += AT(l->values + (e * q + group + b) * h + a) *
-                               AT(x + l->rows[e] * h + a);
+                    sums[b] +=
+                        AT(l->values + (e * q + group + b) * h + a) * AT(x + l->rows[e] * h + a);
             }
         for (size_t b = 0; b < size; b++)
             own[group + b] -= lane_sum(sums[b]);

@@ -10,9 +10,9 @@
  * with zeros to `height`, a multiple of four. A diagonal block holds 1 / L on its diagonal. */
 typedef struct block_factor {
     size_t nodes, width, height;
-    size_t *starts;  /* [nodes + 1]: where each column's blocks start */
-    uint32_t *rows;  /* the row of each block, increasing within a column */
-    double *values;  /* [blocks][width][height] */
+    size_t *starts;     /* [nodes + 1]: where each column's blocks start */
+    uint32_t *rows;     /* the row of each block, increasing within a column */
+    double *values;     /* [blocks][width][height] */
     size_t *row_starts; /* the same blocks by rows, without the diagonal ones: */
     uint32_t *columns;  /* their columns, */
     uint32_t *places;   /* and their places within those */

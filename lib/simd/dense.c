@@ -143,4 +143,23 @@ static void multiply(size_t rows, size_t columns, size_t inner, const double *a,
         multiply_rows(&p, row, 1, columns);
 }
 
-const dense_kernels SIMD_TABLE(dense) = {sum, dot, largest, least, add_scaled, multiply};
+static size_t dips(size_t count, double sign, const double *above, const double *line,
+                   const double *below, uint32_t *indices)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (; i > 0 && i + LANES < count; i += LANES) {
+            const vector around = lesser(lesser(sign * AT(line + i - 1), sign * AT(line + i + 1)),
+                                         lesser(sign * AT(above + i), sign * AT(below + i)));
+            for (unsigned low = lanes_of(sign * AT(line + i) <= around); low; low &= low - 1)
+                indices[found++] = (uint32_t)i + (uint32_t)__builtin_ctz(low);
+        }
+        const double own = sign * line[i];
+        indices[found] = (uint32_t)i;
+        found += own <= sign * above[i] && own <= sign * below[i] &&
+                 own <= sign * line[i ? i - 1 : i] && own <= sign * line[i + 1 < count ? i + 1 : i];
+    }
+    return found;
+}
+
+const dense_kernels SIMD_TABLE(dense) = {sum, dot, largest, least, add_scaled, multiply, dips};

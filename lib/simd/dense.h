@@ -4,6 +4,8 @@
 
 #include "simd/simd.h"
 
+#include <stdint.h>
+
 typedef struct dense_kernels {
     double (*sum)(size_t count, const double *x);
     double (*dot)(size_t count, const double *x, const double *y);
@@ -17,6 +19,10 @@ typedef struct dense_kernels {
      */
     void (*multiply)(size_t rows, size_t columns, size_t inner, const double *a, size_t a_stride,
                      const double *b, size_t b_stride, double *c, size_t c_stride);
+    /* The indices at which sign * line is no higher than beside it in the line and at the same
+     * place in the lines `above` and `below`. Returns how many there are. */
+    size_t (*dips)(size_t count, double sign, const double *above, const double *line,
+                   const double *below, uint32_t *indices);
 } dense_kernels;
 
 SIMD_DECLARE(dense_kernels, dense);

@@ -40,6 +40,16 @@ KERNEL vector choose(vector_bits mask, vector yes, vector no)
     return (vector)((mask & (vector_bits)yes) | (~mask & (vector_bits)no));
 }
 
+/* One bit for each lane in which a comparison holds. */
+KERNEL unsigned lanes_of(vector_bits mask)
+{
+#ifdef CPGD_BUILD_AVX2
+    return (unsigned)__builtin_ia32_movmskpd256((vector)mask);
+#else
+    return (unsigned)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
 /* Both give `b` where either is NaN. */
 KERNEL vector lesser(vector a, vector b)
 {

@@ -1,0 +1,1 @@
+sources += files('automatic.c', 'round.c', 'start.c')

@@ -1,0 +1,68 @@
+/* The public handle. Each public call runs between cpgd__enter and cpgd__leave. */
+#ifndef CPGD_PROBLEM_SOLVER_H
+#define CPGD_PROBLEM_SOLVER_H
+
+#include "problem/measure.h"
+
+typedef enum phase { STARTING, DESCENDING, POLISHING, FINISHED } phase;
+
+/* How far the automatic solver has come. All zeros is its start. */
+typedef struct course {
+    phase phase;
+    cpgd_outcome outcome; /* once FINISHED */
+    double violation;     /* the largest that the latest search found; 0 before the first */
+    double least_violation, least_objective;
+    int rounds;
+    bool polished;   /* Newton's method has nothing left to do */
+    int idle_rounds; /* in a row, that lowered neither */
+    double stride;   /* of the self-scaled conic steps */
+    double accuracy; /* of the interaction matrix */
+} course;
+
+struct cpgd_solver {
+    problem problem;
+    measure current;
+    measure trial, valleys, backup; /* room to work in, which holds nothing between calls */
+
+    double tolerance, time_limit, flow_tolerance;
+    size_t step_limit;
+    uint64_t seed;
+    cpgd_progress progress;
+    void *progress_user;
+
+    course course;
+    size_t steps;   /* spent of the present budget */
+    double seconds; /* likewise */
+    double scale;   /* of J': lambda, if that is positive; 0 until it is known */
+    bool searched;  /* the next two describe the present measure */
+    double gap;
+    cpgd_certificate certificate;
+
+    bool busy, reporting; /* inside a call, and inside its progress callback */
+    bool abandoned;       /* freed from a callback, which takes effect when the call ends */
+};
+
+static inline worker *caller(cpgd_solver *solver)
+{
+    return solver->problem.workers[0];
+}
+
+cpgd_status cpgd__enter(cpgd_solver *solver);
+
+/* Ends a call with the public form of `status`. After a failure the solver may be gone. */
+cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status);
+
+/* The whole of a public call whose work is one expression. */
+#define RUN(solver, work)                                                                          \
+    do {                                                                                           \
+        TRY(cpgd__enter(solver));                                                                  \
+        return cpgd__leave(solver, work);                                                          \
+    } while (0)
+
+/* Makes `trial` the present measure, from which the automatic solver starts afresh. */
+void cpgd__adopt_trial(cpgd_solver *solver);
+
+/* An argument error unless `value` is finite and not negative. */
+cpgd_status cpgd__require_size(double value, const char *name);
+
+#endif

@@ -1,0 +1,188 @@
+#include "search/panel.h"
+
+#include "simd/dense.h"
+
+#include <math.h>
+
+/* Limits on the work in one panel, met only where the minimum is a curved surface. The bound is
+ * then looser than was asked, and still true. */
+enum { MOST_COEFFICIENTS = 1 << 26, DEEPEST = 24 };
+
+static void transpose(axis_map *map)
+{
+    for (size_t i = 0; i < ORDER; i++)
+        for (size_t k = 0; k < ORDER; k++)
+            map->columns[k][i] = map->rows[i][k];
+}
+
+/* Multiplies out the Lagrange polynomial of node k, a linear factor at a time. */
+static void lagrange_column(panel_basis *b, size_t k)
+{
+    double c[ORDER] = {1};
+    for (size_t other = 0, degree = 0; other < ORDER; other++) {
+        if (other == k)
+            continue;
+        const double apart = b->nodes[k] - b->nodes[other];
+        const double at_0 = -b->nodes[other] / apart, at_1 = (1 - b->nodes[other]) / apart;
+        degree++;
+        for (size_t i = degree + 1; i-- > 0;)
+            c[i] = ((double)(degree - i) * at_0 * c[i] + (i ? (double)i * at_1 * c[i - 1] : 0)) /
+                   (double)degree;
+    }
+    for (size_t i = 0; i < ORDER; i++)
+        b->to_bernstein.rows[i][k] = c[i];
+}
+
+void cpgd__panel_basis(size_t dimension, panel_basis *out)
+{
+    *out = (panel_basis){.dimension = dimension, .size = 1};
+    for (size_t a = 0; a < dimension; a++)
+        out->size *= ORDER;
+    for (size_t k = 0; k < ORDER; k++)
+        out->nodes[k] = (1 - cos(M_PI * ((double)k + 0.5) / ORDER)) / 2;
+    double(*left)[ORDER] = out->halves[0].rows, (*chebyshev)[ORDER] = out->to_chebyshev.rows;
+    for (size_t i = 0; i < ORDER; i++) {
+        lagrange_column(out, i);
+        for (size_t k = 0; k < ORDER; k++) {
+            const double x = 2 * out->nodes[k] - 1;
+            chebyshev[i][k] =
+                i > 1 ? 2 * x * chebyshev[i - 1][k] - chebyshev[i - 2][k] : (i ? x : 1) * 2 / ORDER;
+            left[i][k] = i ? (left[i - 1][k] + (k ? left[i - 1][k - 1] : 0)) / 2 : k == 0;
+            out->halves[1].rows[ORDER - 1 - i][ORDER - 1 - k] = left[i][k];
+        }
+    }
+    transpose(&out->to_chebyshev);
+    transpose(&out->to_bernstein);
+    transpose(&out->halves[0]);
+    transpose(&out->halves[1]);
+}
+
+static size_t stride_of(const panel_basis *b, size_t a)
+{
+    size_t stride = 1;
+    while (++a < b->dimension)
+        stride *= ORDER;
+    return stride;
+}
+
+static void apply(const panel_basis *b, const axis_map *map, size_t a, const double *in,
+                  double *out)
+{
+    const size_t stride = stride_of(b, a);
+    if (stride == 1)
+        DENSE->multiply(b->size / ORDER, ORDER, ORDER, in, ORDER, *map->columns, ORDER, out, ORDER);
+    for (size_t start = 0; stride > 1 && start < b->size; start += ORDER * stride)
+        DENSE->multiply(ORDER, stride, ORDER, *map->rows, ORDER, in + start, stride, out + start,
+                        stride);
+}
+
+void cpgd__panel_errors(const panel_basis *b, const double *values, double *spare, double *errors)
+{
+    for (size_t a = 0; a < b->dimension; a++) {
+        const size_t stride = stride_of(b, a);
+        double last = 0, before = 0; /* in pairs, since a symmetric function has every other one */
+        apply(b, &b->to_chebyshev, a, values, spare);
+        for (const double *end = spare + ORDER * stride; end <= spare + b->size;
+             end += ORDER * stride) {
+            last = fmax(last, DENSE->largest(2 * stride, end - 2 * stride));
+            before = fmax(before, DENSE->largest(2 * stride, end - 4 * stride));
+        }
+        /* Fast decay is trusted to go on; slow decay, as at a kink, leaves a long tail. */
+        const double decay = last < before ? last / before : 1;
+        errors[a] = last * (decay < 0.1 ? 10 * decay : 12);
+    }
+}
+
+void cpgd__panel_transform(const panel_basis *b, double **values, double **spare)
+{
+    for (size_t a = 0; a < b->dimension; a++) {
+        double *from = *values;
+        apply(b, &b->to_bernstein, a, from, *spare);
+        *values = *spare;
+        *spare = from;
+    }
+}
+
+typedef struct box {
+    double lower[MOST_CHART_AXES], width[MOST_CHART_AXES];
+    double bend[MOST_CHART_AXES]; /* the size of the second differences along each axis */
+    size_t depth;
+} box;
+
+typedef struct bisection {
+    arena *scratch;
+    const panel_basis *basis;
+    panel_minimum *minimum;
+    size_t budget;
+} bisection;
+
+/* A corner's coefficient is the polynomial's value there. */
+static void visit_corners(const bisection *s, const box *region, const double *coefficients)
+{
+    const size_t d = s->basis->dimension;
+    for (size_t corner = 0; corner < (size_t)1 << d; corner++) {
+        size_t index = 0;
+        for (size_t a = 0; a < d; a++)
+            index = index * ORDER + (corner >> a & 1) * (ORDER - 1);
+        if (coefficients[index] >= s->minimum->best)
+            continue;
+        s->minimum->best = coefficients[index];
+        for (size_t a = 0; a < d; a++)
+            s->minimum->place[a] = region->lower[a] + (double)(corner >> a & 1) * region->width[a];
+    }
+}
+
+static cpgd_status bisect(bisection *s, const box *region, const double *coefficients, double least)
+{
+    const panel_basis *b = s->basis;
+    panel_minimum *m = s->minimum;
+    if (least < m->best)
+        visit_corners(s, region, coefficients);
+    if (least >= m->best - MAX(m->slack, m->share * fabs(m->best)) || s->budget < b->size ||
+        region->depth >= DEEPEST * b->dimension) {
+        m->bound = MIN(m->bound, least);
+        return CPGD_OK;
+    }
+    s->budget -= b->size;
+    size_t a = 0;
+    for (size_t other = 1; other < b->dimension; other++)
+        a = region->bend[other] > region->bend[a] ? other : a;
+    const arena_mark mark = mark_of(s->scratch);
+    SCRATCH(s->scratch, double, halves, 2 * b->size);
+    double lowest[2];
+    for (size_t side = 0; side < 2; side++) {
+        apply(b, &b->halves[side], a, coefficients, halves + side * b->size);
+        lowest[side] = DENSE->least(b->size, halves + side * b->size);
+    }
+    box half = *region;
+    half.width[a] /= 2;
+    half.bend[a] /= 4;
+    half.depth++;
+    for (size_t turn = 0, side = lowest[1] < lowest[0]; turn < 2; turn++, side ^= 1) {
+        half.lower[a] = region->lower[a] + (double)side * half.width[a];
+        TRY(bisect(s, &half, halves + side * b->size, lowest[side]));
+    }
+    cpgd__release(s->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__panel_minimise(arena *scratch, const panel_basis *b, const double *coefficients,
+                                 panel_minimum *m)
+{
+    box whole = {0};
+    const arena_mark mark = mark_of(scratch);
+    SCRATCH(scratch, double, second, b->size);
+    for (size_t a = 0; a < b->dimension; a++) {
+        const size_t stride = stride_of(b, a), length = (ORDER - 2) * stride;
+        size_t count = 0;
+        for (const double *c = coefficients; c < coefficients + b->size; c += ORDER * stride)
+            for (size_t k = 0; k < length; k++)
+                second[count++] = c[k] - 2 * c[k + stride] + c[k + 2 * stride];
+        whole.bend[a] = DENSE->largest(count, second);
+        whole.width[a] = 1;
+    }
+    cpgd__release(scratch, mark);
+    bisection s = {scratch, b, m, MOST_COEFFICIENTS};
+    m->bound = INFINITY;
+    return bisect(&s, &whole, coefficients, DENSE->least(b->size, coefficients));
+}

@@ -1,0 +1,46 @@
+/* A function on a box, as the tensor polynomial through its values at Chebyshev nodes. In the
+ * Bernstein basis that polynomial lies above its least coefficient, and halving the box closes the
+ * distance between the two fourfold. Boxes are [0, 1]^dimension here. */
+#ifndef CPGD_SEARCH_PANEL_H
+#define CPGD_SEARCH_PANEL_H
+
+#include "problem/problem.h"
+
+enum { ORDER = 12 }; /* nodes along each axis */
+
+/* The largest factor by which interpolation along one axis magnifies an error. */
+#define LEBESGUE 2.6
+
+/* A linear map of the ORDER numbers along one axis, also transposed for the last axis. */
+typedef struct axis_map {
+    double rows[ORDER][ORDER], columns[ORDER][ORDER];
+} axis_map;
+
+typedef struct panel_basis {
+    size_t dimension, size; /* ORDER^dimension */
+    double nodes[ORDER];
+    axis_map to_chebyshev, to_bernstein, halves[2];
+} panel_basis;
+
+void cpgd__panel_basis(size_t dimension, panel_basis *out);
+
+/* errors[dimension]: an estimate of the interpolation error along each axis, from the decay of the
+ * Chebyshev coefficients. `spare` holds a panel. */
+void cpgd__panel_errors(const panel_basis *b, const double *values, double *spare, double *errors);
+
+/* Turns values into Bernstein coefficients, swapping the two buffers as it goes. */
+void cpgd__panel_transform(const panel_basis *b, double **values, double **spare);
+
+typedef struct panel_minimum {
+    double best;  /* in: a value that need not be undercut.  out: the lowest seen */
+    double slack; /* in: how far below `best` the bound may be, unless `share` of |best| is more */
+    double share;
+    double place[MOST_CHART_AXES]; /* of `best`, if that fell */
+    double bound;                  /* out: the polynomial is nowhere lower */
+} panel_minimum;
+
+/* Branch and bound on Bernstein coefficients. */
+cpgd_status cpgd__panel_minimise(arena *scratch, const panel_basis *b, const double *coefficients,
+                                 panel_minimum *m);
+
+#endif

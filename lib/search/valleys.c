@@ -1,0 +1,171 @@
+#include "search/valleys.h"
+
+#include "base/linalg.h"
+#include "problem/local.h"
+#include "problem/neighbours.h"
+#include "problem/operator.h"
+#include "search/grid.h"
+#include "simd/dense.h"
+
+#include <gsl/gsl_sort_double.h>
+
+enum { RANDOM_POINTS = 1024, RANDOM_STARTS = 64, FIRST_ORDER_STEPS = 10 };
+
+/* A Newton step that is shifted to be shorter than each point's radius. */
+static cpgd_status newton_moves(worker *w, const double *g, const measure *v, const double *radii,
+                                double *moves)
+{
+    const problem *p = w->problem;
+    const size_t d = p->dimension;
+    local at = {v->count, v->points, v->masses, .gradients = v->gradients};
+    TRY(cpgd__local_frames(w, &at));
+    TRY(cpgd__local_hessians(w, g, &at));
+    SCRATCH(&w->scratch, double, values, d);
+    SCRATCH(&w->scratch, double, step, d);
+    for (size_t i = 0; i < v->count; i++) {
+        const double *slope = at.slopes + i * d;
+        double *vectors = at.hessians + i * d * d;
+        const double shift = sqrt(DENSE->dot(d, slope, slope)) / radii[i];
+        TRY(cpgd__eigen(&w->scratch, d, vectors, values));
+        ZERO(step, d);
+        for (size_t k = 0; k < d && shift > 0; k++)
+            DENSE->add_scaled(d, -DENSE->dot(d, vectors + k * d, slope) / hypot(values[k], shift),
+                              vectors + k * d, step);
+        cpgd__local_vector(p, &at, i, step, moves + i * p->coordinates);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status gradient_moves(worker *w, const measure *v, const double *radii, double *moves)
+{
+    const size_t c = w->problem->coordinates;
+    COPY(moves, v->gradients, v->count * c);
+    TRY(cpgd__steepest(w, v->count, v->points, moves));
+    for (size_t i = 0; i < v->count; i++) {
+        const double length = cpgd__scaled_norm(w->problem, moves + i * c);
+        for (size_t k = 0; k < c && length > 0; k++)
+            moves[i * c + k] *= -radii[i] / length;
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status descend_once(worker *w, const double *g, measure *v, double *radii)
+{
+    const size_t c = w->problem->coordinates;
+    measure trial = {.count = v->count, .masses = v->masses};
+    TAKE(&w->scratch, trial.points, v->count * c);
+    TAKE(&w->scratch, trial.gradients, v->count * c);
+    TAKE(&w->scratch, trial.variation, v->count);
+    double *moves = trial.gradients;
+    TRY(is_second_order(w->problem) ? newton_moves(w, g, v, radii, moves)
+                                    : gradient_moves(w, v, radii, moves));
+    COPY(trial.points, v->points, v->count * c);
+    TRY(on_manifold(w, RETRACT, v->count, moves, trial.points));
+    TRY(cpgd__probe(w, g, &trial));
+    for (size_t i = 0; i < v->count; i++) {
+        const bool better = trial.variation[i] <= v->variation[i];
+        radii[i] *= better ? 1.5 : 0.25;
+        if (better) {
+            COPY(v->points + i * c, trial.points + i * c, c);
+            COPY(v->gradients + i * c, trial.gradients + i * c, c);
+            v->variation[i] = trial.variation[i];
+        }
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__descend_valleys(worker *w, const double *g, int steps, measure *valleys)
+{
+    const arena_mark start = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, radii, valleys->count);
+    for (size_t i = 0; i < valleys->count; i++)
+        radii[i] = 0.4;
+    TRY(cpgd__probe(w, g, valleys));
+    steps *= is_second_order(w->problem) ? 1 : FIRST_ORDER_STEPS;
+    for (int step = 0; step < steps && valleys->count; step++) {
+        const arena_mark mark = mark_of(&w->scratch);
+        const cpgd_status status = descend_once(w, g, valleys, radii);
+        cpgd__release(&w->scratch, mark);
+        if (!is_refusal(status))
+            TRY(status);
+        for (size_t i = 0; i < valleys->count && is_refusal(status); i++)
+            radii[i] /= 4;
+    }
+    cpgd__release(&w->scratch, start);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, double from_others,
+                               measure *valleys)
+{
+    const size_t c = w->problem->coordinates, atoms = nu->count, count = atoms + valleys->count;
+    const double radius = MAX(from_atoms, from_others);
+    if (!valleys->count)
+        return CPGD_OK;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, points, count *c);
+    SCRATCH(&w->scratch, bool, keep, valleys->count);
+    COPY(points, nu->points, atoms * c);
+    COPY(points + atoms * c, valleys->points, valleys->count * c);
+    memset(keep, true, valleys->count);
+    neighbours near;
+    TRY(cpgd__close_pairs(w, count, points, radius, &near));
+    for (size_t n = 0; n < near.count; n++) {
+        if (near.pairs[2 * n] < atoms)
+            continue;
+        const size_t i = near.pairs[2 * n] - atoms, j = near.pairs[2 * n + 1];
+        const double other = j < atoms ? nu->masses[j] : valleys->masses[j - atoms];
+        if (sign_of(other) == sign_of(valleys->masses[i]) &&
+            radius * sqrt(near.distances[n]) <= (j < atoms ? from_atoms : from_others))
+            keep[j < atoms || valleys->variation[j - atoms] <= valleys->variation[i] ? i
+                                                                                     : j - atoms] =
+                false;
+    }
+    cpgd__measure_filter(w->problem, valleys, keep);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__keep_deepest(worker *w, size_t count, double ceiling, measure *valleys)
+{
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, bool, keep, valleys->count);
+    SCRATCH(&w->scratch, size_t, order, valleys->count);
+    for (size_t i = 0; i < valleys->count; i++)
+        keep[i] = valleys->variation[i] <= ceiling;
+    if (valleys->count > count)
+        gsl_sort_index(order, valleys->variation, 1, valleys->count);
+    for (size_t rank = count; rank < valleys->count; rank++)
+        keep[order[rank]] = false;
+    cpgd__measure_filter(w->problem, valleys, keep);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__sample_variation(worker *w, const double *g, size_t count, measure *out)
+{
+    problem *p = w->problem;
+    TRY(cpgd__measure_reserve(p, out, count));
+    out->count = count;
+    TRY(cpgd__spread_points(w, &p->random, count, out->points));
+    TRY(cpgd__adjoint(w, count, out->points, g, out->variation, NULL));
+    for (size_t i = 0; i < count; i++) {
+        const double sign = p->manifold->is_signed && out->variation[i] > 0 ? -1 : 1;
+        out->masses[i] = copysign(0, sign);
+        out->variation[i] = p->lambda + sign * out->variation[i];
+        out->damping[i] = 0;
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__find_valleys(worker *w, const measure *nu, measure *valleys)
+{
+    if (cpgd__has_grid(w->problem)) {
+        TRY(cpgd__grid_valleys(w, nu->g, valleys));
+        TRY(cpgd__thin_valleys(w, nu, 0.2, 0.3, valleys));
+        return cpgd__descend_valleys(w, nu->g, 1, valleys);
+    }
+    TRY(cpgd__sample_variation(w, nu->g, RANDOM_POINTS, valleys));
+    TRY(cpgd__keep_deepest(w, RANDOM_STARTS, INFINITY, valleys));
+    return cpgd__descend_valleys(w, nu->g, is_second_order(w->problem) ? 12 : 3, valleys);
+}

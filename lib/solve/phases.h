@@ -1,0 +1,19 @@
+/* The phases of the automatic solver. Each call is one public step, and advances the course. */
+#ifndef CPGD_SOLVE_PHASES_H
+#define CPGD_SOLVE_PHASES_H
+
+#include "problem/solver.h"
+
+/* Spreads particles over the domain, unless there is a warm start. */
+cpgd_status cpgd__start(cpgd_solver *solver);
+
+/* Takes self-scaled conic steps, and clusters what survives into atoms. */
+cpgd_status cpgd__descend(cpgd_solver *solver);
+
+/* Searches J', and either finishes or gives birth in its valleys and polishes. */
+cpgd_status cpgd__round(cpgd_solver *solver);
+
+/* Keeps those of the solver's `valleys` that deserve an atom. */
+cpgd_status cpgd__choose_births(cpgd_solver *solver);
+
+#endif

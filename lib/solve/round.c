@@ -1,0 +1,147 @@
+/* One round of the end game: search J', give birth in its valleys, and polish. The quick search
+ * leads while it finds something; the proof comes only when the atoms have settled. */
+#include "solve/phases.h"
+
+#include "problem/interaction.h"
+#include "search/gap.h"
+#include "search/valleys.h"
+#include "simd/dense.h"
+#include "step/birth.h"
+#include "step/merge.h"
+#include "step/newton.h"
+#include "step/scaled.h"
+
+enum { MOST_IDLE_ROUNDS = 4, FIRST_ORDER_STEPS = 50 };
+
+/* The share of the tolerance that is left to the atoms' own J'. */
+static const double settled_share = 0.1;
+
+static double settled(const cpgd_solver *solver)
+{
+    return settled_share * solver->tolerance * solver->scale;
+}
+
+static double deepest(const measure *valleys)
+{
+    return -MIN(DENSE->least(valleys->count, valleys->variation), 0);
+}
+
+cpgd_status cpgd__choose_births(cpgd_solver *solver)
+{
+    worker *w = caller(solver);
+    measure *valleys = &solver->valleys;
+    const size_t atoms = solver->current.count;
+    /* Where phi is not local, one missing atom digs side valleys everywhere. Only the deepest
+     * valleys are then real, and their number may at most double the atoms. */
+    const bool apart = is_local(w->problem);
+    const double share = apart ? 0.0 : 0.2;
+    const size_t most = apart ? SIZE_MAX : MIN(MAX(atoms, 32), w->problem->features);
+    return cpgd__keep_deepest(w, most, -fmax(2 * settled(solver), share * deepest(valleys)),
+                              valleys);
+}
+
+/* Newton steps until the atoms' violation is below `target`. */
+static cpgd_status polish(cpgd_solver *solver, double target, int steps)
+{
+    worker *w = caller(solver);
+    measure *nu = &solver->current;
+    course *c = &solver->course;
+    newton_step step = {target, c->accuracy > 0 ? c->accuracy : 1e-5, .moved = true};
+    double least = INFINITY;
+    for (int idle = 0; steps > 0 && step.moved && idle < 3; steps--) {
+        const double before = nu->objective;
+        TRY(cpgd__check_time(w));
+        TRY(cpgd__newton(w, nu, &solver->trial, &step));
+        cpgd__measure_filter(w->problem, nu, NULL);
+        if (step.moved)
+            TRY(cpgd__merge_met(w, nu, &solver->trial));
+        const bool lower = nu->objective < before - cpgd__rounding(w->problem, nu);
+        idle = lower || step.violation < least / 2 ? 0 : idle + 1;
+        least = MIN(least, step.violation);
+    }
+    c->accuracy = step.accuracy;
+    c->polished = !(step.moved && steps == 0) &&
+                  (step.violation > target || step.violation <= settled(solver));
+    return CPGD_OK;
+}
+
+static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
+{
+    const measure *valleys = &solver->valleys;
+    TRY(cpgd__append_valleys(&solver->problem, &solver->current, valleys));
+    if (!valleys->count || proved)
+        return polish(solver, settled(solver), 12);
+    return polish(solver, fmax(0.01 * deepest(valleys), settled(solver)), 3);
+}
+
+static cpgd_status improve_by_descent(cpgd_solver *solver)
+{
+    worker *w = caller(solver);
+    measure *nu = &solver->current, *born = &solver->valleys;
+    for (size_t i = 0; i < born->count; i++)
+        born->masses[i] = sign_of(born->masses[i]) * born->variation[i] / -deepest(born);
+    TRY(cpgd__give_birth(w, nu, born));
+    TRY(cpgd__scaled_steps(w, nu, &solver->trial, FIRST_ORDER_STEPS, &solver->course.stride));
+    solver->course.polished = DENSE->largest(nu->count, nu->variation) <= 4 * settled(solver);
+    return cpgd__merge_met(w, nu, &solver->trial);
+}
+
+/* Counts the rounds in a row that lowered neither J nor the violation. */
+static void note_progress(cpgd_solver *solver, double violation)
+{
+    course *c = &solver->course;
+    const measure *nu = &solver->current;
+    const bool lower = nu->objective < c->least_objective - cpgd__rounding(&solver->problem, nu);
+    const bool progress = !c->rounds++ || lower || violation < c->least_violation / 2;
+    c->violation = violation;
+    c->idle_rounds = progress ? 0 : c->idle_rounds + 1;
+    if (progress) {
+        c->least_objective = nu->objective;
+        c->least_violation = violation;
+    }
+}
+
+static void finish(cpgd_solver *solver)
+{
+    course *c = &solver->course;
+    c->phase = FINISHED;
+    if (solver->certificate == CPGD_CERTIFICATE_NONE)
+        c->outcome = CPGD_STATIONARY;
+    else
+        c->outcome = solver->gap <= solver->tolerance ? CPGD_OPTIMAL : CPGD_STALLED;
+}
+
+static cpgd_status quick_search(cpgd_solver *solver)
+{
+    worker *w = caller(solver);
+    w->counts[CPGD_COUNT_SEARCHES]++;
+    TRY(cpgd__find_valleys(w, &solver->current, &solver->valleys));
+    TRY(cpgd__choose_births(solver));
+    return cpgd__thin_valleys(w, &solver->current, 0.15, 0.3, &solver->valleys);
+}
+
+cpgd_status cpgd__round(cpgd_solver *solver)
+{
+    worker *w = caller(solver);
+    measure *nu = &solver->current, *valleys = &solver->valleys;
+    course *c = &solver->course;
+    TRY(cpgd__refresh(w, nu));
+    TRY(cpgd__prepare_search(solver));
+    TRY(quick_search(solver));
+    const bool proving = c->idle_rounds > 0 || (!valleys->count && (c->polished || !nu->count));
+    if (proving) {
+        TRY(cpgd__certify(solver));
+        TRY(cpgd__choose_births(solver));
+        TRY(cpgd__thin_valleys(w, nu, 1e-3, 0.3, valleys));
+    }
+    const double found = fmax(deepest(valleys), DENSE->largest(nu->count, nu->variation));
+    note_progress(solver, proving ? solver->gap : found / solver->scale);
+    if (proving && (solver->gap <= solver->tolerance || c->idle_rounds >= MOST_IDLE_ROUNDS)) {
+        finish(solver);
+        return CPGD_OK;
+    }
+    solver->searched = false;
+    if (cpgd__newton_fits(w->problem, nu->count + valleys->count))
+        return improve_by_newton(solver, proving);
+    return improve_by_descent(solver);
+}

@@ -1,0 +1,128 @@
+/* The gradient flow, by the embedded Runge-Kutta pair of Dormand and Prince (1980). The unknowns
+ * are the logarithms of the masses, which so keep their sign, and the coordinates of the points.
+ * Each stage is put back on the manifold at its nearest point, which keeps the method's order. */
+#include "problem/resolution.h"
+#include "simd/dense.h"
+#include "step/conic.h"
+
+enum { STAGES = 7, MOST_STEPS = 1000000 };
+
+/* Row s gives stage s; the last stage is the result. The row after it gives the error. */
+static const double tableau[STAGES + 1][STAGES] = {
+    {0},
+    {1. / 5},
+    {3. / 40, 9. / 40},
+    {44. / 45, -56. / 15, 32. / 9},
+    {19372. / 6561, -25360. / 2187, 64448. / 6561, -212. / 729},
+    {9017. / 3168, -355. / 33, 46732. / 5247, 49. / 176, -5103. / 18656},
+    {35. / 384, 0, 500. / 1113, 125. / 192, -2187. / 6784, 11. / 84},
+    {71. / 57600, 0, -71. / 16695, 71. / 1920, -17253. / 339200, 22. / 525, -1. / 40}};
+
+typedef struct flow {
+    double alpha, beta;
+    measure *base, *stage;
+    size_t length;  /* of a velocity: the masses, and then the points */
+    double *slopes; /* [STAGES][length] */
+    double *change;
+} flow;
+
+static cpgd_status velocity(worker *w, const flow *s, const measure *nu, double *out)
+{
+    double *motion = out + nu->count;
+    COPY(out, nu->variation, nu->count);
+    COPY(motion, nu->gradients, s->length - nu->count);
+    TRY(on_manifold(w, PROJECT, nu->count, nu->points, motion));
+    for (size_t e = 0; e < s->length; e++)
+        out[e] *= e < nu->count ? -4 * s->alpha : -s->beta;
+    if (!isfinite(DENSE->largest(s->length, out)))
+        return FAIL(INFEASIBLE, "The flow's velocity is not finite.");
+    return CPGD_OK;
+}
+
+static void combine(const flow *s, size_t row, double step)
+{
+    ZERO(s->change, s->length);
+    for (size_t k = 0; k < MIN(row, STAGES); k++)
+        DENSE->add_scaled(s->length, step * tableau[row][k], s->slopes + k * s->length, s->change);
+}
+
+/* The largest change of a logarithm of mass, or of a point in resolutions. */
+static double size_of(const problem *p, size_t count, const double *change)
+{
+    double size = DENSE->largest(count, change);
+    for (size_t i = 0; i < count; i++)
+        size = fmax(size, cpgd__scaled_norm(p, change + count + i * p->coordinates));
+    return size;
+}
+
+/* Leaves the result in `stage`. */
+static cpgd_status try_step(worker *w, const flow *s, double step, double *error)
+{
+    const size_t count = s->base->count;
+    for (size_t row = 1; row < STAGES; row++) {
+        combine(s, row, step);
+        TRY(cpgd__measure_copy(w->problem, s->stage, s->base));
+        for (size_t i = 0; i < count; i++)
+            s->stage->masses[i] = scaled_mass(s->base->masses[i], exp(s->change[i]));
+        if (!(DENSE->largest(count, s->stage->masses) <
+              1e100 * DENSE->largest(count, s->base->masses) + 1e-300))
+            return FAIL(INFEASIBLE, "The flow's masses are not finite.");
+        if (s->beta > 0)
+            TRY(on_manifold(w, DISPLACE, count, s->change + count, s->stage->points));
+        TRY(cpgd__evaluate_step(w, s->stage));
+        TRY(velocity(w, s, s->stage, s->slopes + row * s->length));
+    }
+    combine(s, STAGES, step);
+    *error = size_of(w->problem, count, s->change);
+    return CPGD_OK;
+}
+
+static cpgd_status integrate(worker *w, const flow *s, double duration, double tolerance)
+{
+    TRY(velocity(w, s, s->base, s->slopes));
+    double step = pow(tolerance, 0.2) / size_of(w->problem, s->base->count, s->slopes);
+    double left = duration;
+    for (int steps = 0, refusals = 0; left > 0; steps++) {
+        if (steps == MOST_STEPS)
+            return FAIL(CPGD_ERROR_NUMERIC,
+                        "The flow needs more than %d steps for this `duration`.", MOST_STEPS);
+        step = MIN(step, left);
+        double error = INFINITY;
+        const arena_mark mark = mark_of(&w->scratch);
+        const cpgd_status status = try_step(w, s, step, &error);
+        cpgd__release(&w->scratch, mark);
+        refusals = is_refusal(status) ? refusals + 1 : 0;
+        if (!refusals || refusals > 20 || step < 1e-14 * duration)
+            TRY(status);
+        if (error <= tolerance) {
+            left -= step;
+            measure_swap(s->base, s->stage);
+            COPY(s->slopes, s->slopes + (STAGES - 1) * s->length, s->length);
+        }
+        step *= fmin(fmax(0.9 * pow(tolerance / error, 0.2), 0.2), 5);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status step_flow(cpgd_solver *solver, double alpha, double beta, double duration)
+{
+    worker *w = caller(solver);
+    TRY(cpgd__require_size(alpha, "alpha"));
+    TRY(cpgd__require_size(beta, "beta"));
+    TRY(cpgd__require_size(duration, "duration"));
+    flow s = {alpha, beta, &solver->trial, .stage = &solver->valleys};
+    s.length = solver->current.count * (w->problem->coordinates + 1);
+    TAKE(&w->scratch, s.slopes, STAGES * s.length);
+    TAKE(&w->scratch, s.change, s.length);
+    TRY(cpgd__resolve(w));
+    TRY(cpgd__measure_copy(w->problem, s.base, &solver->current));
+    TRY(cpgd__refresh(w, s.base));
+    TRY(integrate(w, &s, duration, solver->flow_tolerance));
+    cpgd__adopt_trial(solver);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_step_flow(cpgd_solver *solver, double alpha, double beta, double duration)
+{
+    RUN(solver, step_flow(solver, alpha, beta, duration));
+}

@@ -1,0 +1,163 @@
+#include "step/merge.h"
+
+#include "problem/neighbours.h"
+#include "problem/operator.h"
+#include "simd/dense.h"
+
+#include <gsl/gsl_sort_double.h>
+
+/* Closer than this, two atoms differ from one by less than rounding. */
+static const double coincident = 1e-4;
+
+/* Sets `out` to `nu` with each particle's mass given to its leader, which moves to their centre.
+ * The others stay, without mass. */
+static cpgd_status join(worker *w, const measure *nu, const size_t *leaders, measure *out)
+{
+    const size_t c = w->problem->coordinates;
+    TRY(cpgd__measure_copy(w->problem, out, nu));
+    SCRATCH(&w->scratch, double, from, nu->count *c);
+    SCRATCH(&w->scratch, double, offsets, nu->count *c);
+    double *moves = out->gradients;
+    COPY(offsets, nu->points, nu->count * c);
+    ZERO(moves, nu->count * c);
+    ZERO(out->masses, nu->count);
+    for (size_t i = 0; i < nu->count; i++) {
+        COPY(from + i * c, nu->points + leaders[i] * c, c);
+        out->masses[leaders[i]] += nu->masses[i];
+    }
+    TRY(on_manifold(w, DIFFERENCE, nu->count, from, offsets));
+    for (size_t i = 0; i < nu->count; i++)
+        if (leaders[i] != i && nu->masses[i] != 0)
+            DENSE->add_scaled(c, nu->masses[i] / out->masses[leaders[i]], offsets + i * c,
+                              moves + leaders[i] * c);
+    TRY(on_manifold(w, FLATTEN, nu->count, nu->points, moves));
+    return on_manifold(w, RETRACT, nu->count, moves, out->points);
+}
+
+static bool same_sign(const measure *nu, const size_t *pair)
+{
+    return sign_of(nu->masses[pair[0]]) == sign_of(nu->masses[pair[1]]);
+}
+
+static cpgd_status start_leaders(worker *w, size_t count, size_t **leaders)
+{
+    TAKE(&w->scratch, *leaders, count);
+    for (size_t i = 0; i < count; i++)
+        (*leaders)[i] = i;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__cluster(worker *w, const measure *nu, double radius, measure *out)
+{
+    const arena_mark mark = mark_of(&w->scratch);
+    neighbours near;
+    size_t *leaders;
+    TRY(cpgd__close_pairs(w, nu->count, nu->points, radius, &near));
+    TRY(start_leaders(w, nu->count, &leaders));
+    SCRATCH(&w->scratch, size_t, order, near.count);
+    SCRATCH(&w->scratch, bool, leads, nu->count);
+    ZERO(leads, nu->count);
+    for (size_t n = 0; n < near.count; n++) /* reused as the key: the heavier mass, falling */
+        near.distances[n] =
+            -fmax(fabs(nu->masses[near.pairs[2 * n]]), fabs(nu->masses[near.pairs[2 * n + 1]]));
+    gsl_sort_index(order, near.distances, 1, near.count);
+    for (size_t n = 0; n < near.count; n++) {
+        const size_t *pair = near.pairs + 2 * order[n];
+        const bool second = fabs(nu->masses[pair[1]]) >= fabs(nu->masses[pair[0]]);
+        const size_t heavy = pair[second], light = pair[!second];
+        if (same_sign(nu, pair) && leaders[heavy] == heavy && leaders[light] == light &&
+            !leads[light]) {
+            leaders[light] = heavy;
+            leads[heavy] = true;
+        }
+    }
+    TRY(join(w, nu, leaders, out));
+    cpgd__measure_filter(w->problem, out, NULL);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* Keeps the closest pairs of the same sign that share no atom, at the front of `near`'s lists. */
+static cpgd_status match(worker *w, const measure *nu, neighbours *near, size_t *leaders)
+{
+    SCRATCH(&w->scratch, size_t, order, near->count);
+    SCRATCH(&w->scratch, bool, taken, nu->count);
+    ZERO(taken, nu->count);
+    gsl_sort_index(order, near->distances, 1, near->count);
+    for (size_t n = 0; n < near->count; n++) {
+        const size_t *pair = near->pairs + 2 * order[n];
+        if (same_sign(nu, pair) && !taken[pair[0]] && !taken[pair[1]]) {
+            taken[pair[0]] = taken[pair[1]] = true;
+            leaders[pair[0]] = pair[1];
+        }
+    }
+    return CPGD_OK;
+}
+
+/* Between two true atoms J' has a ridge. Unmatches the pairs whose centre is higher than they are,
+ * and counts the rest. */
+static cpgd_status keep_convex(worker *w, const measure *nu, const neighbours *near, double radius,
+                               const measure *joined, size_t *leaders, size_t *count)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    SCRATCH(&w->scratch, double, centres, nu->count *c);
+    SCRATCH(&w->scratch, double, values, nu->count);
+    size_t matched = 0;
+    for (size_t i = 0; i < nu->count; i++)
+        if (leaders[i] != i)
+            COPY(centres + c * matched++, joined->points + leaders[i] * c, c);
+    TRY(cpgd__adjoint(w, matched, centres, nu->g, values, NULL));
+    *count = 0;
+    for (size_t n = 0; n < near->count; n++) {
+        const size_t i = near->pairs[2 * n], j = near->pairs[2 * n + 1];
+        if (leaders[i] != j)
+            continue;
+        const double mass = joined->masses[j];
+        const double before =
+            fabs(nu->masses[i]) * nu->variation[i] + fabs(nu->masses[j]) * nu->variation[j];
+        const bool lower = p->lambda * fabs(mass) + mass * *values++ < before;
+        if (lower || radius * sqrt(near->distances[n]) < coincident)
+            ++*count;
+        else
+            leaders[i] = i;
+    }
+    return CPGD_OK;
+}
+
+/* `*tried` tells whether a merge was worth trying and failed. */
+static cpgd_status merge_within(worker *w, measure *nu, measure *trial, double radius, bool *failed)
+{
+    neighbours near;
+    size_t *leaders, count;
+    *failed = false;
+    TRY(cpgd__close_pairs(w, nu->count, nu->points, radius, &near));
+    if (!near.count)
+        return CPGD_OK;
+    TRY(start_leaders(w, nu->count, &leaders));
+    TRY(match(w, nu, &near, leaders));
+    TRY(join(w, nu, leaders, trial));
+    TRY(keep_convex(w, nu, &near, radius, trial, leaders, &count));
+    if (!count)
+        return CPGD_OK;
+    TRY(join(w, nu, leaders, trial));
+    cpgd__measure_filter(w->problem, trial, NULL);
+    TRY(cpgd__evaluate(w, trial));
+    *failed = trial->objective > nu->objective + cpgd__rounding(w->problem, nu);
+    if (!*failed)
+        measure_swap(nu, trial);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__merge_met(worker *w, measure *nu, measure *trial)
+{
+    bool failed = true;
+    for (int attempt = 0; attempt < 3 && failed; attempt++) {
+        const arena_mark mark = mark_of(&w->scratch);
+        const cpgd_status status = merge_within(w, nu, trial, 0.15 * pow(0.2, attempt), &failed);
+        cpgd__release(&w->scratch, mark);
+        if (!is_refusal(status))
+            TRY(status);
+    }
+    return CPGD_OK;
+}

@@ -1,0 +1,285 @@
+/* Each cluster of strongly coupled atoms has its own damping and is judged on its own, by the
+ * gradients at both ends of the step. One hard cluster then holds back no other, and the number of
+ * steps hardly grows with the number of atoms. J itself has the last word. */
+#include "step/newton.h"
+
+#include "problem/interaction.h"
+#include "problem/neighbours.h"
+#include "problem/resolution.h"
+#include "problem/terms.h"
+#include "search/valleys.h"
+#include "simd/dense.h"
+#include "step/quadratic.h"
+
+enum { MOST_DENSE_UNKNOWNS = 4096, MOST_ATTEMPTS = 16 };
+
+static const double first_damping = 1e-3;
+
+typedef struct newton {
+    measure *nu, *trial;
+    quadratic model;
+    size_t *atoms;                /* the index in `nu` of each atom of the model */
+    size_t *cluster;              /* the first atom of each atom's cluster */
+    double *moves;                /* [atoms][coordinates] */
+    double *predicted, *achieved; /* falls in J, summed at the first atom of each cluster */
+    bool *withdrawn;              /* likewise: the cluster stays where it was */
+} newton;
+
+bool cpgd__newton_fits(const problem *p, size_t atoms)
+{
+    return is_second_order(p) && (is_local(p) || atoms * (p->dimension + 1) <= MOST_DENSE_UNKNOWNS);
+}
+
+static double violation_of(const measure *nu, const local *all, size_t d, size_t i)
+{
+    double worst = fabs(nu->variation[i]);
+    for (size_t a = 0; a < d; a++)
+        worst = MAX(worst, fabs(all->slopes[i * d + a]));
+    return worst;
+}
+
+/* Marks the atoms that violate the target, and those that their moves would disturb. */
+static cpgd_status mark_active(worker *w, const measure *nu, const local *all, double target,
+                               bool *active)
+{
+    const problem *p = w->problem;
+    SCRATCH(&w->scratch, bool, violates, nu->count);
+    SCRATCH(&w->scratch, double, radii, p->coordinates);
+    size_t count = 0;
+    for (size_t i = 0; i < nu->count; i++) {
+        active[i] = violates[i] = violation_of(nu, all, p->dimension, i) > 0.3 * target;
+        count += active[i];
+    }
+    if (!is_local(p) || count > nu->count * 0.7) {
+        memset(active, true, nu->count);
+        return CPGD_OK;
+    }
+    neighbours near;
+    TRY(cpgd__reach(w, 1e-2, radii));
+    TRY(cpgd__neighbours(w, nu->count, nu->points, radii, &near));
+    for (size_t e = 0; e < 2 * near.count; e++)
+        active[near.pairs[e]] |= violates[near.pairs[e ^ 1]];
+    return CPGD_OK;
+}
+
+static cpgd_status gather(worker *w, const newton *s, size_t width, const double *all, double **out)
+{
+    TAKE(&w->scratch, *out, s->model.at.count * width);
+    for (size_t i = 0; i < s->model.at.count; i++)
+        for (size_t k = 0; k < width; k++)
+            (*out)[i * width + k] = all[s->atoms[i] * width + k];
+    return CPGD_OK;
+}
+
+static cpgd_status build_model(worker *w, newton *s, const local *all, const newton_step *step)
+{
+    const measure *nu = s->nu;
+    const size_t c = w->problem->coordinates, d = w->problem->dimension;
+    local *at = &s->model.at;
+    SCRATCH(&w->scratch, bool, active, nu->count);
+    TAKE(&w->scratch, s->atoms, nu->count);
+    TRY(mark_active(w, nu, all, step->target, active));
+    for (size_t i = 0; i < nu->count; i++)
+        if (active[i])
+            s->atoms[at->count++] = i;
+    double *points, *masses, *variation;
+    TRY(gather(w, s, c, nu->points, &points));
+    TRY(gather(w, s, 1, nu->masses, &masses));
+    TRY(gather(w, s, 1, nu->variation, &variation));
+    TRY(gather(w, s, 1, nu->damping, &s->model.damping));
+    TRY(gather(w, s, d * c, all->frames, &at->frames));
+    TRY(gather(w, s, d, all->slopes, &at->slopes));
+    at->points = points;
+    at->signs = masses;
+    for (size_t i = 0; i < at->count; i++)
+        s->model.damping[i] = s->model.damping[i] > 0 ? s->model.damping[i] : first_damping;
+    return cpgd__quadratic_build(w, nu, variation, step->accuracy, &s->model);
+}
+
+static size_t root_of(size_t *cluster, size_t i)
+{
+    while (cluster[i] != i)
+        i = cluster[i] = cluster[cluster[i]];
+    return i;
+}
+
+static cpgd_status find_clusters(worker *w, newton *s)
+{
+    const block_matrix *k = s->model.matrix;
+    const size_t q = k->width, count = s->model.at.count;
+    const double strong = 0.4;
+    TAKE(&w->scratch, s->cluster, count);
+    for (size_t i = 0; i < count; i++)
+        s->cluster[i] = i;
+    for (size_t n = count; n < k->count && k->pairs[2 * n] < count; n++) {
+        const size_t i = k->pairs[2 * n], j = k->pairs[2 * n + 1];
+        bool coupled = false;
+        for (size_t a = 0; a < q; a++)
+            for (size_t b = 0; b < q; b++) {
+                const double entry = k->blocks[(n * q + a) * q + b];
+                coupled |= entry * entry >
+                           strong * strong * s->model.own[i * q + a] * s->model.own[j * q + b];
+            }
+        if (coupled) {
+            const size_t first = root_of(s->cluster, i), second = root_of(s->cluster, j);
+            s->cluster[MAX(first, second)] = MIN(first, second);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        s->cluster[i] = root_of(s->cluster, i);
+    return CPGD_OK;
+}
+
+/* Sets and evaluates `trial`: the step of every cluster that is not withdrawn. */
+static cpgd_status take_step(worker *w, newton *s)
+{
+    const problem *p = w->problem;
+    const quadratic *m = &s->model;
+    const size_t c = p->coordinates, q = m->width;
+    TRY(cpgd__measure_copy(p, s->trial, s->nu));
+    SCRATCH(&w->scratch, double, points, m->at.count *c);
+    for (size_t i = 0; i < m->at.count; i++) {
+        const double mass = m->at.signs[i], *step = m->step + i * q;
+        const bool stays = s->withdrawn[s->cluster[i]];
+        const double new_mass = stays ? fabs(mass) : MAX(fabs(mass) + step[0], 0);
+        double factor = stays ? 0 : move_per_unknown(mass, new_mass);
+        const double length = factor * sqrt(DENSE->dot(q - 1, step + 1, step + 1));
+        factor /= MAX(length / 0.7, 1);
+        cpgd__local_vector(p, &m->at, i, step + 1, s->moves + i * c);
+        for (size_t k = 0; k < c; k++)
+            s->moves[i * c + k] *= factor;
+        s->trial->masses[s->atoms[i]] = copysign(new_mass, mass);
+    }
+    if (!isfinite(DENSE->largest(m->length, m->step)))
+        return INFEASIBLE;
+    COPY(points, m->at.points, m->at.count * c);
+    TRY(on_manifold(w, RETRACT, m->at.count, s->moves, points));
+    for (size_t i = 0; i < m->at.count; i++)
+        COPY(s->trial->points + s->atoms[i] * c, points + i * c, c);
+    if (p->manifold->is_flat) { /* a wall may have cut a move short */
+        COPY(s->moves, points, m->at.count * c);
+        TRY(on_manifold(w, DIFFERENCE, m->at.count, m->at.points, s->moves));
+    }
+    DENSE->add_scaled(term_count(p), 1, m->step + m->at.count * q, s->trial->coefficients);
+    return cpgd__evaluate(w, s->trial);
+}
+
+/* Each cluster's fall in J: by the model, and by the trapezoid rule along the step. That rule is
+ * exact for a quadratic, and still sees a change that is lost in the rounding of J. */
+static cpgd_status assess(worker *w, newton *s)
+{
+    const quadratic *m = &s->model;
+    const size_t c = w->problem->coordinates, q = m->width, count = m->at.count;
+    double *points, *gradients;
+    TRY(gather(w, s, c, s->trial->points, &points));
+    TRY(gather(w, s, c, s->trial->gradients, &gradients));
+    TRY(on_manifold(w, FLATTEN, count, points, gradients));
+    ZERO(s->predicted, count);
+    ZERO(s->achieved, count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t j = s->atoms[i];
+        const double before = fabs(s->nu->masses[j]), after = fabs(s->trial->masses[j]);
+        double predicted = 0,
+               rise = (s->nu->variation[j] + s->trial->variation[j]) * (after - before);
+        for (size_t e = i * q; e < (i + 1) * q; e++)
+            predicted -= m->step[e] * (m->gradient[e] + m->image[e] / 2);
+        for (size_t k = 0; k < c; k++)
+            rise += (before * s->nu->gradients[j * c + k] + after * gradients[i * c + k]) *
+                    s->moves[i * c + k];
+        s->predicted[s->cluster[i]] += predicted;
+        s->achieved[s->cluster[i]] -= rise / 2;
+    }
+    return CPGD_OK;
+}
+
+static void raise_damping(double *damping)
+{
+    *damping = MAX(*damping * 8, 1e-5);
+}
+
+/* Adapts the damping of each cluster, and withdraws those that raised J. Returns how many. */
+static size_t judge_clusters(newton *s)
+{
+    size_t withdrawn = 0;
+    for (size_t i = 0; i < s->model.at.count; i++) {
+        const size_t first = s->cluster[i];
+        const double scale = fabs(s->predicted[first]);
+        const double miss = s->predicted[first] - s->achieved[first];
+        double *damping = &s->model.damping[i];
+        if (miss > 0.9 * scale)
+            raise_damping(damping);
+        else
+            *damping = MAX(*damping / (miss < 0.5 * scale ? 8 : 1.5), 1e-14);
+        s->withdrawn[i] = first == i && miss > 2 * scale;
+        withdrawn += s->withdrawn[i];
+    }
+    return withdrawn;
+}
+
+static cpgd_status attempt(worker *w, newton *s, bool *accepted)
+{
+    const size_t count = s->model.at.count;
+    const double rounding = cpgd__rounding(w->problem, s->nu);
+    ZERO(s->withdrawn, count);
+    cpgd__quadratic_solve(&s->model);
+    TRY(take_step(w, s));
+    TRY(assess(w, s));
+    const double predicted = DENSE->sum(count, s->predicted);
+    double fall = s->nu->objective - s->trial->objective;
+    const size_t withdrawn = judge_clusters(s);
+    double kept = 0;
+    for (size_t i = 0; i < count; i++)
+        kept += s->withdrawn[i] ? 0 : s->achieved[i];
+    if (withdrawn && kept > 0) {
+        TRY(take_step(w, s));
+        fall = s->nu->objective - s->trial->objective;
+    }
+    *accepted = fall > rounding || (fall >= -rounding && kept > 0);
+    return CPGD_OK;
+}
+
+static cpgd_status find_step(worker *w, newton *s, bool *accepted)
+{
+    const size_t count = s->model.at.count;
+    TAKE(&w->scratch, s->moves, count * w->problem->coordinates);
+    TAKE(&w->scratch, s->predicted, count);
+    TAKE(&w->scratch, s->achieved, count);
+    TAKE(&w->scratch, s->withdrawn, count);
+    cpgd_status status = CPGD_OK;
+    for (int attempts = 0; attempts < MOST_ATTEMPTS && !*accepted; attempts++) {
+        const arena_mark mark = mark_of(&w->scratch);
+        status = attempt(w, s, accepted);
+        cpgd__release(&w->scratch, mark);
+        if (!is_refusal(status))
+            TRY(status);
+        for (size_t i = 0; i < count && !*accepted && (attempts || is_refusal(status)); i++)
+            s->model.damping[i] = MAX(s->model.damping[i] * 8, 1e-8 * pow(10, attempts));
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__newton(worker *w, measure *nu, measure *trial, newton_step *step)
+{
+    const arena_mark mark = mark_of(&w->scratch);
+    local all = {nu->count, nu->points, nu->masses, .gradients = nu->gradients};
+    TRY(cpgd__local_frames(w, &all));
+    step->moved = false;
+    step->violation = 0;
+    for (size_t i = 0; i < nu->count; i++)
+        step->violation = fmax(step->violation, violation_of(nu, &all, w->problem->dimension, i));
+    if (step->violation > step->target) {
+        newton s = {.nu = nu, .trial = trial};
+        TRY(build_model(w, &s, &all, step));
+        TRY(find_clusters(w, &s));
+        TRY(find_step(w, &s, &step->moved));
+        if (s.model.factor.negative)
+            step->accuracy = MAX(step->accuracy / 100, 1e-15);
+        for (size_t i = 0; i < s.model.at.count && step->moved; i++)
+            trial->damping[s.atoms[i]] = MIN(s.model.damping[i], 1e3);
+        if (step->moved)
+            measure_swap(nu, trial);
+        w->counts[CPGD_COUNT_NEWTON_STEPS]++;
+    }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}

@@ -1,0 +1,133 @@
+#include "step/quadratic.h"
+
+#include "problem/interaction.h"
+#include "problem/terms.h"
+#include "simd/dense.h"
+
+enum { MOST_PIVOTS = 12 };
+
+/* An unknown is held by a diagonal entry so much larger than its own that nothing else counts.
+ * The pattern stays, so only the columns of the factor that depend on it are computed again. */
+static const double hold = 1e24;
+static const double least_damping = 1e-13;
+
+static void add_bending(const measure *nu, quadratic *s, size_t i)
+{
+    const size_t q = s->width, d = q - 1;
+    const double mass = fabs(s->at.signs[i]);
+    double *block = s->matrix->blocks + i * q * q;
+    /* Where R has no curvature, a mass may still only change a thousandfold. */
+    const double typical = nu->total_mass / (double)nu->count;
+    if (typical > 0)
+        block[0] = MAX(block[0], 1e-3 * fabs(s->gradient[i * q]) / MAX(mass, typical));
+    for (size_t a = 0; a < q; a++)
+        s->own[i * q + a] = block[a * q + a];
+    for (size_t e = 0; e < d * d && mass > 0; e++)
+        block[(e / d + 1) * q + e % d + 1] += s->at.hessians[i * d * d + e] / mass;
+}
+
+cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *variation,
+                                  double accuracy, quadratic *s)
+{
+    problem *p = w->problem;
+    const size_t d = p->dimension, q = d + 1, atoms = s->at.count;
+    s->matrix = &p->hessian;
+    TRY(cpgd__interaction(w, nu, &s->at, accuracy, s->matrix));
+    TRY(cpgd__local_hessians(w, nu->g, &s->at));
+    TRY(cpgd__local_convexify(w, &s->at, 1));
+    s->width = q;
+    s->length = s->matrix->nodes * q;
+    TAKE(&w->scratch, s->own, atoms * q);
+    TAKE(&w->scratch, s->gradient, s->length);
+    TAKE(&w->scratch, s->step, s->length);
+    TAKE(&w->scratch, s->image, s->length);
+    TAKE(&w->scratch, s->dead, atoms);
+    ZERO(s->gradient, s->length);
+    for (size_t i = 0; i < atoms; i++) {
+        s->gradient[i * q] = variation[i];
+        COPY(s->gradient + i * q + 1, s->at.slopes + i * d, d);
+        add_bending(nu, s, i);
+        /* An atom that would die even if all others stood still need not cost a pivot. */
+        s->dead[i] = variation[i] > fabs(s->at.signs[i]) * s->own[i * q];
+    }
+    if (p->terms)
+        TRY(cpgd__terms_transpose(w, nu->g, s->gradient + atoms * q));
+    return cpgd__cholesky_plan(&w->scratch, s->matrix, s->matrix->nodes - atoms, &s->factor);
+}
+
+static double norm(size_t count, const double *x)
+{
+    double squares = 0;
+    for (size_t k = 0; k < count; k++)
+        squares += x[k] * x[k];
+    return sqrt(squares);
+}
+
+/* Sets an atom's damping or hold in the factor, and its part of the right-hand side in `step`. */
+static void constrain(quadratic *s, size_t i)
+{
+    const size_t q = s->width;
+    const double mass = fabs(s->at.signs[i]), *own = s->own + i * q;
+    const double *block = s->matrix->blocks + i * q * q;
+    /* Alone, this term would limit the move to one resolution. It fades as the slope does. */
+    const double leash = mass > 0 ? 1 * norm(q - 1, s->gradient + i * q + 1) / mass : 0;
+    for (size_t a = 0; a < q; a++) {
+        const bool held = s->dead[i] || (a && mass == 0);
+        const double damping = s->damping[i] * (a ? 1 : MIN(0.1 + s->damping[i], 1));
+        const double added =
+            held ? hold * block[a * q + a] : (least_damping + damping) * own[a] + (a ? leash : 0);
+        if (s->factor.diagonal[i * q + a] != added)
+            cholesky_touch(&s->factor, i);
+        s->factor.diagonal[i * q + a] = added;
+        s->step[i * q + a] = held ? (a ? 0 : -mass * added) : -s->gradient[i * q + a];
+    }
+}
+
+static void solve_once(quadratic *s)
+{
+    const size_t q = s->width;
+    for (size_t e = s->at.count * q; e < s->length; e++)
+        s->step[e] = -s->gradient[e];
+    for (size_t i = 0; i < s->at.count; i++)
+        constrain(s, i);
+    cpgd__cholesky_apply(&s->factor, s->step);
+    for (size_t i = 0; i < s->at.count; i++) {
+        const double mass = fabs(s->at.signs[i]);
+        if (s->dead[i] || mass == 0)
+            ZERO(s->step + i * q + 1, q - 1);
+        if (s->dead[i])
+            s->step[i * q] = -mass;
+    }
+}
+
+/* Kills the atoms whose mass would cross zero. Once there are none, and while `revive` allows, it
+ * frees the dead that J would rather have back. Returns whether anything changed. */
+static bool pivot(quadratic *s, bool revive)
+{
+    const size_t q = s->width;
+    bool changed = false;
+    for (size_t i = 0; i < s->at.count; i++)
+        if (!s->dead[i] && fabs(s->at.signs[i]) + s->step[i * q] < 0)
+            s->dead[i] = changed = true;
+    if (changed)
+        return true;
+    cpgd__matrix_times(s->matrix, s->step, s->image);
+    for (size_t i = 0; i < s->at.count && revive; i++)
+        if (s->dead[i] && s->at.signs[i] != 0 && s->gradient[i * q] + s->image[i * q] < 0) {
+            s->dead[i] = false;
+            changed = true;
+        }
+    return changed;
+}
+
+void cpgd__quadratic_solve(quadratic *s)
+{
+    for (int pivots = 0; pivots < MOST_PIVOTS; pivots++) {
+        solve_once(s);
+        if (!pivot(s, pivots < 3))
+            return;
+    }
+    for (size_t i = 0; i < s->at.count; i++)
+        s->step[i * s->width] = MAX(s->step[i * s->width], -fabs(s->at.signs[i]));
+    cpgd__matrix_times(s->matrix, s->step, s->image);
+}
