@@ -10,3 +10,22 @@ command_dep = declare_dependency(
     'base/run.c', 'base/stream.c', 'table/cells.c', 'table/layout.c', 'table/roles.c',
     'table/table.c', c_args: '-D_GNU_SOURCE', dependencies: command_dependencies),
   compile_args: '-D_GNU_SOURCE', dependencies: command_dependencies)
+
+command_sources = files('main.c')
+command_sources += files('deconvolve/deconvolve.c', 'deconvolve/fit.c', 'deconvolve/frames.c',
+                         'deconvolve/picture.c', 'deconvolve/tiff.c')
+
+# A path relative to the command finds the library under any prefix, even once that is moved.
+library_path = get_option('prefix') / get_option('libdir')
+if not get_option('bindir').startswith('/') and not get_option('libdir').startswith('/')
+  library_path = '$ORIGIN'
+  foreach _ : get_option('bindir').split('/')
+    library_path = library_path / '..'
+  endforeach
+  library_path = library_path / get_option('libdir')
+endif
+
+cpgd_command = executable('cpgd', command_sources,
+                          dependencies: [command_dep, dependency('libtiff-4')],
+                          install: true, install_rpath: library_path)
+install_man('cpgd.1')

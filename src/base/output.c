@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,8 +25,23 @@ static atomic_size_t file_count;
 static struct stat protected_files[MOST_FILES];
 static size_t protected_count;
 
+/* A reader such as `head` has seen enough: end silently by SIGPIPE, as other filters do. The
+ * pool's threads block it. */
+static void end_by_closed_pipe(void)
+{
+    output_abandon();
+    sigset_t pipe_only;
+    sigemptyset(&pipe_only);
+    sigaddset(&pipe_only, SIGPIPE);
+    signal(SIGPIPE, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &pipe_only, NULL);
+    raise(SIGPIPE);
+}
+
 static _Noreturn void cannot_write(const char *name)
 {
+    if (errno == EPIPE)
+        end_by_closed_pipe();
     refuse("cannot write %s: %s", name, strerror(errno));
 }
 

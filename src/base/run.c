@@ -39,14 +39,6 @@ static void on_interrupt(int number)
     _exit(EXIT_STOPPED_SHORT);
 }
 
-/* A reader such as `head` has seen enough: end silently, as other filters do. */
-static void on_closed_pipe(int number)
-{
-    output_abandon();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
 /* A signal that the parent ignores, as `nohup` does, stays ignored. */
 static void handle(int number, void (*handler)(int))
 {
@@ -74,8 +66,9 @@ run run_start(options parsed)
     handle(SIGINT, on_interrupt);
     handle(SIGTERM, on_interrupt);
     handle(SIGHUP, on_interrupt);
-    handle(SIGPIPE, on_closed_pipe);
-    handle(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
+    /* A write fails instead of these, and so unfinished files are removed. */
+    handle(SIGPIPE, SIG_IGN);
+    handle(SIGXFSZ, SIG_IGN);
     output_protect(parsed.input);
     self.results = output_open(parsed.output);
     self.plot = parsed.plot ? output_open(parsed.plot) : NULL;

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SAMPLE_BYTES = 1 << 16 };
+enum { SAMPLE_BYTES = 1 << 14 };
 
 typedef struct splitter {
     cells out;
@@ -157,10 +157,11 @@ static size_t score(const char *text, size_t length, char separator)
  * than a separator that is never anything else. */
 char cells_find_separator(const char *text, size_t length)
 {
-    /* The middle of a long file is past any preamble. */
-    const char *middle = length / 4 > SAMPLE_BYTES ? memchr(text + length / 2, '\n', 4096) : NULL;
-    const char *sample = middle ? middle : text;
-    const size_t size = length < SAMPLE_BYTES ? length : SAMPLE_BYTES;
+    /* The end of a file is past any preamble. */
+    const char *cut = length > SAMPLE_BYTES ? text + length - SAMPLE_BYTES : NULL;
+    const char *line = cut ? memchr(cut, '\n', SAMPLE_BYTES / 2) : NULL;
+    const char *sample = line ? line : cut ? cut : text;
+    const size_t size = length - (size_t)(sample - text);
     char candidates[8] = "";
     for (const char *c = "\t;,| "; *c; c++)
         if (*c == ',' || memchr(sample, *c, size))

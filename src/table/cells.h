@@ -26,7 +26,7 @@ typedef struct cells {
 cells cells_split(char *text, size_t length, char separator);
 void cells_free(cells *self);
 
-/* The separator under which the most of the text's beginning reads as numbers. */
+/* The separator under which the most of the text's end reads as numbers. */
 char cells_find_separator(const char *text, size_t length);
 
 /* Empty beyond the end of the row. */

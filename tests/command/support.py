@@ -48,7 +48,7 @@ def records(text):
 
 def gaussian(length, x):
     edges = [math.erf((j - x) / (SIGMA * math.sqrt(2))) / 2 for j in range(length + 1)]
-    return [b - a for a, b in zip(edges, edges[1:])]
+    return [edges[j + 1] - edges[j] for j in range(length)]
 
 
 def image(height, width, sources, profile=gaussian):

@@ -1,0 +1,59 @@
+#include "base/message.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "subcommands.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*main)(int argc, const char **argv);
+    const char *purpose;
+} SUBCOMMANDS[] = {
+    {"deconvolve", deconvolve_main, "point sources in a signal, an image or a stack"},
+};
+
+/* Weak, so that the command also links with another BLAS. */
+extern void openblas_set_num_threads(int count) __attribute__((weak));
+extern int blas_thread_shutdown_(void) __attribute__((weak));
+
+/* OpenBLAS's threads would compete with ours and make the last bits depend on the machine. Those
+ * that it starts on loading spin for a tenth of a second unless they are ended. */
+static void keep_blas_serial(void)
+{
+    if (openblas_set_num_threads)
+        openblas_set_num_threads(1);
+    if (blas_thread_shutdown_)
+        blas_thread_shutdown_();
+}
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: cpgd SUBCOMMAND [OPTION...] INPUT\n"
+          "Finds the few atoms that explain a file of data, with no grid.\n\n",
+          stream);
+    for (size_t i = 0; i < LENGTH(SUBCOMMANDS); i++)
+        fprintf(stream, "  %-12s%s\n", SUBCOMMANDS[i].name, SUBCOMMANDS[i].purpose);
+    fputs("\n'cpgd SUBCOMMAND --help' lists the options; 'cpgd --version' prints the version.\n",
+          stream);
+}
+
+int main(int argc, const char **argv)
+{
+    keep_blas_serial();
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_REFUSED;
+    }
+    for (size_t i = 0; i < LENGTH(SUBCOMMANDS); i++)
+        if (strcmp(argv[1], SUBCOMMANDS[i].name) == 0)
+            return SUBCOMMANDS[i].main(argc - 1, argv + 1);
+    if (strcmp(argv[1], "--version") == 0)
+        print_version();
+    else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        print_help(output_open("-"));
+    else
+        refuse("'%s' is not a subcommand; see cpgd --help", argv[1]);
+    output_commit();
+    return EXIT_SOLVED;
+}

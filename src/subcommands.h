@@ -1,0 +1,7 @@
+/* Each takes the arguments from its own name on, and returns the exit status. */
+#ifndef COMMAND_SUBCOMMANDS_H
+#define COMMAND_SUBCOMMANDS_H
+
+int deconvolve_main(int argc, const char **argv);
+
+#endif

@@ -1,0 +1,29 @@
+"""Two frames of a dense single-molecule stack, where that is at hand, against their truth."""
+
+import math
+import sys
+import unittest
+from pathlib import Path
+
+from support import Case, records
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+SKIPPED = 77
+
+
+class Tubes(Case):
+    def test_atoms_lie_on_true_molecules(self):
+        words = ["deconvolve", "--sigma=1.1", "--lambda=15", "--background=140", "--frames=50-51"]
+        atoms = records(self.call(*words, DATA / "tubes.tif")[0])
+        truth = records((DATA / "tubes_truth.csv").read_text())
+        for frame in 50, 51:
+            real = [(t["x_nm"] / 100, t["y_nm"] / 100) for t in truth if t["frame"] == frame]
+            found = [(a["x"], a["y"]) for a in atoms if a["frame"] == frame]
+            near = sum(min(math.dist(f, r) for r in real) < 1 for f in found)
+            self.assertGreater(near, 0.5 * len(real))
+            self.assertGreater(near, 0.8 * len(found))
+
+
+if not (DATA / "tubes.tif").exists():
+    sys.exit(SKIPPED)
+unittest.main()
