@@ -1,0 +1,1 @@
+programs += {'sampled/models': files('models.c') + model_conformance}

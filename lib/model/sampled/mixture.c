@@ -1,0 +1,202 @@
+/* The model of a mixture. Each row peaks at 1, so no sample can underflow, however far out. */
+#include "model/sampled/family.h"
+#include "simd/dense.h"
+
+#include <gsl/gsl_sf_bessel.h>
+#include <math.h>
+
+typedef struct mixture_model {
+    sampled base;
+    sample_columns columns;
+    double narrowest; /* width */
+    double reach;     /* of the widest */
+} mixture_model;
+
+typedef struct workspace {
+    sampler base;
+    arena scratch;
+} workspace;
+
+static const mixture_model *model_of(const workspace *work)
+{
+    return (const mixture_model *)work->base.model;
+}
+
+static void fill(const sampled *model, const double *point, size_t first, size_t length,
+                 double *out)
+{
+    LIKELIHOOD_KERNELS->fill(&((const mixture_model *)model)->columns, first, length, *point,
+                             WITH_DERIVATIVES, BLOCK, out);
+}
+
+static int resolution(void *user, double *lengths)
+{
+    lengths[0] = M_SQRT2 * model_of(user)->narrowest;
+    return CPGD_OK;
+}
+
+static size_t first_at_least(size_t count, const double *nodes, double x)
+{
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = (low + count) / 2;
+        if (nodes[middle] < x)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static int scan(void *user, const double *g, const size_t *counts, const double *const *nodes,
+                double *values)
+{
+    const mixture_model *self = model_of(user);
+    const double *window = self->base.windows;
+    ZERO(values, *counts);
+    for (size_t first = 0; first < self->base.features; first += BLOCK, window += 2) {
+        const size_t length = MIN(BLOCK, self->base.features - first);
+        size_t j = first_at_least(*counts, *nodes, window[0]);
+        for (; j < *counts && nodes[0][j] <= window[1]; j++) {
+            double row[BLOCK];
+            LIKELIHOOD_KERNELS->fill(&self->columns, first, length, nodes[0][j], LIKELIHOODS, 0,
+                                     row);
+            values[j] += DENSE->dot(length, row, g + first);
+        }
+    }
+    return CPGD_OK;
+}
+
+/* In all three families |phi(x + i v)| <= exp((rate v)^2 / 2). Cauchy's formula on the circle of
+ * radius sqrt(n) / rate then bounds derivative n by n! (rate / sqrt(n))^n exp(n/4) I0(n/4). */
+static int bound(void *user, const double *g, size_t order, const double *lower,
+                 const double *upper, double *derivatives, double *error)
+{
+    (void)lower;
+    (void)upper;
+    const double n = (double)order;
+    double factor = exp(n / 2) * gsl_sf_bessel_I0_scaled(n / 4); /* which has no error cases */
+    for (size_t j = 1; j <= order; j++)
+        factor *= (double)j / sqrt(n);
+    derivatives[0] = factor * cpgd__sampler_moment(user, g, order);
+    *error = exp(-CUTOFF) * cpgd__sampler_moment(user, g, 0);
+    return CPGD_OK;
+}
+
+/* The curvature of a log-likelihood spans many orders of magnitude, so only the cutoff is safe. */
+static int reach(void *user, double tolerance, double *radii)
+{
+    (void)tolerance;
+    radii[0] = 2 * model_of(user)->reach;
+    return CPGD_OK;
+}
+
+typedef struct products {
+    size_t count;
+    const double *points, *curvature;
+    const size_t *pairs;
+    size_t *starts; /* of each point's pairs */
+    double **rows;  /* of each point in the present block, or NULL */
+    double *blocks;
+} products;
+
+static cpgd_status add_products(workspace *work, const products *job, size_t first)
+{
+    const sampled *model = work->base.model;
+    const size_t length = MIN(BLOCK, model->features - first);
+    const double *window = model->windows + 2 * (first / BLOCK);
+    for (size_t i = 0; i < job->count; i++) {
+        job->rows[i] = NULL;
+        if (job->points[i] < window[0] || job->points[i] > window[1])
+            continue;
+        TAKE(&work->scratch, job->rows[i], MOST_ROWS * BLOCK);
+        fill(model, job->points + i, first, length, job->rows[i]);
+        double weighted[2][BLOCK];
+        for (size_t a = 0; a < 2; a++)
+            for (size_t k = 0; k < length; k++)
+                weighted[a][k] =
+                    job->rows[i][a * BLOCK + k] * (job->curvature ? job->curvature[first + k] : 1);
+        for (size_t p = job->starts[i]; p < job->starts[i + 1]; p++) {
+            const double *other = job->rows[job->pairs[2 * p + 1]];
+            for (size_t e = 0; other && e < 4; e++)
+                job->blocks[4 * p + e] +=
+                    DENSE->dot(length, weighted[e / 2], other + e % 2 * BLOCK);
+        }
+    }
+    return CPGD_OK;
+}
+
+static int interaction(void *user, size_t count, const double *points, const double *curvature,
+                       double tolerance, size_t pair_count, const size_t *pairs, double *blocks)
+{
+    (void)tolerance;
+    workspace *work = user;
+    products job = {count, points, curvature, pairs, .blocks = blocks};
+    cpgd__release(&work->scratch, (arena_mark){0});
+    TAKE(&work->scratch, job.starts, count + 1);
+    TAKE(&work->scratch, job.rows, count);
+    for (size_t i = 0, p = 0; i <= count; i++) {
+        while (p < pair_count && pairs[2 * p] < i)
+            p++;
+        job.starts[i] = p;
+    }
+    ZERO(blocks, 4 * pair_count);
+    const arena_mark mark = mark_of(&work->scratch);
+    for (size_t first = 0; first < work->base.model->features; first += BLOCK) {
+        TRY(add_products(work, &job, first));
+        cpgd__release(&work->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+static int workspace_new(void *user, void **out)
+{
+    return cpgd__sampler_new(user, sizeof(workspace), out);
+}
+
+static void workspace_free(void *user)
+{
+    cpgd__arena_free(&((workspace *)user)->scratch);
+    cpgd__sampler_free(user);
+}
+
+static void find_windows(mixture_model *self, const observation *samples)
+{
+    const family kind = self->columns.kind;
+    for (size_t k = 0; k < self->base.features; k++) {
+        double *window = self->base.windows + 2 * (k / BLOCK);
+        const double radius = cpgd__family_reach(kind, samples + k), peak = samples[k].peak;
+        window[0] = k % BLOCK ? MIN(window[0], peak - radius) : peak - radius;
+        window[1] = k % BLOCK ? MAX(window[1], peak + radius) : peak + radius;
+        self->reach = MAX(self->reach, radius);
+    }
+    self->narrowest = 1 / DENSE->largest(self->base.features, self->columns.rates);
+}
+
+cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *samples,
+                                cpgd_model **out)
+{
+    static const row_term terms[] = {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}};
+    const size_t padded = count + PADDING, columns = kind == BINOMIAL ? 3 : 2;
+    mixture_model *self;
+    TRY(cpgd__allocate(&self, 1,
+                       sizeof *self +
+                           (columns * padded + 2 * divide_up(count, BLOCK)) * sizeof(double)));
+    double *arrays = (double *)(self + 1);
+    self->base = (sampled){count, 1, 3, terms, fill, arrays, arrays + columns * padded};
+    self->columns = (sample_columns){kind, arrays, arrays + padded, arrays + 2 * padded};
+    cpgd__family_columns(count, samples, &self->columns);
+    find_windows(self, samples);
+    /* Otherwise most atoms interact, and the solver's dense product is the faster. */
+    const bool local = samples[count - 1].peak - samples[0].peak > 8 * self->reach;
+    const cpgd_model_ops ops = {.destroy = free,
+                                .workspace_new = workspace_new,
+                                .workspace_free = workspace_free,
+                                .resolution = resolution,
+                                .reach = local ? reach : NULL,
+                                .interaction = local ? interaction : NULL,
+                                .scan_start = cpgd__sampler_announce,
+                                .scan = scan,
+                                .bound = bound};
+    return cpgd__sampled_model(ops, &self->base, out);
+}

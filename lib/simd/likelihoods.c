@@ -1,0 +1,79 @@
+#include "simd/likelihoods.h"
+
+#include "simd/vector_math.h"
+
+#include <stdbool.h>
+
+/* A logarithm and its first two derivatives. */
+typedef struct jet {
+    vector value, slope, bend;
+} jet;
+
+/* Just off the boundary the logarithm has derivatives, and those of the likelihood have reached
+ * their limits. */
+static double off_zero(double x)
+{
+    return copysign(fmax(fabs(x), 1e-20), x);
+}
+
+/* The logarithm of a Poisson likelihood over its peak, from the roots of the count and of the rate.
+ * In this form nothing cancels when both are large. */
+KERNEL vector log_poisson(vector root, vector s)
+{
+    const vector ratio = choose(root > 0, s, splat(1)) / greater(root, splat(1));
+    return 2 * root * root * (vector_log(ratio) - (ratio - 1)) - (s - root) * (s - root);
+}
+
+/* For a count, (s, c) is (x, unused), or the sine and cosine of x. A binomial likelihood is the
+ * product of the Poisson likelihoods of its successes and its failures. */
+KERNEL jet log_likelihood(family kind, const sample_columns *samples, size_t k, double s, double c)
+{
+    const vector y = AT(samples->values + k), rate = AT(samples->rates + k);
+    if (kind == GAUSSIAN) {
+        const vector z = (y - s) * rate;
+        return (jet){-0.5 * z * z, z * rate, -rate * rate};
+    }
+    const vector up = y * y * (2 / s);
+    if (kind == POISSON)
+        return (jet){log_poisson(y, splat(fabs(s))), up - 2 * s, -up * (1 / s) - 2};
+    const vector rest = AT(samples->failures + k), down = rest * rest * (2 / c);
+    return (jet){log_poisson(y, rate * (fabs(s) / 2)) + log_poisson(rest, rate * (fabs(c) / 2)),
+                 up * c - down * s, -up * (1 / s) - down * (1 / c)};
+}
+
+KERNEL void fill_family(family kind, sample_columns samples, size_t first, size_t length, double s,
+                        double c, bool derivatives, size_t stride, double *out)
+{
+    for (size_t k = 0; k < length; k += LANES) {
+        const jet log = log_likelihood(kind, &samples, first + k, s, c);
+        AT(out + k) = log.value;
+        if (derivatives) {
+            AT(out + stride + k) = log.slope;
+            AT(out + 2 * stride + k) = log.slope * log.slope + log.bend;
+        }
+    }
+}
+
+static void fill(const sample_columns *samples, size_t first, size_t length, double x,
+                 likelihood_form form, size_t stride, double *out)
+{
+    const bool derivatives = form == WITH_DERIVATIVES;
+    if (samples->kind == GAUSSIAN)
+        fill_family(GAUSSIAN, *samples, first, length, x, 0, derivatives, stride, out);
+    else if (samples->kind == POISSON)
+        fill_family(POISSON, *samples, first, length, off_zero(x), 0, derivatives, stride, out);
+    else
+        fill_family(BINOMIAL, *samples, first, length, off_zero(sin(x)), off_zero(cos(x)),
+                    derivatives, stride, out);
+    for (size_t k = 0; k < length && form != LOGARITHMS; k += LANES) {
+        /* What is dropped here would give subnormal products. */
+        const vector_bits kept = AT(out + k) > -200;
+        const vector likelihood = choose(kept, vector_exp(AT(out + k)), splat(0));
+        AT(out + k) = likelihood;
+        for (size_t row = 1; derivatives && row < 3; row++)
+            AT(out + row * stride + k) =
+                choose(kept, AT(out + row * stride + k) * likelihood, splat(0));
+    }
+}
+
+const likelihood_kernels SIMD_TABLE(likelihoods) = {fill};

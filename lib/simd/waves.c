@@ -1,0 +1,105 @@
+#include "simd/waves.h"
+
+#include "simd/vector.h"
+
+#include <math.h>
+
+/* Taylor's series of a quarter of the angle, which is within pi / 4, doubled twice: with the range
+ * already reduced, that takes half the time of libmvec's sine and cosine. */
+KERNEL void turn(vector turns, double *cosines, double *sines)
+{
+    static const double inverse_factorials[] = {1,
+                                                1,
+                                                1 / 2.,
+                                                1 / 6.,
+                                                1 / 24.,
+                                                1 / 120.,
+                                                1 / 720.,
+                                                1 / 5040.,
+                                                1 / 40320.,
+                                                1 / 362880.,
+                                                1 / 3628800.,
+                                                1 / 39916800.,
+                                                1 / 479001600.,
+                                                1 / 6227020800.,
+                                                1 / 87178291200.,
+                                                1 / 1307674368000.,
+                                                1 / 20922789888000.};
+    const vector x = turns * M_PI_2, square = x * x;
+    vector c = splat(inverse_factorials[16]), s = splat(inverse_factorials[15]);
+    UNROLL
+    for (size_t p = 14; p > 0; p -= 2) {
+        c = inverse_factorials[p] - square * c;
+        s = inverse_factorials[p - 1] - square * s;
+    }
+    c = 1 - square * c;
+    s *= x;
+    const vector twice = s + s, half_sine = twice * c, half_cosine = 1 - twice * s;
+    const vector doubled = half_sine + half_sine;
+    AT(cosines) = 1 - doubled * half_sine;
+    AT(sines) = doubled * half_cosine;
+}
+
+static void waves(size_t count, const double *times, double frequency, const double *shifts,
+                  double shift, double *cosines, double *sines)
+{
+    const double rounder = 0x1.8p52; /* a sum with it has no fraction */
+    for (size_t k = 0; k < count; k += LANES) {
+        const vector time = AT(times + k), phase = shift + (shifts ? AT(shifts + k) : splat(0));
+        const vector whole = (frequency * time + phase + rounder) - rounder;
+        AT(sines + k) = (frequency * time - whole) + phase;
+    }
+    for (size_t k = 0; k < count; k += LANES)
+        turn(AT(sines + k), cosines + k, sines + k);
+}
+
+enum { PAIRS = 2 * TAPS / LANES };
+
+/* Each weight twice, for a real and an imaginary part. Returns the offset of the first in a grid.
+ */
+KERNEL size_t weights_at(const grid_window *window, double position, vector *weights)
+{
+    const int64_t node = (int64_t)position;
+    const double s = position - (double)node - 0.5;
+    UNROLL
+    for (size_t v = 0; v < TAPS / LANES; v++) {
+        vector w = AT(window->terms[TAP_TERMS - 1] + v * LANES);
+        _Pragma("GCC unroll 32") for (size_t p = TAP_TERMS - 1; p > 0; p--) w =
+            w * s + AT(window->terms[p - 1] + v * LANES);
+        weights[2 * v] = (vector){w[0], w[0], w[1], w[1]};
+        weights[2 * v + 1] = (vector){w[2], w[2], w[3], w[3]};
+    }
+    return 2 * (size_t)(node + 1 - TAPS / 2);
+}
+
+static void spread(const grid_window *window, size_t count, const double *positions,
+                   const double *real, const double *imaginary, double *grid)
+{
+    for (size_t k = 0; k < count; k++) {
+        vector weights[PAIRS];
+        double *nodes = grid + weights_at(window, positions[k], weights);
+        const vector value = {real[k], imaginary[k], real[k], imaginary[k]};
+        UNROLL
+        for (size_t v = 0; v < PAIRS; v++)
+            AT(nodes + v * LANES) += weights[v] * value;
+    }
+}
+
+static void gather(const grid_window *window, size_t count, const double *positions, size_t grids,
+                   size_t stride, const double *grid, double *out)
+{
+    for (size_t k = 0; k < count; k++) {
+        vector weights[PAIRS];
+        const double *nodes = grid + weights_at(window, positions[k], weights);
+        for (size_t g = 0; g < grids; g++, nodes += stride, out += 2) {
+            vector sum = splat(0);
+            UNROLL
+            for (size_t v = 0; v < PAIRS; v++)
+                sum += weights[v] * AT(nodes + v * LANES);
+            out[0] = sum[0] + sum[2];
+            out[1] = sum[1] + sum[3];
+        }
+    }
+}
+
+const wave_kernels SIMD_TABLE(waves) = {waves, spread, gather};

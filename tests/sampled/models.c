@@ -1,0 +1,237 @@
+/* Each model against its formula, and through the suite that all models pass. */
+#include "model/conformance.h"
+#include "model/model.h"
+
+enum { N = 700 };
+
+static double times[N];
+
+static void draw_times(uint64_t seed, size_t count, double span)
+{
+    for (size_t k = 0; k < count; k++) /* unsorted, lopsided and far from 0 */
+        times[k] = 5e4 + span * pow(uniform(&seed, 0, 1), 2);
+}
+
+static void sinusoids_conform(void **state)
+{
+    (void)state;
+    const size_t counts[] = {1, 37, N};
+    for (size_t i = 0; i < LENGTH(counts); i++) {
+        model_case real = {.lower = {0.1, 0}, .upper = {0.6, 2 * M_PI}, .seed = i};
+        model_case both = {.lower = {-0.4, 0}, .upper = {0.2, 2 * M_PI}, .seed = i};
+        draw_times(i, counts[i], 40);
+        assert_ok(cpgd_model_sinusoid(counts[i], times, 0.1, 0.6, &real.model));
+        assert_ok(cpgd_model_complex_sinusoid(counts[i], times, -0.4, 0.2, &both.model));
+        check_model(real);
+        check_model(both);
+    }
+    model_case outside = {.lower = {0.1, 0}, .upper = {0.6, 2 * M_PI}};
+    assert_ok(cpgd_model_sinusoid(N, times, 0.3, 0.3, &outside.model));
+    check_model(outside);
+}
+
+static void sinusoids_follow_their_formula(void **state)
+{
+    (void)state;
+    draw_times(1, N, 1e3);
+    const double point[] = {0.73, 2.1}, mass = 1.5, epoch = cpgd_sinusoid_epoch(N, times);
+    double f[N], z[N][2], mean = 0;
+    cpgd_model *real, *both;
+    assert_ok(cpgd_model_sinusoid(N, times, 0, 1, &real));
+    assert_ok(cpgd_model_complex_sinusoid(N, times, 0, 1, &both));
+    assert_ok(cpgd_model_forward(real, 1, point, &mass, f));
+    assert_ok(cpgd_model_forward(both, 1, point, &mass, *z));
+    for (size_t k = 0; k < N; k++) {
+        const double angle = 2 * M_PI * point[0] * (times[k] - epoch) + point[1];
+        assert_near(f[k], mass * cos(angle), 3e-12);
+        assert_near(z[k][0], mass * cos(angle), 3e-12);
+        assert_near(z[k][1], mass * sin(angle), 3e-12);
+        mean += times[k] / N;
+    }
+    assert_near(epoch, mean, 1e-8);
+    cpgd_model_free(real);
+    cpgd_model_free(both);
+}
+
+/* One sample at an end of the span is the worst case, since its error cannot average out. The
+ * spans give FFTs with each last factor. */
+static void the_fast_scan_is_within_its_stated_error(void **state)
+{
+    (void)state;
+    const double spans[] = {0.1, 20, 35, 50, 65, 80, 2037, 1e5};
+    for (size_t s = 0; s < LENGTH(spans); s++) {
+        enum { NODES = 301 };
+        const double ends[] = {0, spans[s] / 3, spans[s]}, g[] = {0, 0, 1}, phases[] = {0, 2};
+        double frequencies[NODES], values[NODES][2], derivatives[2], error;
+        for (size_t j = 0; j < NODES; j++)
+            frequencies[j] = 0.2 + pow((double)j / (NODES - 1), 1.01);
+        cpgd_model *model;
+        void *work;
+        assert_ok(cpgd_model_sinusoid(3, ends, 0.2, 1.2, &model));
+        assert_ok(model->ops.workspace_new(model->user, &work));
+        assert_ok(model->ops.scan_start(work, g));
+        assert_ok(model->ops.scan(work, g, (size_t[]){NODES, 2},
+                                  (const double *[]){frequencies, phases}, *values));
+        assert_ok(model->ops.bound(work, g, 1, (double[]){0.2, 0}, (double[]){1.2, 2}, derivatives,
+                                   &error));
+        const double time = spans[s] - cpgd_sinusoid_epoch(3, ends), rounding = 4e-15 * spans[s];
+        for (size_t e = 0; e < 2 * NODES; e++)
+            assert_near(values[e / 2][e % 2],
+                        cos(2 * M_PI * frequencies[e / 2] * time + phases[e % 2]),
+                        error + rounding);
+        model->ops.workspace_free(work);
+        cpgd_model_free(model);
+    }
+}
+
+static void check_mixture(cpgd_mixture *mixture)
+{
+    model_case given = {0};
+    assert_ok(cpgd_mixture_points(mixture, 1, (double[]){-1e300}, given.lower));
+    assert_ok(cpgd_mixture_points(mixture, 1, (double[]){1e300}, given.upper));
+    assert_ok(cpgd_mixture_parts(mixture, NULL, &given.model, NULL));
+    cpgd_mixture_free(mixture);
+    check_model(given);
+}
+
+static void mixtures_conform(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    double values[N], scales[N];
+    cpgd_mixture *mixture;
+    for (int wide = 0; wide < 2; wide++) {
+        for (size_t k = 0; k < N; k++) {
+            values[k] = uniform(&seed, -1, 1) * (wide ? 100 : 4);
+            scales[k] = uniform(&seed, 0.5, 1.5);
+        }
+        assert_ok(cpgd_mixture_gaussian(N, values, scales, NULL, &mixture));
+        check_mixture(mixture);
+        for (size_t k = 0; k < N; k++)
+            values[k] = floor(uniform(&seed, 0, wide ? 12000 : 9));
+        assert_ok(cpgd_mixture_poisson(N, values, NULL, &mixture));
+        check_mixture(mixture);
+        for (size_t k = 0; k < N; k++) {
+            scales[k] = floor(uniform(&seed, wide ? 5000 : 1, wide ? 10000 : 12));
+            values[k] = floor(uniform(&seed, 0, scales[k] + 1));
+        }
+        assert_ok(cpgd_mixture_binomial(N, values, scales, NULL, &mixture));
+        check_mixture(mixture);
+    }
+}
+
+/* With counts 0, 1 and 2, phi is exp(-x^2) times 1, e x^2 and e^2 x^4 / 4. */
+static void poisson_derivatives_hold_on_the_boundary(void **state)
+{
+    (void)state;
+    cpgd_mixture *mixture;
+    cpgd_model *model;
+    void *work;
+    assert_ok(cpgd_mixture_poisson(3, (double[]){2, 0, 1}, NULL, &mixture));
+    assert_ok(cpgd_mixture_parts(mixture, NULL, &model, NULL));
+    assert_ok(model->ops.workspace_new(model->user, &work));
+    const double zero = 0, g[] = {3, 5, 7};
+    double value, slope, bend;
+    assert_ok(model->ops.adjoint(work, 1, &zero, g, &value, &slope));
+    assert_ok(model->ops.hessian(work, 1, &zero, g, &bend));
+    assert_near(value, 3, 1e-15);
+    assert_near(slope, 0, 1e-15);
+    assert_near(bend, -2 * 3 + 2 * M_E * 5, 1e-11);
+    model->ops.workspace_free(work);
+    cpgd_model_free(model);
+    cpgd_mixture_free(mixture);
+}
+
+static int quartic(void *user, size_t count, const double *cosines, double *values, double *slopes)
+{
+    for (size_t k = 0; k < count; k++) {
+        values[k] = pow(cosines[k], 4);
+        slopes[k] = 4 * pow(cosines[k], 3);
+    }
+    return *(int *)user;
+}
+
+static void count_destruction(void *user)
+{
+    ++*(int *)user;
+}
+
+static void zonal_kernels_conform(void **state)
+{
+    (void)state;
+    enum { DIRECTIONS = 31 };
+    uint64_t seed = 4;
+    double directions[DIRECTIONS][3], b[DIRECTIONS], f[DIRECTIONS];
+    for (size_t k = 0; k < DIRECTIONS; k++) {
+        b[k] = (double)(k % 3) * 1000;
+        for (size_t c = 0; c < 3; c++)
+            directions[k][c] = normal(&seed);
+    }
+    int code = 0;
+    const cpgd_zonal_ops ops = {sizeof ops, count_destruction, quartic, 0};
+    model_case own = {.lower = {-0.55, -0.55, -0.55}, .upper = {0.55, 0.55, 0.55}}, fibre = own;
+    assert_ok(cpgd_model_zonal(&ops, &code, 3, DIRECTIONS, *directions, &own.model));
+    const double x[] = {0, 0, -1}, mass = 1, *u = directions[1];
+    code = -1;
+    assert_fails(cpgd_model_forward(own.model, 1, x, &mass, f), CPGD_ERROR_CALLBACK,
+                 "zonal profile");
+    code = 0;
+    check_model(own);
+    assert_int_equal(code, 1);
+    directions[0][0] = NAN;
+    assert_fails(cpgd_model_zonal(&ops, &code, 3, DIRECTIONS, *directions, &own.model),
+                 CPGD_ERROR_ARGUMENT, "Direction 0");
+    assert_int_equal(code, 1);
+    assert_ok(cpgd_model_fibre(DIRECTIONS, b, *directions, 1.7e-3, 0.3e-3, &fibre.model));
+    assert_ok(cpgd_model_forward(fibre.model, 1, x, &mass, f));
+    assert_near(f[0], 1, 0);
+    assert_near(f[1], exp(-0.3 - 1.4 * u[2] * u[2] / (u[0] * u[0] + u[1] * u[1] + u[2] * u[2])),
+                1e-15);
+    check_model(fibre);
+}
+
+#define assert_refused(call, words) assert_fails(call, CPGD_ERROR_ARGUMENT, words)
+
+static void bad_arguments_are_named(void **state)
+{
+    (void)state;
+    const double good[] = {1, 2, 3}, nan[] = {1, NAN, 3}, zero[] = {1, 0, 1}, half[] = {1, 0.5, 1};
+    cpgd_model *model;
+    cpgd_manifold *manifold;
+    cpgd_mixture *mixture;
+    assert_refused(cpgd_model_sinusoid(0, good, 0, 1, &model), "samples");
+    assert_refused(cpgd_model_sinusoid(3, nan, 0, 1, &model), "times[1]");
+    assert_refused(cpgd_model_sinusoid(3, good, 0, 5e11, &model), "1e+12 resolution cells");
+    assert_refused(cpgd_model_complex_sinusoid(3, good, 1e13, 1e13, &model), "cycles");
+    assert_refused(cpgd_manifold_sinusoid(2, 1, &manifold), "in order");
+    assert_refused(cpgd_manifold_axes(0, &manifold), "dimension");
+    assert_refused(cpgd_model_fibre(1, good, good, 1, 2, &model), "diffusivities");
+    assert_refused(cpgd_model_fibre(1, (double[]){1000}, good, 1.7, 0.3, &model), "units");
+    assert_refused(cpgd_mixture_gaussian(3, nan, good, NULL, &mixture), "values[1]");
+    assert_refused(cpgd_mixture_gaussian(3, good, zero, NULL, &mixture), "errors[1]");
+    assert_refused(cpgd_mixture_gaussian(1, good, (double[]){INFINITY}, NULL, &mixture),
+                   "errors[0]");
+    assert_refused(cpgd_mixture_gaussian(3, good, (double[]){1, 1e-9, 1}, NULL, &mixture),
+                   "widths");
+    assert_refused(cpgd_mixture_gaussian(3, good, NULL, NULL, &mixture), "errors");
+    assert_refused(cpgd_mixture_poisson(3, half, NULL, &mixture), "whole number");
+    assert_refused(cpgd_mixture_poisson(3, good, nan, &mixture), "counts[1]");
+    assert_refused(cpgd_mixture_binomial(3, zero, zero, NULL, &mixture), "trials[1]");
+    assert_refused(cpgd_mixture_binomial(2, good + 1, good, NULL, &mixture),
+                   "more than its 1 trials");
+    assert_null(mixture);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sinusoids_conform),
+        cmocka_unit_test(sinusoids_follow_their_formula),
+        cmocka_unit_test(the_fast_scan_is_within_its_stated_error),
+        cmocka_unit_test(mixtures_conform),
+        cmocka_unit_test(poisson_derivatives_hold_on_the_boundary),
+        cmocka_unit_test(zonal_kernels_conform),
+        cmocka_unit_test(bad_arguments_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
