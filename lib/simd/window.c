@@ -1,8 +1,7 @@
 #include "simd/window.h"
 
-#include "simd/vector.h"
+#include "simd/tile.h"
 
-#include <math.h>
 #include <stdbool.h>
 
 #ifdef CPGD_BUILD_AVX2
@@ -10,26 +9,6 @@
 #endif
 
 _Static_assert((int)ROW_QUANTUM == (int)LANES, "a row is whole vectors");
-
-/* The widest tile, in vectors: two rows of them and their operands fill the registers. */
-enum { TILE = 6 };
-
-/* Runs `call` with `vectors` as a constant `n` from 1 to TILE, so that its loops unroll. */
-#define TILE_CASE(value, call)                                                                     \
-    case value: {                                                                                  \
-        const size_t n = value;                                                                    \
-        call;                                                                                      \
-    } break;
-#define WITH_TILE(vectors, call)                                                                   \
-    switch (vectors) {                                                                             \
-        TILE_CASE(1, call)                                                                         \
-        TILE_CASE(2, call)                                                                         \
-        TILE_CASE(3, call)                                                                         \
-        TILE_CASE(4, call)                                                                         \
-        TILE_CASE(5, call)                                                                         \
-    default:                                                                                       \
-        TILE_CASE(TILE, call)                                                                      \
-    }
 
 /* The first `count` doubles at an address, at most LANES, and zeros after them. */
 KERNEL vector load_first(const double *address, size_t count)
@@ -42,91 +21,6 @@ KERNEL vector load_first(const double *address, size_t count)
         return AT(address);
     return (vector){address[0], count > 1 ? address[1] : 0, count > 2 ? address[2] : 0, 0};
 #endif
-}
-
-KERNEL vector swap_pairs(vector v)
-{
-    return __builtin_shufflevector(v, v, 1, 0, 3, 2);
-}
-
-KERNEL void horner(size_t n, size_t terms, const double *factors, const double *rows, size_t pitch,
-                   double *out)
-{
-    vector sums[TILE];
-    rows += (terms - 1) * pitch;
-    UNROLL
-    for (size_t v = 0; v < n; v++)
-        sums[v] = AT(rows + v * LANES);
-    for (size_t term = terms - 1; term--;) {
-        rows -= pitch;
-        UNROLL
-        for (size_t v = 0; v < n; v++)
-            sums[v] = sums[v] * factors[term] + AT(rows + v * LANES);
-    }
-    UNROLL
-    for (size_t v = 0; v < n; v++)
-        AT(out + v * LANES) = sums[v];
-}
-
-static void taylor(const taylor_table *table, size_t order, size_t count, const double *x,
-                   size_t step, const band *out)
-{
-    static const double inverses[MOST_TERMS] = {1,      1. / 2, 1. / 3, 1. / 4,  1. / 5,  1. / 6,
-                                                1. / 7, 1. / 8, 1. / 9, 1. / 10, 1. / 11, 1. / 12};
-    const taylor_table t = *table;
-    const size_t stride = out->stride;
-    const double pieces = (double)t.pieces, piece_width = 1 / pieces;
-    /* Beyond these a window misses the axis, and reads only the zeros around the table's rows. */
-    const double lowest = t.lead - (double)t.length;
-    const double highest = t.lead + (double)(t.last_start + stride);
-    for (size_t i = 0; i < count; i++) {
-        const double above = x[i * step] > lowest ? x[i * step] : lowest;
-        const double point = above < highest ? above : highest;
-        const double corner = floor(point - t.lead), fraction = point - (corner + t.lead);
-        const ptrdiff_t first = (ptrdiff_t)corner, last = (ptrdiff_t)t.last_start;
-        const ptrdiff_t start = first < 0 ? 0 : first > last ? last : first;
-        ptrdiff_t piece = (ptrdiff_t)(fraction * pieces);
-        piece -= piece == (ptrdiff_t)t.pieces;
-        const double offset = fraction - ((double)piece + 0.5) * piece_width;
-        double factors[MOST_TERMS];
-        UNROLL
-        for (size_t term = 0; term < MOST_TERMS; term += LANES)
-            AT(factors + term) = offset * AT(inverses + term);
-        const size_t row = (size_t)piece * (t.terms + ORDERS - 1) + order;
-        const double *rows = t.derivatives + row * t.pitch + (start - first);
-        double *window = out->rows[order] + i * stride;
-        out->starts[i] = (size_t)start;
-        for (size_t k = 0; k < stride; k += TILE * LANES)
-            WITH_TILE((stride - k) / LANES,
-                      horner(n, t.terms, factors, rows + k, t.pitch, window + k))
-    }
-}
-
-/* Each pass doubles the known harmonics, so none is more than log2(k) rotations from the first. */
-static void harmonics(size_t count, size_t stride, double scale, double *out)
-{
-    for (double *row = out; row < out + count * stride; row += stride) {
-        double cosine = row[2], sine = row[3];
-        AT(row) = scale * (vector){1, 0, cosine, sine};
-        for (size_t known = LANES; known < stride; known *= 2) {
-            const double c = cosine * cosine, s = sine * sine;
-            const double restore = known < 32 ? 1 : 2 - (c + s); /* or the modulus would drift */
-            sine *= 2 * cosine * restore;
-            cosine = (c - s) * restore;
-            const vector turn = {-sine, sine, -sine, sine};
-            const size_t end = 2 * known < stride ? known : stride - known;
-            for (size_t k = 0; k < end; k += LANES)
-                AT(row + known + k) = cosine * AT(row + k) + turn * swap_pairs(AT(row + k));
-        }
-    }
-}
-
-static void differentiate(size_t count, size_t stride, const double *rates, const double *in,
-                          double *out)
-{
-    for (size_t row = 0; row < count * stride; row += stride)
-        for (size_t k = 0; k < stride; k += LANES)
-            AT(out + row + k) = AT(rates + k) * swap_pairs(AT(in + row + k));
 }
 
 KERNEL size_t corner_of(const band *bands, size_t i, pitches pitch)
@@ -301,8 +195,8 @@ KERNEL void multiply_cuts(const cut *a, const cut *b, size_t k, size_t length, v
         products[p] = left[p / 2] * right[p % 2];
 }
 
-static void overlap(const band *windows, size_t period, size_t pair_count, const size_t *pairs,
-                    double *out)
+static void overlap(const band *windows, const band *weighted, size_t period, size_t pair_count,
+                    const size_t *pairs, double *out)
 {
     const band w = *windows;
     for (size_t p = 0; p < pair_count; p++) {
@@ -314,7 +208,8 @@ static void overlap(const band *windows, size_t period, size_t pair_count, const
             const size_t from_i = i * w.stride + (shift > 0 ? apart : 0);
             const size_t from_j = j * w.stride + (shift > 0 ? 0 : apart);
             const cut a = {.value = w.rows[0] + from_i, .slope = w.rows[1] + from_i};
-            const cut b = {.value = w.rows[0] + from_j, .slope = w.rows[1] + from_j};
+            const cut b = {.value = weighted->rows[0] + from_j,
+                           .slope = weighted->rows[1] + from_j};
             for (size_t k = 0; k < w.width - apart; k += LANES) {
                 multiply_cuts(&a, &b, k, w.width - apart, products);
                 UNROLL
@@ -350,5 +245,4 @@ static void weigh(const cut *a, const cut *b, size_t dimension, pitches pitch, c
     contract(PRODUCTS, dimension, &w, pitch, array + corner, out);
 }
 
-const window_kernels SIMD_TABLE(window) = {taylor, harmonics, differentiate, spread,
-                                           gather, overlap,   weigh};
+const window_kernels SIMD_TABLE(window) = {spread, gather, overlap, weigh};

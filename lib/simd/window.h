@@ -9,8 +9,7 @@ enum {
     AXES = 3,
     ORDERS = 3,      /* values, and first and second derivatives in the point */
     ROW_QUANTUM = 4, /* rows are stored in whole vectors */
-    PRODUCTS = 4, /* of two windows: index 2 a + b for order a of the first and b of the second */
-    MOST_TERMS = 12
+    PRODUCTS = 4 /* of two windows: index 2 a + b for order a of the first and b of the second */
 };
 
 /* The windows of some points along one axis: point i covers `width` entries from starts[i] on,
@@ -26,15 +25,6 @@ typedef struct pitches {
     size_t plane, row;
 } pitches;
 
-/* A local profile by its derivatives at `pieces` even steps across a pixel. The window of x covers
- * `length` pixels from floor(x - lead) on, before it is moved to start from 0 to `last_start`.
- * The derivatives are [pieces][terms + ORDERS - 1][pitch], with zeros around each row. */
-typedef struct taylor_table {
-    size_t pieces, terms, length, pitch, last_start;
-    double lead;
-    double *derivatives;
-} taylor_table;
-
 /* Entries `first` to `end` - 1 of an axis, and a point's value and slope from `first` on. */
 typedef struct cut {
     size_t first, end;
@@ -45,15 +35,6 @@ typedef struct cut {
 typedef double contraction[PRODUCTS][PRODUCTS][PRODUCTS];
 
 typedef struct window_kernels {
-    /* Fills the starts and the rows of one order for the points x[i * step]. */
-    void (*taylor)(const taylor_table *table, size_t order, size_t count, const double *x,
-                   size_t step, const band *out);
-    /* out[count][stride] = scale (cos, sin)(k angle) for k = 0, 1, ..., from each row's third and
-     * fourth entries, which hold (cos, sin)(angle). */
-    void (*harmonics)(size_t count, size_t stride, double scale, double *out);
-    /* out[i][k] = rates[k] in[i][k ^ 1], which differentiates harmonics. */
-    void (*differentiate)(size_t count, size_t stride, const double *rates, const double *in,
-                          double *out);
     /* Adds each point's box, times its mass, to an array. */
     void (*spread)(const band *bands, size_t count, const double *masses, pitches pitch,
                    double *array);
@@ -61,10 +42,10 @@ typedef struct window_kernels {
      * outputs are the values, gradients and Hessians along the last `dimension` axes, or NULL. */
     void (*gather)(const band *bands, size_t dimension, size_t orders, size_t count, pitches pitch,
                    const double *array, double *const *out);
-    /* out[pair_count][PRODUCTS]: the dot products of the pairs' windows, on an axis that wraps
-     * after `period` entries, or not if that is 0. */
-    void (*overlap)(const band *windows, size_t period, size_t pair_count, const size_t *pairs,
-                    double *out);
+    /* out[pair_count][PRODUCTS]: the dot products of each pair's first window with its second,
+     * whose rows come from `weighted`. The axis wraps after `period` entries, unless that is 0. */
+    void (*overlap)(const band *windows, const band *weighted, size_t period, size_t pair_count,
+                    const size_t *pairs, double *out);
     /* Contracts an array with the products of two points' cuts, which cover the same box. Each
      * point is differentiated at most once. `scratch` holds PRODUCTS rows for each axis. */
     void (*weigh)(const cut *a, const cut *b, size_t dimension, pitches pitch, const double *array,

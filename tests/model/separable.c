@@ -23,11 +23,19 @@ static const grid gaussians[] = {{1, {40}, .sigma = {1.2}},
                                  {3, {10, 11, 9}, .sigma = {0.4, 1.5, 0.3}},
                                  {3, {3, 2, 21}, .sigma = {200, 1, 1.1}}};
 
-/* Whole and blocked Fourier sums, odd and even cutoffs, the full band and none of it. */
-static const grid tori[] = {{1, {21}, .cutoff = {10}},           {1, {512}, .cutoff = {128}},
-                            {1, {331}, .cutoff = {37}},          {1, {5}, .cutoff = {0}},
-                            {2, {32, 19}, .cutoff = {10, 3}},    {2, {1, 8}, .cutoff = {0, 1}},
-                            {3, {7, 9, 12}, .cutoff = {2, 4, 5}}};
+/* Whole, blocked and gridded Fourier sums, odd and even cutoffs, the full band and none of it,
+ * and spectra large enough for BLAS. */
+static const grid tori[] = {{1, {21}, .cutoff = {10}},
+                            {1, {512}, .cutoff = {128}},
+                            {1, {331}, .cutoff = {37}},
+                            {1, {5}, .cutoff = {0}},
+                            {1, {819}, .cutoff = {409}},
+                            {1, {1000}, .cutoff = {410}},
+                            {2, {32, 19}, .cutoff = {10, 3}},
+                            {2, {1, 8}, .cutoff = {0, 1}},
+                            {2, {65, 63}, .cutoff = {32, 31}},
+                            {3, {7, 9, 12}, .cutoff = {2, 4, 5}},
+                            {3, {15, 17, 13}, .cutoff = {7, 8, 6}}};
 
 static cpgd_model *build(const grid *g)
 {
@@ -127,6 +135,7 @@ static void phi_matches_its_formula(void **state)
         match_formula(tori + i, 8);
     match_formula(&(grid){1, {5}, .sigma = {0.01}}, 200);
     match_formula(&(grid){1, {5}, .sigma = {1e9}}, 10);
+    match_formula(&(grid){1, {30011}, .cutoff = {3200}}, 2);
     match_formula(&(grid){2, {2100, 3}, .cutoff = {520, 1}}, 1);
 }
 

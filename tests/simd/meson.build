@@ -1,0 +1,1 @@
+programs += {'simd/dense': files('dense.c'), 'simd/separable': files('separable.c')}

@@ -1,5 +1,6 @@
 /* A Gaussian integrated over each pixel. */
 #include "model/separable/separable.h"
+#include "simd/profile.h"
 
 #include <float.h>
 #include <math.h>
@@ -78,7 +79,7 @@ static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size
     if (!g->table.derivatives)
         fill_directly(g, points, orders, out);
     for (size_t order = points.filled; g->table.derivatives && order < orders; order++)
-        WINDOW->taylor(&g->table, order, points.count, points.x, points.step, out);
+        PROFILE->taylor(&g->table, order, points.count, points.x, points.step, out);
     return CPGD_OK;
 }
 
@@ -94,7 +95,7 @@ static double reach(const axis *line, double tolerance)
     return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12));
 }
 
-static const axis_kind kind = {.fill = fill, .reach = reach, .least_orders = 1};
+const axis_kind cpgd__gaussian_kind = {.fill = fill, .reach = reach, .least_orders = 1};
 
 /* The fewest pixels that hold all but NEGLIGIBLE values; the first left out is half that away. */
 static size_t window_length(double sigma)
@@ -139,7 +140,7 @@ static void choose_pieces(double sigma, taylor_table *table)
  * pixel, is tighter. */
 static void set_bounds(double sigma, size_t length, axis *out)
 {
-    const double share = fmin(1, 0.44 * (double)out->pixels / sigma);
+    const double share = fmin(1, 0.44 * (double)out->size / sigma);
     const double outside = erfc(((double)length - 1) / 2 * M_SQRT1_2 / sigma);
     out->sums[0] = share;
     for (size_t n = 1; n <= HIGHEST_ORDER; n++)
@@ -148,38 +149,43 @@ static void set_bounds(double sigma, size_t length, axis *out)
     out->error = outside + 4 * DBL_EPSILON * share;
 }
 
-static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
+cpgd_status cpgd__gaussian_axis(double sigma, bool contiguous, axis *out)
 {
-    const double sigma = ((const double *)parameters)[index];
-    REQUIRE(sigma >= LEAST_SIGMA && sigma <= LARGEST_SIGMA,
-            "`sigma[%zu]` is %g; it must be from %g to %g pixels.", index, sigma, LEAST_SIGMA,
-            LARGEST_SIGMA);
     size_t length = window_length(sigma);
-    if (index + 1 == dimension) /* the contiguous axis is read in vectors anyway */
+    if (contiguous)
         length = whole_vectors(length);
-    out->kind = &kind;
-    out->width = MIN(length, out->pixels);
+    out->kind = &cpgd__gaussian_kind;
+    out->width = MIN(length, out->size);
     out->resolution = M_SQRT2 * sigma;
     set_bounds(sigma, length, out);
 
     const size_t margin = whole_vectors(out->width);
     taylor_table table = {.length = length,
                           .pitch = whole_vectors(length) + margin,
-                          .last_start = out->pixels - out->width,
+                          .last_start = out->size - out->width,
                           .lead = ((double)length - 1) / 2};
     choose_pieces(sigma, &table);
-    const bool tabulated = length <= MIN(16 * out->pixels + 1024, LONGEST_TABLE);
+    const bool tabulated = length <= MIN(16 * out->size + 1024, LONGEST_TABLE);
     const size_t entries = margin + table.pieces * (table.terms + ORDERS - 1) * table.pitch;
     TRY(cpgd__allocate(&out->data, 1,
-                       sizeof(gaussian) + (tabulated ? entries : 0) * sizeof(double)));
+                       sizeof(gaussian) + CACHE_LINE + (tabulated ? entries : 0) * sizeof(double)));
     gaussian *g = out->data;
     g->sigma = sigma;
     g->table = table;
     if (tabulated) {
-        g->table.derivatives = g->storage + margin;
+        g->table.derivatives = on_cache_line(g->storage) + margin;
         tabulate(g);
     }
     return CPGD_OK;
+}
+
+static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
+{
+    const double sigma = ((const double *)parameters)[index];
+    REQUIRE(sigma >= LEAST_SIGMA && sigma <= LARGEST_SIGMA,
+            "`sigma[%zu]` is %g; it must be from %g to %g pixels.", index, sigma, LEAST_SIGMA,
+            LARGEST_SIGMA);
+    return cpgd__gaussian_axis(sigma, index + 1 == dimension, out);
 }
 
 cpgd_status cpgd_model_gaussian(size_t dimension, const size_t *shape, const double *sigma,

@@ -1,8 +1,5 @@
-/* Blocks of the interaction matrix, and the patch of one point. */
+/* Blocks of the interaction matrix. */
 #include "model/separable/separable.h"
-#include "simd/dense.h"
-
-#include <math.h>
 
 /* Which of an axis's PRODUCTS goes into entry (a, b) of a block; row 1 + c is the slope along c. */
 static size_t product_index(ptrdiff_t coordinate, size_t a, size_t b)
@@ -36,7 +33,7 @@ static cpgd_status overlap_along(workspace *work, size_t c, size_t count, const 
         return line->kind->overlap(line, &work->scratch, work->points[c], count, pairs, out);
     const band *windows;
     TRY(cpgd__kept_band(work, c, 2, &windows));
-    WINDOW->overlap(windows, line->period, count, pairs, out);
+    WINDOW->overlap(windows, windows, line->period, count, pairs, out);
     return CPGD_OK;
 }
 
@@ -63,43 +60,41 @@ static cpgd_status interact_evenly(workspace *work, size_t pair_count, const siz
     return CPGD_OK;
 }
 
-/* The part of a window where its value or its slope exceeds `tolerance` of its peak. */
-static cut cut_window(const band *windows, size_t i, double tolerance)
-{
-    const double *value = windows->rows[0] + i * windows->stride;
-    const double *slope = windows->rows[1] + i * windows->stride;
-    if (!windows->stride)
-        return (cut){0, 1, value, slope};
-    const double least_value = tolerance * DENSE->largest(windows->width, value);
-    const double least_slope = tolerance * DENSE->largest(windows->width, slope);
-    size_t first = 0, end = windows->width;
-    while (first < end && fabs(value[first]) <= least_value && fabs(slope[first]) <= least_slope)
-        first++;
-    while (first < end && fabs(value[end - 1]) <= least_value &&
-           fabs(slope[end - 1]) <= least_slope)
-        end--;
-    return (cut){windows->starts[i] + first, windows->starts[i] + end, value + first,
-                 slope + first};
-}
-
 /* The kept windows along one coordinate, as samples at the pixels. */
 static cpgd_status sampled_band(workspace *work, size_t c, band *out)
 {
     const axis *line = &work->model->axes[c];
     const size_t count = work->points[c].count;
-    const band *windows;
-    TRY(cpgd__kept_band(work, c, 2, &windows));
-    *out = *windows;
-    if (!line->kind->spectral)
+    if (!line->kind->sample) {
+        const band *windows;
+        TRY(cpgd__kept_band(work, c, 2, &windows));
+        *out = *windows;
         return CPGD_OK;
-    out->width = out->stride = line->pixels;
-    SCRATCH(&work->scratch, double, packed, count * line->size);
-    for (size_t n = 0; n < 2; n++) {
-        for (size_t i = 0; i < count; i++)
-            COPY(packed + i * line->size, windows->rows[n] + i * windows->stride, line->size);
-        TAKE(&work->scratch, out->rows[n], size_product(count, line->pixels));
-        TRY(line->kind->map(line, &work->scratch, TO_PIXELS, count, 1, packed, out->rows[n]));
     }
+    *out = (band){.width = line->pixels, .stride = line->pixels};
+    TAKE(&work->scratch, out->starts, count);
+    ZERO(out->starts, count);
+    for (size_t n = 0; n < 2; n++)
+        TAKE(&work->scratch, out->rows[n], size_product(count, line->pixels));
+    return line->kind->sample(line, &work->scratch, work->points[c], out->rows[0], out->rows[1]);
+}
+
+/* On a line the curvature goes into one of the two windows, and a block is their overlap. */
+static cpgd_status interact_on_line(workspace *work, const double *curvature, size_t pair_count,
+                                    const size_t *pairs, double *blocks)
+{
+    const size_t count = work->points[0].count;
+    band windows;
+    TRY(sampled_band(work, 0, &windows));
+    band weighted = windows;
+    for (size_t n = 0; n < 2; n++) {
+        TAKE(&work->scratch, weighted.rows[n], count * windows.stride);
+        for (size_t i = 0, at = 0; i < count; i++, at += windows.stride)
+            for (size_t k = 0; k < windows.width; k++)
+                weighted.rows[n][at + k] =
+                    windows.rows[n][at + k] * curvature[windows.starts[i] + k];
+    }
+    WINDOW->overlap(&windows, &weighted, work->model->axes[0].period, pair_count, pairs, blocks);
     return CPGD_OK;
 }
 
@@ -126,6 +121,8 @@ static cpgd_status interact_weighted(workspace *work, const double *curvature, d
     const size_t count = work->points[0].count;
     pitches pitch;
     TRY(cpgd__from_pixels(work->model, &work->scratch, false, &curvature, &pitch));
+    if (dimension == 1)
+        return interact_on_line(work, curvature, pair_count, pairs, blocks);
     SCRATCH(&work->scratch, cut, cuts, AXES * count);
     size_t periods[AXES] = {0}, room = 0, places[(AXES + 1) * (AXES + 1)][AXES];
     for (size_t p = 0; p < AXES; p++) {
@@ -136,7 +133,7 @@ static cpgd_status interact_weighted(workspace *work, const double *curvature, d
         }
         room += PRODUCTS * whole_vectors(windows.width);
         for (size_t i = 0; i < count; i++)
-            cuts[i * AXES + p] = cut_window(&windows, i, tolerance / 4);
+            cuts[i * AXES + p] = cpgd__cut_window(&windows, i, tolerance / 4);
         for (size_t entry = 0; entry < q * q; entry++)
             places[entry][p] =
                 product_index((ptrdiff_t)p - (ptrdiff_t)absent, entry / q, entry % q);
@@ -170,50 +167,4 @@ int cpgd__separable_interaction(void *user, size_t count, const double *points,
     if (curvature)
         return interact_weighted(work, curvature, tolerance, pair_count, pairs, blocks);
     return interact_evenly(work, pair_count, pairs, blocks);
-}
-
-/* A patch of the first few axes: its pixels, and values[length][q] with the slopes so far. */
-typedef struct patch {
-    size_t length, *indices;
-    double *values;
-} patch;
-
-/* Multiplies a patch by the cut of one more coordinate, taking its pixels in increasing order. */
-static cpgd_status extend(arena *scratch, const axis *line, size_t c, cut along, patch *part)
-{
-    const size_t width = along.end - along.first;
-    const size_t wrapped = along.end > line->pixels ? MIN(along.end - line->pixels, width) : 0;
-    SCRATCH(scratch, size_t, indices, part->length * width);
-    SCRATCH(scratch, double, values, part->length *width *(c + 2));
-    const patch old = *part;
-    *part = (patch){old.length * width, indices, values};
-    for (size_t i = 0; i < old.length; i++) {
-        const double *before = old.values + i * (c + 1);
-        for (size_t turn = 0; turn < width; turn++) {
-            const size_t k = turn < wrapped ? width - wrapped + turn : turn - wrapped;
-            *indices++ = (old.indices[i] - (turn < wrapped)) * line->pixels + along.first + k;
-            for (size_t a = 0; a <= c; a++)
-                *values++ = before[a] * along.value[k];
-            *values++ = before[0] * along.slope[k];
-        }
-    }
-    return CPGD_OK;
-}
-
-int cpgd__separable_patch(void *user, const double *point, double tolerance, size_t *length,
-                          const size_t **indices, const double **values)
-{
-    workspace *work = begin(user);
-    patch part = {1, (size_t[]){0}, (double[]){1}};
-    for (size_t c = 0; c < work->model->dimension; c++) {
-        const axis *line = &work->model->axes[c];
-        band windows = {0};
-        TRY(cpgd__fill_band(line, &work->scratch, &work->scratch, &(abscissae){1, 1, 0, point + c},
-                            2, &windows));
-        TRY(extend(&work->scratch, line, c, cut_window(&windows, 0, tolerance), &part));
-    }
-    *length = part.length;
-    *indices = part.indices;
-    *values = part.values;
-    return CPGD_OK;
 }

@@ -1,3 +1,3 @@
-sources += files('dirichlet.c', 'gaussian.c', 'interaction.c', 'profile.c', 'scan.c',
-                 'separable.c')
-kernel_sources += files('../../simd/window.c')
+sources += files('dirichlet.c', 'fourier.c', 'gaussian.c', 'global.c', 'gridded.c', 'interaction.c',
+                 'patch.c', 'profile.c', 'scan.c', 'separable.c')
+kernel_sources += files('../../simd/profile.c', '../../simd/window.c')

@@ -29,6 +29,9 @@ static cpgd_status scan_line(workspace *work, const double *array, size_t count,
                              const double *nodes, double *values)
 {
     const axis *line = work->model->axes;
+    if (line->kind->sum)
+        return line->kind->sum(line, &work->scratch, (abscissae){count, 1, 0, nodes}, array,
+                               values);
     const size_t batch = divide_up(LINE_BATCH, line->width);
     for (size_t first = 0; first < count; first += batch) {
         abscissae points = {MIN(batch, count - first), 1, 0, nodes + first};
@@ -163,7 +166,7 @@ static double largest_near(const separable *model, const double *g, const double
         const axis *line = &model->axes[c];
         const double length = (double)line->pixels, radius = (double)line->width / 2 + 1;
         const double from = lower[c] - radius, to = ceil(upper[c] + radius);
-        const bool all = line->kind->spectral || line->width == line->pixels ||
+        const bool all = line->kind->sample || line->width == line->pixels ||
                          (line->period && (from < 0 || to > length));
         pixels[p] = line->pixels;
         first[p] = all ? 0 : (size_t)fmin(fmax(from, 0), length);

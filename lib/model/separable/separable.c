@@ -4,6 +4,10 @@
 /* The most entries in the kept windows of one order. More points are taken in batches. */
 enum { KEPT_ENTRIES = 1 << 20 };
 
+/* BLAS repays its packing from this many points on; in the adjoint, only if the array is also too
+ * large for the first-level cache. */
+enum { BLAS_POINTS = 8, CACHED_ENTRIES = 1 << 12 };
+
 static const double one[ROW_QUANTUM] = {1}, zero[ROW_QUANTUM] = {0};
 const band cpgd__absent_band = {1, 0, NULL, {(double *)one, (double *)zero, (double *)zero}};
 
@@ -69,6 +73,15 @@ static size_t batch_length(const separable *model)
     return MAX(KEPT_ENTRIES / MAX(entries, 1), 1);
 }
 
+/* The entries of the working array if all points of an image cover it, and otherwise 0. */
+static size_t shared_entries(const separable *model)
+{
+    size_t entries = model->dimension > 1;
+    for (size_t c = 0; c < model->dimension; c++)
+        entries *= model->axes[c].width == model->axes[c].size ? model->axes[c].size : 0;
+    return entries;
+}
+
 static size_t product_of(const size_t *lengths, size_t first, size_t end)
 {
     size_t product = 1;
@@ -88,7 +101,7 @@ static cpgd_status map_axes(const separable *model, arena *store, direction way,
 {
     for (size_t c = 0; c < model->dimension; c++) {
         const axis *line = &model->axes[c];
-        if (!line->kind->map || (line->kind->spectral && !spectra))
+        if (!line->kind->map || (line->kind->sample && !spectra))
             continue;
         lengths[c] = way == TO_PIXELS ? line->pixels : line->size;
         SCRATCH(store, double, mapped, product_of(lengths, 0, model->dimension));
@@ -128,7 +141,11 @@ static int forward(void *user, size_t count, const double *points, const double 
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
         TRY(keep_windows(work, length, points + first * dimension, 1));
-        WINDOW->spread(work->bands, length, masses + first, pitches_of(dimension, lengths), array);
+        if (length >= BLAS_POINTS && shared_entries(model))
+            TRY(cpgd__spread_globally(work, masses + first, array));
+        else
+            WINDOW->spread(work->bands, length, masses + first, pitches_of(dimension, lengths),
+                           array);
     }
     const double *pixels = array;
     TRY(map_axes(model, &work->scratch, TO_PIXELS, true, lengths, &pixels));
@@ -147,7 +164,10 @@ static cpgd_status gather(workspace *work, size_t count, const double *points, c
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
         TRY(keep_windows(work, length, points + first * dimension, orders));
-        WINDOW->gather(work->bands, dimension, orders, length, pitch, g, out);
+        if (length >= BLAS_POINTS && shared_entries(work->model) > CACHED_ENTRIES)
+            TRY(cpgd__gather_globally(work, orders, g, out));
+        else
+            WINDOW->gather(work->bands, dimension, orders, length, pitch, g, out);
         for (size_t n = 0, entries = length; n < orders; n++, entries *= dimension)
             if (out[n])
                 out[n] += entries;

@@ -8,7 +8,10 @@
 #include "model/model.h"
 #include "simd/window.h"
 
-enum { HIGHEST_ORDER = 16 }; /* of the derivatives that `bound` covers */
+enum {
+    HIGHEST_ORDER = 16, /* of the derivatives that `bound` covers */
+    MOMENTS = 12        /* terms of the Dirichlet kernel's series, enough within its peak */
+};
 
 typedef enum direction { FROM_PIXELS, TO_PIXELS } direction;
 
@@ -31,9 +34,14 @@ typedef struct axis_kind {
     /* Optional: window_kernels.overlap in closed form. */
     cpgd_status (*overlap)(const axis *line, arena *scratch, abscissae points, size_t pair_count,
                            const size_t *pairs, double *out);
+    /* Set if the windows are not samples of the profile: values and slopes [count][pixels]. */
+    cpgd_status (*sample)(const axis *line, arena *scratch, abscissae points, double *values,
+                          double *slopes);
+    /* Optional: each window's product with a working array, without forming the windows. */
+    cpgd_status (*sum)(const axis *line, arena *scratch, abscissae points, const double *array,
+                       double *values);
     double (*reach)(const axis *line, double tolerance);
     size_t least_orders; /* that `fill` yields together */
-    bool spectral;       /* the windows are not samples of the profile */
 } axis_kind;
 
 struct axis {
@@ -45,6 +53,9 @@ struct axis {
      * part outside the window is at most `tail` times that, and windows err by `error` in all. */
     double sums[HIGHEST_ORDER + 1], tail, error;
     void *data; /* the kind's own, in one allocation */
+    /* Of a Dirichlet kernel: K, 2 pi / N, and its series in powers of (K omega t)^2. */
+    size_t cutoff;
+    double omega, series[MOMENTS];
 };
 
 typedef struct separable {
@@ -86,16 +97,28 @@ extern const band cpgd__absent_band;
 cpgd_status cpgd__fill_band(const axis *line, arena *store, arena *scratch, abscissae *points,
                             size_t orders, band *out);
 
+/* The part of point i's window where its value or its slope exceeds `tolerance` of its peak. */
+cut cpgd__cut_window(const band *windows, size_t i, double tolerance);
+
 /* Makes these the workspace's points, and keeps their windows if they were already. */
 cpgd_status cpgd__keep_points(workspace *work, size_t count, const double *points);
 
 /* The workspace's band for one coordinate, filled up to `orders`. */
 cpgd_status cpgd__kept_band(workspace *work, size_t coordinate, size_t orders, const band **out);
 
-/* Replaces `*array`, given on the pixels, by a working array in `store`, if they differ. Spectral
- * axes stay as pixels unless `spectra` is set. */
+/* Replaces `*array`, given on the pixels, by a working array in `store`, if they differ. Axes
+ * that have `sample` stay as pixels unless `spectra` is set. */
 cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra,
                               const double **array, pitches *pitch);
+
+/* Sets up an axis of `size` entries, whose windows are whole vectors if it is `contiguous`. */
+cpgd_status cpgd__gaussian_axis(double sigma, bool contiguous, axis *out);
+extern const axis_kind cpgd__gaussian_kind;
+
+/* Through BLAS, window_kernels.spread and gather for two or three axes whose windows are whole. */
+cpgd_status cpgd__spread_globally(workspace *work, const double *masses, double *array);
+cpgd_status cpgd__gather_globally(workspace *work, size_t orders, const double *array,
+                                  double *const *out);
 
 int cpgd__separable_interaction(void *user, size_t count, const double *points,
                                 const double *curvature, double tolerance, size_t pair_count,
@@ -111,6 +134,14 @@ int cpgd__separable_bound(void *user, const double *g, size_t order, const doubl
 static inline void empty_arena(arena *memory)
 {
     cpgd__release(memory, (arena_mark){0});
+}
+
+/* An axis's `data` has this many spare bytes, so that its tables can start on a cache line. */
+enum { CACHE_LINE = 64 };
+
+static inline double *on_cache_line(double *storage)
+{
+    return storage + -(uintptr_t)storage % CACHE_LINE / sizeof *storage;
 }
 
 /* A callback's first line. */
