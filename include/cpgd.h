@@ -16,8 +16,12 @@
 
 #include "cpgd/likelihood.h"
 #include "cpgd/mixture.h"
+#include "cpgd/network.h"
 #include "cpgd/separable.h"
 #include "cpgd/sinusoid.h"
 #include "cpgd/zonal.h"
+
+#include "cpgd/analysis.h"
+#include "cpgd/statistics.h"
 
 #endif

@@ -12,7 +12,8 @@ typedef struct cpgd_pool cpgd_pool;
  * is below the pool's number of workers. */
 typedef void (*cpgd_task)(void *context, size_t index, size_t worker);
 
-/* A pool that owns `workers` - 1 threads; the caller's thread is the other worker. */
+/* A pool that owns `workers` - 1 threads; the caller's thread is the other worker.
+ * `workers` is from 1 to 1,024. */
 CPGD_API cpgd_status cpgd_pool_new(size_t workers, cpgd_pool **out);
 
 /* A pool on the host's own parallel loop. `loop` must call turn(context, i) once for each

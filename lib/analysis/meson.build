@@ -1,0 +1,2 @@
+subdir('statistics')
+subdir('theory')

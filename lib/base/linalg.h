@@ -12,7 +12,7 @@ void cpgd__gemm(orientation of_a, orientation of_b, size_t rows, size_t columns,
                 const double *a, size_t a_stride, const double *b, size_t b_stride, double keep,
                 double *c, size_t c_stride);
 
-/* y = op(a) x + keep y, for a dense a[rows][columns]. */
+/* y = op(a) x + keep y, for a dense a[rows][columns]. Here and below, `keep` is 0 or 1. */
 void cpgd__gemv(orientation of_a, size_t rows, size_t columns, const double *a, const double *x,
                 double keep, double *y);
 

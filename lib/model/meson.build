@@ -1,3 +1,4 @@
 sources += files('model.c')
 subdir('separable')
 subdir('sampled')
+subdir('network')

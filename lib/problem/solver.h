@@ -2,22 +2,8 @@
 #ifndef CPGD_PROBLEM_SOLVER_H
 #define CPGD_PROBLEM_SOLVER_H
 
+#include "problem/course.h"
 #include "problem/measure.h"
-
-typedef enum phase { STARTING, DESCENDING, POLISHING, FINISHED } phase;
-
-/* How far the automatic solver has come. All zeros is its start. */
-typedef struct course {
-    phase phase;
-    cpgd_outcome outcome; /* once FINISHED */
-    double violation;     /* the largest that the latest search found; 0 before the first */
-    double least_violation, least_objective;
-    int rounds;
-    bool polished;   /* Newton's method has nothing left to do */
-    int idle_rounds; /* in a row, that lowered neither */
-    double stride;   /* of the self-scaled conic steps */
-    double accuracy; /* of the interaction matrix */
-} course;
 
 struct cpgd_solver {
     problem problem;

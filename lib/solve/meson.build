@@ -1,1 +1,1 @@
-sources += files('automatic.c', 'round.c', 'start.c')
+sources += files('automatic.c', 'first_order.c', 'round.c', 'start.c')

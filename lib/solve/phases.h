@@ -16,4 +16,8 @@ cpgd_status cpgd__round(cpgd_solver *solver);
 /* Keeps those of the solver's `valleys` that deserve an atom. */
 cpgd_status cpgd__choose_births(cpgd_solver *solver);
 
+/* The second half of a round where Newton's method is too costly: birth in the solver's `valleys`,
+ * and descent by first derivatives alone. Sets the course's `polished`. */
+cpgd_status cpgd__improve_by_descent(cpgd_solver *solver);
+
 #endif

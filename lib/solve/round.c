@@ -9,9 +9,8 @@
 #include "step/birth.h"
 #include "step/merge.h"
 #include "step/newton.h"
-#include "step/scaled.h"
 
-enum { MOST_IDLE_ROUNDS = 4, FIRST_ORDER_STEPS = 50 };
+enum { MOST_IDLE_ROUNDS = 4 };
 
 /* The share of the tolerance that is left to the atoms' own J'. */
 static const double settled_share = 0.1;
@@ -74,18 +73,6 @@ static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
     return polish(solver, fmax(0.01 * deepest(valleys), settled(solver)), 3);
 }
 
-static cpgd_status improve_by_descent(cpgd_solver *solver)
-{
-    worker *w = caller(solver);
-    measure *nu = &solver->current, *born = &solver->valleys;
-    for (size_t i = 0; i < born->count; i++)
-        born->masses[i] = sign_of(born->masses[i]) * born->variation[i] / -deepest(born);
-    TRY(cpgd__give_birth(w, nu, born));
-    TRY(cpgd__scaled_steps(w, nu, &solver->trial, FIRST_ORDER_STEPS, &solver->course.stride));
-    solver->course.polished = DENSE->largest(nu->count, nu->variation) <= 4 * settled(solver);
-    return cpgd__merge_met(w, nu, &solver->trial);
-}
-
 /* Counts the rounds in a row that lowered neither J nor the violation. */
 static void note_progress(cpgd_solver *solver, double violation)
 {
@@ -143,5 +130,5 @@ cpgd_status cpgd__round(cpgd_solver *solver)
     solver->searched = false;
     if (cpgd__newton_fits(w->problem, nu->count + valleys->count))
         return improve_by_newton(solver, proving);
-    return improve_by_descent(solver);
+    return cpgd__improve_by_descent(solver);
 }

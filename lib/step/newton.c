@@ -169,27 +169,41 @@ static cpgd_status take_step(worker *w, newton *s)
 static cpgd_status assess(worker *w, newton *s)
 {
     const quadratic *m = &s->model;
-    const size_t c = w->problem->coordinates, q = m->width, count = m->at.count;
+    const size_t c = w->problem->coordinates, count = m->at.count;
     double *points, *gradients;
     TRY(gather(w, s, c, s->trial->points, &points));
     TRY(gather(w, s, c, s->trial->gradients, &gradients));
     TRY(on_manifold(w, FLATTEN, count, points, gradients));
-    ZERO(s->predicted, count);
     ZERO(s->achieved, count);
     for (size_t i = 0; i < count; i++) {
         const size_t j = s->atoms[i];
         const double before = fabs(s->nu->masses[j]), after = fabs(s->trial->masses[j]);
-        double predicted = 0,
-               rise = (s->nu->variation[j] + s->trial->variation[j]) * (after - before);
-        for (size_t e = i * q; e < (i + 1) * q; e++)
-            predicted -= m->step[e] * (m->gradient[e] + m->image[e] / 2);
+        double rise = (s->nu->variation[j] + s->trial->variation[j]) * (after - before);
         for (size_t k = 0; k < c; k++)
             rise += (before * s->nu->gradients[j * c + k] + after * gradients[i * c + k]) *
                     s->moves[i * c + k];
-        s->predicted[s->cluster[i]] += predicted;
         s->achieved[s->cluster[i]] -= rise / 2;
     }
     return CPGD_OK;
+}
+
+static void predict(newton *s)
+{
+    const quadratic *m = &s->model;
+    ZERO(s->predicted, m->at.count);
+    for (size_t i = 0, e = 0; i < m->at.count; i++)
+        for (size_t a = 0; a < m->width; a++, e++)
+            s->predicted[s->cluster[i]] -= m->step[e] * (m->gradient[e] + m->image[e] / 2);
+}
+
+/* Whether a cluster that matters fell by much less than predicted. */
+static bool falls_short(const newton *s)
+{
+    const double slight = 1e-3 * DENSE->largest(s->model.at.count, s->predicted);
+    for (size_t i = 0; i < s->model.at.count; i++)
+        if (s->predicted[i] - s->achieved[i] > 0.3 * fabs(s->predicted[i]) + slight)
+            return true;
+    return false;
 }
 
 static void raise_damping(double *damping)
@@ -222,9 +236,14 @@ static cpgd_status attempt(worker *w, newton *s, bool *accepted)
     const double rounding = cpgd__rounding(w->problem, s->nu);
     ZERO(s->withdrawn, count);
     cpgd__quadratic_solve(&s->model);
+    predict(s);
     TRY(take_step(w, s));
     TRY(assess(w, s));
-    const double predicted = DENSE->sum(count, s->predicted);
+    for (int corrections = 0; corrections < 1 && falls_short(s); corrections++) {
+        TRY(cpgd__quadratic_correct(w, s->trial->g, &s->model));
+        TRY(take_step(w, s));
+        TRY(assess(w, s));
+    }
     double fall = s->nu->objective - s->trial->objective;
     const size_t withdrawn = judge_clusters(s);
     double kept = 0;

@@ -63,6 +63,12 @@ static double norm(size_t count, const double *x)
     return sqrt(squares);
 }
 
+/* An atom without mass has no position to speak of. */
+static bool is_held(const quadratic *s, size_t i, size_t a)
+{
+    return s->dead[i] || (a && s->at.signs[i] == 0);
+}
+
 /* Sets an atom's damping or hold in the factor, and its part of the right-hand side in `step`. */
 static void constrain(quadratic *s, size_t i)
 {
@@ -72,7 +78,7 @@ static void constrain(quadratic *s, size_t i)
     /* Alone, this term would limit the move to one resolution. It fades as the slope does. */
     const double leash = mass > 0 ? 1 * norm(q - 1, s->gradient + i * q + 1) / mass : 0;
     for (size_t a = 0; a < q; a++) {
-        const bool held = s->dead[i] || (a && mass == 0);
+        const bool held = is_held(s, i, a);
         const double damping = s->damping[i] * (a ? 1 : MIN(0.1 + s->damping[i], 1));
         const double added =
             held ? hold * block[a * q + a] : (least_damping + damping) * own[a] + (a ? leash : 0);
@@ -130,4 +136,27 @@ void cpgd__quadratic_solve(quadratic *s)
     for (size_t i = 0; i < s->at.count; i++)
         s->step[i * s->width] = MAX(s->step[i * s->width], -fabs(s->at.signs[i]));
     cpgd__matrix_times(s->matrix, s->step, s->image);
+}
+
+cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *s)
+{
+    const size_t q = s->width, d = q - 1, atoms = s->at.count;
+    SCRATCH(&w->scratch, double, change, s->length);
+    ZERO(change, s->length);
+    TRY(cpgd__local_adjoint(w, &s->at, atoms, g, change));
+    if (w->problem->terms)
+        TRY(cpgd__terms_transpose(w, g, change + atoms * q));
+    for (size_t i = 0; i < atoms; i++) {
+        const double mass = fabs(s->at.signs[i]), *step = s->step + i * q;
+        double *own = change + i * q;
+        own[0] += w->problem->lambda;
+        for (size_t e = 0; e < d * d && mass > 0; e++)
+            own[1 + e / d] += s->at.hessians[i * d * d + e] * step[1 + e % d] / mass;
+        for (size_t a = 0; a < q; a++)
+            own[a] = is_held(s, i, a) ? 0 : own[a] + s->factor.diagonal[i * q + a] * step[a];
+    }
+    cpgd__cholesky_apply(&s->factor, change);
+    for (size_t e = 0; e < s->length; e++)
+        s->step[e] -= e < atoms * q && is_held(s, e / q, e % q) ? 0 : change[e];
+    return CPGD_OK;
 }

@@ -30,6 +30,10 @@ cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *va
  * too long to trust. */
 void cpgd__quadratic_solve(quadratic *model);
 
+/* Corrects `step`, given the gradient `g` of R at its end, for what the bending of phi added to the
+ * fit. Close atoms lie in a narrow, curved valley of J, which a straight step leaves at once. */
+cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *model);
+
 /* The factor that turns an atom's unknowns into its move. */
 static inline double move_per_unknown(double mass, double new_mass)
 {
