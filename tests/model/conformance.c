@@ -180,7 +180,7 @@ static void check_derivatives(subject *s)
     for (size_t i = 2; i < COUNT; i++)
         for (size_t c = 0; c < d; c++) {
             const double h = (s->ops->flags & CPGD_NONSMOOTH ? 1e-7 : 1e-4) * s->lengths[c];
-            double x[MOST], above[MOST], below[MOST];
+            double x[MOST] = {0}, above[MOST] = {0}, below[MOST] = {0};
             COPY(x, s->points + i * d, d);
             x[c] += h;
             const double high = adjoint_at(s, x, above);

@@ -104,8 +104,10 @@ static void set_series(axis *out)
     for (size_t k = 0; k <= out->cutoff; k++) {
         const double ratio = k ? (double)k / (double)out->cutoff : 0;
         double power = (k ? 2 : 1) / (double)out->pixels;
-        for (size_t m = 0; m < MOMENTS; m++, power *= -ratio * ratio)
+        for (size_t m = 0; m < MOMENTS; m++) {
             out->series[m] += power;
+            power *= -ratio * ratio;
+        }
     }
     double factorial = 1;
     for (size_t m = 1; m < MOMENTS; m++) {

@@ -92,7 +92,8 @@ static size_t product_of(const size_t *lengths, size_t first, size_t end)
 
 static pitches pitches_of(size_t dimension, const size_t *lengths)
 {
-    return (pitches){product_of(lengths, 1, dimension), lengths[dimension - 1]};
+    return (pitches){product_of(lengths, 1, dimension),
+                     product_of(lengths, MAX(dimension, 1) - 1, dimension)};
 }
 
 /* Maps `*array` along each axis that needs it, and updates its `lengths`. */
@@ -115,7 +116,7 @@ static cpgd_status map_axes(const separable *model, arena *store, direction way,
 cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra,
                               const double **array, pitches *pitch)
 {
-    size_t lengths[AXES];
+    size_t lengths[AXES] = {0};
     for (size_t c = 0; c < AXES; c++)
         lengths[c] = model->axes[c].pixels;
     TRY(map_axes(model, store, FROM_PIXELS, spectra, lengths, array));
@@ -128,7 +129,7 @@ static int forward(void *user, size_t count, const double *points, const double 
     workspace *work = begin(user);
     const separable *model = work->model;
     const size_t dimension = model->dimension, batch = batch_length(model);
-    size_t lengths[AXES];
+    size_t lengths[AXES] = {0};
     bool mapped = false;
     for (size_t c = 0; c < AXES; c++) {
         lengths[c] = model->axes[c].size;
