@@ -76,4 +76,68 @@ static void fill(const sample_columns *samples, size_t first, size_t length, dou
     }
 }
 
-const likelihood_kernels SIMD_TABLE(likelihoods) = {fill};
+/* Four vectors at a time, since each recurrence waits on itself. */
+enum { CHAINS = 4, STRIDE = CHAINS * LANES };
+
+KERNEL void expand_chains(size_t chains, const double *weights, const double *offsets,
+                          const double *excesses, vector *sums)
+{
+    vector term[CHAINS], before[CHAINS] = {{0}};
+    UNROLL
+    for (size_t c = 0; c < chains; c++)
+        term[c] = AT(weights + c * LANES);
+    for (int n = 0; n < HERMITE_TERMS; n++) {
+        UNROLL
+        for (size_t c = 0; c < chains; c++) {
+            const vector next = AT(offsets + c * LANES) * term[c] + before[c];
+            sums[n] += term[c];
+            before[c] = AT(excesses + c * LANES) * (double)(n + 1) * term[c];
+            term[c] = next;
+        }
+    }
+}
+
+static void expand(size_t count, const double *weights, const double *offsets,
+                   const double *excesses, double *series)
+{
+    vector sums[HERMITE_TERMS] = {{0}};
+    size_t k = 0;
+    for (; k + STRIDE <= count; k += STRIDE)
+        expand_chains(CHAINS, weights + k, offsets + k, excesses + k, sums);
+    for (; k < count; k += LANES)
+        expand_chains(1, weights + k, offsets + k, excesses + k, sums);
+    for (size_t n = 0; n < HERMITE_TERMS; n++)
+        series[n] += lane_sum(sums[n]);
+}
+
+/* Clenshaw's rule, with He_(n+1) = z He_n - n He_(n-1). */
+static void add_series(const double *series, double centre, double width, size_t count,
+                       const double *nodes, double *values)
+{
+    double terms[HERMITE_TERMS], factorial = 1;
+    for (int n = 0; n < HERMITE_TERMS; factorial *= ++n)
+        terms[n] = series[n] / factorial;
+    for (size_t first = 0; first < count; first += STRIDE) {
+        const size_t length = count - first < STRIDE ? count - first : STRIDE;
+        double z[STRIDE] = {0};
+        vector sum[CHAINS] = {{0}}, later[CHAINS] = {{0}};
+        for (size_t j = 0; j < length; j++)
+            z[j] = (nodes[first + j] - centre) * (1 / width);
+        for (int n = HERMITE_TERMS; n > 0; n--) {
+            UNROLL
+            for (size_t c = 0; c < CHAINS; c++) {
+                const vector next =
+                    AT(z + c * LANES) * sum[c] + (terms[n - 1] - (double)n * later[c]);
+                later[c] = sum[c];
+                sum[c] = next;
+            }
+        }
+        UNROLL
+        for (size_t c = 0; c < CHAINS; c++)
+            AT(z + c * LANES) = sum[c] * vector_exp(-0.5 * AT(z + c * LANES) * AT(z + c * LANES));
+        for (size_t j = 0; j < length; j++)
+            values[first + j] += z[j];
+    }
+}
+
+const likelihood_kernels SIMD_TABLE(likelihoods) = {fill, expand, add_series};

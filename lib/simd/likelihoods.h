@@ -21,11 +21,21 @@ typedef enum likelihood_form {
     WITH_DERIVATIVES /* the first and second follow in two more rows */
 } likelihood_form;
 
+enum { HERMITE_TERMS = 32 };
+
 typedef struct likelihood_kernels {
     /* Rows `stride` apart, for the `length` samples from `first` on, rounded up to a whole vector.
      */
     void (*fill)(const sample_columns *samples, size_t first, size_t length, double x,
                  likelihood_form form, size_t stride, double *out);
+    /* Adds sum_k weights[k] h_n(k) to series[n], where exp(offsets[k] t + excesses[k] t^2 / 2) is
+     * sum_n h_n(k) t^n / n!. `count` is rounded up to a whole vector. */
+    void (*expand)(size_t count, const double *weights, const double *offsets,
+                   const double *excesses, double *series);
+    /* Adds exp(-z^2 / 2) sum_n series[n] He_n(z) / n! to values[j], for z = (nodes[j] - centre) /
+     * width. */
+    void (*add_series)(const double *series, double centre, double width, size_t count,
+                       const double *nodes, double *values);
 } likelihood_kernels;
 
 SIMD_DECLARE(likelihood_kernels, likelihoods);

@@ -100,6 +100,12 @@ static void mixtures_conform(void **state)
     uint64_t seed = 2;
     double values[N], scales[N];
     cpgd_mixture *mixture;
+    for (size_t k = 0; k < N; k++) { /* close enough together to be scanned by bins */
+        values[k] = uniform(&seed, -2, 2);
+        scales[k] = uniform(&seed, 1, 1.4);
+    }
+    assert_ok(cpgd_mixture_gaussian(N, values, scales, NULL, &mixture));
+    check_mixture(mixture);
     for (int wide = 0; wide < 2; wide++) {
         for (size_t k = 0; k < N; k++) {
             values[k] = uniform(&seed, -1, 1) * (wide ? 100 : 4);

@@ -11,28 +11,6 @@
 /* No minimiser has a density under its sample's share; see cpgd__loss_log_likelihood. */
 #define KNEE 0.5
 
-static int by_peak(const void *first, const void *second)
-{
-    const observation *a = first, *b = second;
-    if (a->peak != b->peak)
-        return a->peak < b->peak ? -1 : 1;
-    return (a->scale > b->scale) - (a->scale < b->scale);
-}
-
-cpgd_status cpgd__mixture_sort(mixture_problem *problem)
-{
-    observation *samples = problem->samples;
-    qsort(samples, problem->count, sizeof *samples, by_peak);
-    size_t kept = 1;
-    for (size_t k = 1; k < problem->count; k++)
-        if (by_peak(samples + kept - 1, samples + k) == 0)
-            samples[kept - 1].count += samples[k].count;
-        else
-            samples[kept++] = samples[k];
-    problem->count = kept;
-    return CPGD_OK;
-}
-
 cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem)
 {
     double *counts;

@@ -2,59 +2,40 @@
  * and a few hundred bins tell that as well as a million samples. */
 #include "analysis/mixture/mixture.h"
 
+#include "model/sampled/bins.h"
+
 #include <math.h>
 
-#define BIN_WIDTH 0.5    /* in standard errors */
-#define LEVEL_RATIO 1.1  /* between the standard errors in a bin */
 #define ATOM_SPACING 1.5 /* in widths */
-enum { LEVELS = 256, LEAST_GAIN = 3, COARSE_STEPS = 200 };
+enum { COARSE_STEPS = 200 };
 
-/* Weighted sums over its samples; y is measured from the first of them. */
-typedef struct bin {
-    double origin, count, y, y_y, variance, y_variance;
-} bin;
-
-/* Two equal samples with the bin's mean and spread, its mean variance, and their covariance. */
-static void close_bin(bin *open, mixture_problem *coarse)
+/* Two samples with a bin's mean, variance and skewness, on the line that best gives the squared
+ * error from the value. */
+static void summarise(const binning *all, const bin *own, const observation *samples,
+                      observation *two)
 {
-    const double mean = open->y / open->count, variance = open->variance / open->count;
-    const double spread = sqrt(fmax(0, open->y_y / open->count - mean * mean));
-    const double covariance = open->y_variance / open->count - mean * variance;
-    const double tilt =
-        spread > 0 ? fmax(-variance / 2, fmin(covariance / spread, variance / 2)) : 0;
-    for (int side = -1; side <= 1; side += 2)
-        coarse->samples[coarse->count++] =
-            (observation){.peak = open->origin + mean + side * spread,
-                          .scale = sqrt(variance + side * tilt),
-                          .count = open->count / 2};
-    *open = (bin){0};
-}
-
-/* False, early, if the bins would not be far fewer than the samples. */
-static bool fill_bins(const mixture_problem *full, size_t most, mixture_problem *coarse)
-{
-    bin bins[LEVELS] = {{0}};
-    for (const observation *sample = full->samples; sample < full->samples + full->count;
-         sample++) {
-        const double level = log(sample->scale / full->samples->scale) * (1 / log(LEVEL_RATIO));
-        bin *open = bins + (size_t)MAX(0, MIN(level + LEVELS / 2.0, LEVELS - 1));
-        if (open->count > 0 && sample->peak - open->origin > BIN_WIDTH * sample->scale)
-            close_bin(open, coarse);
-        if (coarse->count > most)
-            return false;
-        if (open->count == 0)
-            open->origin = sample->peak;
-        const double y = sample->peak - open->origin, weight = sample->count;
-        open->count += weight;
-        open->y += weight * y;
-        open->y_y += weight * y * y;
-        open->variance += weight * sample->scale * sample->scale;
-        open->y_variance += weight * sample->scale * sample->scale * y;
+    double count = 0, y[4] = {0}, excess = 0, product = 0;
+    for (size_t place = own->first; place < own->first + own->count; place++) {
+        const double weight = samples[all->members[place]].count;
+        count += weight;
+        y[1] += weight * all->offsets[place];
+        excess += weight * all->excesses[place];
     }
-    for (bin *open = bins; open < bins + LEVELS; open++)
-        if (open->count > 0)
-            close_bin(open, coarse);
-    return true;
+    for (size_t place = own->first; place < own->first + own->count; place++) {
+        const double share = samples[all->members[place]].count / count,
+                     d = all->offsets[place] - y[1] / count;
+        y[2] += share * d * d;
+        y[3] += share * d * d * d;
+        product += share * d * all->excesses[place];
+    }
+    const double variance = y[2] + 1e-24, middle = y[3] / variance / 2,
+                 half = sqrt(middle * middle + variance);
+    for (int side = -1; side <= 1; side += 2) {
+        const double d = middle + side * half, square = 1 + excess / count + product / variance * d;
+        *two++ = (observation){.peak = own->centre + own->width * (y[1] / count + d),
+                               .scale = own->width * sqrt(fmax(0.5, fmin(square, 2))),
+                               .count = count * fmax(1e-9, (1 - side * middle / half) / 2)};
+    }
 }
 
 /* An atom for each run of samples, with their share of the mass, so that none is left unexplained.
@@ -106,12 +87,13 @@ static cpgd_status start(const cpgd_mixture *mixture, mixture_problem *coarse, c
                          cpgd_solver *solver)
 {
     const mixture_problem *full = &mixture->problem;
-    const size_t most = full->count / LEAST_GAIN;
-    if (mixture->kind != GAUSSIAN || full->count < 2 * BLOCK)
+    const binning *all = cpgd__mixture_bins(full->model);
+    if (!all->count)
         return cover(mixture, full, solver);
-    TRY(ALLOCATE(coarse->samples, most + 2 * LEVELS + 2));
-    if (!fill_bins(full, most, coarse))
-        return cover(mixture, full, solver);
+    coarse->count = 2 * all->count;
+    TRY(ALLOCATE(coarse->samples, coarse->count));
+    for (size_t b = 0; b < all->count; b++)
+        summarise(all, all->bins + b, full->samples, coarse->samples + 2 * b);
     TRY(cpgd__mixture_sort(coarse));
     TRY(cpgd__mixture_pose(GAUSSIAN, coarse));
     TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, rough));

@@ -1,4 +1,5 @@
-sources += files('axes.c', 'family.c', 'fourier.c', 'mixture.c', 'sampled.c', 'sinusoid.c', 'zonal.c')
+sources += files('axes.c', 'bins.c', 'family.c', 'fourier.c', 'mixture.c', 'sampled.c',
+                 'sinusoid.c', 'zonal.c')
 sources += files('../../analysis/mixture/mixture.c', '../../analysis/mixture/posterior.c',
-                 '../../analysis/mixture/start.c')
+                 '../../analysis/mixture/sort.c', '../../analysis/mixture/start.c')
 kernel_sources += files('../../simd/likelihoods.c', '../../simd/waves.c')

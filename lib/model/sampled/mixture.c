@@ -1,5 +1,5 @@
 /* The model of a mixture. Each row peaks at 1, so no sample can underflow, however far out. */
-#include "model/sampled/family.h"
+#include "model/sampled/bins.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sf_bessel.h>
@@ -8,6 +8,7 @@
 typedef struct mixture_model {
     sampled base;
     sample_columns columns;
+    binning bins;
     double narrowest; /* width */
     double reach;     /* of the widest */
 } mixture_model;
@@ -15,6 +16,7 @@ typedef struct mixture_model {
 typedef struct workspace {
     sampler base;
     arena scratch;
+    double *series; /* of each bin, for the announced g */
 } workspace;
 
 static const mixture_model *model_of(const workspace *work)
@@ -48,12 +50,42 @@ static size_t first_at_least(size_t count, const double *nodes, double x)
     return low;
 }
 
+static int scan_start(void *user, const double *g)
+{
+    workspace *work = user;
+    const binning *bins = &model_of(work)->bins;
+    if (bins->count && !work->series)
+        TRY(ALLOCATE(work->series, bins->count * HERMITE_TERMS));
+    cpgd__bin_series(bins, g, work->series);
+    return cpgd__sampler_announce(user, g);
+}
+
+static void scan_bins(const binning *bins, const double *series, size_t count, const double *nodes,
+                      double *values)
+{
+    for (const bin *own = bins->bins; own < bins->bins + bins->count;
+         own++, series += HERMITE_TERMS) {
+        /* No member's window reaches further. */
+        const double radius = own->width * (0.3 + 1.05 * sqrt(2 * CUTOFF));
+        const size_t first = first_at_least(count, nodes, own->centre - radius);
+        const size_t end = first_at_least(count, nodes, own->centre + radius);
+        if (first < end)
+            LIKELIHOOD_KERNELS->add_series(series, own->centre, own->width, end - first,
+                                           nodes + first, values + first);
+    }
+}
+
 static int scan(void *user, const double *g, const size_t *counts, const double *const *nodes,
                 double *values)
 {
-    const mixture_model *self = model_of(user);
-    const double *window = self->base.windows;
+    const workspace *work = user;
+    const mixture_model *self = model_of(work);
     ZERO(values, *counts);
+    if (work->series) {
+        scan_bins(&self->bins, work->series, *counts, *nodes, values);
+        return CPGD_OK;
+    }
+    const double *window = self->base.windows;
     for (size_t first = 0; first < self->base.features; first += BLOCK, window += 2) {
         const size_t length = MIN(BLOCK, self->base.features - first);
         size_t j = first_at_least(*counts, *nodes, window[0]);
@@ -79,7 +111,7 @@ static int bound(void *user, const double *g, size_t order, const double *lower,
     for (size_t j = 1; j <= order; j++)
         factor *= (double)j / sqrt(n);
     derivatives[0] = factor * cpgd__sampler_moment(user, g, order);
-    *error = exp(-CUTOFF) * cpgd__sampler_moment(user, g, 0);
+    *error = (exp(-CUTOFF) + model_of(user)->bins.error) * cpgd__sampler_moment(user, g, 0);
     return CPGD_OK;
 }
 
@@ -157,7 +189,19 @@ static int workspace_new(void *user, void **out)
 static void workspace_free(void *user)
 {
     cpgd__arena_free(&((workspace *)user)->scratch);
+    free(((workspace *)user)->series);
     cpgd__sampler_free(user);
+}
+
+static void destroy(void *user)
+{
+    cpgd__binning_free(&((mixture_model *)user)->bins);
+    free(user);
+}
+
+const binning *cpgd__mixture_bins(const cpgd_model *model)
+{
+    return &((const mixture_model *)model->user)->bins;
 }
 
 static void find_windows(mixture_model *self, const observation *samples)
@@ -187,15 +231,20 @@ cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *sa
     self->columns = (sample_columns){kind, arrays, arrays + padded, arrays + 2 * padded};
     cpgd__family_columns(count, samples, &self->columns);
     find_windows(self, samples);
+    const cpgd_status status = kind == GAUSSIAN ? cpgd__bin(count, samples, &self->bins) : CPGD_OK;
+    if (status != CPGD_OK) {
+        destroy(self);
+        return status;
+    }
     /* Otherwise most atoms interact, and the solver's dense product is the faster. */
     const bool local = samples[count - 1].peak - samples[0].peak > 8 * self->reach;
-    const cpgd_model_ops ops = {.destroy = free,
+    const cpgd_model_ops ops = {.destroy = destroy,
                                 .workspace_new = workspace_new,
                                 .workspace_free = workspace_free,
                                 .resolution = resolution,
                                 .reach = local ? reach : NULL,
                                 .interaction = local ? interaction : NULL,
-                                .scan_start = cpgd__sampler_announce,
+                                .scan_start = scan_start,
                                 .scan = scan,
                                 .bound = bound};
     return cpgd__sampled_model(ops, &self->base, out);
