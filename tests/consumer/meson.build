@@ -1,1 +1,18 @@
 subdir('abi')
+
+if not sanitized
+  consume = find_program('consume.sh')
+  foreach name : ['archive', 'subproject', 'pkg_config', 'static', 'cmake', 'gsl_first',
+                  'outside_clients']
+    test('consumer/' + name, consume, suite: 'consumer', env: test_env, timeout: 600, priority: 1,
+         args: [name, meson.project_source_root(), meson.project_build_root(),
+                get_option('prefix'), get_option('prefix') / get_option('libdir')])
+  endforeach
+endif
+
+if get_option('default_library') != 'static' and not sanitized
+  test('consumer/unload',
+       executable('unload', 'unload.c', include_directories: [public_include, '..'],
+                  dependencies: [cmocka, cc.find_library('dl', required: false)]),
+       args: libcpgd.full_path(), depends: libcpgd, suite: 'consumer', env: test_env)
+endif

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.13)
+project(consumer C)
+
+find_package(cpgd 999 QUIET)
+if(cpgd_FOUND)
+  message(FATAL_ERROR "The package claims to be version 999.")
+endif()
+find_package(cpgd 1.0 REQUIRED)
+
+add_executable(usual ../client.c)
+target_link_libraries(usual cpgd::cpgd m)
+if(TARGET cpgd::static)
+  add_executable(static ../client.c)
+  target_link_libraries(static cpgd::static)
+endif()
