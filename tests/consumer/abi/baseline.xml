@@ -1,21 +1,190 @@
 <abi-corpus version='2.1' architecture='elf-amd-x86_64' soname='libcpgd.so.1'>
   <elf-function-symbols>
+    <elf-symbol name='cpgd_count' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_first_variation' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_gap' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_get_coefficients' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_get_fit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_get_particles' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_lambda' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_last_error' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_custom' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_loss_log_likelihood' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_loss_logistic' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_loss_poisson' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_squared' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_weighted' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_axes' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_box' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_coordinates' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_custom' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_dimension' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_product' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_signed' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_sinusoid' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_sphere' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_torus' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_manifold_torus_periods' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_binomial' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_gaussian' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_locations' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_log_likelihood' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_parts' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_points' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_poisson' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_posterior' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_solver' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_complex_sinusoid' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_coordinates' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_custom' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_dirichlet' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_features' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_fibre' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_forward' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_gaussian' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_separable' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_sinusoid' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_zonal' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_objective' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_outcome_name' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_particle_count' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_custom' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_run' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_workers' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_cache_limit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_flow_tolerance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_lambda' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_loss' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_particles' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_pool' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_progress' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_seed' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_step_limit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_terms' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_time_limit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_tolerance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_sinusoid_epoch' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_solve' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_solver_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_solver_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_conic' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_flow' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_mirror' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_version' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
   </elf-function-symbols>
+  <abi-instr address-size='64' path='mixture.c' language='LANG_C11'>
+    <enum-decl name='family' id='e9c6fbf0'>
+      <underlying-type type-id='9cac1fee' />
+    </enum-decl>
+    <class-decl name='cpgd_mixture' is-struct='yes' visibility='default' id='9a8fdd8a' is-declaration-only='yes'>
+      </class-decl>
+    <class-decl name='mixture_problem' is-struct='yes' visibility='default' id='53c71fbb' is-declaration-only='yes'>
+      </class-decl>
+    <class-decl name='stretch' is-struct='yes' visibility='default' id='38a29292' is-declaration-only='yes'>
+      </class-decl>
+    <typedef-decl name='cpgd_mixture' type-id='9a8fdd8a' id='d2ea6bdf' />
+    <typedef-decl name='family' type-id='e9c6fbf0' id='5dc76594' />
+    <typedef-decl name='mixture_problem' type-id='53c71fbb' id='3539b244' />
+    <typedef-decl name='observation' type-id='db30f525' id='043a17be' />
+    <typedef-decl name='stretch' type-id='38a29292' id='dc17dc09' />
+    <qualified-type-def type-id='d2ea6bdf' const='yes' id='bc0c506f' />
+    <pointer-type-def type-id='bc0c506f' size-in-bits='64' id='4c625c9f' />
+    <pointer-type-def type-id='d2ea6bdf' size-in-bits='64' id='1922fe98' />
+    <pointer-type-def type-id='1922fe98' size-in-bits='64' id='4416f236' />
+    <pointer-type-def type-id='043a17be' size-in-bits='64' id='1237c245' />
+    <pointer-type-def type-id='dc17dc09' size-in-bits='64' id='6c7b7a00' />
+    <function-decl name='cpgd_mixture_gaussian' mangled-name='cpgd_mixture_gaussian' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_gaussian@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4416f236' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_poisson' mangled-name='cpgd_mixture_poisson' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_poisson@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4416f236' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_binomial' mangled-name='cpgd_mixture_binomial' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_binomial@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4416f236' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_free' mangled-name='cpgd_mixture_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_free@@CPGD_1.0'>
+      <parameter type-id='1922fe98' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_parts' mangled-name='cpgd_mixture_parts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_parts@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='9c16142a' />
+      <parameter type-id='4cf288bb' />
+      <parameter type-id='438bead1' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_locations' mangled-name='cpgd_mixture_locations' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_locations@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_points' mangled-name='cpgd_mixture_points' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_points@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <class-decl name='observation' is-struct='yes' visibility='default' id='db30f525' is-declaration-only='yes' />
+  </abi-instr>
+  <abi-instr address-size='64' path='posterior.c' language='LANG_C11'>
+    <class-decl name='cpgd_loss' is-struct='yes' visibility='default' id='a3ff5b19' is-declaration-only='yes'>
+      </class-decl>
+    <class-decl name='cpgd_manifold' is-struct='yes' visibility='default' id='d8c7621e' is-declaration-only='yes'>
+      </class-decl>
+    <function-decl name='cpgd_mixture_log_likelihood' mangled-name='cpgd_mixture_log_likelihood' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_log_likelihood@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_mixture_posterior' mangled-name='cpgd_mixture_posterior' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_posterior@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='start.c' language='LANG_C11'>
+    <typedef-decl name='cpgd_solver' type-id='973a3421' id='cb8af30a' />
+    <pointer-type-def type-id='cb8af30a' size-in-bits='64' id='411a86a9' />
+    <pointer-type-def type-id='411a86a9' size-in-bits='64' id='ffc1c039' />
+    <class-decl name='cpgd_solver' is-struct='yes' visibility='default' id='973a3421' is-declaration-only='yes'>
+      </class-decl>
+    <function-decl name='cpgd_mixture_solver' mangled-name='cpgd_mixture_solver' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_solver@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='ffc1c039' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='error.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d' />
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938' />
@@ -99,9 +268,7 @@
       <return type-id='48b5725f' />
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='loss.c' language='LANG_C11'>
-    <type-decl name='double' size-in-bits='64' id='a0eb0f08' />
-    <type-decl name='int' size-in-bits='32' id='95e97e5e' />
+  <abi-instr address-size='64' path='log_likelihood.c' language='LANG_C11'>
     <class-decl name='cpgd_loss' is-struct='yes' visibility='default' id='a3ff5b19' is-declaration-only='yes'>
       </class-decl>
     <class-decl name='cpgd_loss_ops' size-in-bits='448' is-struct='yes' visibility='default' id='0c6d4132'>
@@ -127,30 +294,17 @@
         <var-decl name='flags' type-id='9c313c2d' visibility='default' />
       </data-member>
     </class-decl>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f' />
     <typedef-decl name='cpgd_loss' type-id='a3ff5b19' id='28a7c60e' />
     <typedef-decl name='cpgd_loss_ops' type-id='0c6d4132' id='2393b4bd' />
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d' />
-    <qualified-type-def type-id='2393b4bd' const='yes' id='d38df00d' />
-    <pointer-type-def type-id='d38df00d' size-in-bits='64' id='2f710d65' />
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491' />
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261' />
     <pointer-type-def type-id='28a7c60e' size-in-bits='64' id='6c72b0a1' />
     <pointer-type-def type-id='6c72b0a1' size-in-bits='64' id='438bead1' />
-    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286' />
     <pointer-type-def type-id='adfcee10' size-in-bits='64' id='ec0e71ea' />
     <pointer-type-def type-id='d77fd08a' size-in-bits='64' id='6e07d70c' />
-    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6' />
-    <function-decl name='cpgd_loss_custom' mangled-name='cpgd_loss_custom' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_custom@@CPGD_1.0'>
-      <parameter type-id='2f710d65' />
-      <parameter type-id='eaa32e2f' />
+    <function-decl name='cpgd_loss_log_likelihood' mangled-name='cpgd_loss_log_likelihood' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_log_likelihood@@CPGD_1.0'>
       <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
       <parameter type-id='438bead1' />
       <return type-id='da325a9b' />
-    </function-decl>
-    <function-decl name='cpgd_loss_free' mangled-name='cpgd_loss_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_free@@CPGD_1.0'>
-      <parameter type-id='6c72b0a1' />
-      <return type-id='48b5725f' />
     </function-decl>
     <function-type size-in-bits='64' id='adfcee10'>
       <parameter type-id='eaa32e2f' />
@@ -173,6 +327,39 @@
       <return type-id='48b5725f' />
     </function-type>
   </abi-instr>
+  <abi-instr address-size='64' path='logistic.c' language='LANG_C11'>
+    <function-decl name='cpgd_loss_logistic' mangled-name='cpgd_loss_logistic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_logistic@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='438bead1' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='loss.c' language='LANG_C11'>
+    <qualified-type-def type-id='2393b4bd' const='yes' id='d38df00d' />
+    <pointer-type-def type-id='d38df00d' size-in-bits='64' id='2f710d65' />
+    <function-decl name='cpgd_loss_custom' mangled-name='cpgd_loss_custom' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_custom@@CPGD_1.0'>
+      <parameter type-id='2f710d65' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='438bead1' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_loss_free' mangled-name='cpgd_loss_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_free@@CPGD_1.0'>
+      <parameter type-id='6c72b0a1' />
+      <return type-id='48b5725f' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='poisson.c' language='LANG_C11'>
+    <function-decl name='cpgd_loss_poisson' mangled-name='cpgd_loss_poisson' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_poisson@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='438bead1' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='squared.c' language='LANG_C11'>
     <function-decl name='cpgd_loss_squared' mangled-name='cpgd_loss_squared' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_loss_squared@@CPGD_1.0'>
       <parameter type-id='b59d7dce' />
@@ -189,8 +376,168 @@
       <return type-id='da325a9b' />
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='model.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='custom.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='ec45b19d' size-in-bits='infinite' id='900d1060'>
+      <subrange length='infinite' type-id='f0981eeb' id='031f2035' />
+    </array-type-def>
     <type-decl name='bool' size-in-bits='8' id='c894953d' />
+    <array-type-def dimensions='1' type-id='5a515d44' size-in-bits='128' id='b5487d90'>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef' />
+    </array-type-def>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08' />
+    <enum-decl name='axis_kind' id='945283fc'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='WALLED' value='0' />
+      <enumerator name='PERIODIC' value='1' />
+      <enumerator name='CURVED' value='2' />
+    </enum-decl>
+    <type-decl name='int' size-in-bits='32' id='95e97e5e' />
+    <class-decl name='axis' is-struct='yes' visibility='default' id='5dfb6e7c' is-declaration-only='yes'>
+      </class-decl>
+    <class-decl name='cpgd_manifold' is-struct='yes' visibility='default' id='d8c7621e' is-declaration-only='yes'>
+      </class-decl>
+    <class-decl name='cpgd_manifold_ops' size-in-bits='576' is-struct='yes' visibility='default' id='54c7c72d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='destroy' type-id='b7f9d8e6' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='project' type-id='1f9bac84' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='retract' type-id='36c5e1d2' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='sample' type-id='1f9bac84' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='difference' type-id='1f9bac84' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='frame' type-id='1f9bac84' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='walls' type-id='1f9bac84' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default' />
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f' />
+    <typedef-decl name='arena' type-id='ad6c4610' id='982b1f73' />
+    <typedef-decl name='axis' type-id='5dfb6e7c' id='ec45b19d' />
+    <typedef-decl name='axis_kind' type-id='945283fc' id='899b8d88' />
+    <typedef-decl name='cpgd_manifold' type-id='d8c7621e' id='79baeac5' />
+    <typedef-decl name='cpgd_manifold_ops' type-id='54c7c72d' id='71291a1e' />
+    <typedef-decl name='manifold_operation' type-id='39d78660' id='f60bfd9e' />
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d' />
+    <pointer-type-def type-id='982b1f73' size-in-bits='64' id='e865f066' />
+    <qualified-type-def type-id='79baeac5' const='yes' id='e8d6ea35' />
+    <pointer-type-def type-id='e8d6ea35' size-in-bits='64' id='a9528ecd' />
+    <qualified-type-def type-id='71291a1e' const='yes' id='071763ae' />
+    <pointer-type-def type-id='071763ae' size-in-bits='64' id='add1a8cc' />
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491' />
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261' />
+    <pointer-type-def type-id='79baeac5' size-in-bits='64' id='5a515d44' />
+    <pointer-type-def type-id='5a515d44' size-in-bits='64' id='9c16142a' />
+    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286' />
+    <pointer-type-def type-id='16c3938a' size-in-bits='64' id='1f9bac84' />
+    <pointer-type-def type-id='f37e9380' size-in-bits='64' id='36c5e1d2' />
+    <pointer-type-def type-id='f60bfd9e' size-in-bits='64' id='78c1c13f' />
+    <qualified-type-def type-id='78c1c13f' const='yes' id='ce58d0cc' />
+    <pointer-type-def type-id='ce58d0cc' size-in-bits='64' id='bbd0da12' />
+    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6' />
+    <class-decl name='arena' is-struct='yes' visibility='default' id='ad6c4610' is-declaration-only='yes' />
+    <function-decl name='cpgd_manifold_custom' mangled-name='cpgd_manifold_custom' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_custom@@CPGD_1.0'>
+      <parameter type-id='add1a8cc' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-type size-in-bits='64' id='39d78660'>
+      <parameter type-id='a9528ecd' />
+      <parameter type-id='e865f066' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-type>
+    <function-type size-in-bits='64' id='16c3938a'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='95e97e5e' />
+    </function-type>
+    <function-type size-in-bits='64' id='f37e9380'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='a6370261' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='flat.c' language='LANG_C11'>
+    <function-decl name='cpgd_manifold_torus' mangled-name='cpgd_manifold_torus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_torus@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_manifold_torus_periods' mangled-name='cpgd_manifold_torus_periods' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_torus_periods@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_manifold_box' mangled-name='cpgd_manifold_box' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_box@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='manifold.c' language='LANG_C11'>
+    <function-decl name='cpgd_manifold_free' mangled-name='cpgd_manifold_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_free@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_manifold_dimension' mangled-name='cpgd_manifold_dimension' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_dimension@@CPGD_1.0'>
+      <parameter type-id='a9528ecd' />
+      <return type-id='b59d7dce' />
+    </function-decl>
+    <function-decl name='cpgd_manifold_coordinates' mangled-name='cpgd_manifold_coordinates' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_coordinates@@CPGD_1.0'>
+      <parameter type-id='a9528ecd' />
+      <return type-id='b59d7dce' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='product.c' language='LANG_C11'>
+    <function-decl name='cpgd_manifold_product' mangled-name='cpgd_manifold_product' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_product@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='5a515d44' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='signed.c' language='LANG_C11'>
+    <function-decl name='cpgd_manifold_signed' mangled-name='cpgd_manifold_signed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_signed@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='sphere.c' language='LANG_C11'>
+    <function-decl name='cpgd_manifold_sphere' mangled-name='cpgd_manifold_sphere' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_sphere@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='model.c' language='LANG_C11'>
     <class-decl name='cpgd_model' is-struct='yes' visibility='default' id='2e22c0d3' is-declaration-only='yes'>
       </class-decl>
     <class-decl name='cpgd_model_ops' size-in-bits='1152' is-struct='yes' visibility='default' id='04153f80'>
@@ -272,7 +619,6 @@
     <pointer-type-def type-id='850c0134' size-in-bits='64' id='d132866e' />
     <pointer-type-def type-id='48369311' size-in-bits='64' id='443a55ad' />
     <pointer-type-def type-id='90e953aa' size-in-bits='64' id='e41585bc' />
-    <pointer-type-def type-id='16c3938a' size-in-bits='64' id='1f9bac84' />
     <pointer-type-def type-id='7ee67639' size-in-bits='64' id='db7eb22d' />
     <pointer-type-def type-id='a4dc031f' size-in-bits='64' id='1938e4f3' />
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427' />
@@ -368,13 +714,6 @@
       <parameter type-id='7408d286' />
       <return type-id='95e97e5e' />
     </function-type>
-    <function-type size-in-bits='64' id='16c3938a'>
-      <parameter type-id='eaa32e2f' />
-      <parameter type-id='b59d7dce' />
-      <parameter type-id='a6370261' />
-      <parameter type-id='7408d286' />
-      <return type-id='95e97e5e' />
-    </function-type>
     <function-type size-in-bits='64' id='7ee67639'>
       <parameter type-id='eaa32e2f' />
       <parameter type-id='b59d7dce' />
@@ -386,5 +725,400 @@
       <parameter type-id='63e171df' />
       <return type-id='95e97e5e' />
     </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='axes.c' language='LANG_C11'>
+    <function-decl name='cpgd_manifold_axes' mangled-name='cpgd_manifold_axes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_axes@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='sinusoid.c' language='LANG_C11'>
+    <function-decl name='cpgd_sinusoid_epoch' mangled-name='cpgd_sinusoid_epoch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_sinusoid_epoch@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <return type-id='a0eb0f08' />
+    </function-decl>
+    <function-decl name='cpgd_model_sinusoid' mangled-name='cpgd_model_sinusoid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_sinusoid@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_model_complex_sinusoid' mangled-name='cpgd_model_complex_sinusoid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_complex_sinusoid@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_manifold_sinusoid' mangled-name='cpgd_manifold_sinusoid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_sinusoid@@CPGD_1.0'>
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='9c16142a' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='zonal.c' language='LANG_C11'>
+    <class-decl name='cpgd_zonal_ops' size-in-bits='256' is-struct='yes' visibility='default' id='f964282b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='destroy' type-id='b7f9d8e6' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='profile' type-id='2de4101b' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default' />
+      </data-member>
+    </class-decl>
+    <typedef-decl name='cpgd_zonal_ops' type-id='f964282b' id='b1482ba2' />
+    <qualified-type-def type-id='b1482ba2' const='yes' id='77305f32' />
+    <pointer-type-def type-id='77305f32' size-in-bits='64' id='b925b2c8' />
+    <pointer-type-def type-id='2472f85f' size-in-bits='64' id='2de4101b' />
+    <function-decl name='cpgd_model_zonal' mangled-name='cpgd_model_zonal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_zonal@@CPGD_1.0'>
+      <parameter type-id='b925b2c8' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_model_fibre' mangled-name='cpgd_model_fibre' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_fibre@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-type size-in-bits='64' id='2472f85f'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='dirichlet.c' language='LANG_C11'>
+    <function-decl name='cpgd_model_dirichlet' mangled-name='cpgd_model_dirichlet' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_dirichlet@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='gaussian.c' language='LANG_C11'>
+    <function-decl name='cpgd_model_gaussian' mangled-name='cpgd_model_gaussian' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_gaussian@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='profile.c' language='LANG_C11'>
+    <class-decl name='cpgd_profile_ops' size-in-bits='320' is-struct='yes' visibility='default' id='1983e698'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='destroy' type-id='b7f9d8e6' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='evaluate' type-id='550e56d9' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bound' type-id='64c2c038' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default' />
+      </data-member>
+    </class-decl>
+    <typedef-decl name='cpgd_profile_ops' type-id='1983e698' id='272e7719' />
+    <qualified-type-def type-id='272e7719' const='yes' id='bd7f4849' />
+    <pointer-type-def type-id='bd7f4849' size-in-bits='64' id='b25ef3d9' />
+    <qualified-type-def type-id='95e97e5e' const='yes' id='2448a865' />
+    <pointer-type-def type-id='2448a865' size-in-bits='64' id='6d60f45d' />
+    <pointer-type-def type-id='f0078c6d' size-in-bits='64' id='550e56d9' />
+    <pointer-type-def type-id='8017631e' size-in-bits='64' id='64c2c038' />
+    <function-decl name='cpgd_model_separable' mangled-name='cpgd_model_separable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_separable@@CPGD_1.0'>
+      <parameter type-id='b25ef3d9' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='6d60f45d' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-type size-in-bits='64' id='f0078c6d'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='95e97e5e' />
+    </function-type>
+    <function-type size-in-bits='64' id='8017631e'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='access.c' language='LANG_C11'>
+    <enum-decl name='cpgd_certificate' id='317b33c8'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_CERTIFICATE_NONE' value='0' />
+      <enumerator name='CPGD_CERTIFICATE_SAMPLED' value='1' />
+      <enumerator name='CPGD_CERTIFICATE_BOUNDED' value='2' />
+    </enum-decl>
+    <enum-decl name='cpgd_outcome' id='2296d79b'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_RUNNING' value='0' />
+      <enumerator name='CPGD_OPTIMAL' value='1' />
+      <enumerator name='CPGD_STATIONARY' value='2' />
+      <enumerator name='CPGD_STALLED' value='3' />
+      <enumerator name='CPGD_BUDGET_SPENT' value='4' />
+      <enumerator name='CPGD_CANCELLED' value='5' />
+    </enum-decl>
+    <enum-decl name='phase' id='5624b0b7'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='STARTING' value='0' />
+      <enumerator name='DESCENDING' value='1' />
+      <enumerator name='POLISHING' value='2' />
+      <enumerator name='FINISHED' value='3' />
+    </enum-decl>
+    <class-decl name='course' is-struct='yes' visibility='default' id='20241bd0' is-declaration-only='yes'>
+      </class-decl>
+    <class-decl name='cpgd_solver' is-struct='yes' visibility='default' id='973a3421' is-declaration-only='yes'>
+      </class-decl>
+    <typedef-decl name='course' type-id='20241bd0' id='c4bafff9' />
+    <typedef-decl name='cpgd_certificate' type-id='317b33c8' id='fd808e54' />
+    <typedef-decl name='cpgd_outcome' type-id='2296d79b' id='0681d19f' />
+    <typedef-decl name='cpgd_progress' type-id='9890f20f' id='49047ed2' />
+    <typedef-decl name='measure' type-id='65c1e727' id='92337174' />
+    <typedef-decl name='phase' type-id='5624b0b7' id='06bee0a3' />
+    <typedef-decl name='problem' type-id='ea46ada4' id='66e9184b' />
+    <qualified-type-def type-id='cb8af30a' const='yes' id='44f71dda' />
+    <pointer-type-def type-id='44f71dda' size-in-bits='64' id='810420d0' />
+    <pointer-type-def type-id='e0602eab' size-in-bits='64' id='9890f20f' />
+    <function-decl name='cpgd_set_particles' mangled-name='cpgd_set_particles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_particles@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_particle_count' mangled-name='cpgd_particle_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_particle_count@@CPGD_1.0'>
+      <parameter type-id='810420d0' />
+      <return type-id='b59d7dce' />
+    </function-decl>
+    <function-decl name='cpgd_get_particles' mangled-name='cpgd_get_particles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_get_particles@@CPGD_1.0'>
+      <parameter type-id='810420d0' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_objective' mangled-name='cpgd_objective' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_objective@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_get_fit' mangled-name='cpgd_get_fit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_get_fit@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_get_coefficients' mangled-name='cpgd_get_coefficients' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_get_coefficients@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_first_variation' mangled-name='cpgd_first_variation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_first_variation@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <class-decl name='measure' is-struct='yes' visibility='default' id='65c1e727' is-declaration-only='yes' />
+    <class-decl name='problem' is-struct='yes' visibility='default' id='ea46ada4' is-declaration-only='yes' />
+    <function-type size-in-bits='64' id='e0602eab'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='operator.c' language='LANG_C11'>
+    <function-decl name='cpgd_model_forward' mangled-name='cpgd_model_forward' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_forward@@CPGD_1.0'>
+      <parameter type-id='0c1e7513' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='solver.c' language='LANG_C11'>
+    <enum-decl name='cpgd_counter' id='34f7209b'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_COUNT_STEPS' value='0' />
+      <enumerator name='CPGD_COUNT_CONIC_STEPS' value='1' />
+      <enumerator name='CPGD_COUNT_NEWTON_STEPS' value='2' />
+      <enumerator name='CPGD_COUNT_SEARCHES' value='3' />
+      <enumerator name='CPGD_COUNT_PROOFS' value='4' />
+      <enumerator name='CPGD_COUNT_LOSS_CALLS' value='5' />
+      <enumerator name='CPGD_COUNT_FORWARD_POINTS' value='6' />
+      <enumerator name='CPGD_COUNT_ADJOINT_POINTS' value='7' />
+    </enum-decl>
+    <typedef-decl name='cpgd_counter' type-id='34f7209b' id='f5212497' />
+    <class-decl name='cpgd_pool' is-struct='yes' visibility='default' id='8bf79f6d' is-declaration-only='yes' />
+    <function-decl name='cpgd_solver_new' mangled-name='cpgd_solver_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_solver_new@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='0c1e7513' />
+      <parameter type-id='6c72b0a1' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='ffc1c039' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_solver_free' mangled-name='cpgd_solver_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_solver_free@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_set_lambda' mangled-name='cpgd_set_lambda' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_lambda@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_lambda' mangled-name='cpgd_lambda' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_lambda@@CPGD_1.0'>
+      <parameter type-id='810420d0' />
+      <return type-id='a0eb0f08' />
+    </function-decl>
+    <function-decl name='cpgd_set_loss' mangled-name='cpgd_set_loss' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_loss@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='6c72b0a1' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_terms' mangled-name='cpgd_set_terms' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_terms@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a6370261' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_tolerance' mangled-name='cpgd_set_tolerance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_tolerance@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_flow_tolerance' mangled-name='cpgd_set_flow_tolerance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_flow_tolerance@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_step_limit' mangled-name='cpgd_set_step_limit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_step_limit@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_time_limit' mangled-name='cpgd_set_time_limit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_time_limit@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_seed' mangled-name='cpgd_set_seed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_seed@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='9c313c2d' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_progress' mangled-name='cpgd_set_progress' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_progress@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='49047ed2' />
+      <parameter type-id='eaa32e2f' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_cache_limit' mangled-name='cpgd_set_cache_limit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_cache_limit@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_pool' mangled-name='cpgd_set_pool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_pool@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='4c63bdfa' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_count' mangled-name='cpgd_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_count@@CPGD_1.0'>
+      <parameter type-id='810420d0' />
+      <parameter type-id='f5212497' />
+      <return type-id='9c313c2d' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='gap.c' language='LANG_C11'>
+    <pointer-type-def type-id='fd808e54' size-in-bits='64' id='d66df369' />
+    <function-decl name='cpgd_gap' mangled-name='cpgd_gap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_gap@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='d66df369' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='automatic.c' language='LANG_C11'>
+    <pointer-type-def type-id='0681d19f' size-in-bits='64' id='ff53cd50' />
+    <function-decl name='cpgd_outcome_name' mangled-name='cpgd_outcome_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_outcome_name@@CPGD_1.0'>
+      <parameter type-id='0681d19f' />
+      <return type-id='80f4b756' />
+    </function-decl>
+    <function-decl name='cpgd_step' mangled-name='cpgd_step' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_solve' mangled-name='cpgd_solve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_solve@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='conic.c' language='LANG_C11'>
+    <function-decl name='cpgd_step_conic' mangled-name='cpgd_step_conic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_conic@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_step_mirror' mangled-name='cpgd_step_mirror' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_mirror@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='flow.c' language='LANG_C11'>
+    <function-decl name='cpgd_step_flow' mangled-name='cpgd_step_flow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_flow@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
   </abi-instr>
 </abi-corpus>
