@@ -43,6 +43,17 @@ AT(cpgd_loss_ops, curvature, 4);
 AT(cpgd_loss_ops, pointwise, 5);
 AT(cpgd_loss_ops, flags, 6);
 
+AT(cpgd_profile_ops, struct_size, 0);
+AT(cpgd_profile_ops, destroy, 1);
+AT(cpgd_profile_ops, evaluate, 2);
+AT(cpgd_profile_ops, bound, 3);
+AT(cpgd_profile_ops, flags, 4);
+
+AT(cpgd_zonal_ops, struct_size, 0);
+AT(cpgd_zonal_ops, destroy, 1);
+AT(cpgd_zonal_ops, profile, 2);
+AT(cpgd_zonal_ops, flags, 3);
+
 _Static_assert(CPGD_CONCURRENT == 1 && CPGD_NONSMOOTH == 2, "a flag changed its value");
 
 /* The model's table as a client with an older header has it. */
