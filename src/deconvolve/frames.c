@@ -70,6 +70,10 @@ static void read_table(frames *self, input *in, const options *common, const fra
              width > 1 ? table_title(&source, source.columns - 1).text : "",
              first ? "; not used: the row numbers" : "");
     }
+    /* Taken wrongly, this row would shift every position by one. */
+    if (source.names && strcmp(table_text(&source, 0, first), "-") == 0)
+        table_refuse(&source, 0, first,
+                     "could be a unit or a missing value; delete the line, or write NaN");
     self->shape[0] = source.rows;
     self->shape[1] = width;
     if (frames_area(self) > MOST_PIXELS)

@@ -129,12 +129,20 @@ static void draw_image(FILE *stream, plot_figure figure, const problem *self, co
         high = fmax(high, fmax(view->data[k], view->fit[k]));
         worst = fmax(worst, fabs(view->residual[k]));
     }
+    double deepest = 0; /* below zero only if the solve stopped short */
+    for (size_t i = 0; i < view->nodes[0] * view->nodes[1]; i++)
+        deepest = fmin(deepest, view->variation[i]);
     const plot_map data = {rows, columns, view->data, PLOT_GREYS, .low = low, .high = high};
     const plot_map fit = {rows, columns, view->fit, PLOT_GREYS, .low = low, .high = high};
     const plot_map residual = {rows,           columns,       view->residual,
                                PLOT_DIVERGING, .low = -worst, .high = worst};
-    const plot_map variation = {view->nodes[0],  view->nodes[1],        view->variation,
-                                PLOT_SEQUENTIAL, .high = view->ceiling, .smooth = true};
+    const plot_map variation = {view->nodes[0],
+                                view->nodes[1],
+                                view->variation,
+                                PLOT_SEQUENTIAL,
+                                .low = view->ceiling > 0 ? deepest : 0,
+                                .high = view->ceiling,
+                                .smooth = true};
     const plot_series sized = {PLOT_RINGS,
                                view->atoms,
                                view->x,

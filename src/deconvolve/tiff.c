@@ -19,7 +19,8 @@ typedef struct layout {
 struct tiff_stack {
     const char *name;
     int descriptor;
-    uint64_t file_size;
+    uint64_t file_size, position, start;
+    bool is_big, is_big_endian;
     TIFF *file;
     size_t directories; /* read so far */
     size_t frame;       /* the number of the present one */
@@ -50,16 +51,65 @@ bool tiff_is(const input *in)
     return false;
 }
 
-/* At the directory with this offset, or at the first for 0. "m" keeps the file out of memory. */
-static void reopen(tiff_stack *self, uint64_t offset)
+/* libtiff sees the file with `start` in place of the header's offset of the first directory. That
+ * is a jump to any frame at no cost, where TIFFSetSubDirectory walks the whole stack. */
+static tmsize_t client_read(thandle_t handle, void *buffer, tmsize_t size)
+{
+    tiff_stack *self = handle;
+    const ssize_t count = pread(self->descriptor, buffer, (size_t)size, (off_t)self->position);
+    const uint64_t end = self->position + (uint64_t)(count > 0 ? count : 0);
+    const uint64_t width = self->is_big ? 8 : 4; /* of that offset, and also its place */
+    for (uint64_t at = self->position; self->start && at < end && at < 2 * width; at++)
+        if (at >= width) {
+            const uint64_t byte = self->is_big_endian ? 2 * width - 1 - at : at - width;
+            ((uint8_t *)buffer)[at - self->position] = (uint8_t)(self->start >> 8 * byte);
+        }
+    self->position = end;
+    return count;
+}
+
+static tmsize_t client_write(thandle_t handle, void *buffer, tmsize_t size)
+{
+    (void)handle, (void)buffer, (void)size;
+    return -1;
+}
+
+static toff_t client_seek(thandle_t handle, toff_t offset, int whence)
+{
+    tiff_stack *self = handle;
+    const uint64_t base = whence == SEEK_CUR ? self->position : self->file_size;
+    return self->position = offset + (whence == SEEK_SET ? 0 : base);
+}
+
+static toff_t client_size(thandle_t handle)
+{
+    return ((tiff_stack *)handle)->file_size;
+}
+
+static int client_close(thandle_t handle)
+{
+    return close(((tiff_stack *)handle)->descriptor);
+}
+
+/* At the directory with this offset, or at the first for 0. The file is never mapped to memory. */
+static void reopen(tiff_stack *self, uint64_t start)
 {
     if (self->file)
         TIFFCleanup(self->file);
     *last_error = '\0';
-    lseek(self->descriptor, 0, SEEK_SET);
-    self->file = TIFFFdOpen(self->descriptor, self->name, "rm");
-    if (!self->file || (offset && !TIFFSetSubDirectory(self->file, offset)))
+    self->start = start;
+    self->position = 0;
+    self->file = TIFFClientOpen(self->name, "rm", self, client_read, client_write, client_seek,
+                                client_close, client_size, NULL, NULL);
+    if (!self->file)
         refuse("%s is a truncated or damaged TIFF: %s", self->name, last_error);
+}
+
+static bool is_thumbnail(TIFF *file)
+{
+    uint32_t type = 0;
+    TIFFGetField(file, TIFFTAG_SUBFILETYPE, &type);
+    return type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK);
 }
 
 static _Noreturn void refuse_frame(const tiff_stack *self, size_t first, const char *trouble)
@@ -75,7 +125,6 @@ static _Noreturn void refuse_frame(const tiff_stack *self, size_t first, const c
  * file does end there. */
 static bool advance(tiff_stack *self)
 {
-    uint32_t type;
     do {
         if (++self->directories % DIRECTORIES_FOR_EACH_OPENING == 0)
             reopen(self, TIFFCurrentDirOffset(self->file));
@@ -87,9 +136,7 @@ static bool advance(tiff_stack *self)
             append(last_error, sizeof last_error, *last_error ? "" : "its directories form a loop");
             return false;
         }
-        type = 0;
-        TIFFGetField(self->file, TIFFTAG_SUBFILETYPE, &type);
-    } while (type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+    } while (is_thumbnail(self->file));
     return true;
 }
 
@@ -268,13 +315,18 @@ tiff_stack *tiff_open(input *in, frame_range *range, size_t *shape)
     TIFFSetWarningHandler(NULL); /* microscopes write many private tags */
     tiff_stack *self = allocate(1, sizeof *self);
     *self = (tiff_stack){.name = in->name, .descriptor = input_seekable(in), .frame = 1};
+    self->is_big_endian = in->head[0] == 'M';
+    self->is_big = in->head[2] + in->head[3] == TIFF_VERSION_BIG;
     self->file_size = (uint64_t)lseek(self->descriptor, 0, SEEK_END);
     reopen(self, 0);
+    const bool skipped = is_thumbnail(self->file) && advance(self);
+    const uint64_t start = skipped ? TIFFCurrentDirOffset(self->file) : 0;
+    reopen(self, start);
     const double declared = declared_frames(self);
     /* ImageJ puts the other directories at the very end, where truncation strikes first. */
     const bool packed = declared >= 2 && layout_of(self->file).compression == COMPRESSION_NONE &&
                         !TIFFIsTiled(self->file) && !advance(self);
-    reopen(self, 0);
+    reopen(self, start);
     if (packed)
         survey_packed(self, declared, range);
     else

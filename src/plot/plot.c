@@ -73,15 +73,18 @@ static void write_box(FILE *stream, double left, double width, double height)
             width, height);
 }
 
-/* Ticks stand out from `edge` by `length`, whose sign gives their side. Grid lines span `grid`. */
-static void write_ticks(FILE *stream, const scale *axis, bool vertical, double edge, double length,
-                        double grid)
+/* Ticks stand out from `edge` by `length`, whose sign gives their side. Grid lines span `grid`.
+ * Returns the width of the widest label. */
+static double write_ticks(FILE *stream, const scale *axis, bool vertical, double edge,
+                          double length, double grid)
 {
     tick ticks[MOST_TICKS];
     size_t count = scale_ticks(axis, vertical ? 32 : 56, ticks);
     if (!vertical && count > 0 && text_width(ticks[count - 1].label) > 44)
         count = scale_ticks(axis, text_width(ticks[count - 1].label) + 16, ticks);
+    double widest = 0;
     for (const tick *mark = ticks; mark < ticks + count; mark++) {
+        widest = fmax(widest, text_width(mark->label));
         const double x = vertical ? edge : mark->pixel, y = vertical ? mark->pixel : edge;
         const char way = vertical ? 'h' : 'v';
         if (grid != 0)
@@ -94,6 +97,7 @@ static void write_ticks(FILE *stream, const scale *axis, bool vertical, double e
         else
             write_text(stream, x, y + 17, "font-size='11' text-anchor='middle'", mark->label);
     }
+    return widest;
 }
 
 static void write_map(FILE *stream, plot_map map, double width, double height)
@@ -170,10 +174,10 @@ static void write_panel(FILE *stream, const plot_panel *panel, double width, dou
     if (panel->map)
         write_map(stream, *panel->map, width, height);
     write_ticks(stream, &x, false, height, 4, panel->map ? 0 : -height);
-    write_ticks(stream, &y, true, 0, -4, panel->map ? 0 : width);
+    const double labels = write_ticks(stream, &y, true, 0, -4, panel->map ? 0 : width);
     write_text(stream, width / 2, height + 35, "text-anchor='middle'", panel->x.label);
-    write_text(stream, -height / 2, 18 - LEFT, "text-anchor='middle' transform='rotate(-90)'",
-               panel->y.label);
+    write_text(stream, -height / 2, fmax(-fmax(labels, 28) - 18, 14 - LEFT),
+               "text-anchor='middle' transform='rotate(-90)'", panel->y.label);
     fputs("<g clip-path='url(#axes)'>\n", stream);
     for (size_t s = 0; s < panel->count; s++)
         series_write(stream, &panel->series[s], &x, &y);

@@ -192,6 +192,8 @@ bool cell_is_missing(const char *cell)
 
 bool cell_is_numeric(const char *cell)
 {
+    if (strncmp(cell, "\uFF10", 3) >= 0 && strncmp(cell, "\uFF19", 3) <= 0) /* full-width digits */
+        return true;
     cell += strspn(cell, "+-(.,\u2212");
     if (!isdigit((unsigned char)*cell))
         return strcasecmp(cell, "inf") == 0 || strcasecmp(cell, "infinity") == 0;

@@ -106,7 +106,10 @@ static cell_row *find_header(const table *self, cell_row *start, const cell_row 
             counts.extent < width || counts.extent > typical->count || is_units(all, row))
             continue;
         const bool adjacent = header && header->line + 1 == row->line;
-        rival = adjacent && counts.words == most && most > 1 ? header : NULL;
+        /* In one column, a name under a title is usual, but "about 5" under a name is faulty data.
+         */
+        const bool doubtful = most > 1 || strpbrk(cell_at(all, row, 0), "0123456789");
+        rival = adjacent && counts.words == most && doubtful ? header : NULL;
         header = row;
         most = counts.words;
     }
@@ -199,6 +202,14 @@ static void measure_columns(table *self, const cell_row *header, const cell_row 
                    self->columns);
 }
 
+/* A title over the data, or units under the header. */
+static bool is_passed_over(const cells *all, const cell_row *row, const cell_row *header)
+{
+    const bool may_be_data = header && row->count == 1 && !is_units(all, row) &&
+                             strpbrk(cell_at(all, row, 0), "0123456789");
+    return is_wordy(all, row) && !may_be_data;
+}
+
 static cell_row *row_on_line(const table *self, uint64_t line)
 {
     for (size_t r = 0; r + 1 < self->cells.row_count; r++)
@@ -222,8 +233,7 @@ void layout_find(table *self, char separator, const table_options *given)
     else if (given->header > 0)
         header = row_on_line(self, given->header);
     self->body = header ? header + 1 : all->rows;
-    /* Units under the header, or a title over the data. */
-    while (self->body + 1 < end && is_wordy(all, self->body))
+    while (self->body + 1 < end && is_passed_over(all, self->body, header))
         self->body++;
     if (!header && self->body > all->rows && given->header == NOT_GIVEN)
         check_title(self, self->body - 1, typical, separator, given);

@@ -57,6 +57,7 @@ class Answers(Case):
         pairs = table(enumerate(SIGNAL))
         self.assert_refused([*DECONVOLVE, self.save(pairs)], "--image or --value")
         self.assert_atom(self.solve(pairs, "--value", 2), x=12.5, mass=mass)
+        self.assert_refused([*DECONVOLVE, self.save("value\n-\n" + column)], "line 2.*a unit")
         commas = column.replace(".", ",")
         self.assert_atom(self.solve(commas, "--decimal", "comma"), x=12.5, mass=mass)
 

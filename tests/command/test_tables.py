@@ -39,6 +39,7 @@ REFUSED = {
     NAMED + '3,"4,5\n': "line 5: a quote",
     "time,value\ns,V\n1,2\n3,4\n": "line 1 or line 2.*--header",
     "time,value\n01/02/2024,1\n02/02/2024,2\n": "line 2.*ISO date",
+    "value\nabout 5\n6\n7\n": "line 1 or line 2",
     "time,a,b\n" + CLEAN: "more than one column could be the value; --value",
     "time,value,Value\n" + CLEAN: "columns 2 and 3 are both named",
     NAMED.encode("utf-16"): "not a table in UTF-8",

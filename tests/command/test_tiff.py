@@ -2,6 +2,7 @@
 
 import json
 import math
+import struct
 import unittest
 
 from support import DECONVOLVE, Case, camera_frames, records, table, tiff
@@ -32,9 +33,17 @@ class Stacks(Case):
             with self.subTest(how):
                 self.assertEqual(self.solve(tiff(FRAMES, **how))[0], wanted)
         self.assertEqual(self.call(*DECONVOLVE, "-", feed=tiff(FRAMES))[0], wanted)
-        for content in tiff(FRAMES), tiff(FRAMES, text=IMAGEJ):
+        for how in {}, {"big": True}, {"order": ">"}, {"text": IMAGEJ}:
+            content = tiff(FRAMES, **how)
             part = records(self.solve(content, "--frames", "2-9")[0])
             self.assertEqual(part, [atom for atom in alone if atom["frame"] >= 2])
+
+    def test_thumbnails_are_not_frames(self):
+        content = tiff([[[1, 2], [3, 4]], FRAMES[0], [[5]], FRAMES[1]], tags={254: [0]})
+        plain, reduced = (struct.pack("<HHII", 254, 4, 1, kind) for kind in (0, 1))
+        a, b, c, d, e = content.split(plain)
+        content = a + reduced + b + plain + c + reduced + d + plain + e
+        self.assertEqual(self.solve(content)[0], self.solve(tiff(FRAMES[:2]))[0])
 
     def test_signed_pixels_keep_their_sign(self):
         frame = [[v - 20 for v in row] for row in FRAMES[0]]
