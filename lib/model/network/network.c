@@ -1,0 +1,206 @@
+/* One hidden layer. Forward and adjoint are one matrix product each, on tiles of particles by
+ * samples. When a selected range is a single tile, its activations pass from one to the other. */
+#include "base/linalg.h"
+#include "model/model.h"
+#include "simd/activation.h"
+#include "simd/dense.h"
+
+#include <math.h>
+
+enum { TILE_SAMPLES = 2048, TILE_DOUBLES = 1 << 20 };
+
+typedef struct network {
+    const activation_kernels *kernels;
+    size_t samples, inputs;
+    double *x;       /* [samples][inputs] */
+    double *lengths; /* [inputs]: the resolution */
+} network;
+
+typedef struct workspace {
+    const network *model;
+    size_t first, length;
+    double *activations; /* [particles][padded samples] of one tile */
+    double *points;      /* those that the last forward had, */
+    size_t held;         /* and their number, if the tile still holds all their activations */
+    size_t activations_capacity, points_capacity;
+    double row[TILE_SAMPLES]; /* f or g on the tile's samples, padded */
+} workspace;
+
+/* The particles from `particle` on, by the selected samples from `sample` on. */
+typedef struct tile {
+    size_t particle, particles, sample, samples, stride;
+} tile;
+
+/* Moves to the next tile, from one of all zeros; particles run fastest. */
+static bool next_tile(const workspace *work, size_t count, tile *t)
+{
+    t->particle += t->particles;
+    if (t->particle == count) {
+        t->particle = 0;
+        t->sample += t->samples;
+    }
+    if (!count || t->sample == work->length)
+        return false;
+    t->samples = MIN(work->length - t->sample, TILE_SAMPLES);
+    t->stride = ACTIVATION_PADDING * divide_up(t->samples, ACTIVATION_PADDING);
+    t->particles = MIN(count - t->particle, TILE_DOUBLES / t->stride);
+    return true;
+}
+
+static const double *inputs_of(const workspace *work, const tile *t)
+{
+    return work->model->x + (work->first + t->sample) * work->model->inputs;
+}
+
+/* Fills the tile with activations, and adds their sum under `masses`, if any, to the row. */
+static cpgd_status activate(workspace *work, const tile *t, const double *points,
+                            const double *masses)
+{
+    const size_t d = work->model->inputs;
+    TRY(RESERVE(work->activations, work->activations_capacity, t->particles * t->stride));
+    cpgd__gemm(AS_IS, TRANSPOSED, t->particles, t->samples, d, points + t->particle * d, d,
+               inputs_of(work, t), d, 0, work->activations, t->stride);
+    for (size_t i = 0; i < t->particles; i++) {
+        double *z = work->activations + i * t->stride;
+        ZERO(z + t->samples, t->stride - t->samples);
+        work->model->kernels->activate(t->stride, z, masses ? masses[t->particle + i] : 0,
+                                       work->row);
+    }
+    return CPGD_OK;
+}
+
+static int forward(void *user, size_t count, const double *points, const double *masses, double *f)
+{
+    workspace *work = user;
+    size_t tiles = 0;
+    work->held = 0;
+    ZERO(f, work->length);
+    for (tile t = {0}; next_tile(work, count, &t); tiles++) {
+        ZERO(work->row, t.stride);
+        TRY(activate(work, &t, points, masses));
+        DENSE->add_scaled(t.samples, 1, work->row, f + t.sample);
+    }
+    if (tiles == 1) {
+        TRY(RESERVE(work->points, work->points_capacity, count * work->model->inputs));
+        COPY(work->points, points, count * work->model->inputs);
+        work->held = count;
+    }
+    return CPGD_OK;
+}
+
+static int adjoint(void *user, size_t count, const double *points, const double *g, double *values,
+                   double *gradients)
+{
+    workspace *work = user;
+    const size_t d = work->model->inputs;
+    const bool known = count && work->held == count &&
+                       memcmp(work->points, points, count * d * sizeof *points) == 0;
+    work->held = 0;
+    ZERO(values, count);
+    for (tile t = {0}; next_tile(work, count, &t);) {
+        if (!known)
+            TRY(activate(work, &t, points, NULL));
+        COPY(work->row, g + t.sample, t.samples);
+        ZERO(work->row + t.samples, t.stride - t.samples);
+        for (size_t i = 0; i < t.particles; i++)
+            values[t.particle + i] += work->model->kernels->differentiate(
+                t.stride, work->activations + i * t.stride, work->row);
+        if (gradients)
+            cpgd__gemm(AS_IS, AS_IS, t.particles, d, t.samples, work->activations, t.stride,
+                       inputs_of(work, &t), d, t.sample > 0, gradients + t.particle * d, d);
+    }
+    return CPGD_OK;
+}
+
+static int select_samples(void *user, size_t first, size_t length)
+{
+    workspace *work = user;
+    work->first = first;
+    work->length = length;
+    work->held = 0;
+    return CPGD_OK;
+}
+
+static int resolution(void *user, double *lengths)
+{
+    const network *self = ((workspace *)user)->model;
+    COPY(lengths, self->lengths, self->inputs);
+    return CPGD_OK;
+}
+
+static int workspace_new(void *user, void **out)
+{
+    workspace *work;
+    TRY(ALLOCATE(work, 1));
+    work->model = user;
+    work->length = work->model->samples;
+    *out = work;
+    return CPGD_OK;
+}
+
+static void workspace_free(void *user)
+{
+    workspace *work = user;
+    free(work->activations);
+    free(work->points);
+    free(work);
+}
+
+static void destroy(void *user)
+{
+    network *self = user;
+    free(self->x);
+    free(self);
+}
+
+/* d phi / d point_c is the activation's slope times input c. A sigmoid changes when its argument
+ * does by about 1; a ReLU has no scale, so there the change is held against a typical argument. */
+static void find_resolution(network *self, cpgd_activation activation)
+{
+    const size_t n = self->samples, d = self->inputs;
+    const double largest = DENSE->largest(n * d, self->x), unit = largest > 0 ? largest : 1;
+    double *squares = self->lengths;
+    for (size_t k = 0; k < n; k++)
+        for (size_t c = 0; c < d; c++)
+            squares[c] += pow(self->x[k * d + c] / unit, 2) / (double)n;
+    const double change =
+        activation == CPGD_RELU ? sqrt(DENSE->sum(d, squares) / (double)d) : 1 / unit;
+    for (size_t c = 0; c < d; c++)
+        self->lengths[c] = squares[c] > 0 ? change / sqrt(squares[c]) : INFINITY;
+}
+
+cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_t inputs,
+                               const double *x, cpgd_model **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(activation == CPGD_RELU || activation == CPGD_SIGMOID,
+            "`activation` is %d, which is neither CPGD_RELU nor CPGD_SIGMOID.", (int)activation);
+    REQUIRE(samples >= 1 && samples <= LARGEST_COUNT, "`samples` is %zu; it must be from 1 to %zu.",
+            samples, LARGEST_COUNT);
+    REQUIRE(inputs >= 1 && inputs <= MOST_COORDINATES, "`inputs` is %zu; it must be from 1 to %d.",
+            inputs, MOST_COORDINATES);
+    TRY(cpgd__require_finite(samples * inputs, x, "x"));
+    const bool kinked = activation == CPGD_RELU;
+    network *self;
+    TRY(ALLOCATE(self, 1));
+    *self =
+        (network){kinked ? SIMD_CHOOSE(relu) : SIMD_CHOOSE(sigmoid), samples, inputs, .x = NULL};
+    const cpgd_status status = ALLOCATE(self->x, (samples + 1) * inputs);
+    if (status != CPGD_OK) {
+        destroy(self);
+        return status;
+    }
+    self->lengths = self->x + samples * inputs;
+    COPY(self->x, x, samples * inputs);
+    find_resolution(self, activation);
+    const cpgd_model_ops ops = {.struct_size = sizeof ops,
+                                .destroy = destroy,
+                                .workspace_new = workspace_new,
+                                .workspace_free = workspace_free,
+                                .forward = forward,
+                                .adjoint = adjoint,
+                                .select = select_samples,
+                                .resolution = resolution,
+                                .flags = CPGD_CONCURRENT | (kinked ? CPGD_NONSMOOTH : 0)};
+    return cpgd__model_built_in(&ops, self, inputs, samples, out);
+}
