@@ -158,9 +158,11 @@ static size_t score(const char *text, size_t length, char separator)
 char cells_find_separator(const char *text, size_t length)
 {
     /* The end of a file is past any preamble. */
-    const char *cut = length > SAMPLE_BYTES ? text + length - SAMPLE_BYTES : NULL;
-    const char *line = cut ? memchr(cut, '\n', SAMPLE_BYTES / 2) : NULL;
-    const char *sample = line ? line : cut ? cut : text;
+    const char *sample = text;
+    if (length > SAMPLE_BYTES) {
+        const char *cut = text + length - SAMPLE_BYTES, *line = memchr(cut, '\n', SAMPLE_BYTES / 2);
+        sample = line ? line : cut;
+    }
     const size_t size = length - (size_t)(sample - text);
     char candidates[8] = "";
     for (const char *c = "\t;,| "; *c; c++)
