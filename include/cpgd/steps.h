@@ -1,15 +1,20 @@
-/* The three regimes, for hosts that drive the descent from their own loop. All particles move at
- * once, from J' at the old measure, with no line search, birth, merge or pruning. A step that
- * fails leaves the measure as it was. alpha, beta and duration are finite and not negative. */
+/* Steps for hosts that drive the descent from their own loop. They mix freely with each other and
+ * with the automatic solver. All particles move at once, from J' at the old measure. A call that
+ * fails leaves the measure as it was. alpha, beta and duration are finite and not negative. Below,
+ * a mass is the size of one: no step changes its sign. */
 #ifndef CPGD_STEPS_H
 #define CPGD_STEPS_H
 
 #include "core.h"
+#include "particles.h"
 
-/* mass <- mass exp(-4 alpha J'),  point <- retract(point, -beta grad J') */
+/* ---- The three regimes: no line search, birth, merge or pruning ---- */
+
+/* mass <- mass exp(-4 alpha J'),  point <- retract(point, -beta grad J'), unless another
+ * retraction is set. */
 CPGD_API cpgd_status cpgd_step_conic(cpgd_solver *solver, double alpha, double beta);
 
-/* The same with beta = 0: the points stay where they are. */
+/* mass <- mass exp(-4 alpha J'), whatever the retraction. The points stay where they are. */
 CPGD_API cpgd_status cpgd_step_mirror(cpgd_solver *solver, double alpha);
 
 /* Integrates mass' = -4 alpha J' mass, point' = -beta grad J' for `duration`, with error control.
@@ -20,5 +25,40 @@ CPGD_API cpgd_status cpgd_step_flow(cpgd_solver *solver, double alpha, double be
 /* The error allowed in one internal step of the flow: relative for masses, and as a share of the
  * resolution of phi for points. From 1e-14 to 0.1; default 1e-8. */
 CPGD_API cpgd_status cpgd_set_flow_tolerance(cpgd_solver *solver, double tolerance);
+
+/* How a conic step follows the gradient in the cone. All three agree to first order. */
+typedef enum cpgd_retraction {
+    CPGD_RETRACTION_MIRROR = 0,    /* the default: mass <- mass exp(-4 alpha J') */
+    CPGD_RETRACTION_CANONICAL = 1, /* mass <- mass (1 - 2 alpha J')^2 */
+    /* Only on a sphere, signed or not. With v = (1 - 2 alpha J') point - beta grad J':
+     * mass <- mass |v|^2 and point <- v / |v|. */
+    CPGD_RETRACTION_INDUCED = 2
+} cpgd_retraction;
+
+/* For the conic, two-phase, stochastic and delayed steps. */
+CPGD_API cpgd_status cpgd_set_retraction(cpgd_solver *solver, cpgd_retraction retraction);
+
+/* The dynamics with p = 1, for comparison:
+ *     mass <- max(0, mass - alpha J'),  point <- retract(point, -beta mass grad J')
+ * A particle without mass stays, and can gain some again. */
+CPGD_API cpgd_status cpgd_step_additive(cpgd_solver *solver, double alpha, double beta);
+
+/* Sizes for conic steps from the present measure, from the diagonal of the interaction matrix, the
+ * mass that is there and the mass that J' will draw. The next step is tried, and does not raise J
+ * beyond rounding. Later ones have a margin that lasts unless the mass or the curvature of R grows
+ * severalfold; then ask again. It costs about 40 steps and a search, and changes nothing. */
+CPGD_API cpgd_status cpgd_suggest_steps(cpgd_solver *solver, double *alpha, double *beta);
+
+/* The scheme of the global theorem: `first` conic steps with beta / first^2, in which the mass
+ * finds the minimiser's atoms while the points barely move, and then `second` steps with beta. */
+CPGD_API cpgd_status cpgd_step_two_phase(cpgd_solver *solver, double alpha, double beta,
+                                         size_t first, size_t second);
+
+/* ---- Variants ---- */
+
+/* `steps` conic steps that all use grad R of the present measure. Each costs an adjoint; there is
+ * one forward and one call to the loss in all. */
+CPGD_API cpgd_status cpgd_step_delayed(cpgd_solver *solver, double alpha, double beta,
+                                       size_t steps);
 
 #endif

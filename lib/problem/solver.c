@@ -19,6 +19,11 @@ static cpgd_status check_loss(const cpgd_model *model, const cpgd_loss *loss)
     return CPGD_OK;
 }
 
+static void seed_draws(cpgd_solver *solver)
+{
+    cpgd__seed(&solver->draws, ~solver->seed - 1); /* not the search's sequence */
+}
+
 cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_loss *loss,
                             double lambda, cpgd_solver **out)
 {
@@ -36,6 +41,7 @@ cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_los
     solver->flow_tolerance = 1e-8;
     solver->step_limit = 2000;
     solver->time_limit = INFINITY;
+    seed_draws(solver);
     const cpgd_status status = cpgd__problem_start(&solver->problem, manifold, model, loss, lambda);
     if (status == CPGD_OK)
         *out = solver;
@@ -85,12 +91,29 @@ static void restart(cpgd_solver *solver)
     solver->steps = 0;
     solver->seconds = 0;
     solver->searched = false;
+    solver->until_refit = 0;
 }
 
 void cpgd__adopt_trial(cpgd_solver *solver)
 {
     measure_swap(&solver->current, &solver->trial);
     restart(solver);
+}
+
+cpgd_status cpgd__open_edit(cpgd_solver *solver)
+{
+    TRY(cpgd__enter(solver));
+    const cpgd_status status =
+        cpgd__measure_copy(&solver->problem, &solver->backup, &solver->current);
+    return status == CPGD_OK ? status : cpgd__leave(solver, status);
+}
+
+cpgd_status cpgd__close_edit(cpgd_solver *solver, cpgd_status status)
+{
+    if (status != CPGD_OK)
+        measure_swap(&solver->current, &solver->backup);
+    restart(solver);
+    return cpgd__leave(solver, status);
 }
 
 static cpgd_status problem_changed(cpgd_solver *solver)
@@ -193,6 +216,7 @@ cpgd_status cpgd_set_seed(cpgd_solver *solver, uint64_t seed)
     TRY(cpgd__enter(solver));
     solver->seed = seed;
     cpgd__seed(&solver->problem.random, seed);
+    seed_draws(solver);
     return cpgd__leave(solver, CPGD_OK);
 }
 

@@ -16,6 +16,11 @@ struct cpgd_solver {
     cpgd_progress progress;
     void *progress_user;
 
+    cpgd_retraction retraction;
+    generator draws;    /* for starts and steps, so that a search does not disturb them */
+    double stride;      /* of the adaptive steps */
+    size_t until_refit; /* samples that minibatches may see before the terms are fitted again */
+
     course course;
     size_t steps;   /* spent of the present budget */
     double seconds; /* likewise */
@@ -47,6 +52,17 @@ cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status);
 
 /* Makes `trial` the present measure, from which the automatic solver starts afresh. */
 void cpgd__adopt_trial(cpgd_solver *solver);
+
+/* The same as RUN for work that changes the present measure in several moves. A failure undoes
+ * them all, from `backup`. */
+#define EDIT(solver, work)                                                                         \
+    do {                                                                                           \
+        TRY(cpgd__open_edit(solver));                                                              \
+        return cpgd__close_edit(solver, work);                                                     \
+    } while (0)
+
+cpgd_status cpgd__open_edit(cpgd_solver *solver);
+cpgd_status cpgd__close_edit(cpgd_solver *solver, cpgd_status status);
 
 /* An argument error unless `value` is finite and not negative. */
 cpgd_status cpgd__require_size(double value, const char *name);

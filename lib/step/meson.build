@@ -1,1 +1,2 @@
-sources += files('birth.c', 'conic.c', 'flow.c', 'merge.c', 'newton.c', 'quadratic.c', 'scaled.c')
+sources += files('birth.c', 'conic.c', 'flow.c', 'layout.c', 'merge.c', 'newton.c', 'quadratic.c',
+                 'scaled.c', 'suggest.c')

@@ -1,0 +1,182 @@
+/* Step sizes under which J falls. A step gains the integral of 4 alpha J'^2 + beta |grad J'|^2.
+ * By Cauchy-Schwarz, second-order terms take back at most about half of it if
+ *
+ *     4 alpha (mass K0 + |J'|) <= 1   and   beta (mass K1 + |Hessian of J'|) <= 1,
+ *
+ * where K0 and K1 are the parts of an atom's own block of K, for a unit mass, that belong to its
+ * mass and to its point. The terms in J' also allow for the mass to come, about -J' / K0. Particles
+ * will move, so each term is the largest over a survey of the manifold. */
+#include "problem/operator.h"
+#include "problem/resolution.h"
+#include "search/valleys.h"
+#include "simd/dense.h"
+#include "step/birth.h"
+#include "step/conic.h"
+
+enum { SPREAD = 256, DEEPEST = 16, PROBES = 32, MOST_HALVINGS = 100 };
+
+typedef struct stiffness {
+    double of_mass, of_point;
+} stiffness;
+
+/* The deepest valleys of J', the particles and an even spread, with J' and its gradient. */
+static cpgd_status survey(worker *w, const measure *nu, measure *sites)
+{
+    problem *p = w->problem;
+    TRY(cpgd__find_valleys(w, nu, sites));
+    TRY(cpgd__keep_deepest(w, DEEPEST, INFINITY, sites));
+    TRY(cpgd__append_valleys(p, sites, nu));
+    TRY(cpgd__measure_reserve(p, sites, sites->count + SPREAD));
+    TRY(cpgd__spread_points(w, &p->random, SPREAD, sites->points + sites->count * p->coordinates));
+    ZERO(sites->masses + sites->count, SPREAD);
+    ZERO(sites->damping + sites->count, SPREAD);
+    sites->count += SPREAD;
+    return cpgd__probe(w, nu->g, sites);
+}
+
+/* How fast the gradient of J' changes over a tenth of a resolution downhill, at most. */
+static cpgd_status largest_bend(worker *w, const double *g, const measure *sites, measure *moved,
+                                double *bend)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates, count = sites->count;
+    SCRATCH(&w->scratch, double, before, count *c);
+    SCRATCH(&w->scratch, double, moves, count *c);
+    COPY(before, sites->gradients, count * c);
+    TRY(on_manifold(w, PROJECT, count, sites->points, before));
+    for (size_t i = 0; i < count; i++) {
+        const double length = cpgd__scaled_norm(p, before + i * c);
+        for (size_t e = i * c; e < (i + 1) * c; e++)
+            moves[e] = length > 0 ? -0.1 * (before[e] / length) : 0;
+    }
+    TRY(on_manifold(w, FLATTEN, count, sites->points, moves));
+    TRY(cpgd__measure_copy(p, moved, sites));
+    TRY(on_manifold(w, RETRACT, count, moves, moved->points));
+    TRY(cpgd__probe(w, g, moved));
+    TRY(on_manifold(w, PROJECT, count, moved->points, moved->gradients));
+    DENSE->add_scaled(count * c, -1, before, moved->gradients);
+    *bend = 0;
+    for (size_t e = 0; e < count * c; e += c) {
+        const double *change = moved->gradients + e, run = DENSE->dot(c, moves + e, moves + e);
+        if (run > 0)
+            *bend = fmax(*bend, sqrt(DENSE->dot(c, change, change) / run));
+    }
+    return CPGD_OK;
+}
+
+/* For a random g of covariance diag(h), u = <phi, g> has the variance K0. The product of the
+ * gradients of two such u has the variance |K1|^2, in Frobenius's norm. So the adjoint alone gives
+ * both, in any metric and dimension. `*stiffest` is the site of the largest K0. */
+static cpgd_status probe_diagonal(worker *w, const double *h, measure *sites, stiffness *out,
+                                  size_t *stiffest)
+{
+    problem *p = w->problem;
+    const size_t c = p->coordinates, count = sites->count;
+    SCRATCH(&w->scratch, double, g, p->features);
+    SCRATCH(&w->scratch, double, earlier, count *c);
+    SCRATCH(&w->scratch, double, sums, 2 * count);
+    ZERO(earlier, count * c);
+    ZERO(sums, 2 * count);
+    for (int probe = 0; probe < PROBES; probe++) {
+        for (size_t k = 0; k < p->features; k++)
+            g[k] = copysign(sqrt(MAX(h[k], 0)), cpgd__uniform(&p->random) - 0.5);
+        TRY(cpgd__adjoint(w, count, sites->points, g, sites->variation, sites->gradients));
+        for (size_t i = 0; i < count; i++) {
+            sums[i] += sites->variation[i] * sites->variation[i];
+            sums[count + i] =
+                hypot(sums[count + i], DENSE->dot(c, earlier + i * c, sites->gradients + i * c));
+        }
+        COPY(earlier, sites->gradients, count * c);
+        TRY(on_manifold(w, PROJECT, count, sites->points, earlier));
+    }
+    for (size_t i = 0; i < count; i++)
+        *stiffest = sums[i] > sums[*stiffest] ? i : *stiffest;
+    *out = (stiffness){sums[*stiffest] / PROBES,
+                       DENSE->largest(count, sums + count) / sqrt(PROBES - 1)};
+    return CPGD_OK;
+}
+
+static cpgd_status largest_diagonal(worker *w, const measure *nu, measure *sites, stiffness *out)
+{
+    const problem *p = w->problem;
+    SCRATCH(&w->scratch, double, h, p->features);
+    bool diagonal;
+    size_t stiffest = 0;
+    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
+    TRY(probe_diagonal(w, h, sites, out, &stiffest));
+    if (diagonal || !(out->of_mass > 0))
+        return CPGD_OK;
+    /* h is only the mean curvature of this loss, and phi may lie where it is greater. */
+    SCRATCH(&w->scratch, double, phi, p->features);
+    TRY(cpgd__forward(w, 1, sites->points + stiffest * p->coordinates, &(double){1}, phi));
+    TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, nu->f, nu->g, phi, h));
+    const double excess = fmax(DENSE->dot(p->features, phi, h) / out->of_mass, 1);
+    *out = (stiffness){excess * out->of_mass, excess * out->of_point};
+    return CPGD_OK;
+}
+
+static cpgd_status estimate(cpgd_solver *solver, fixed_step *step)
+{
+    worker *w = caller(solver);
+    const measure *nu = &solver->current;
+    measure *sites = &solver->valleys;
+    stiffness unit;
+    double bend;
+    TRY(survey(w, nu, sites));
+    const double height = DENSE->largest(sites->count, sites->variation) + w->problem->lambda;
+    TRY(largest_bend(w, nu->g, sites, &solver->trial, &bend));
+    TRY(largest_diagonal(w, nu, sites, &unit));
+    const double to_come = unit.of_mass > 0 ? height / unit.of_mass : 0;
+    const double of_mass = nu->total_mass * unit.of_mass + height;
+    const double of_point = nu->total_mass * unit.of_point + fmax(bend, to_come * unit.of_point);
+    if (!isfinite(of_mass + of_point))
+        return FAIL(CPGD_ERROR_NUMERIC, "The curvature of J is not finite at this measure.");
+    /* Where nothing resists, nothing pushes either, and any size will do. */
+    step->alpha = isnormal(of_mass) ? 0.25 / of_mass : 1;
+    step->beta = isnormal(of_point) ? 1 / of_point : 1;
+    return CPGD_OK;
+}
+
+/* Halves the sizes until a step does not raise J. */
+static cpgd_status confirm(cpgd_solver *solver, fixed_step *step)
+{
+    worker *w = caller(solver);
+    const measure *nu = &solver->current;
+    const double ceiling = nu->objective + cpgd__rounding(w->problem, nu);
+    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
+        cpgd_status status = cpgd__move(w, step, nu, &solver->trial);
+        if (status == CPGD_OK)
+            status = cpgd__refresh(w, &solver->trial);
+        if (!is_refusal(status))
+            TRY(status);
+        if (status == CPGD_OK && solver->trial.objective <= ceiling)
+            return CPGD_OK;
+        step->alpha /= 2;
+        step->beta /= 2;
+    }
+    return FAIL(CPGD_ERROR_NUMERIC, "Even the shortest step raises J; a gradient may be wrong.");
+}
+
+static cpgd_status suggest(cpgd_solver *solver, double *alpha, double *beta)
+{
+    problem *p = &solver->problem;
+    fixed_step step = {.retraction = solver->retraction};
+    TRY(cpgd__refresh(caller(solver), &solver->current));
+    TRY(cpgd__resolve(caller(solver)));
+    const generator kept = p->random; /* the answer depends on the measure alone */
+    cpgd__seed(&p->random, 0);
+    const cpgd_status status = estimate(solver, &step);
+    p->random = kept;
+    TRY(status);
+    TRY(confirm(solver, &step));
+    *alpha = step.alpha;
+    *beta = step.beta;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_suggest_steps(cpgd_solver *solver, double *alpha, double *beta)
+{
+    REQUIRE_POINTER(alpha);
+    REQUIRE_POINTER(beta);
+    RUN(solver, suggest(solver, alpha, beta));
+}
