@@ -104,14 +104,46 @@ static void differentiate(size_t count, size_t stride, const double *rates, cons
             AT(out + row + k) = AT(rates + k) * swap_pairs(AT(in + row + k));
 }
 
-static void add_turned(size_t length, const double *turns, double sign, const double *in,
-                       double *out)
+/* z times `turn`, or times its conjugate for a sign of -1. */
+KERNEL vector turned(vector z, vector turn, double sign)
 {
     const vector signs = {-sign, sign, -sign, sign};
-    for (size_t k = 0; k < length; k += LANES) {
-        const vector turn = AT(turns + k), z = AT(in + k);
-        AT(out + k) += __builtin_shufflevector(turn, turn, 0, 0, 2, 2) * z +
-                       __builtin_shufflevector(turn, turn, 1, 1, 3, 3) * signs * swap_pairs(z);
+    return __builtin_shufflevector(turn, turn, 0, 0, 2, 2) * z +
+           __builtin_shufflevector(turn, turn, 1, 1, 3, 3) * signs * swap_pairs(z);
+}
+
+/* Cosines see the sum of two mirrored pixels and sines their difference, which halves the work. */
+static void analyse(size_t stride, const double *basis, const double *turns, const double *pixels,
+                    double *spectrum)
+{
+    vector folded[HALF_BLOCK];
+    UNROLL
+    for (size_t q = 0; q < HALF_BLOCK; q++)
+        folded[q] = pixels[HALF_BLOCK + q] + pixels[HALF_BLOCK - 1 - q] * (vector){1, -1, 1, -1};
+    for (size_t k = 0; k < stride; k += LANES) {
+        vector sums[2] = {{0}};
+        UNROLL
+        for (size_t q = 0; q < HALF_BLOCK; q++, basis += LANES)
+            sums[q % 2] += folded[q] * AT(basis);
+        AT(spectrum + k) += turned(sums[0] + sums[1], AT(turns + k), 1);
+    }
+}
+
+static void synthesise(size_t stride, const double *basis, const double *turns,
+                       const double *spectrum, double *pixels)
+{
+    vector folded[HALF_BLOCK] = {{0}};
+    for (size_t k = 0; k < stride; k += LANES) {
+        const vector z = turned(AT(spectrum + k), AT(turns + k), -1);
+        UNROLL
+        for (size_t q = 0; q < HALF_BLOCK; q++, basis += LANES)
+            folded[q] += z * AT(basis);
+    }
+    UNROLL
+    for (size_t q = 0; q < HALF_BLOCK; q++) {
+        const double even = folded[q][0] + folded[q][2], odd = folded[q][1] + folded[q][3];
+        pixels[HALF_BLOCK + q] = even + odd;
+        pixels[HALF_BLOCK - 1 - q] = even - odd;
     }
 }
 
@@ -138,4 +170,4 @@ static void series(size_t terms, const double *coefficients, size_t count, const
     }
 }
 
-const profile_kernels SIMD_TABLE(profile) = {taylor, harmonics, differentiate, add_turned, series};
+const profile_kernels SIMD_TABLE(profile) = {taylor, harmonics, differentiate, analyse, synthesise, series};

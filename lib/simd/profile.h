@@ -4,7 +4,11 @@
 
 #include "simd/window.h"
 
-enum { MOST_TERMS = 12 };
+enum {
+    MOST_TERMS = 12,
+    HALF_BLOCK = 12, /* a Fourier sum takes its pixels in blocks, folded about their centres */
+    BLOCK = 2 * HALF_BLOCK
+};
 
 /* A local profile by its derivatives at `pieces` even steps across a pixel. The window of x covers
  * `length` pixels from floor(x - lead) on, before it is moved to start from 0 to `last_start`.
@@ -26,9 +30,13 @@ typedef struct profile_kernels {
     /* out[i][k] = rates[k] in[i][k ^ 1], which differentiates harmonics. */
     void (*differentiate)(size_t count, size_t stride, const double *rates, const double *in,
                           double *out);
-    /* out += in turns, or in conj(turns) for a sign of -1, over `length` doubles in whole vectors. */
-    void (*add_turned)(size_t length, const double *turns, double sign, const double *in,
-                       double *out);
+    /* spectrum += turns (sum over q of pixels[q] h(q + 1/2 - HALF_BLOCK)) for one block, where
+     * h(-t) = conj h(t). The basis holds h(1/2), h(3/2), ... as [stride / 4][HALF_BLOCK][4]. */
+    void (*analyse)(size_t stride, const double *basis, const double *turns, const double *pixels,
+                    double *spectrum);
+    /* Its transpose, which sets the pixels. */
+    void (*synthesise)(size_t stride, const double *basis, const double *turns,
+                       const double *spectrum, double *pixels);
     /* out[i] = Re sum over k < terms of conj(coefficients[k]) z[i]^k */
     void (*series)(size_t terms, const double *coefficients, size_t count, const double *cosines,
                    const double *sines, double *out);

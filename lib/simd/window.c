@@ -149,6 +149,28 @@ KERNEL void contract(size_t kinds, size_t dimension, const weights *w, pitches p
     }
 }
 
+/* On a line the box is one row, and a contraction is a dot product. */
+KERNEL void contract_line(size_t orders, const weights *w, const double *array, contraction out)
+{
+    const size_t length = w->lengths[2];
+    vector sums[2][ORDERS] = {{{0}}};
+    size_t k = 0;
+    for (; k + 2 * LANES <= length; k += 2 * LANES) {
+        UNROLL
+        for (size_t i = 0; i < 2 * orders; i++)
+            sums[i % 2][i / 2] +=
+                AT(array + k + i % 2 * LANES) * AT(w->rows[2][i / 2] + k + i % 2 * LANES);
+    }
+    for (; k < length; k += LANES) {
+        UNROLL
+        for (size_t n = 0; n < orders; n++)
+            sums[0][n] += load_first(array + k, length - k) * AT(w->rows[2][n] + k);
+    }
+    UNROLL
+    for (size_t n = 0; n < orders; n++)
+        out[0][0][n] = lane_sum(sums[0][n] + sums[1][n]);
+}
+
 KERNEL void gather_orders(size_t orders, const band *b, size_t dimension, size_t count,
                           pitches pitch, const double *array, double *const *out)
 {
@@ -159,7 +181,10 @@ KERNEL void gather_orders(size_t orders, const band *b, size_t dimension, size_t
         for (size_t k = 0; k < AXES * orders; k++)
             w.rows[k / orders][k % orders] =
                 b[k / orders].rows[k % orders] + i * b[k / orders].stride;
-        contract(orders, dimension, &w, pitch, array + corner_of(b, i, pitch), sums);
+        if (dimension == 1)
+            contract_line(orders, &w, array + b[2].starts[i], sums);
+        else
+            contract(orders, dimension, &w, pitch, array + corner_of(b, i, pitch), sums);
         if (out[0])
             out[0][i] = sums[0][0][0];
         for (size_t c = 0, p = AXES - dimension; orders > 1 && c < dimension; c++, p++) {

@@ -297,8 +297,12 @@ static void check_scan(subject *s, size_t nodes_wanted, double share)
                    (s->given.upper[c] - s->given.lower[c]) * (start + share * x[i] / last);
         nodes[c] = x;
     }
-    double *values = take(s, total);
+    double *values = take(s, total), *again = take(s, total);
     assert_ok(s->ops->scan(s->user, s->g, counts, nodes, values));
+    for (int turn = 0; turn < 2; turn++) { /* a model may come to keep the nodes */
+        assert_ok(s->ops->scan(s->user, s->g, counts, nodes, again));
+        assert_memory_equal(values, again, total * sizeof *values);
+    }
     const double allowed = s->given.accuracy * scale(s, 0);
     for (size_t node = 0; node < total; node++) {
         double x[MOST];
@@ -389,6 +393,7 @@ static void check_offers(subject *s)
         assert_ok(s->ops->scan_start(s->user, s->g));
     if (s->ops->scan) {
         check_scan(s, 700, 1);
+        check_scan(s, 150, 0.05);
         check_scan(s, 150, 0.05);
         check_scan(s, 1, 0.5);
     }

@@ -71,6 +71,19 @@ static void check_gather(const window_kernels *kernels, const scene *s, size_t o
     }
 }
 
+static void check_line(const window_kernels *kernels, const scene *s)
+{
+    const band *b = &s->bands[2], absent = {1, 0, NULL, {b->rows[0], b->rows[0], b->rows[0]}};
+    double out[ORDERS][2];
+    kernels->gather((band[]){absent, absent, *b}, 1, ORDERS, 2, s->pitch, s->array,
+                    (double *[]){out[0], out[1], out[2]});
+    for (size_t n = 0; n < ORDERS; n++) {
+        for (size_t k = 0; k <= b->width; k++)
+            out[n][1] -= s->array[k] * along(b, 1, n, k);
+        assert_near(out[n][1], 0, 1e-14);
+    }
+}
+
 static void check_spread(const window_kernels *kernels, const scene *s)
 {
     double sums[(DEPTH + 1) * (HEIGHT + 1) * (WIDEST + 1)];
@@ -125,6 +138,7 @@ static void contractions_match_plain_loops(void **state)
         set_scene(&seed, width, &s);
         for (size_t orders = 1; orders <= ORDERS; orders++)
             check_gather(*state, &s, orders);
+        check_line(*state, &s);
         check_spread(*state, &s);
         check_overlap(*state, &s.bands[2]);
         check_weigh(*state, &s);
@@ -164,6 +178,13 @@ static void check_taylor(const profile_kernels *kernels, size_t width)
     }
 }
 
+/* Entry k of (cos, sin)(0), (cos, sin)(angle), (cos, sin)(2 angle), ... */
+static double wave(size_t k, double angle)
+{
+    const double phase = floor((double)k / 2) * angle;
+    return k % 2 ? sin(phase) : cos(phase);
+}
+
 static void check_harmonics(const profile_kernels *kernels, size_t stride)
 {
     enum { COUNT = 19 };
@@ -178,22 +199,43 @@ static void check_harmonics(const profile_kernels *kernels, size_t stride)
     }
     kernels->series(stride / 2, c, COUNT, cosines, sines, sums);
     for (size_t i = 0; i < COUNT; i++) {
-        double swapped[ROOM], doubled[ROOM] = {0}, cancelled[ROOM] = {0}, sum = 0;
+        double swapped[ROOM], sum = 0;
         kernels->differentiate(1, stride, c, rows[i], swapped);
-        kernels->add_turned(stride, rows[i], 1, rows[i], doubled);
-        kernels->add_turned(stride, rows[i], -1, rows[i], cancelled);
         for (size_t k = 0; k < stride; k++) {
-            double (*wave)(double) = k % 2 ? sin : cos;
-            const double phase = floor((double)k / 2) * angles[i];
-            assert_near(rows[i][k], 3 * wave(phase), 1e-13);
-            assert_near(doubled[k], 9 * wave(2 * phase), 1e-12);
-            assert_near(cancelled[k], 9 * wave(0), 1e-12);
+            assert_near(rows[i][k], 3 * wave(k, angles[i]), 1e-13);
             assert_true(swapped[k] == c[k] * rows[i][k ^ 1]);
-            sum += c[k] * wave(phase);
+            sum += c[k] * wave(k, angles[i]);
         }
         assert_near(sums[i], sum, 1e-13);
     }
     free(c);
+}
+
+/* One block of pixels whose centre is at 5, with the frequencies 0, 0.1, 0.2, ... */
+static void check_fourier_sums(const profile_kernels *kernels, size_t stride)
+{
+    uint64_t seed = stride;
+    double *pixels = random_array(&seed, BLOCK), *spectrum = random_array(&seed, stride);
+    double basis[HALF_BLOCK * ROOM], turns[ROOM], analysed[ROOM] = {0}, synthesised[BLOCK];
+    for (size_t k = 0; k < stride; k++) {
+        turns[k] = wave(k, 0.5);
+        for (size_t q = 0; q < HALF_BLOCK; q++)
+            basis[(k / 4 * HALF_BLOCK + q) * 4 + k % 4] = wave(k, 0.1 * ((double)q + 0.5));
+    }
+    kernels->analyse(stride, basis, turns, pixels, analysed);
+    kernels->synthesise(stride, basis, turns, spectrum, synthesised);
+    for (size_t q = 0; q < BLOCK; q++)
+        for (size_t k = 0; k < stride; k++) {
+            const double entry = wave(k, 0.1 * (5.5 + (double)q - HALF_BLOCK));
+            analysed[k] -= entry * pixels[q];
+            synthesised[q] -= entry * spectrum[k];
+        }
+    for (size_t k = 0; k < stride; k++)
+        assert_near(analysed[k], 0, 1e-12);
+    for (size_t q = 0; q < BLOCK; q++)
+        assert_near(synthesised[q], 0, 1e-12);
+    free(pixels);
+    free(spectrum);
 }
 
 static void profiles_match_their_formulas(void **state)
@@ -201,6 +243,7 @@ static void profiles_match_their_formulas(void **state)
     for (size_t width = ROW_QUANTUM; width <= ROOM; width += ROW_QUANTUM) {
         check_taylor(*state, width);
         check_harmonics(*state, width);
+        check_fourier_sums(*state, width);
     }
 }
 

@@ -12,33 +12,52 @@ enum {
 int cpgd__separable_scan_start(void *user, const double *g)
 {
     workspace *work = begin(user);
-    size_t features = 1;
-    for (size_t c = 0; c < work->model->dimension; c++)
-        features *= work->model->axes[c].pixels;
-    work->largest = DENSE->largest(features, g);
-    empty_arena(&work->announced);
-    const double *array = g;
-    work->scanned = NULL;
-    TRY(cpgd__from_pixels(work->model, &work->announced, true, &array, &work->scanned_pitch));
-    work->scanned = array == g ? NULL : array;
-    return CPGD_OK;
+    work->largest = DENSE->largest(work->model->features, g);
+    return cpgd__update_copy(work->model, g, &work->announced);
 }
 
-/* In one dimension no window is used twice, so there is no product to form. */
+/* Whether the workspace holds the windows of these nodes. It takes them in when they come twice
+ * running, so that a grid used once does not push out the one that every search uses. */
+static cpgd_status keep_nodes(workspace *work, size_t count, const double *nodes, bool *kept)
+{
+    const axis *line = work->model->axes;
+    const double mark = nodes[count / 2] + (double)count;
+    const bool repeated = mark == work->last_mark && count * line->width <= KEPT_ENTRIES;
+    work->last_mark = mark;
+    *kept = count == work->nodes.count && !memcmp(nodes, work->nodes.x, count * sizeof *nodes);
+    if (!*kept && repeated) {
+        work->nodes.count = 0;
+        empty_arena(&work->rescanned);
+        SCRATCH(&work->rescanned, double, copy, count);
+        COPY(copy, nodes, count);
+        work->nodes = (abscissae){count, 1, 0, copy};
+        work->node_windows = (band){0};
+        *kept = true;
+    }
+    if (!*kept)
+        return CPGD_OK;
+    return cpgd__fill_band(line, &work->rescanned, &work->scratch, &work->nodes, 1,
+                           &work->node_windows);
+}
+
+/* In one dimension a scan uses no window twice, so there is no product to form. */
 static cpgd_status scan_line(workspace *work, const double *array, size_t count,
                              const double *nodes, double *values)
 {
     const axis *line = work->model->axes;
     if (line->kind->sum)
-        return line->kind->sum(line, &work->scratch, (abscissae){count, 1, 0, nodes}, array,
-                               values);
-    const size_t batch = divide_up(LINE_BATCH, line->width);
+        return line->kind->sum(line, &work->scratch, (abscissae){count, 1, 0, nodes}, array, 1,
+                               &values);
+    bool kept;
+    TRY(keep_nodes(work, count, nodes, &kept));
+    band bands[AXES] = {cpgd__absent_band, cpgd__absent_band,
+                        kept ? work->node_windows : (band){0}};
+    const size_t batch = kept ? count : divide_up(LINE_BATCH, line->width);
     for (size_t first = 0; first < count; first += batch) {
         abscissae points = {MIN(batch, count - first), 1, 0, nodes + first};
-        band bands[AXES] = {cpgd__absent_band, cpgd__absent_band};
-        empty_arena(&work->scratch);
-        TRY(cpgd__fill_band(line, &work->scratch, &work->scratch, &points, 1, &bands[2]));
-        WINDOW->gather(bands, 1, 1, points.count, work->scanned_pitch, array,
+        if (!kept)
+            TRY(cpgd__fill_band(line, &work->scratch, &work->scratch, &points, 1, &bands[2]));
+        WINDOW->gather(bands, 1, 1, points.count, (pitches){0}, array,
                        (double *[ORDERS]){values + first});
     }
     return CPGD_OK;
@@ -132,14 +151,15 @@ int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
 {
     workspace *work = begin(user);
     const size_t dimension = work->model->dimension;
-    const double *array = work->scanned ? work->scanned : g;
+    const double *array = work->model->mapped ? work->announced.array : g;
+    for (size_t c = 0; c < dimension; c++)
+        if (!counts[c])
+            return CPGD_OK;
     if (dimension == 1)
         return scan_line(work, array, counts[0], nodes[0], values);
     nodal along[AXES] = {{.count = 1, .span = 1}};
     size_t room = 0;
     for (size_t c = 0, p = AXES - dimension; c < dimension; c++, p++) {
-        if (!counts[c])
-            return CPGD_OK;
         TRY(cover(&work->model->axes[c], &work->scratch, counts[c], nodes[c], &along[p]));
         room = MAX(room, GROUP * widest_group(&along[p].windows));
     }
@@ -150,7 +170,7 @@ int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
     double *planes = values;
     if (dimension == AXES)
         TAKE(&work->scratch, planes, size_product(depth, plane));
-    contract_last(along, array, work->scanned_pitch, &nearby, lines);
+    contract_last(along, array, work->announced.pitch, &nearby, lines);
     contract_leading(&along[1], depth, columns, lines, &nearby, planes);
     if (dimension == AXES)
         contract_leading(&along[0], 1, plane, planes, &nearby, values);

@@ -1,9 +1,6 @@
 /* The model and its workspace, and the forward and adjoint maps. */
 #include "model/separable/separable.h"
 
-/* The most entries in the kept windows of one order. More points are taken in batches. */
-enum { KEPT_ENTRIES = 1 << 20 };
-
 /* BLAS repays its packing from this many points on; in the adjoint, only if the array is also too
  * large for the first-level cache. */
 enum { BLAS_POINTS = 8, CACHED_ENTRIES = 1 << 12 };
@@ -124,19 +121,32 @@ cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra
     return CPGD_OK;
 }
 
+cpgd_status cpgd__update_copy(const separable *model, const double *g, working_copy *copy)
+{
+    if (copy->pixels && !memcmp(g, copy->pixels, model->features * sizeof *g))
+        return CPGD_OK;
+    empty_arena(&copy->memory);
+    copy->pixels = NULL;
+    copy->array = g;
+    TRY(cpgd__from_pixels(model, &copy->memory, true, &copy->array, &copy->pitch));
+    if (!model->mapped)
+        return CPGD_OK;
+    SCRATCH(&copy->memory, double, pixels, model->features);
+    COPY(pixels, g, model->features);
+    copy->pixels = pixels;
+    return CPGD_OK;
+}
+
 static int forward(void *user, size_t count, const double *points, const double *masses, double *f)
 {
     workspace *work = begin(user);
     const separable *model = work->model;
     const size_t dimension = model->dimension, batch = batch_length(model);
     size_t lengths[AXES] = {0};
-    bool mapped = false;
-    for (size_t c = 0; c < AXES; c++) {
+    for (size_t c = 0; c < AXES; c++)
         lengths[c] = model->axes[c].size;
-        mapped |= c < dimension && model->axes[c].kind->map;
-    }
     double *array = f;
-    if (mapped)
+    if (model->mapped)
         TAKE(&work->scratch, array, product_of(lengths, 0, dimension));
     ZERO(array, product_of(lengths, 0, dimension));
     for (size_t first = 0; first < count; first += batch) {
@@ -150,7 +160,7 @@ static int forward(void *user, size_t count, const double *points, const double 
     }
     const double *pixels = array;
     TRY(map_axes(model, &work->scratch, TO_PIXELS, true, lengths, &pixels));
-    if (mapped)
+    if (model->mapped)
         COPY(f, pixels, product_of(lengths, 0, dimension));
     return CPGD_OK;
 }
@@ -160,15 +170,19 @@ static cpgd_status gather(workspace *work, size_t count, const double *points, c
                           size_t orders, double **out)
 {
     const size_t dimension = work->model->dimension, batch = batch_length(work->model);
-    pitches pitch;
-    TRY(cpgd__from_pixels(work->model, &work->scratch, true, &g, &pitch));
+    const axis *line = work->model->axes;
+    TRY(cpgd__update_copy(work->model, g, &work->latest));
+    const double *array = work->latest.array;
+    if (dimension == 1 && line->kind->sum)
+        return line->kind->sum(line, &work->scratch, (abscissae){count, 1, 0, points}, array,
+                               orders, out);
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
         TRY(keep_windows(work, length, points + first * dimension, orders));
         if (length >= BLAS_POINTS && shared_entries(work->model) > CACHED_ENTRIES)
-            TRY(cpgd__gather_globally(work, orders, g, out));
+            TRY(cpgd__gather_globally(work, orders, array, out));
         else
-            WINDOW->gather(work->bands, dimension, orders, length, pitch, g, out);
+            WINDOW->gather(work->bands, dimension, orders, length, work->latest.pitch, array, out);
         for (size_t n = 0, entries = length; n < orders; n++, entries *= dimension)
             if (out[n])
                 out[n] += entries;
@@ -219,7 +233,9 @@ static void workspace_free(void *user)
     workspace *work = user;
     cpgd__arena_free(&work->scratch);
     cpgd__arena_free(&work->kept);
-    cpgd__arena_free(&work->announced);
+    cpgd__arena_free(&work->latest.memory);
+    cpgd__arena_free(&work->announced.memory);
+    cpgd__arena_free(&work->rescanned);
     free(work);
 }
 
@@ -264,6 +280,7 @@ cpgd_status cpgd__separable_new(const cpgd_model_ops *ops, size_t dimension, con
     separable *model;
     TRY(ALLOCATE(model, 1));
     model->dimension = dimension;
+    model->features = features;
     for (size_t c = 0; c < dimension; c++) {
         model->axes[c].pixels = model->axes[c].size = shape[c];
         const cpgd_status status = build(parameters, c, dimension, &model->axes[c]);
@@ -271,6 +288,7 @@ cpgd_status cpgd__separable_new(const cpgd_model_ops *ops, size_t dimension, con
             destroy(model);
             return cpgd__public(status);
         }
+        model->mapped |= model->axes[c].kind->map != NULL;
     }
     return cpgd__model_built_in(ops, model, dimension, features, out);
 }

@@ -9,8 +9,9 @@
 #include "simd/window.h"
 
 enum {
-    HIGHEST_ORDER = 16, /* of the derivatives that `bound` covers */
-    MOMENTS = 12        /* terms of the Dirichlet kernel's series, enough within its peak */
+    HIGHEST_ORDER = 16,     /* of the derivatives that `bound` covers */
+    KEPT_ENTRIES = 1 << 20, /* in the kept windows of one order; more points come in batches */
+    MOMENTS = 12            /* terms of the Dirichlet kernel's series, enough within its peak */
 };
 
 typedef enum direction { FROM_PIXELS, TO_PIXELS } direction;
@@ -37,9 +38,9 @@ typedef struct axis_kind {
     /* Set if the windows are not samples of the profile: values and slopes [count][pixels]. */
     cpgd_status (*sample)(const axis *line, arena *scratch, abscissae points, double *values,
                           double *slopes);
-    /* Optional: each window's product with a working array, without forming the windows. */
+    /* Optional: window_kernels.gather on a line, without forming the windows. */
     cpgd_status (*sum)(const axis *line, arena *scratch, abscissae points, const double *array,
-                       double *values);
+                       size_t orders, double *const *out);
     double (*reach)(const axis *line, double tolerance);
     size_t least_orders; /* that `fill` yields together */
 } axis_kind;
@@ -59,11 +60,19 @@ struct axis {
 };
 
 typedef struct separable {
-    size_t dimension;
+    size_t dimension, features;
+    bool mapped;     /* some axis has a map */
     axis axes[AXES]; /* by coordinate */
     void (*destroy)(void *user);
     void *user;
 } separable;
+
+/* An array of pixels as a working array. Where the two differ, `memory` holds a copy of each. */
+typedef struct working_copy {
+    arena memory;
+    const double *pixels, *array;
+    pitches pitch;
+} working_copy;
 
 typedef struct workspace {
     const separable *model;
@@ -73,11 +82,13 @@ typedef struct workspace {
     arena kept;
     abscissae points[AXES];
     band bands[AXES];
-    /* What scan_start announced: g as a working array, and max |g|. */
-    arena announced;
-    const double *scanned;
-    pitches scanned_pitch;
-    double largest;
+    working_copy latest, announced; /* the last adjoint's g, and scan_start's */
+    double largest;                 /* max |g| of the latter */
+    /* The nodes and windows of a line that was scanned twice running, and the last scan's mark. */
+    arena rescanned;
+    abscissae nodes;
+    band node_windows;
+    double last_mark;
 } workspace;
 
 /* Sets up coordinate `index` of a model. Its `pixels` are set already. */
@@ -110,6 +121,9 @@ cpgd_status cpgd__kept_band(workspace *work, size_t coordinate, size_t orders, c
  * that have `sample` stay as pixels unless `spectra` is set. */
 cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra,
                               const double **array, pitches *pitch);
+
+/* Brings a copy up to date. One solver's calls often share their g, whose map can be costly. */
+cpgd_status cpgd__update_copy(const separable *model, const double *g, working_copy *copy);
 
 /* Sets up an axis of `size` entries, whose windows are whole vectors if it is `contiguous`. */
 cpgd_status cpgd__gaussian_axis(double sigma, bool contiguous, axis *out);
