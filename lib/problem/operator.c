@@ -3,7 +3,7 @@
 #include "simd/dense.h"
 
 enum {
-    RANGE_DOUBLES = 1 << 16, /* of phi in one range */
+    RANGE_DOUBLES = 1 << 14, /* of phi in one range */
     SHORTEST_RANGE = 256,
     LONGEST_RANGE = 2048,
     MOST_SHARES = 64,        /* runs of ranges, each with its own partial sums */

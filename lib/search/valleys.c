@@ -1,7 +1,7 @@
 #include "search/valleys.h"
 
 #include "base/linalg.h"
-#include "problem/local.h"
+#include "problem/interaction.h"
 #include "problem/neighbours.h"
 #include "problem/operator.h"
 #include "search/grid.h"
@@ -163,7 +163,10 @@ cpgd_status cpgd__find_valleys(worker *w, const measure *nu, measure *valleys)
     if (cpgd__has_grid(w->problem)) {
         TRY(cpgd__grid_valleys(w, nu->g, valleys));
         TRY(cpgd__thin_valleys(w, nu, 0.2, 0.3, valleys));
-        return cpgd__descend_valleys(w, nu->g, 1, valleys);
+        if (!is_local(w->problem))
+            TRY(cpgd__keep_deepest(w, MAX(nu->count, 48) + 8, INFINITY, valleys));
+        /* Many valleys mean that Newton's method will move them all anyway. */
+        return cpgd__descend_valleys(w, nu->g, valleys->count > 16 ? 1 : 2, valleys);
     }
     TRY(cpgd__sample_variation(w, nu->g, RANDOM_POINTS, valleys));
     TRY(cpgd__keep_deepest(w, RANDOM_STARTS, INFINITY, valleys));

@@ -33,8 +33,8 @@ cpgd_status cpgd__choose_births(cpgd_solver *solver)
     /* Where phi is not local, one missing atom digs side valleys everywhere. Only the deepest
      * valleys are then real, and their number may at most double the atoms. */
     const bool apart = is_local(w->problem);
-    const double share = apart ? 0.0 : 0.2;
-    const size_t most = apart ? SIZE_MAX : MIN(MAX(atoms, 32), w->problem->features);
+    const double share = apart ? 0.0 : 0.1;
+    const size_t most = apart ? SIZE_MAX : MIN(MAX(atoms, 48), w->problem->features);
     return cpgd__keep_deepest(w, most, -fmax(2 * settled(solver), share * deepest(valleys)),
                               valleys);
 }
@@ -104,7 +104,7 @@ static cpgd_status quick_search(cpgd_solver *solver)
     w->counts[CPGD_COUNT_SEARCHES]++;
     TRY(cpgd__find_valleys(w, &solver->current, &solver->valleys));
     TRY(cpgd__choose_births(solver));
-    return cpgd__thin_valleys(w, &solver->current, 0.15, 0.3, &solver->valleys);
+    return cpgd__thin_valleys(w, &solver->current, 0.25, 0.3, &solver->valleys);
 }
 
 cpgd_status cpgd__round(cpgd_solver *solver)

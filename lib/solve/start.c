@@ -27,15 +27,11 @@ static cpgd_status spread_by_variation(cpgd_solver *solver)
     worker *w = caller(solver);
     measure *born = &solver->valleys;
     const measure *zero = &solver->current;
-    if (cpgd__has_grid(w->problem) && !0) {
+    if (cpgd__has_grid(w->problem)) {
         TRY(cpgd__find_valleys(w, zero, born));
         TRY(cpgd__choose_births(solver));
     } else {
-        TRY(cpgd__sample_variation(w, zero->g,
-                                   0 ? 0 * w->problem->spans[0] *
-                                           (w->problem->dimension > 1 ? w->problem->spans[1] : 1)
-                                     : spread_count(w->problem),
-                                   born));
+        TRY(cpgd__sample_variation(w, zero->g, spread_count(w->problem), born));
     }
     double deepest = 0;
     for (size_t i = 0; i < born->count; i++)
@@ -108,8 +104,7 @@ cpgd_status cpgd__descend(cpgd_solver *solver)
 {
     worker *w = caller(solver);
     measure *nu = &solver->current, *atoms = &solver->trial;
-    for (int batch = 0; batch < 1; batch++)
-        TRY(cpgd__scaled_steps(w, nu, atoms, 8, &solver->course.stride));
+    TRY(cpgd__scaled_steps(w, nu, atoms, 8, &solver->course.stride));
     solver->course.phase = POLISHING;
     if (!is_second_order(w->problem))
         return CPGD_OK;

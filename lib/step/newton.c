@@ -11,7 +11,7 @@
 #include "simd/dense.h"
 #include "step/quadratic.h"
 
-enum { MOST_DENSE_UNKNOWNS = 4096, MOST_ATTEMPTS = 16 };
+enum { MOST_DENSE_UNKNOWNS = 4096, MOST_ATTEMPTS = 16, MOST_CORRECTIONS = 6 };
 
 static const double first_damping = 1e-3;
 
@@ -22,6 +22,7 @@ typedef struct newton {
     size_t *cluster;              /* the first atom of each atom's cluster */
     double *moves;                /* [atoms][coordinates] */
     double *predicted, *achieved; /* falls in J, summed at the first atom of each cluster */
+    double *extent;               /* likewise: the squared length of the step */
     bool *withdrawn;              /* likewise: the cluster stays where it was */
 } newton;
 
@@ -191,9 +192,12 @@ static void predict(newton *s)
 {
     const quadratic *m = &s->model;
     ZERO(s->predicted, m->at.count);
+    ZERO(s->extent, m->at.count);
     for (size_t i = 0, e = 0; i < m->at.count; i++)
-        for (size_t a = 0; a < m->width; a++, e++)
+        for (size_t a = 0; a < m->width; a++, e++) {
             s->predicted[s->cluster[i]] -= m->step[e] * (m->gradient[e] + m->image[e] / 2);
+            s->extent[s->cluster[i]] += m->step[e] * m->step[e] * m->own[e];
+        }
 }
 
 /* Whether a cluster that matters fell by much less than predicted. */
@@ -206,28 +210,33 @@ static bool falls_short(const newton *s)
     return false;
 }
 
-static void raise_damping(double *damping)
+/* Withdraws the clusters that raised J, if the others lower it; `kept` is their fall. */
+static bool withdraw(newton *s, double *kept)
 {
-    *damping = MAX(*damping * 8, 1e-5);
+    bool any = false;
+    *kept = 0;
+    for (size_t i = 0; i < s->model.at.count; i++) {
+        s->withdrawn[i] = s->predicted[i] - s->achieved[i] > 2 * fabs(s->predicted[i]);
+        any |= s->withdrawn[i];
+        *kept += s->withdrawn[i] ? 0 : s->achieved[i];
+    }
+    return any && *kept > 0;
 }
 
-/* Adapts the damping of each cluster, and withdraws those that raised J. Returns how many. */
-static size_t judge_clusters(newton *s)
+/* A cluster that the model misled gets about enough damping to halve its step. After a step that
+ * failed as a whole, so does one that did much better than predicted: the rule erred there. */
+static void adapt_damping(newton *s, bool accepted)
 {
-    size_t withdrawn = 0;
     for (size_t i = 0; i < s->model.at.count; i++) {
         const size_t first = s->cluster[i];
         const double scale = fabs(s->predicted[first]);
         const double miss = s->predicted[first] - s->achieved[first];
         double *damping = &s->model.damping[i];
-        if (miss > 0.9 * scale)
-            raise_damping(damping);
-        else
-            *damping = MAX(*damping / (miss < 0.5 * scale ? 8 : 1.5), 1e-14);
-        s->withdrawn[i] = first == i && miss > 2 * scale;
-        withdrawn += s->withdrawn[i];
+        if ((accepted ? miss : fabs(miss)) > 0.9 * scale)
+            *damping = fmax(4 * *damping, fmin(2 * scale / s->extent[first], 1));
+        else if (accepted)
+            *damping = MAX(*damping / (miss < 0.5 * scale ? 5 : 1.5), 1e-14);
     }
-    return withdrawn;
 }
 
 static cpgd_status attempt(worker *w, newton *s, bool *accepted)
@@ -239,21 +248,23 @@ static cpgd_status attempt(worker *w, newton *s, bool *accepted)
     predict(s);
     TRY(take_step(w, s));
     TRY(assess(w, s));
-    for (int corrections = 0; corrections < 1 && falls_short(s); corrections++) {
+    double rise = INFINITY;
+    for (int corrections = 0; corrections < MOST_CORRECTIONS; corrections++) {
+        /* After the first, corrections go on only while they are bringing a rise in J down. */
+        const double before = rise;
+        rise = s->trial->objective - s->nu->objective;
+        if (corrections ? rise <= rounding || rise > before / 2 : !falls_short(s))
+            break;
         TRY(cpgd__quadratic_correct(w, s->trial->g, &s->model));
         TRY(take_step(w, s));
         TRY(assess(w, s));
     }
-    double fall = s->nu->objective - s->trial->objective;
-    const size_t withdrawn = judge_clusters(s);
-    double kept = 0;
-    for (size_t i = 0; i < count; i++)
-        kept += s->withdrawn[i] ? 0 : s->achieved[i];
-    if (withdrawn && kept > 0) {
+    double kept;
+    if (withdraw(s, &kept))
         TRY(take_step(w, s));
-        fall = s->nu->objective - s->trial->objective;
-    }
+    const double fall = s->nu->objective - s->trial->objective;
     *accepted = fall > rounding || (fall >= -rounding && kept > 0);
+    adapt_damping(s, *accepted);
     return CPGD_OK;
 }
 
@@ -263,6 +274,7 @@ static cpgd_status find_step(worker *w, newton *s, bool *accepted)
     TAKE(&w->scratch, s->moves, count * w->problem->coordinates);
     TAKE(&w->scratch, s->predicted, count);
     TAKE(&w->scratch, s->achieved, count);
+    TAKE(&w->scratch, s->extent, count);
     TAKE(&w->scratch, s->withdrawn, count);
     cpgd_status status = CPGD_OK;
     for (int attempts = 0; attempts < MOST_ATTEMPTS && !*accepted; attempts++) {
@@ -272,7 +284,7 @@ static cpgd_status find_step(worker *w, newton *s, bool *accepted)
         if (!is_refusal(status))
             TRY(status);
         for (size_t i = 0; i < count && !*accepted && (attempts || is_refusal(status)); i++)
-            s->model.damping[i] = MAX(s->model.damping[i] * 8, 1e-8 * pow(10, attempts));
+            s->model.damping[i] = MAX(s->model.damping[i] * 4, 1e-12 * pow(30, attempts));
     }
     return CPGD_OK;
 }

@@ -69,17 +69,24 @@ static bool is_held(const quadratic *s, size_t i, size_t a)
     return s->dead[i] || (a && s->at.signs[i] == 0);
 }
 
+/* The fit is linear in the masses, so they are damped less than the points, until things go badly.
+ */
+static double mass_share(const quadratic *s, size_t i)
+{
+    return MIN(0.1 + s->damping[i], 1);
+}
+
 /* Sets an atom's damping or hold in the factor, and its part of the right-hand side in `step`. */
 static void constrain(quadratic *s, size_t i)
 {
     const size_t q = s->width;
     const double mass = fabs(s->at.signs[i]), *own = s->own + i * q;
     const double *block = s->matrix->blocks + i * q * q;
-    /* Alone, this term would limit the move to one resolution. It fades as the slope does. */
-    const double leash = mass > 0 ? 1 * norm(q - 1, s->gradient + i * q + 1) / mass : 0;
+    /* Alone, this term would limit the move to a few resolutions. It fades as the slope does. */
+    const double leash = mass > 0 ? 0.3 * norm(q - 1, s->gradient + i * q + 1) / mass : 0;
     for (size_t a = 0; a < q; a++) {
         const bool held = is_held(s, i, a);
-        const double damping = s->damping[i] * (a ? 1 : MIN(0.1 + s->damping[i], 1));
+        const double damping = s->damping[i] * (a ? 1 : mass_share(s, i));
         const double added =
             held ? hold * block[a * q + a] : (least_damping + damping) * own[a] + (a ? leash : 0);
         if (s->factor.diagonal[i * q + a] != added)
@@ -118,11 +125,13 @@ static bool pivot(quadratic *s, bool revive)
     if (changed)
         return true;
     cpgd__matrix_times(s->matrix, s->step, s->image);
-    for (size_t i = 0; i < s->at.count && revive; i++)
-        if (s->dead[i] && s->at.signs[i] != 0 && s->gradient[i * q] + s->image[i * q] < 0) {
+    for (size_t i = 0, e = 0; i < s->at.count && revive; i++, e += q) {
+        const double pull = s->damping[i] * mass_share(s, i) * s->own[e] * s->step[e];
+        if (s->dead[i] && s->at.signs[i] != 0 && s->gradient[e] + s->image[e] + pull < 0) {
             s->dead[i] = false;
             changed = true;
         }
+    }
     return changed;
 }
 

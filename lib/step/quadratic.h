@@ -26,8 +26,7 @@ typedef struct quadratic {
 cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *variation,
                                   double accuracy, quadratic *model);
 
-/* Sets `step`, `image` and `dead` for the present damping, which it raises where a move would be
- * too long to trust. */
+/* Sets `step`, `image` and `dead` for the present damping. */
 void cpgd__quadratic_solve(quadratic *model);
 
 /* Corrects `step`, given the gradient `g` of R at its end, for what the bending of phi added to the
@@ -37,7 +36,7 @@ cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *model
 /* The factor that turns an atom's unknowns into its move. */
 static inline double move_per_unknown(double mass, double new_mass)
 {
-    return new_mass > 0 ? 1 / MAX(1 * fabs(mass), new_mass) : 0;
+    return new_mass > 0 ? 1 / MAX(0.1 * fabs(mass), new_mass) : 0;
 }
 
 #endif
