@@ -29,9 +29,12 @@ if get_option('command')
   subdir('src')
 endif
 
-# A parent project gets neither the examples nor, unless it asks, the tests.
+# A parent project gets no examples or benchmarks, and tests only if it asks.
 if get_option('examples') and not meson.is_subproject()
   subdir('docs/examples')
+  if get_option('command') # the experiments draw with the command's plotting module
+    subdir('bench')
+  endif
 endif
 cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if cmocka.found()
