@@ -4,13 +4,14 @@
  *     fibres GRADIENTS.csv VOXELS.csv   rows of b,gx,gy,gz and rows of i,j,k,s0,s1,...
  *
  * Each voxel is an isotropic part, which is free of penalty, plus a measure on the axes. It prints
- * a row for each fibre, or one without a fibre, and every row has its voxel's status. */
+ * a row for each fibre, or one without a fibre, and every row has its voxel's status. The
+ * fractions are the minimiser's, so the penalty has shrunk them. */
 #include <cpgd.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST = 512, PASSES = 4 };
+enum { MOST = 512, PASSES = 2 };
 static const double ALONG = 1.6e-3, ACROSS = 0.3e-3; /* mm^2/s */
 static const double LEAST_B = 50;                    /* below it a measurement is unweighted */
 static const double THRESHOLD = 3;                   /* in standard deviations of the noise */
@@ -73,12 +74,12 @@ static int prepare(fitter *self, const scheme *all)
     return failed;
 }
 
-/* Lambda is a multiple of the noise in J'. The noise is at first all of the signal's scatter, and
- * then that of the residuals. */
+/* Lambda is a multiple of the noise in J'. The first pass guesses a low noise, so that it leaves no
+ * fibre in the residuals from which the second takes the true one. */
 static int solve(const fitter *self, const double *signal, voxel *out)
 {
     const size_t n = self->shell.count;
-    double noise = scatter(n, signal) / sqrt((double)n), residuals[MOST];
+    double noise = 0.1 * scatter(n, signal) / sqrt((double)n), residuals[MOST];
     for (int pass = 0; pass < PASSES; pass++) {
         cpgd_outcome outcome;
         if (cpgd_set_lambda(self->solver, THRESHOLD * fmax(noise, 1e-3) * self->contrast) ||

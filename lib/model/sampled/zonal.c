@@ -190,7 +190,7 @@ cpgd_status cpgd_model_fibre(size_t features, const double *b, const double *dir
                         exponents,
                         3,
                         features,
-                        1 / sqrt(4 + sharpness)};
+                        1 / sqrt(3 + sharpness / 2)};
     const cpgd_status status = zonal_new(&head, directions, b, out);
     if (status != CPGD_OK)
         free(exponents);
