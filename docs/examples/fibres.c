@@ -97,7 +97,7 @@ static int solve(const fitter *self, const double *signal, voxel *out)
 /* A voxel that fails, as one with a NaN does, leaves the solver ready for the next. */
 static void fit(const fitter *self, const double *measured, voxel *out)
 {
-    double signal[MOST], unweighted = 0;
+    double signal[MOST] = {0}, unweighted = 0;
     size_t n = 0;
     for (size_t k = 0; k < self->all->count; k++)
         if (self->all->b[k] >= LEAST_B)
@@ -164,7 +164,7 @@ static void read_scheme(FILE *file, scheme *all)
 static void fit_file(const fitter *self, FILE *file)
 {
     static voxel found;
-    double row[4 + MOST];
+    double row[4 + MOST] = {0};
     for (size_t fields; (fields = read_row(file, 4 + MOST, row));) {
         if (fields < 3 || isnan(row[0]))
             continue;
@@ -203,7 +203,7 @@ static void fit_simulated(const fitter *self)
 {
     static voxel found;
     for (size_t i = 0; i < 5; i++) {
-        double measured[MOST];
+        double measured[MOST] = {0};
         simulate_voxel(self->all, i % 4, measured);
         if (i == 4)
             measured[7] = NAN;

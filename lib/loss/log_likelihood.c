@@ -1,5 +1,6 @@
 #include "loss/log_likelihood.h"
 
+#include "loss/pointwise.h"
 #include "simd/elementary.h"
 
 #include <math.h>
@@ -48,10 +49,6 @@ cpgd_status cpgd__total_count(size_t samples, const double *counts, double *tota
 cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double knee,
                                       cpgd_loss **out)
 {
-    static const cpgd_loss_ops ops = {.struct_size = sizeof ops,
-                                      .destroy = free,
-                                      .pointwise = pointwise,
-                                      .flags = CPGD_CONCURRENT};
     REQUIRE_OUT(out);
     TRY(cpgd__require_features(features));
     double total;
@@ -61,7 +58,7 @@ cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, dou
     self->knee = knee;
     for (size_t k = 0; k < features; k++)
         self->shares[k] = (counts ? counts[k] : 1) / total;
-    return cpgd__loss_built_in(&ops, self, features, out);
+    return pointwise_loss(pointwise, self, features, out);
 }
 
 cpgd_status cpgd_loss_log_likelihood(size_t features, const double *counts, cpgd_loss **out)

@@ -1,4 +1,4 @@
-#include "loss/loss.h"
+#include "loss/pointwise.h"
 #include "simd/elementary.h"
 
 #include <math.h>
@@ -25,10 +25,6 @@ static int pointwise(void *user, size_t first, size_t length, const double *rest
 
 cpgd_status cpgd_loss_logistic(size_t features, const double *labels, cpgd_loss **out)
 {
-    static const cpgd_loss_ops ops = {.struct_size = sizeof ops,
-                                      .destroy = free,
-                                      .pointwise = pointwise,
-                                      .flags = CPGD_CONCURRENT};
     REQUIRE_OUT(out);
     TRY(cpgd__require_features(features));
     REQUIRE_POINTER(labels);
@@ -38,5 +34,5 @@ cpgd_status cpgd_loss_logistic(size_t features, const double *labels, cpgd_loss 
     double *copy;
     TRY(ALLOCATE(copy, features));
     COPY(copy, labels, features);
-    return cpgd__loss_built_in(&ops, copy, features, out);
+    return pointwise_loss(pointwise, copy, features, out);
 }

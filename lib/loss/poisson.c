@@ -1,6 +1,6 @@
 /* Adding the read variance to both count and rate gives a Poisson law with the camera's mean and
  * variance. */
-#include "loss/loss.h"
+#include "loss/pointwise.h"
 #include "simd/elementary.h"
 
 #include <math.h>
@@ -41,10 +41,6 @@ static int pointwise(void *user, size_t first, size_t length, const double *rest
 cpgd_status cpgd_loss_poisson(size_t features, const double *counts, const double *background,
                               double read_variance, cpgd_loss **out)
 {
-    static const cpgd_loss_ops ops = {.struct_size = sizeof ops,
-                                      .destroy = free,
-                                      .pointwise = pointwise,
-                                      .flags = CPGD_CONCURRENT};
     REQUIRE_OUT(out);
     TRY(cpgd__require_features(features));
     TRY(cpgd__require_finite(features, counts, "counts"));
@@ -60,5 +56,5 @@ cpgd_status cpgd_loss_poisson(size_t features, const double *counts, const doubl
         self->data[k] = MAX(0, counts[k] + read_variance);
         self->data[features + k] = read_variance + (background ? background[k] : 0);
     }
-    return cpgd__loss_built_in(&ops, self, features, out);
+    return pointwise_loss(pointwise, self, features, out);
 }

@@ -115,8 +115,10 @@ static void add_series(const double *series, double centre, double width, size_t
                        const double *nodes, double *values)
 {
     double terms[HERMITE_TERMS], factorial = 1;
-    for (int n = 0; n < HERMITE_TERMS; factorial *= ++n)
+    for (int n = 0; n < HERMITE_TERMS; n++) {
         terms[n] = series[n] / factorial;
+        factorial *= n + 1;
+    }
     for (size_t first = 0; first < count; first += STRIDE) {
         const size_t length = count - first < STRIDE ? count - first : STRIDE;
         double z[STRIDE] = {0};

@@ -53,7 +53,8 @@ static void log_likelihood_rejects_a_zero_density_unless_masked(void **state)
     assert_ok(cpgd__loss_evaluate(loss, 0, 3, (double[]){0.5, 3, -1}, &value, g));
     assert_near(value, -0.75 * log(0.5) - 0.25 * log(3), 1e-15);
     for (int f = -1; f <= 0; f++) {
-        assert_int_equal(cpgd__loss_evaluate(loss, 0, 3, (double[]){1, f, 1}, &value, g), REJECTED);
+        assert_int_equal(cpgd__loss_evaluate(loss, 0, 3, (double[]){1, f, 1}, &value, g),
+                         INFEASIBLE);
         assert_ok(cpgd__loss_evaluate(masked, 0, 3, (double[]){2, f, 1}, &value, g));
         assert_near(value, -1.5 * log(2), 1e-15);
     }

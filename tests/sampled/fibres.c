@@ -81,7 +81,7 @@ static void the_main_fibre_follows_the_tensor(void **state)
     file = open_data("brain_voxels.csv");
     assert_false(prepare(&self, &all));
     size_t voxels = 0, close = 0;
-    for (double row[4 + MOST], axis[3]; read_row(file, 4 + MOST, row);) {
+    for (double row[4 + MOST] = {0}, axis[3]; read_row(file, 4 + MOST, row);) {
         if (isnan(row[0]) || fit_tensor(row + 3, axis) <= 0.7)
             continue;
         fit(&self, row + 3, &found);

@@ -81,6 +81,7 @@ static void verify(const fit *s, size_t nodes)
     }
     assert_near(s->log_likelihood, log_likelihood, 1e-11 * total);
     uint64_t seed = 9;
+    assert_that(s->samples > 0, "there are no samples");
     for (size_t j = 0; j < nodes; j++) {
         const size_t a = j % s->samples, b = (7 * j + 1) % s->samples;
         const double share = j % 4 ? uniform(&seed, 0, 1) : 0;

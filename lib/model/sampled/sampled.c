@@ -192,7 +192,9 @@ static int adjoint(void *workspace, size_t count, const double *points, const do
 {
     const size_t coordinates = ((sampler *)workspace)->model->coordinates;
     TRY(contract(workspace, count, points, g, 0, 1, values));
-    return gradients ? contract(workspace, count, points, g, 1, coordinates, gradients) : CPGD_OK;
+    if (gradients)
+        TRY(contract(workspace, count, points, g, 1, coordinates, gradients));
+    return CPGD_OK;
 }
 
 static int hessian(void *workspace, size_t count, const double *points, const double *g,
