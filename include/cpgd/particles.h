@@ -18,4 +18,29 @@ CPGD_API cpgd_status cpgd_start_grid(cpgd_solver *solver, const size_t *sides, d
 CPGD_API cpgd_status cpgd_start_random(cpgd_solver *solver, size_t count, double mass);
 CPGD_API cpgd_status cpgd_start_low_discrepancy(cpgd_solver *solver, size_t count, double mass);
 
+/* ---- Operations. Each evaluates J at its result, and fails if that is not finite. Distances are
+ * in resolutions of phi: the length over which it changes, such as 1.4 sigma for a Gaussian. ----
+ */
+
+/* Adds an atom in each of the `count` deepest valleys of J' that are negative, with masses in
+ * proportion to their depths and scaled by one line search. J does not rise. */
+CPGD_API cpgd_status cpgd_birth(cpgd_solver *solver, size_t count);
+
+/* Adds `count` equal particles at random points, whose sizes add up to `mass`, without looking at
+ * J'. On a signed manifold half are negative. */
+CPGD_API cpgd_status cpgd_birth_random(cpgd_solver *solver, size_t count, double mass);
+
+/* Replaces the measure by `count` equal particles with the same total mass, by systematic
+ * resampling: a particle with a share q of the mass gets count q copies, rounded up or down at
+ * random. Each copy then moves by a Gaussian step of deviation `jitter` along every direction;
+ * without that, copies never part. */
+CPGD_API cpgd_status cpgd_resample(cpgd_solver *solver, size_t count, double jitter);
+
+/* Heaviest first, each particle takes in the lighter ones of its sign within `radius`, and moves to
+ * their centre of mass. Particles without mass go. */
+CPGD_API cpgd_status cpgd_merge(cpgd_solver *solver, double radius);
+
+/* Drops the particles that hold at most `share` of the total mass; it is from 0 to below 1. */
+CPGD_API cpgd_status cpgd_prune(cpgd_solver *solver, double share);
+
 #endif

@@ -7,6 +7,7 @@
 
 #include "core.h"
 #include "particles.h"
+#include "solver.h"
 
 /* ---- The three regimes: no line search, birth, merge or pruning ---- */
 
@@ -60,5 +61,34 @@ CPGD_API cpgd_status cpgd_step_two_phase(cpgd_solver *solver, double alpha, doub
  * one forward and one call to the loss in all. */
 CPGD_API cpgd_status cpgd_step_delayed(cpgd_solver *solver, double alpha, double beta,
                                        size_t steps);
+
+/* A conic step with an unbiased estimate of J' from `batch` of the features, or from all if there
+ * are no more. It needs a model with `select` and a pointwise loss. The batch is up to 16 runs of
+ * neighbours (more once they are 256 long), one from each equal part of the features, drawn as
+ * cpgd_set_seed says. J is not evaluated. Unpenalised terms are fitted to all features whenever the
+ * batches have added up to that many, or J is asked for, and are held in between. */
+CPGD_API cpgd_status cpgd_step_stochastic(cpgd_solver *solver, double alpha, double beta,
+                                          size_t batch);
+
+/* `steps` conic steps that choose an alpha and a beta for each particle, with momentum from one to
+ * the next. None raises J. After every 64 and at the end, dying particles are dropped if that does
+ * not raise J either. */
+CPGD_API cpgd_status cpgd_step_adaptive(cpgd_solver *solver, size_t steps);
+
+/* ---- Conditional gradient. Neither step raises J, which must be finite at the start. ---- */
+
+/* Finds the minimum of J', and takes the best measure s nu + t delta with s, t >= 0. No point
+ * moves. That is at least as good as the classical step, for any bound on the mass. */
+CPGD_API cpgd_status cpgd_step_frank_wolfe(cpgd_solver *solver);
+
+/* Adds one atom at the minimum of J', if that is negative, and slides all masses and points by up
+ * to `iterations` quasi-Newton steps; 20 is usual. Atoms that die go, and atoms that meet merge. */
+CPGD_API cpgd_status cpgd_step_sliding(cpgd_solver *solver, size_t iterations);
+
+/* Moves any discrete solution to the bottom of its own basin by up to `steps` adaptive conic steps,
+ * merging atoms that meet and adding none. The outcome is CPGD_STATIONARY once J' and its slope
+ * over a resolution are within the tolerance of lambda, in the mean over the mass; otherwise
+ * CPGD_STALLED or CPGD_BUDGET_SPENT. Only cpgd_gap tells whether the result is optimal. */
+CPGD_API cpgd_status cpgd_fine_tune(cpgd_solver *solver, size_t steps, cpgd_outcome *outcome);
 
 #endif

@@ -1,1 +1,1 @@
-sources += files('automatic.c', 'first_order.c', 'round.c', 'start.c')
+sources += files('adaptive.c', 'automatic.c', 'first_order.c', 'frank_wolfe.c', 'round.c', 'start.c')

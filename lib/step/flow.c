@@ -3,9 +3,10 @@
  * Each stage is put back on the manifold at its nearest point, which keeps the method's order. */
 #include "problem/resolution.h"
 #include "simd/dense.h"
+#include "simd/elementary.h"
 #include "step/conic.h"
 
-enum { STAGES = 7, MOST_STEPS = 1000000 };
+enum { STAGES = 7, MOST_STEPS = 1000000, MOST_REFUSALS = 20 };
 
 /* Row s gives stage s; the last stage is the result. The row after it gives the error. */
 static const double tableau[STAGES + 1][STAGES] = {
@@ -26,17 +27,40 @@ typedef struct flow {
     double *change;
 } flow;
 
+/* Stops the motion of `nu` through walls. Without that, a point that leaves a wall within a step
+ * would do so late, unseen by the error estimate. A flat manifold's walls count only if the step
+ * began on them: a point that arrives is simply stopped by its retraction, which needs no short
+ * steps. */
+static cpgd_status hold_at_walls(worker *w, const flow *s, const measure *nu, double *motion)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    if (p->manifold->is_flat)
+        return on_manifold(w, WALLS, nu->count, s->base->points, motion);
+    SCRATCH(&w->scratch, double, scales, nu->count);
+    for (size_t i = 0; i < nu->count; i++) { /* only a very short move shows a curved wall */
+        const double speed = cpgd__scaled_norm(p, motion + i * c);
+        scales[i] = speed > 1e-200 ? 1e-8 / speed : 1;
+        for (size_t k = 0; k < c; k++)
+            motion[i * c + k] *= scales[i];
+    }
+    TRY(on_manifold(w, WALLS, nu->count, nu->points, motion));
+    for (size_t e = 0; e < nu->count * c; e++)
+        motion[e] /= scales[e / c];
+    return CPGD_OK;
+}
+
 static cpgd_status velocity(worker *w, const flow *s, const measure *nu, double *out)
 {
     double *motion = out + nu->count;
-    COPY(out, nu->variation, nu->count);
-    COPY(motion, nu->gradients, s->length - nu->count);
-    TRY(on_manifold(w, PROJECT, nu->count, nu->points, motion));
-    for (size_t e = 0; e < s->length; e++)
-        out[e] *= e < nu->count ? -4 * s->alpha : -s->beta;
+    ZERO(out, s->length);
+    DENSE->add_scaled(nu->count, -4 * s->alpha, nu->variation, out);
+    DENSE->add_scaled(s->length - nu->count, -s->beta, nu->gradients, motion);
     if (!isfinite(DENSE->largest(s->length, out)))
-        return FAIL(INFEASIBLE, "The flow's velocity is not finite.");
-    return CPGD_OK;
+        return FAIL(INFEASIBLE,
+                    "The flow's velocity is not finite; `alpha` or `beta` is too large.");
+    TRY(on_manifold(w, PROJECT, nu->count, nu->points, motion));
+    return w->problem->manifold->has_walls ? hold_at_walls(w, s, nu, motion) : CPGD_OK;
 }
 
 static void combine(const flow *s, size_t row, double step)
@@ -55,25 +79,35 @@ static double size_of(const problem *p, size_t count, const double *change)
     return size;
 }
 
+/* Evaluates `base` plus `change` as the stage. */
+static cpgd_status take_stage(worker *w, const flow *s)
+{
+    const size_t count = s->base->count;
+    double *masses = s->change;
+    TRY(cpgd__measure_copy(w->problem, s->stage, s->base));
+    if (!isfinite(DENSE->largest(s->length, s->change)))
+        return FAIL(INFEASIBLE, "The flow's step is not finite.");
+    ELEMENTARY->exp(count, masses, masses);
+    for (size_t i = 0; i < count; i++)
+        s->stage->masses[i] = scaled_mass(s->base->masses[i], masses[i]);
+    /* A wild trial is refused here, before it overflows in a callback and so ends the flow. */
+    if (DENSE->largest(count, s->stage->masses) > 1e10 * DENSE->largest(count, s->base->masses))
+        return FAIL(INFEASIBLE, "The flow's masses grow without bound.");
+    if (s->beta > 0)
+        TRY(on_manifold(w, DISPLACE, count, s->change + count, s->stage->points));
+    return cpgd__evaluate_step(w, s->stage);
+}
+
 /* Leaves the result in `stage`. */
 static cpgd_status try_step(worker *w, const flow *s, double step, double *error)
 {
-    const size_t count = s->base->count;
     for (size_t row = 1; row < STAGES; row++) {
         combine(s, row, step);
-        TRY(cpgd__measure_copy(w->problem, s->stage, s->base));
-        for (size_t i = 0; i < count; i++)
-            s->stage->masses[i] = scaled_mass(s->base->masses[i], exp(s->change[i]));
-        if (!(DENSE->largest(count, s->stage->masses) <
-              1e100 * DENSE->largest(count, s->base->masses) + 1e-300))
-            return FAIL(INFEASIBLE, "The flow's masses are not finite.");
-        if (s->beta > 0)
-            TRY(on_manifold(w, DISPLACE, count, s->change + count, s->stage->points));
-        TRY(cpgd__evaluate_step(w, s->stage));
+        TRY(take_stage(w, s));
         TRY(velocity(w, s, s->stage, s->slopes + row * s->length));
     }
     combine(s, STAGES, step);
-    *error = size_of(w->problem, count, s->change);
+    *error = size_of(w->problem, s->base->count, s->change);
     return CPGD_OK;
 }
 
@@ -82,22 +116,22 @@ static cpgd_status integrate(worker *w, const flow *s, double duration, double t
     TRY(velocity(w, s, s->base, s->slopes));
     double step = pow(tolerance, 0.2) / size_of(w->problem, s->base->count, s->slopes);
     double left = duration;
+    const arena_mark mark = mark_of(&w->scratch);
     for (int steps = 0, refusals = 0; left > 0; steps++) {
+        step = MIN(step, left);
         if (steps == MOST_STEPS)
             return FAIL(CPGD_ERROR_NUMERIC,
                         "The flow needs more than %d steps for this `duration`.", MOST_STEPS);
-        step = MIN(step, left);
         double error = INFINITY;
-        const arena_mark mark = mark_of(&w->scratch);
         const cpgd_status status = try_step(w, s, step, &error);
         cpgd__release(&w->scratch, mark);
         refusals = is_refusal(status) ? refusals + 1 : 0;
-        if (!refusals || refusals > 20 || step < 1e-14 * duration)
+        if (!refusals || refusals > MOST_REFUSALS || step < 1e-14 * (duration - left))
             TRY(status);
         if (error <= tolerance) {
             left -= step;
             measure_swap(s->base, s->stage);
-            COPY(s->slopes, s->slopes + (STAGES - 1) * s->length, s->length);
+            TRY(velocity(w, s, s->base, s->slopes));
         }
         step *= fmin(fmax(0.9 * pow(tolerance / error, 0.2), 0.2), 5);
     }
@@ -110,19 +144,16 @@ static cpgd_status step_flow(cpgd_solver *solver, double alpha, double beta, dou
     TRY(cpgd__require_size(alpha, "alpha"));
     TRY(cpgd__require_size(beta, "beta"));
     TRY(cpgd__require_size(duration, "duration"));
-    flow s = {alpha, beta, &solver->trial, .stage = &solver->valleys};
+    flow s = {alpha, beta, &solver->current, .stage = &solver->trial};
     s.length = solver->current.count * (w->problem->coordinates + 1);
     TAKE(&w->scratch, s.slopes, STAGES * s.length);
     TAKE(&w->scratch, s.change, s.length);
     TRY(cpgd__resolve(w));
-    TRY(cpgd__measure_copy(w->problem, s.base, &solver->current));
     TRY(cpgd__refresh(w, s.base));
-    TRY(integrate(w, &s, duration, solver->flow_tolerance));
-    cpgd__adopt_trial(solver);
-    return CPGD_OK;
+    return integrate(w, &s, duration, solver->flow_tolerance);
 }
 
 cpgd_status cpgd_step_flow(cpgd_solver *solver, double alpha, double beta, double duration)
 {
-    RUN(solver, step_flow(solver, alpha, beta, duration));
+    EDIT(solver, step_flow(solver, alpha, beta, duration));
 }

@@ -113,3 +113,22 @@ cpgd_status cpgd_start_low_discrepancy(cpgd_solver *solver, size_t count, double
 {
     RUN(solver, start_scattered(solver, count, mass, true));
 }
+
+/* An odd particle takes either sign, or births one at a time would never reach the negative copy.
+ */
+static cpgd_status birth_random(cpgd_solver *solver, size_t count, double mass)
+{
+    worker *w = caller(solver);
+    const problem *p = w->problem;
+    const size_t odd = cpgd__uniform(&solver->draws) < 0.5 ? count % 2 : 0;
+    double *points;
+    TRY(extend(p, &solver->current, count, p->manifold->is_signed ? count / 2 + odd : 0, mass,
+               &points));
+    TRY(random_points(w, &solver->draws, count, points));
+    return cpgd__refresh(w, &solver->current);
+}
+
+cpgd_status cpgd_birth_random(cpgd_solver *solver, size_t count, double mass)
+{
+    EDIT(solver, birth_random(solver, count, mass));
+}

@@ -13,7 +13,7 @@
 #include "step/birth.h"
 #include "step/conic.h"
 
-enum { SPREAD = 256, DEEPEST = 16, PROBES = 32, MOST_HALVINGS = 100 };
+enum { SPREAD = 256, DEEPEST = 16, PROBES = 32, POWERS = 16, MOST_HALVINGS = 100 };
 
 typedef struct stiffness {
     double of_mass, of_point;
@@ -64,17 +64,42 @@ static cpgd_status largest_bend(worker *w, const double *g, const measure *sites
     return CPGD_OK;
 }
 
+/* The diagonal h of the Hessian of R. If that is not all of it, its largest eigenvalue throughout,
+ * by power iteration. */
+static cpgd_status bound_curvature(worker *w, const measure *nu, double *h)
+{
+    problem *p = w->problem;
+    bool diagonal;
+    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
+    if (diagonal)
+        return CPGD_OK;
+    SCRATCH(&w->scratch, double, v, p->features);
+    for (size_t k = 0; k < p->features; k++)
+        h[k] = cpgd__normal(&p->random);
+    double norm = sqrt(DENSE->dot(p->features, h, h));
+    for (int turn = 0; turn < POWERS && norm > 0; turn++) {
+        for (size_t k = 0; k < p->features; k++)
+            v[k] = h[k] / norm;
+        TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, nu->f, nu->g, v, h));
+        norm = sqrt(DENSE->dot(p->features, h, h));
+    }
+    for (size_t k = 0; k < p->features; k++)
+        h[k] = norm;
+    return CPGD_OK;
+}
+
 /* For a random g of covariance diag(h), u = <phi, g> has the variance K0. The product of the
  * gradients of two such u has the variance |K1|^2, in Frobenius's norm. So the adjoint alone gives
- * both, in any metric and dimension. `*stiffest` is the site of the largest K0. */
-static cpgd_status probe_diagonal(worker *w, const double *h, measure *sites, stiffness *out,
-                                  size_t *stiffest)
+ * both, in any metric and dimension. */
+static cpgd_status largest_diagonal(worker *w, const measure *nu, measure *sites, stiffness *out)
 {
     problem *p = w->problem;
     const size_t c = p->coordinates, count = sites->count;
     SCRATCH(&w->scratch, double, g, p->features);
     SCRATCH(&w->scratch, double, earlier, count *c);
     SCRATCH(&w->scratch, double, sums, 2 * count);
+    SCRATCH(&w->scratch, double, h, p->features);
+    TRY(bound_curvature(w, nu, h));
     ZERO(earlier, count * c);
     ZERO(sums, 2 * count);
     for (int probe = 0; probe < PROBES; probe++) {
@@ -89,29 +114,8 @@ static cpgd_status probe_diagonal(worker *w, const double *h, measure *sites, st
         COPY(earlier, sites->gradients, count * c);
         TRY(on_manifold(w, PROJECT, count, sites->points, earlier));
     }
-    for (size_t i = 0; i < count; i++)
-        *stiffest = sums[i] > sums[*stiffest] ? i : *stiffest;
-    *out = (stiffness){sums[*stiffest] / PROBES,
+    *out = (stiffness){DENSE->largest(count, sums) / PROBES,
                        DENSE->largest(count, sums + count) / sqrt(PROBES - 1)};
-    return CPGD_OK;
-}
-
-static cpgd_status largest_diagonal(worker *w, const measure *nu, measure *sites, stiffness *out)
-{
-    const problem *p = w->problem;
-    SCRATCH(&w->scratch, double, h, p->features);
-    bool diagonal;
-    size_t stiffest = 0;
-    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
-    TRY(probe_diagonal(w, h, sites, out, &stiffest));
-    if (diagonal || !(out->of_mass > 0))
-        return CPGD_OK;
-    /* h is only the mean curvature of this loss, and phi may lie where it is greater. */
-    SCRATCH(&w->scratch, double, phi, p->features);
-    TRY(cpgd__forward(w, 1, sites->points + stiffest * p->coordinates, &(double){1}, phi));
-    TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, nu->f, nu->g, phi, h));
-    const double excess = fmax(DENSE->dot(p->features, phi, h) / out->of_mass, 1);
-    *out = (stiffness){excess * out->of_mass, excess * out->of_point};
     return CPGD_OK;
 }
 

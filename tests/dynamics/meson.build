@@ -1,0 +1,3 @@
+foreach name : ['regimes', 'suggest']
+  programs += {'dynamics/' + name: files(name + '.c', 'problems.c')}
+endforeach
