@@ -10,6 +10,16 @@
 
 _Static_assert((int)ROW_QUANTUM == (int)LANES, "a row is whole vectors");
 
+/* Loads once. Left alone, gcc repeats an unaligned load in each product that uses it. */
+KERNEL vector load_once(const double *address)
+{
+    vector v = AT(address);
+#ifdef CPGD_BUILD_AVX2
+    __asm__("" : "+x"(v));
+#endif
+    return v;
+}
+
 /* The first `count` doubles at an address, at most LANES, and zeros after them. */
 KERNEL vector load_first(const double *address, size_t count)
 {
@@ -94,7 +104,7 @@ KERNEL void contract_tile(size_t n, size_t kinds, const weights *w, size_t k, si
         UNROLL
         for (size_t v = 0; v < n; v++) {
             const vector g =
-                v + 1 < n ? AT(entries + v * LANES) : load_first(entries + v * LANES, rest);
+                v + 1 < n ? load_once(entries + v * LANES) : load_first(entries + v * LANES, rest);
             UNROLL
             for (size_t a = 0; a < kinds; a++)
                 columns[a][v] += w->rows[1][a][row] * g;

@@ -118,6 +118,44 @@ static void phi_is_the_product_of_the_profiles(void **state)
     }
 }
 
+/* With no noise and a tiny lambda the minimiser is the truth. One source lies on both seams. */
+static void sources_are_found_on_a_torus(void **state)
+{
+    (void)state;
+    shape s = {2, {36, 40}, .widths = {0.9, 1.1}, .periodic = {1, 1}};
+    const double periods[] = {36, 40}, truth[] = {35.9, 0.2, 10.3, 20.6, 13.1, 23.2},
+                 masses[] = {1, 2, 3};
+    double image[36 * 40], points[6], found[3], gap;
+    cpgd_model *model;
+    cpgd_manifold *torus;
+    cpgd_loss *loss;
+    cpgd_solver *solver;
+    cpgd_outcome outcome;
+    cpgd_certificate kind;
+    assert_ok(build(&s, &model));
+    assert_ok(cpgd_model_forward(model, 3, truth, masses, image));
+    assert_ok(cpgd_manifold_torus_periods(2, periods, &torus));
+    assert_ok(cpgd_loss_squared(LENGTH(image), image, &loss));
+    assert_ok(cpgd_solver_new(torus, model, loss, 1e-4, &solver));
+    assert_ok(cpgd_solve(solver, &outcome));
+    assert_int_equal(outcome, CPGD_OPTIMAL);
+    assert_ok(cpgd_gap(solver, &gap, &kind));
+    assert_int_equal(kind, CPGD_CERTIFICATE_BOUNDED);
+    assert_ok(cpgd_get_particles(solver, 3, points, found));
+    assert_int_equal(cpgd_particle_count(solver), 3);
+    assert_near(found[0] * found[1] * found[2], 6, 1e-2);
+    for (size_t i = 0; i < 3; i++) {
+        const size_t source = (size_t)lround(found[i]) - 1;
+        assert_that(source < 3, "a mass is %g", found[i]);
+        for (size_t c = 0; c < 2; c++)
+            assert_near(points[2 * i + c], truth[2 * source + c], 1e-3);
+    }
+    cpgd_solver_free(solver);
+    cpgd_loss_free(loss);
+    cpgd_manifold_free(torus);
+    cpgd_model_free(model);
+}
+
 static void a_failed_call_leaves_no_trace(void **state)
 {
     (void)state;
@@ -181,9 +219,11 @@ static void a_short_table_has_no_bound(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(profiles_conform), cmocka_unit_test(phi_is_the_product_of_the_profiles),
-        cmocka_unit_test(a_failed_call_leaves_no_trace), cmocka_unit_test(bad_profiles_are_refused),
-        cmocka_unit_test(a_short_table_has_no_bound)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(profiles_conform),
+                                       cmocka_unit_test(phi_is_the_product_of_the_profiles),
+                                       cmocka_unit_test(sources_are_found_on_a_torus),
+                                       cmocka_unit_test(a_failed_call_leaves_no_trace),
+                                       cmocka_unit_test(bad_profiles_are_refused),
+                                       cmocka_unit_test(a_short_table_has_no_bound)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

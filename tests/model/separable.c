@@ -139,6 +139,73 @@ static void phi_matches_its_formula(void **state)
     match_formula(&(grid){2, {2100, 3}, .cutoff = {520, 1}}, 1);
 }
 
+/* Against each pair's own diagonal, which for a narrow profile can be far below the usual one. */
+static void points_at_the_reach_interact_less_than_asked(void **state)
+{
+    (void)state;
+    const double sigmas[] = {0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 1, 3},
+                 tolerances[] = {1e-3, 1e-5, 1e-12};
+    uint64_t seed = 9;
+    for (size_t s = 0; s < LENGTH(sigmas); s++) {
+        cpgd_model *model = build(&(grid){2, {90, 90}, .sigma = {sigmas[s], sigmas[s]}});
+        void *work;
+        assert_ok(model->ops.workspace_new(model->user, &work));
+        for (size_t trial = 0; trial < 3000; trial++) {
+            const double tolerance = tolerances[trial % 3], angle = uniform(&seed, 0, M_PI / 2);
+            double radii[2], x[4], blocks[3][3][3];
+            assert_ok(model->ops.reach(work, tolerance, radii));
+            for (size_t c = 0; c < 2; c++) { /* half of the pairs start on a wall */
+                x[c] = trial % 2 && c ? 0 : uniform(&seed, 0, 20);
+                x[2 + c] = x[c] + radii[c] * (c ? sin(angle) : cos(angle));
+            }
+            assert_ok(model->ops.interaction(work, 2, x, NULL, 0, 3, (size_t[]){0, 0, 1, 0, 1, 1},
+                                             (double *)blocks));
+            for (size_t a = 0; a < 3; a++)
+                for (size_t b = 0; b < 3; b++)
+                    assert_near(blocks[1][a][b], 0,
+                                tolerance * sqrt(blocks[2][a][a] * blocks[0][b][b]));
+        }
+        model->ops.workspace_free(work);
+        cpgd_model_free(model);
+    }
+}
+
+/* More points than one batch holds give the sum, and the list, of what they give in small calls. */
+static void batches_join_up(void **state)
+{
+    (void)state;
+    enum { COUNT = 1200, PART = 200, PIXELS = 2 * 1000 };
+    cpgd_model *model = build(&(grid){2, {2, 1000}, .sigma = {1, 80}});
+    void *work;
+    assert_ok(model->ops.workspace_new(model->user, &work));
+    static double x[COUNT][2], masses[COUNT], f[PIXELS], part[PIXELS], values[COUNT],
+        slopes[COUNT][2];
+    uint64_t seed = 3;
+    for (size_t i = 0; i < COUNT; i++) {
+        x[i][0] = uniform(&seed, 0, 2);
+        x[i][1] = uniform(&seed, 0, 1000);
+        masses[i] = normal(&seed);
+    }
+    assert_ok(model->ops.forward(work, COUNT, (double *)x, masses, f));
+    assert_ok(model->ops.adjoint(work, COUNT, (double *)x, f, values, (double *)slopes));
+    for (size_t first = 0; first < COUNT; first += PART) {
+        assert_ok(model->ops.adjoint(work, PART, (double *)x + 2 * first, f, part, part + PART));
+        for (size_t i = 0; i < PART; i++) {
+            assert_near(values[first + i], part[i], 1e-14);
+            assert_near(slopes[first + i][1], part[PART + 2 * i + 1], 1e-14);
+        }
+    }
+    for (size_t first = 0; first < COUNT; first += PART) {
+        assert_ok(model->ops.forward(work, PART, (double *)x + 2 * first, masses + first, part));
+        for (size_t k = 0; k < PIXELS; k++)
+            f[k] -= part[k];
+    }
+    for (size_t k = 0; k < PIXELS; k++)
+        assert_near(f[k], 0, 1e-14);
+    model->ops.workspace_free(work);
+    cpgd_model_free(model);
+}
+
 static void bad_arguments_are_named(void **state)
 {
     (void)state;
@@ -162,13 +229,21 @@ static void bad_arguments_are_named(void **state)
     assert_fails(cpgd_model_dirichlet(2, shape, (size_t[]){3, 4}, &model), refused, "cutoff[1]");
     assert_fails(cpgd_model_dirichlet(1, shape, (size_t[]){SIZE_MAX}, &model), refused,
                  "cutoff[0]");
+    assert_fails(cpgd_model_dirichlet(1, (size_t[]){1 << 30}, (size_t[]){1 << 28}, &model), refused,
+                 "limit");
+    assert_fails(cpgd_model_dirichlet(2, (size_t[]){2, 1 << 20}, (size_t[]){0, 1 << 18}, &model),
+                 refused, "limit");
     assert_null(model);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(gaussians_conform), cmocka_unit_test(tori_conform),
-        cmocka_unit_test(phi_matches_its_formula), cmocka_unit_test(bad_arguments_are_named)};
+        cmocka_unit_test(gaussians_conform),
+        cmocka_unit_test(tori_conform),
+        cmocka_unit_test(phi_matches_its_formula),
+        cmocka_unit_test(points_at_the_reach_interact_less_than_asked),
+        cmocka_unit_test(batches_join_up),
+        cmocka_unit_test(bad_arguments_are_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,15 +84,16 @@ static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size
 }
 
 /* A pixel adds 1/12 to the variance. At z deviations of the profiles' correlation, two slopes
- * interact by at most z^2 exp(-z^2 / 2); a wall that halves a diagonal entry costs the factor 2. */
+ * interact by at most z^2 exp(-z^2 / 2); walls that cut the diagonal entries cost the factor 3.
+ * The slope of a very narrow profile lies at the edges of its pixel, however far they are. */
 static double reach(const axis *line, double tolerance)
 {
     const gaussian *g = line->data;
-    const double level = 2 * log(2 / fmin(fmax(tolerance, DBL_MIN), 0.1));
+    const double level = 2 * log(3 / fmin(fmax(tolerance, DBL_MIN), 0.1));
     double square = 2 * level; /* the iteration falls to the root from above */
     for (int turn = 0; turn < 4; turn++)
         square = level + 2 * log(square);
-    return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12));
+    return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12)) + fmax(0, 1.5 - 2.5 * g->sigma);
 }
 
 const axis_kind cpgd__gaussian_kind = {.fill = fill, .reach = reach, .least_orders = 1};

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { PHASES = 16 }; /* points across one pixel at which the profile is measured */
+enum { PHASES = 16 }; /* points across one pixel at which a profile is measured, if they fit */
 
 typedef struct request {
     cpgd_profile_ops ops;
@@ -128,9 +128,10 @@ static cpgd_status measure(axis *line, arena *scratch)
 {
     profile *p = line->data;
     double x[PHASES], norms[2];
-    for (size_t i = 0; i < PHASES; i++)
-        x[i] = floor((double)line->pixels / 2) + (double)i / PHASES;
-    abscissae points = {PHASES, 1, 0, x};
+    const size_t phases = MIN(MAX(KEPT_ENTRIES / line->width, 2), PHASES);
+    for (size_t i = 0; i < phases; i++)
+        x[i] = floor((double)line->pixels / 2) + (double)i / (double)phases;
+    abscissae points = {phases, 1, 0, x};
     band windows = {0};
     TRY(cpgd__fill_band(line, scratch, scratch, &points, 2, &windows));
     SCRATCH(scratch, double, offsets, PHASES *windows.stride);
@@ -138,9 +139,9 @@ static cpgd_status measure(axis *line, arena *scratch)
     SCRATCH(scratch, double, squares, p->tail_count + 1);
     place(line, points, &windows, offsets);
     for (size_t n = 0; n < 2; n++) {
-        const double peak = DENSE->largest(PHASES * windows.stride, windows.rows[n]);
+        const double peak = DENSE->largest(phases * windows.stride, windows.rows[n]);
         ZERO(squares, p->tail_count + 1);
-        for (size_t at = 0; at < PHASES * windows.stride; at += windows.stride)
+        for (size_t at = 0; at < phases * windows.stride; at += windows.stride)
             record_tails(line->width, offsets + at, windows.rows[n] + at, peak, p->tail_count, sums,
                          squares);
         norms[n] = peak * sqrt(squares[0]);
