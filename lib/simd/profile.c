@@ -17,8 +17,8 @@ KERNEL vector swap_pairs(vector v)
 KERNEL void horner(size_t n, size_t terms, double offset, const double *rows, size_t pitch,
                    double *out)
 {
-    static const double inverses[MOST_TERMS] = {0, 1, 1. / 2, 1. / 3, 1. / 4,  1. / 5,  1. / 6,
-                                                1. / 7, 1. / 8, 1. / 9, 1. / 10, 1. / 11};
+    static const double inverses[MOST_TERMS] = {0,      1,      1. / 2, 1. / 3, 1. / 4,  1. / 5,
+                                                1. / 6, 1. / 7, 1. / 8, 1. / 9, 1. / 10, 1. / 11};
     vector sums[TILE];
     rows += (terms - 1) * pitch;
     UNROLL
@@ -72,7 +72,8 @@ static void taylor(const taylor_table *table, size_t order, size_t count, const 
         place(table, stride, length, x + first * step, step, out->starts + first, places, offsets);
         for (size_t k = 0; k < stride; k += TILE * LANES)
             WITH_TILE((stride - k) / LANES, for (size_t i = 0; i < length; i++)
-                      horner(n, terms, offsets[i], rows + k + places[i], pitch, windows + i * stride + k))
+                                                horner(n, terms, offsets[i], rows + k + places[i],
+                                                       pitch, windows + i * stride + k))
     }
 }
 
@@ -154,7 +155,8 @@ static void series(size_t terms, const double *coefficients, size_t count, const
     enum { CHAINS = 4, POINTS = CHAINS * LANES };
     for (size_t first = 0; first < count; first += POINTS) {
         const size_t length = count - first < POINTS ? count - first : POINTS;
-        vector c[CHAINS] = {{0}}, s[CHAINS] = {{0}}, real[CHAINS] = {{0}}, imaginary[CHAINS] = {{0}};
+        vector c[CHAINS] = {{0}}, s[CHAINS] = {{0}}, real[CHAINS] = {{0}},
+               imaginary[CHAINS] = {{0}};
         memcpy(c, cosines + first, length * sizeof(double));
         memcpy(s, sines + first, length * sizeof(double));
         for (size_t k = terms; k--;) {
@@ -170,4 +172,5 @@ static void series(size_t terms, const double *coefficients, size_t count, const
     }
 }
 
-const profile_kernels SIMD_TABLE(profile) = {taylor, harmonics, differentiate, analyse, synthesise, series};
+const profile_kernels SIMD_TABLE(profile) = {taylor,  harmonics,  differentiate,
+                                             analyse, synthesise, series};

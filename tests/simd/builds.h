@@ -8,7 +8,9 @@
 /* Two cmocka tests, whose state is the portable table and the one that this processor gets. */
 #define FOR_EACH_BUILD(test, name)                                                                 \
     {#test " (portable)", test, NULL, NULL, (void *)&cpgd__##name##_portable},                     \
-    {#test " (chosen)", test, NULL, NULL, (void *)SIMD_CHOOSE(name)}
+    {                                                                                              \
+#test " (chosen)", test, NULL, NULL, (void *)SIMD_CHOOSE(name)                             \
+    }
 
 /* Of exactly this length, so that a sanitizer sees any access past it. */
 static inline double *random_array(uint64_t *seed, size_t count)
