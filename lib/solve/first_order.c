@@ -1,22 +1,112 @@
+/* The end game by first derivatives alone: birth, quasi-Newton steps, and merges. */
 #include "solve/phases.h"
 
+#include "problem/interaction.h"
+#include "search/proof.h"
+#include "search/valleys.h"
 #include "simd/dense.h"
 #include "step/birth.h"
 #include "step/merge.h"
-#include "step/scaled.h"
+#include "step/quasi_newton.h"
 
-enum { STEPS = 50 };
+enum { STEPS = 200, FEWEST_BIRTHS = 8, CLUSTERINGS = 3 };
 
-cpgd_status cpgd__improve_by_descent(cpgd_solver *solver)
+/* A change of J that does not matter. J - min J is at most gap lambda |nu|, but where nothing can
+ * be proved the gap may never vanish: atoms rest on kinks, and noise has valleys without number.
+ * Such a solve is judged by J alone, to the square root of the tolerance. */
+static double negligible(const cpgd_solver *solver)
+{
+    const problem *p = &solver->problem;
+    const measure *nu = &solver->current;
+    if (cpgd__proof_kind(p) != CPGD_CERTIFICATE_NONE)
+        return 0;
+    const double size = p->lambda > 0 ? p->lambda * nu->total_mass : fabs(nu->objective);
+    return sqrt(solver->tolerance) * size;
+}
+
+static cpgd_status give_birth(cpgd_solver *solver)
 {
     worker *w = caller(solver);
-    measure *nu = &solver->current, *born = &solver->valleys;
+    measure *born = &solver->valleys;
+    if (!is_local(w->problem))
+        TRY(cpgd__keep_deepest(w, FEWEST_BIRTHS + solver->current.count / 4, 0, born));
     const double deepest = DENSE->least(born->count, born->variation);
     for (size_t i = 0; i < born->count; i++)
         born->masses[i] = sign_of(born->masses[i]) * born->variation[i] / deepest;
-    TRY(cpgd__give_birth(w, nu, born));
-    TRY(cpgd__scaled_steps(w, nu, &solver->trial, STEPS, &solver->course.stride));
-    solver->course.polished =
-        DENSE->largest(nu->count, nu->variation) <= 0.4 * solver->tolerance * solver->scale;
-    return cpgd__merge_met(w, nu, &solver->trial);
+    return cpgd__give_birth(w, &solver->current, born);
+}
+
+static cpgd_status descend(cpgd_solver *solver, measure *nu, bool *settled)
+{
+    quasi_newton run = {STEPS, 0.1 * solver->tolerance * solver->scale,
+                        .least_gain = 0.02 * negligible(solver)};
+    TRY(cpgd__quasi_newton(caller(solver), nu, &solver->trial, &run));
+    *settled = run.settled;
+    return CPGD_OK;
+}
+
+/* Joins the atoms within `radius`, and drops those that are light on that scale. */
+static cpgd_status coarsen(worker *w, const measure *nu, double radius, measure *fewer)
+{
+    TRY(cpgd__cluster(w, nu, radius, fewer));
+    const double light = 0.2 * radius * radius * nu->total_mass / (double)fewer->count;
+    for (size_t i = 0; i < fewer->count; i++)
+        if (fabs(fewer->masses[i]) < light)
+            fewer->masses[i] = 0;
+    cpgd__measure_filter(w->problem, fewer, NULL);
+    return CPGD_OK;
+}
+
+/* J hardly feels the spread of a cluster, so descent does not close it. This takes the coarsest
+ * clustering that is as good once it has descended in its turn. */
+static cpgd_status simplify(cpgd_solver *solver)
+{
+    measure *nu = &solver->current, *fewer = &solver->valleys;
+    const double ceiling = nu->objective + negligible(solver) / 2;
+    size_t tried = SIZE_MAX;
+    for (int level = 0; level < CLUSTERINGS && nu->count > 1; level++) {
+        TRY(coarsen(caller(solver), nu, ldexp(1, -level), fewer));
+        if (10 * fewer->count > 9 * nu->count)
+            break;
+        if (fewer->count == tried)
+            continue;
+        tried = fewer->count;
+        bool settled;
+        const cpgd_status status = descend(solver, fewer, &settled);
+        if (!is_refusal(status))
+            TRY(status);
+        if (status == CPGD_OK && fewer->objective <= ceiling) {
+            measure_swap(nu, fewer);
+            solver->course.polished = settled;
+            break;
+        }
+    }
+    return CPGD_OK;
+}
+
+/* One pass only halves a cluster. */
+static cpgd_status merge(cpgd_solver *solver)
+{
+    measure *nu = &solver->current;
+    for (size_t count = SIZE_MAX; nu->count < count;) {
+        count = nu->count;
+        TRY(cpgd__merge_met(caller(solver), nu, &solver->trial));
+    }
+    return cpgd__refresh(caller(solver), nu);
+}
+
+cpgd_status cpgd__improve_by_descent(cpgd_solver *solver)
+{
+    measure *nu = &solver->current;
+    course *c = &solver->course;
+    const double before = nu->objective;
+    TRY(give_birth(solver));
+    TRY(descend(solver, nu, &c->polished));
+    TRY(simplify(solver));
+    TRY(merge(solver));
+    if (fabs(before - nu->objective) < negligible(solver)) {
+        c->phase = FINISHED;
+        c->outcome = CPGD_STATIONARY;
+    }
+    return CPGD_OK;
 }

@@ -1,2 +1,2 @@
-sources += files('network.c', '../../analysis/network/function.c')
+sources += files('network.c', '../../analysis/network/function.c', '../../step/quasi_newton.c')
 kernel_sources += files('../../simd/activation.c')
