@@ -11,6 +11,8 @@ static const struct {
     const char *purpose;
 } SUBCOMMANDS[] = {
     {"deconvolve", deconvolve_main, "point sources in a signal, an image or a stack"},
+    {"mixture", mixture_main,
+     "the maximum-likelihood distribution of means, rates or probabilities"},
 };
 
 /* Weak, so that the command also links with another BLAS. */

@@ -3,5 +3,6 @@
 #define COMMAND_SUBCOMMANDS_H
 
 int deconvolve_main(int argc, const char **argv);
+int mixture_main(int argc, const char **argv);
 
 #endif

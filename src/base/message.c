@@ -63,6 +63,12 @@ void require(cpgd_status status)
         refuse("%s", cpgd_last_error());
 }
 
+void require_of(const char *file, cpgd_status status)
+{
+    if (status != CPGD_OK)
+        refuse("%s: %s", file, cpgd_last_error());
+}
+
 const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";

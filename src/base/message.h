@@ -23,6 +23,9 @@ _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);
 /* Refuses with the library's message unless its call succeeded. */
 void require(cpgd_status status);
 
+/* The same, where the library objects to the contents of this file. */
+void require_of(const char *file, cpgd_status status);
+
 /* The ending of a noun that is counted: "" or "s". */
 const char *plural(size_t count);
 

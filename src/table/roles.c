@@ -45,6 +45,8 @@ size_t column_named(const table *source, const char *name)
 
 static size_t chosen_column(const table *source, const role *part)
 {
+    if (part->optional && strcmp(part->chosen, NO_ROLE) == 0)
+        return NO_COLUMN;
     const size_t named = column_named(source, part->chosen);
     if (named != NO_COLUMN || (part->optional && strcasecmp(part->chosen, "none") == 0))
         return named;
@@ -237,6 +239,11 @@ size_t roles_read(table *source, size_t count, role *roles)
         for (size_t row = 0; row < source->rows; row++)
             part->values[row] = part->kind == ROLE_TIMES ? read_time(source, row, part)
                                                          : table_number(source, row, part->column);
+        for (size_t row = 0; part->kind == ROLE_ERRORS && row < source->rows; row++)
+            if (part->values[row] <= 0)
+                table_refuse(source, row, part->column,
+                             "cannot be a standard error, which is above 0; leave the cell empty "
+                             "to skip the row");
         if (part->dates)
             note("%s: the %s is a date, so its unit is the day", source->file, part->name);
     }

@@ -6,11 +6,14 @@
 
 typedef enum role_kind {
     ROLE_NUMBERS,
-    ROLE_TIMES, /* numbers, or ISO dates, which become days since 1970 began */
-    ROLE_LABELS /* any text; each value is an index into `labels` */
+    ROLE_ERRORS, /* standard errors, which are above 0 */
+    ROLE_TIMES,  /* numbers, or ISO dates, which become days since 1970 began */
+    ROLE_LABELS  /* any text; each value is an index into `labels` */
 } role_kind;
 
 #define NO_COLUMN SIZE_MAX
+#define NO_ROLE "" /* as `chosen`, it leaves an optional role without a column */
+#define ERROR_ALIASES "*err *err[!a-z]* *error* err_* e_* se *_se sd std stddev sigma* unc* dy"
 
 typedef struct role {
     const char *name;    /* the column's usual name, and that of the option that chooses it */

@@ -1,0 +1,119 @@
+#include "mixture/samples.h"
+
+#include "base/memory.h"
+#include "table/roles.h"
+
+#include <math.h>
+
+enum { VALUE, SCALE, COUNT, ROLES };
+
+family samples_family(const sample_options *given)
+{
+    static const char *const names[] = {"gaussian", "poisson", "binomial", NULL};
+    if (!given->family)
+        refuse("mixture needs --family gaussian, poisson or binomial");
+    const family kind = (family)option_choice("family", given->family, names);
+    if (kind != GAUSSIAN && (given->error || !isnan(given->sigma)))
+        refuse("--%s is only for --family gaussian", given->error ? "error" : "sigma");
+    if (kind != BINOMIAL && given->trials)
+        refuse("--trials is only for --family binomial");
+    if (given->error && !isnan(given->sigma))
+        refuse("give either --error, a column of standard errors, or --sigma, one for all rows");
+    return kind;
+}
+
+static void describe_roles(family kind, const sample_options *given, const table *source,
+                           role *roles)
+{
+    const bool has_errors = kind == GAUSSIAN && isnan(given->sigma);
+    if (has_errors && source->columns == 1)
+        refuse("%s has no column of standard errors; --sigma gives one for all rows", source->file);
+    roles[VALUE] = (role){.name = "value",
+                          .aliases = kind == BINOMIAL ? "values success* k" : "values estimate*",
+                          .chosen = given->value};
+    if (kind == BINOMIAL)
+        roles[SCALE] = (role){.name = "trials", .aliases = "*trial* n", .chosen = given->trials};
+    else
+        roles[SCALE] = (role){.name = "error",
+                              .aliases = ERROR_ALIASES,
+                              .chosen = has_errors ? given->error : NO_ROLE,
+                              .kind = ROLE_ERRORS,
+                              .optional = !has_errors};
+    /* A lone column is the value, whatever its name. One without a name, beside values whose error
+     * is given, is as likely their errors as their counts. */
+    const bool may_count =
+        source->columns > 1 && (source->names || kind != GAUSSIAN || isnan(given->sigma));
+    roles[COUNT] = (role){.name = "count",
+                          .aliases = "counts freq frequency weight weights",
+                          .chosen = given->count || may_count ? given->count : NO_ROLE,
+                          .optional = true};
+}
+
+static bool is_whole(double value, double least)
+{
+    return value >= least && value == floor(value);
+}
+
+/* The library refuses the same, but knows nothing of lines. */
+static void check_row(family kind, const table *source, const role *roles, size_t row)
+{
+    const double value = roles[VALUE].values[row];
+    if (kind != GAUSSIAN && !is_whole(value, 0))
+        table_refuse(source, row, roles[VALUE].column,
+                     "is not a number of events: a whole number, 0 or more");
+    if (kind == BINOMIAL && !is_whole(roles[SCALE].values[row], 1))
+        table_refuse(source, row, roles[SCALE].column,
+                     "is not a number of trials: a whole number, 1 or more");
+    if (kind == BINOMIAL && value > roles[SCALE].values[row])
+        table_refuse(source, row, roles[VALUE].column, "is more than the row's trials");
+    if (roles[COUNT].values && roles[COUNT].values[row] < 0)
+        table_refuse(source, row, roles[COUNT].column, "is a negative count");
+}
+
+static cpgd_status pose(samples *self)
+{
+    if (self->kind == POISSON)
+        return cpgd_mixture_poisson(self->rows, self->values, self->counts, &self->mixture);
+    return (self->kind == GAUSSIAN ? cpgd_mixture_gaussian : cpgd_mixture_binomial)(
+        self->rows, self->values, self->scales, self->counts, &self->mixture);
+}
+
+samples samples_read(const options *common, const sample_options *given)
+{
+    samples self = {.kind = samples_family(given)};
+    input in = input_open(common->input);
+    table source = table_read(&in, &common->table);
+    role roles[ROLES];
+    describe_roles(self.kind, given, &source, roles);
+    roles_assign(&source, ROLES, roles);
+    self.skipped = roles_read(&source, ROLES, roles);
+    self.rows = source.rows;
+    self.values = roles[VALUE].values;
+    self.scales = roles[SCALE].values;
+    self.counts = roles[COUNT].values;
+    self.lines = allocate(self.rows, sizeof *self.lines);
+    if (!isnan(given->sigma))
+        self.scales = allocate(self.rows, sizeof *self.scales);
+    for (size_t row = 0; row < self.rows; row++) {
+        check_row(self.kind, &source, roles, row);
+        self.lines[row] = source.body[row].line;
+        self.total += samples_count(&self, row);
+        if (!isnan(given->sigma))
+            self.scales[row] = given->sigma;
+    }
+    if (self.total == 0)
+        refuse("%s: every row has a count of 0", source.file);
+    /* First, so that the problem is built in the table's memory. */
+    table_free(&source);
+    require_of(in.name, pose(&self));
+    return self;
+}
+
+void samples_free(samples *self)
+{
+    free(self->values);
+    free(self->scales);
+    free(self->counts);
+    free(self->lines);
+    cpgd_mixture_free(self->mixture);
+}
