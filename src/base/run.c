@@ -111,14 +111,27 @@ static int on_step(void *user, size_t step, double objective, double gap)
     return run_interruption(self) != CPGD_RUNNING;
 }
 
+static cpgd_status solve_plainly(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
+{
+    (void)user;
+    return cpgd_solve(solver, outcome);
+}
+
 cpgd_status run_solve(run *self, cpgd_solver *solver, verdict *out)
 {
-    *out = (verdict){.objective = NAN, .gap = NAN, .lambda = cpgd_lambda(solver)};
+    return run_solve_by(self, solve_plainly, NULL, solver, out);
+}
+
+cpgd_status run_solve_by(run *self, solve_method *method, void *user, cpgd_solver *solver,
+                         verdict *out)
+{
+    *out = (verdict){.objective = NAN, .gap = NAN};
     has_work_to_save = true;
     require(cpgd_set_tolerance(solver, self->options.tolerance));
     require(cpgd_set_seed(solver, self->options.seed));
     require(cpgd_set_progress(solver, on_step, self));
-    cpgd_status status = cpgd_solve(solver, &out->outcome);
+    cpgd_status status = method(user, solver, &out->outcome);
+    out->lambda = cpgd_lambda(solver);
     if (status == CPGD_OK)
         status = cpgd_objective(solver, &out->objective);
     /* Someone who stops the run does not want to wait for one more search of the domain. */

@@ -44,6 +44,11 @@ bool run_progress_due(run *self);
  * several threads may call this at once. */
 cpgd_status run_solve(run *self, cpgd_solver *solver, verdict *out);
 
+/* The same, with another call in place of cpgd_solve, such as cpgd_estimate_solve. */
+typedef cpgd_status solve_method(void *user, cpgd_solver *solver, cpgd_outcome *outcome);
+cpgd_status run_solve_by(run *self, solve_method *method, void *user, cpgd_solver *solver,
+                         verdict *out);
+
 bool outcome_is_solved(cpgd_outcome outcome);
 
 /* Why a solve ended short of the tolerance, in words. */
