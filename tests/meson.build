@@ -1,4 +1,7 @@
-test_dep = declare_dependency(dependencies: [cpgd_internal_dep, cmocka],
+test_support = static_library('test_support', 'support/domains.c', 'support/oracle.c',
+                              'support/scene.c', dependencies: [cpgd_internal_dep, cmocka],
+                              build_by_default: false)
+test_dep = declare_dependency(link_with: test_support, dependencies: [cpgd_internal_dep, cmocka],
                               include_directories: include_directories('.'))
 # Tests run side by side, so BLAS must not start threads of its own.
 test_env = {'OPENBLAS_NUM_THREADS': '1'}

@@ -163,9 +163,10 @@ static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count
     TRY(retract(self, scratch, count, vectors, moved));
     shortfall(count, c, vectors, points, moved, rest);
     for (size_t e = 0; e < count * c; e += c) {
-        for (size_t k = e; k < e + c; k++) /* rounding is no wall */
-            rest[k] = fabs(rest[k]) > 1e-15 * fabs(points[k]) ? rest[k] : 0;
-        if (DENSE->largest(c, rest + e) > 1e-3 * DENSE->largest(c, vectors + e))
+        bool stopped = false; /* judged for each coordinate, since their units may differ */
+        for (size_t k = e; k < e + c; k++)
+            stopped |= fabs(rest[k]) > 1e-3 * fabs(vectors[k]) + 1e-15 * fabs(points[k]);
+        if (stopped)
             DENSE->add_scaled(c, -1, rest + e, vectors + e);
     }
     return CPGD_OK;

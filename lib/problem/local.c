@@ -4,6 +4,7 @@
 #include "problem/measure.h"
 #include "problem/operator.h"
 #include "problem/resolution.h"
+#include "simd/dense.h"
 
 /* In resolutions: a move that finds a wall, and the step of a difference quotient. */
 static const double touch = 1e-8, difference_step = 1e-6;
@@ -29,45 +30,73 @@ static void flat_frame(const problem *p, const double *point, const double *grad
     }
 }
 
-/* Takes the direction `normal` out of the span of one frame. A reflection turns the frame until
- * its nearest vector is that direction, and the others stay orthonormal. */
-static void remove_direction(size_t d, size_t c, double *normal, double *frame)
+/* The functions from here to curved_frames keep frames in resolutions, where units do not matter.
+ */
+
+static double normalise(size_t c, double *vector)
 {
-    size_t nearest = 0;
-    double inside = 0;
+    const double length = sqrt(dot(c, vector, vector));
+    for (size_t k = 0; k < c && length > 0; k++)
+        vector[k] /= length;
+    return length;
+}
+
+static void orthonormalise(size_t d, size_t c, double *frame)
+{
     for (size_t a = 0; a < d; a++) {
-        inside = hypot(inside, dot(c, frame + a * c, normal));
-        if (fabs(dot(c, frame + a * c, normal)) > fabs(dot(c, frame + nearest * c, normal)))
-            nearest = a;
-    }
-    if (inside <= 0.5 * sqrt(dot(c, normal, normal)))
-        return;
-    const double scale =
-        copysign(1 / sqrt(dot(c, normal, normal)), dot(c, frame + nearest * c, normal));
-    for (size_t k = 0; k < c; k++)
-        normal[k] = scale * normal[k] + frame[nearest * c + k];
-    ZERO(frame + nearest * c, c);
-    for (size_t a = 0; a < d; a++) {
-        const double share = 2 * dot(c, frame + a * c, normal) / dot(c, normal, normal);
-        for (size_t k = 0; k < c; k++)
-            frame[a * c + k] -= share * normal[k];
+        for (size_t b = 0; b < a; b++)
+            DENSE->add_scaled(c, -dot(c, frame + a * c, frame + b * c), frame + b * c,
+                              frame + a * c);
+        normalise(c, frame + a * c);
     }
 }
 
-/* A very short move downhill within the span of the frame. */
-static void downhill(const problem *p, const double *frame, const double *gradient, double *move)
+/* out = the part of `vector` in the span of the frame. Returns the frame vector nearest to it. */
+static size_t within_frame(size_t d, size_t c, const double *frame, const double *vector,
+                           double *out)
 {
-    const size_t c = p->coordinates;
-    ZERO(move, c);
-    for (size_t a = 0; a < p->dimension; a++) {
-        const double length = cpgd__scaled_norm(p, frame + a * c);
-        const double share = length > 0 ? dot(c, frame + a * c, gradient) / (length * length) : 0;
-        for (size_t k = 0; k < c; k++)
-            move[k] -= share * frame[a * c + k];
+    size_t nearest = 0;
+    double largest = -1;
+    ZERO(out, c);
+    for (size_t a = 0; a < d; a++) {
+        const double share = dot(c, frame + a * c, vector);
+        DENSE->add_scaled(c, share, frame + a * c, out);
+        nearest = fabs(share) > largest ? a : nearest;
+        largest = MAX(largest, fabs(share));
     }
-    const double length = cpgd__scaled_norm(p, move);
-    for (size_t k = 0; k < c && length > 0; k++)
-        move[k] *= touch / length;
+    return nearest;
+}
+
+/* Takes a wall's unit normal out of the span of a frame, unless it is orthogonal to it already. A
+ * reflection turns the nearest frame vector into that direction, and the rest stay orthonormal. */
+static bool remove_direction(size_t d, size_t c, const double *normal, double *mirror,
+                             double *frame)
+{
+    double *nearest = frame + c * within_frame(d, c, frame, normal, mirror);
+    if (normalise(c, mirror) < 1e-4)
+        return false;
+    DENSE->add_scaled(c, sign_of(dot(c, nearest, mirror)), nearest, mirror);
+    normalise(c, mirror);
+    ZERO(nearest, c);
+    for (size_t a = 0; a < d; a++)
+        DENSE->add_scaled(c, -2 * dot(c, frame + a * c, mirror), mirror, frame + a * c);
+    return true;
+}
+
+/* A very short move downhill within the span of the frame, or along the frame if that is level. */
+static void downhill(const problem *p, const double *frame, const double *gradient, double *spare,
+                     double *move)
+{
+    const size_t c = p->coordinates, d = p->dimension;
+    for (size_t k = 0; k < c; k++)
+        spare[k] = -gradient[k] * p->lengths[k];
+    normalise(c, spare);
+    for (size_t a = 0; a < d; a++)
+        DENSE->add_scaled(c, 1e-12, frame + a * c, spare);
+    within_frame(d, c, frame, spare, move);
+    normalise(c, move);
+    for (size_t k = 0; k < c; k++)
+        move[k] *= touch * p->lengths[k];
 }
 
 /* What a wall takes from a move downhill is its normal. At a corner that is a blend of normals,
@@ -78,21 +107,22 @@ static cpgd_status remove_walls(worker *w, local *at)
     const size_t c = p->coordinates, d = p->dimension;
     SCRATCH(&w->scratch, double, wanted, at->count *c);
     SCRATCH(&w->scratch, double, allowed, at->count *c);
+    SCRATCH(&w->scratch, double, spare, c);
     bool blocked = true;
     for (size_t round = 0; round < d && blocked; round++) {
         for (size_t i = 0; i < at->count; i++)
-            downhill(p, at->frames + i * d * c, at->gradients + i * c, wanted + i * c);
+            downhill(p, at->frames + i * d * c, at->gradients + i * c, spare, wanted + i * c);
         COPY(allowed, wanted, at->count * c);
         TRY(on_manifold(w, WALLS, at->count, at->points, allowed));
         blocked = false;
         for (size_t i = 0; i < at->count; i++) {
             double *normal = wanted + i * c;
-            for (size_t k = 0; k < c; k++)
-                normal[k] -= allowed[i * c + k];
-            if (cpgd__scaled_norm(p, normal) > 0) {
-                remove_direction(d, c, normal, at->frames + i * d * c);
-                blocked = true;
+            for (size_t k = 0; k < c; k++) {
+                normal[k] = (normal[k] - allowed[i * c + k]) / (touch * p->lengths[k]);
+                normal[k] = fabs(normal[k]) > 2 ? 0 : normal[k]; /* a seam, not a wall */
             }
+            if (normalise(c, normal) > 1e-4)
+                blocked |= remove_direction(d, c, normal, spare, at->frames + i * d * c);
         }
     }
     return CPGD_OK;
@@ -101,16 +131,17 @@ static cpgd_status remove_walls(worker *w, local *at)
 static cpgd_status curved_frames(worker *w, local *at)
 {
     const problem *p = w->problem;
-    const size_t c = p->coordinates;
+    const size_t c = p->coordinates, d = p->dimension;
     const arena_mark mark = mark_of(&w->scratch);
     TRY(on_manifold(w, FRAME, at->count, at->points, at->frames));
+    for (size_t e = 0; e < at->count * d * c; e++)
+        at->frames[e] /= p->lengths[e % c];
+    for (size_t i = 0; i < at->count; i++)
+        orthonormalise(d, c, at->frames + i * d * c);
     if (p->manifold->has_walls)
         TRY(remove_walls(w, at));
-    for (double *row = at->frames; row < at->frames + at->count * p->dimension * c; row += c) {
-        const double length = cpgd__scaled_norm(p, row);
-        for (size_t k = 0; k < c && length > 0; k++)
-            row[k] /= length;
-    }
+    for (size_t e = 0; e < at->count * d * c; e++)
+        at->frames[e] *= p->lengths[e % c];
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
 }

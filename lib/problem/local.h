@@ -10,8 +10,8 @@ typedef struct local {
     const double *signs;     /* [count]: numbers whose sign bit tells the copy */
     const double *gradients; /* [count][coordinates]: of J' on that copy */
 
-    /* Frame vectors are orthogonal and one resolution long. One along which descent would push
-     * through a wall is zero, so a step in the frame keeps the point on its wall. */
+    /* Frames are orthonormal when lengths are in resolutions. A vector along which descent would
+     * push through a wall is zero, so a step in the frame keeps the point on its wall. */
     double *frames;   /* [count][dimension][coordinates] */
     double *slopes;   /* [count][dimension] */
     double *hessians; /* [count][dimension][dimension] */

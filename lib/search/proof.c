@@ -113,7 +113,7 @@ static cpgd_status scan_panels(worker *w, const proof *s, const region *first, c
 static void extract(const panel_basis *b, const size_t *counts, size_t index, const double *scan,
                     region *r, double *values)
 {
-    size_t strides[MOST_CHART_AXES], digits[MOST_CHART_AXES] = {0};
+    size_t strides[MOST_CHART_AXES] = {0}, digits[MOST_CHART_AXES] = {0};
     for (size_t a = b->dimension, stride = 1; a-- > 0; index /= counts[a]) {
         strides[a] = stride;
         scan += index % counts[a] * ORDER * stride;

@@ -105,8 +105,10 @@ static cpgd_status keep_convex(worker *w, const measure *nu, const neighbours *n
     SCRATCH(&w->scratch, double, values, nu->count);
     size_t matched = 0;
     for (size_t i = 0; i < nu->count; i++)
-        if (leaders[i] != i)
-            COPY(centres + c * matched++, joined->points + leaders[i] * c, c);
+        if (leaders[i] != i) {
+            COPY(centres + c * matched, joined->points + leaders[i] * c, c);
+            matched++;
+        }
     TRY(cpgd__adjoint(w, matched, centres, nu->g, values, NULL));
     *count = 0;
     for (size_t n = 0; n < near->count; n++) {

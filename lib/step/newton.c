@@ -51,7 +51,7 @@ static cpgd_status mark_active(worker *w, const measure *nu, const local *all, d
         active[i] = violates[i] = violation_of(nu, all, p->dimension, i) > 0.3 * target;
         count += active[i];
     }
-    if (!is_local(p) || count > nu->count * 0.7) {
+    if (!is_local(p) || 10 * count > 7 * nu->count) {
         memset(active, true, nu->count);
         return CPGD_OK;
     }
@@ -157,10 +157,12 @@ static cpgd_status take_step(worker *w, newton *s)
     TRY(on_manifold(w, RETRACT, m->at.count, s->moves, points));
     for (size_t i = 0; i < m->at.count; i++)
         COPY(s->trial->points + s->atoms[i] * c, points + i * c, c);
-    if (p->manifold->is_flat) { /* a wall may have cut a move short */
-        COPY(s->moves, points, m->at.count * c);
-        TRY(on_manifold(w, DIFFERENCE, m->at.count, m->at.points, s->moves));
-    }
+    /* A wall may have cut a move short. A much longer one has only crossed an unknown seam. */
+    TRY(on_manifold(w, DIFFERENCE, m->at.count, m->at.points, points));
+    for (size_t e = 0; e < m->at.count * c; e += c)
+        if (p->manifold->is_flat ||
+            cpgd__scaled_norm(p, points + e) < 2 * cpgd__scaled_norm(p, s->moves + e))
+            COPY(s->moves + e, points + e, c);
     DENSE->add_scaled(term_count(p), 1, m->step + m->at.count * q, s->trial->coefficients);
     return cpgd__evaluate(w, s->trial);
 }

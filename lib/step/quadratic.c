@@ -22,8 +22,9 @@ static void add_bending(const measure *nu, quadratic *s, size_t i)
         block[0] = MAX(block[0], 1e-3 * fabs(s->gradient[i * q]) / MAX(mass, typical));
     for (size_t a = 0; a < q; a++)
         s->own[i * q + a] = block[a * q + a];
-    for (size_t e = 0; e < d * d && mass > 0; e++)
-        block[(e / d + 1) * q + e % d + 1] += s->at.hessians[i * d * d + e] / mass;
+    for (size_t a = 0; a < d && mass > 0; a++)
+        for (size_t b = 0; b < d; b++)
+            block[(a + 1) * q + b + 1] += s->at.hessians[(i * d + a) * d + b] / mass;
 }
 
 cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *variation,
@@ -159,13 +160,15 @@ cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *s)
         const double mass = fabs(s->at.signs[i]), *step = s->step + i * q;
         double *own = change + i * q;
         own[0] += w->problem->lambda;
-        for (size_t e = 0; e < d * d && mass > 0; e++)
-            own[1 + e / d] += s->at.hessians[i * d * d + e] * step[1 + e % d] / mass;
+        for (size_t a = 0; a < d && mass > 0; a++)
+            for (size_t b = 0; b < d; b++)
+                own[a + 1] += s->at.hessians[(i * d + a) * d + b] * step[b + 1] / mass;
         for (size_t a = 0; a < q; a++)
             own[a] = is_held(s, i, a) ? 0 : own[a] + s->factor.diagonal[i * q + a] * step[a];
     }
     cpgd__cholesky_apply(&s->factor, change);
-    for (size_t e = 0; e < s->length; e++)
-        s->step[e] -= e < atoms * q && is_held(s, e / q, e % q) ? 0 : change[e];
+    for (size_t i = 0, e = 0; i < s->matrix->nodes; i++)
+        for (size_t a = 0; a < q; a++, e++)
+            s->step[e] -= i < atoms && is_held(s, i, a) ? 0 : change[e];
     return CPGD_OK;
 }

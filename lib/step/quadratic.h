@@ -24,14 +24,14 @@ typedef struct quadratic {
 /* Completes a model whose `at` has frames and whose `damping` is set. `variation` is J' at the
  * atoms, and K has the relative `accuracy`. */
 cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *variation,
-                                  double accuracy, quadratic *model);
+                                  double accuracy, quadratic *s);
 
 /* Sets `step`, `image` and `dead` for the present damping. */
-void cpgd__quadratic_solve(quadratic *model);
+void cpgd__quadratic_solve(quadratic *s);
 
 /* Corrects `step`, given the gradient `g` of R at its end, for what the bending of phi added to the
  * fit. Close atoms lie in a narrow, curved valley of J, which a straight step leaves at once. */
-cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *model);
+cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *s);
 
 /* The factor that turns an atom's unknowns into its move. */
 static inline double move_per_unknown(double mass, double new_mass)

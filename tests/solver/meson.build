@@ -1,0 +1,1 @@
+programs += {'solver/soak': files('soak.c')}

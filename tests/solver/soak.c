@@ -1,0 +1,48 @@
+/* Random problems over manifolds, models, losses, scales and lambda, each checked by brute force.
+ *
+ *     solver_soak [FIRST COUNT]
+ *
+ * Without arguments it runs a few, all of which must be certified. With them, 99.9% must. */
+#include "support/scene.h"
+
+#include <stdio.h>
+
+static uint64_t first = 0, count = 60;
+
+static bool certified(uint64_t seed)
+{
+    scene s = scene_at_random(seed);
+    scene_start(&s, seed);
+    cpgd_outcome outcome = CPGD_RUNNING;
+    const bool failed = cpgd_solve(s.solver, &outcome) != CPGD_OK;
+    const double gap = failed ? NAN : scene_gap(&s, 8);
+    if (outcome != CPGD_OPTIMAL || gap > 1e-6)
+        printf("seed %llu: %s, kernel %d, misfit %d, signed %d, offset %d, fraction %.2g: %s, gap "
+               "%.2g\n",
+               (unsigned long long)seed, s.domain.name, s.kernel, s.misfit, s.is_signed,
+               s.has_offset, s.fraction, failed ? cpgd_last_error() : cpgd_outcome_name(outcome),
+               gap);
+    scene_end(&s);
+    assert_false(outcome == CPGD_OPTIMAL && gap > 1e-6);
+    return outcome == CPGD_OPTIMAL;
+}
+
+static void random_problems_are_certified_truly(void **state)
+{
+    (void)state;
+    size_t missed = 0;
+    for (uint64_t seed = first; seed < first + count; seed++)
+        missed += !certified(seed);
+    printf("%zu of %llu not certified\n", missed, (unsigned long long)count);
+    assert_true(missed <= count / 1000);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3) {
+        first = strtoull(argv[1], NULL, 10);
+        count = strtoull(argv[2], NULL, 10);
+    }
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_problems_are_certified_truly)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
