@@ -1,0 +1,135 @@
+#include "analysis/statistics/field.h"
+
+#include "problem/interaction.h"
+#include "problem/resolution.h"
+#include "problem/terms.h"
+#include "simd/dense.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+enum { FIELD_SAMPLES = 48 };
+
+cpgd_status cpgd__whole_frames(worker *w, const measure *nu, local *at)
+{
+    const size_t c = w->problem->coordinates;
+    SCRATCH(&w->scratch, double, outwards, nu->count *c);
+    for (size_t e = 0; e < nu->count * c; e++) {
+        const axis *along = &w->problem->manifold->axes[e % c];
+        outwards[e] = along->kind == WALLED ? 2 * nu->points[e] - along->lower - along->upper : 0;
+    }
+    *at = (local){nu->count, nu->points, nu->masses, .gradients = outwards};
+    return cpgd__local_frames(w, at);
+}
+
+cpgd_status cpgd__atom_blocks(worker *w, cpgd_loss *loss, const measure *nu, const local *at,
+                              block_matrix *out)
+{
+    problem *p = w->problem;
+    cpgd_loss *own_loss = p->loss;
+    terms *own_terms = p->terms;
+    p->loss = loss;
+    p->terms = NULL;
+    const cpgd_status status = cpgd__interaction(w, nu, at, 1e-2, out);
+    p->loss = own_loss;
+    p->terms = own_terms;
+    return status;
+}
+
+/* The diagonal blocks of K at scattered points are the covariances of the field and its slopes. */
+static cpgd_status sample_covariances(worker *w, const measure *nu)
+{
+    problem *p = w->problem;
+    measure samples = {.count = FIELD_SAMPLES};
+    TAKE(&w->scratch, samples.points, FIELD_SAMPLES * p->coordinates);
+    TAKE(&w->scratch, samples.masses, FIELD_SAMPLES);
+    ZERO(samples.masses, FIELD_SAMPLES);
+    generator random;
+    cpgd__seed(&random, 0);
+    TRY(cpgd__spread_points(w, &random, FIELD_SAMPLES, samples.points));
+    local at;
+    TRY(cpgd__whole_frames(w, &samples, &at));
+    return cpgd__atom_blocks(w, p->loss, nu, &at, &p->hessian);
+}
+
+/* The length of an axis in correlation lengths of the field over its own deviation. */
+static double correlation_span(const problem *p, size_t axis_number)
+{
+    const size_t q = p->dimension + 1, a = axis_number + 1;
+    double total = 0;
+    for (size_t i = 0; i < FIELD_SAMPLES; i++) {
+        const double *k = p->hessian.blocks + i * q * q;
+        total += k[0] > 0 ? sqrt(MAX(k[a * q + a] - k[a] / k[0] * k[a], 0) / k[0]) : 0;
+    }
+    return p->spans[axis_number] * total / FIELD_SAMPLES;
+}
+
+/* The harmonic mean of the variances: under a Poisson loss, that of the mean count. Edges and masks
+ * would dominate it if it had no bound. */
+static double typical_deviation(size_t count, double *deviations)
+{
+    const double median = gsl_stats_median(deviations, 1, count);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += pow(MIN(median / deviations[i], 4), 2);
+    return count ? median / sqrt(sum / (double)count) : 0;
+}
+
+cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
+{
+    const problem *p = w->problem;
+    const size_t q = p->dimension + 1;
+    if (p->dimension > MOST_CHART_AXES)
+        return FAIL(CPGD_ERROR_STATE,
+                    "False alarms can be counted in at most %d dimensions, and there are %zu.",
+                    MOST_CHART_AXES, p->dimension);
+    const arena_mark mark = mark_of(&w->scratch);
+    TRY(cpgd__resolve(w));
+    TRY(sample_covariances(w, nu));
+    cpgd__release(&w->scratch, mark);
+    double deviations[FIELD_SAMPLES];
+    size_t seen = 0;
+    for (size_t i = 0; i < FIELD_SAMPLES; i++) {
+        deviations[seen] = sqrt(p->hessian.blocks[i * q * q]);
+        seen += deviations[seen] > 0;
+    }
+    *out = (field){.largest = DENSE->largest(seen, deviations),
+                   .typical = typical_deviation(seen, deviations),
+                   .volumes = {p->manifold->is_signed ? 2 : 1}};
+    for (size_t a = 0; a < p->dimension; a++) {
+        const double span = correlation_span(p, a);
+        const bool closed = p->manifold->is_flat && p->manifold->axes[a].kind == PERIODIC;
+        for (size_t j = a + 2; j-- > 0;)
+            out->volumes[j] = (closed ? 0 : out->volumes[j]) + (j ? span * out->volumes[j - 1] : 0);
+    }
+    return CPGD_OK;
+}
+
+/* The expected Euler characteristic of the set where a Student field exceeds t, with each density
+ * replaced by its leading term, which is larger. */
+static double expected_peaks(const field *of, double t, double freedom)
+{
+    double sum = 0;
+    for (size_t j = MOST_CHART_AXES + 1; j-- > 0;)
+        sum = sum * t / sqrt(2 * M_PI) + of->volumes[j];
+    const double decay = isinf(freedom) ? t * t : (freedom - 1) * log1p(t * t / freedom);
+    return sum / (t * sqrt(2 * M_PI)) * exp(-decay / 2);
+}
+
+double cpgd__height(const field *of, double peaks, double freedom)
+{
+    double low = 1, high = 1e9;
+    if (freedom <= 1 || expected_peaks(of, high, freedom) > peaks)
+        return INFINITY;
+    while (high > low * (1 + 1e-9)) {
+        const double middle = sqrt(low * high);
+        *(expected_peaks(of, middle, freedom) > peaks ? &low : &high) = middle;
+    }
+    return high;
+}
+
+cpgd_status cpgd__require_probability(double probability)
+{
+    REQUIRE(probability >= 1e-100 && probability <= 0.5,
+            "The probability of a false alarm is %g; it must be from 1e-100 to 0.5.", probability);
+    return CPGD_OK;
+}

@@ -1,0 +1,27 @@
+/* How large the noise is. */
+#ifndef CPGD_STATISTICS_NOISE_H
+#define CPGD_STATISTICS_NOISE_H
+
+#include "problem/local.h"
+#include "problem/measure.h"
+
+/* What the residuals g / sqrt(h) of a fit say. Their variance is
+ *     noise^2 + slope max(0, f - knee),
+ * with a slope only where they clearly grow with the fit, as under shot noise. */
+typedef struct residuals {
+    double observations; /* those that are not masked */
+    double freedom;      /* the same, less the unknowns; at least 0 */
+    double norm;
+    double rounding; /* the noise that the rounding of the fit would explain */
+    double noise;    /* robust to a tenth of outliers; INFINITY without freedom */
+    double slope, knee;
+    double excess; /* the sum of max(0, f - knee) */
+} residuals;
+
+cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out);
+
+/* out[atoms][width]: the variance that the slope adds, as each unknown of `k` sees it. */
+cpgd_status cpgd__added_variances(worker *w, const measure *nu, const local *at,
+                                  const block_matrix *k, const residuals *left, double *out);
+
+#endif
