@@ -12,8 +12,10 @@
 #include "simd/dense.h"
 #include "step/birth.h"
 #include "step/conic.h"
+#include "step/scaled.h"
 
 enum { SPREAD = 256, DEEPEST = 16, PROBES = 32, POWERS = 16, MOST_HALVINGS = 100 };
+enum { SCOUTING_STEPS = 64 };
 
 typedef struct stiffness {
     double of_mass, of_point;
@@ -119,13 +121,14 @@ static cpgd_status largest_diagonal(worker *w, const measure *nu, measure *sites
     return CPGD_OK;
 }
 
-static cpgd_status estimate(cpgd_solver *solver, fixed_step *step)
+/* Raises `most` to the stiffness of J at `nu`. */
+static cpgd_status include_stiffness(cpgd_solver *solver, const measure *nu, stiffness *most)
 {
     worker *w = caller(solver);
-    const measure *nu = &solver->current;
     measure *sites = &solver->valleys;
     stiffness unit;
     double bend;
+    const arena_mark mark = mark_of(&w->scratch);
     TRY(survey(w, nu, sites));
     const double height = DENSE->largest(sites->count, sites->variation) + w->problem->lambda;
     TRY(largest_bend(w, nu->g, sites, &solver->trial, &bend));
@@ -135,9 +138,28 @@ static cpgd_status estimate(cpgd_solver *solver, fixed_step *step)
     const double of_point = nu->total_mass * unit.of_point + fmax(bend, to_come * unit.of_point);
     if (!isfinite(of_mass + of_point))
         return FAIL(CPGD_ERROR_NUMERIC, "The curvature of J is not finite at this measure.");
+    *most = (stiffness){fmax(most->of_mass, of_mass), fmax(most->of_point, of_point)};
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* The mass and the curvature of R change on the way down, so self-scaled steps scout ahead. */
+static cpgd_status estimate(cpgd_solver *solver, fixed_step *step)
+{
+    worker *w = caller(solver);
+    measure *scout = &solver->backup;
+    stiffness most = {0, 0};
+    double stride = 0;
+    const uint64_t counted = w->counts[CPGD_COUNT_CONIC_STEPS];
+    TRY(include_stiffness(solver, &solver->current, &most));
+    TRY(cpgd__measure_copy(w->problem, scout, &solver->current));
+    TRY(cpgd__refresh(w, scout));
+    TRY(cpgd__scaled_steps(w, scout, &solver->trial, SCOUTING_STEPS, &stride));
+    w->counts[CPGD_COUNT_CONIC_STEPS] = counted;
+    TRY(include_stiffness(solver, scout, &most));
     /* Where nothing resists, nothing pushes either, and any size will do. */
-    step->alpha = isnormal(of_mass) ? 0.25 / of_mass : 1;
-    step->beta = isnormal(of_point) ? 1 / of_point : 1;
+    step->alpha = isnormal(most.of_mass) ? 0.25 / most.of_mass : 1;
+    step->beta = isnormal(most.of_point) ? 1 / most.of_point : 1;
     return CPGD_OK;
 }
 
