@@ -63,14 +63,14 @@ static cpgd_status simplify(cpgd_solver *solver)
 {
     measure *nu = &solver->current, *fewer = &solver->valleys;
     const double ceiling = nu->objective + negligible(solver) / 2;
-    size_t tried = SIZE_MAX;
+    size_t refused = SIZE_MAX;
     for (int level = 0; level < CLUSTERINGS && nu->count > 1; level++) {
         TRY(coarsen(caller(solver), nu, ldexp(1, -level), fewer));
         if (10 * fewer->count > 9 * nu->count)
             break;
-        if (fewer->count == tried)
+        if (fewer->count == refused)
             continue;
-        tried = fewer->count;
+        refused = fewer->count;
         bool settled;
         const cpgd_status status = descend(solver, fewer, &settled);
         if (!is_refusal(status))
