@@ -22,6 +22,7 @@
 #include "cpgd/zonal.h"
 
 #include "cpgd/analysis.h"
+#include "cpgd/spectrum.h"
 #include "cpgd/statistics.h"
 
 #endif

@@ -11,6 +11,7 @@ static const struct {
     const char *purpose;
 } SUBCOMMANDS[] = {
     {"deconvolve", deconvolve_main, "point sources in a signal, an image or a stack"},
+    {"spectrum", spectrum_main, "sinusoids in a series, sampled evenly or not"},
     {"mixture", mixture_main,
      "the maximum-likelihood distribution of means, rates or probabilities"},
 };

@@ -15,6 +15,7 @@ command_sources = files('main.c')
 command_sources += files('deconvolve/deconvolve.c', 'deconvolve/fit.c', 'deconvolve/frames.c',
                          'deconvolve/picture.c', 'deconvolve/tiff.c')
 command_sources += files('mixture/mixture.c', 'mixture/picture.c', 'mixture/samples.c')
+command_sources += files('spectrum/picture.c', 'spectrum/report.c', 'spectrum/spectrum.c')
 
 # A path relative to the command finds the library under any prefix, even once that is moved.
 library_path = get_option('prefix') / get_option('libdir')

@@ -3,6 +3,7 @@
 #define COMMAND_SUBCOMMANDS_H
 
 int deconvolve_main(int argc, const char **argv);
+int spectrum_main(int argc, const char **argv);
 int mixture_main(int argc, const char **argv);
 
 #endif

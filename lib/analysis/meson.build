@@ -1,2 +1,3 @@
+subdir('spectrum')
 subdir('statistics')
 subdir('theory')

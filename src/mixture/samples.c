@@ -91,12 +91,11 @@ samples samples_read(const options *common, const sample_options *given)
     self.values = roles[VALUE].values;
     self.scales = roles[SCALE].values;
     self.counts = roles[COUNT].values;
-    self.lines = allocate(self.rows, sizeof *self.lines);
+    self.lines = table_lines(&source);
     if (!isnan(given->sigma))
         self.scales = allocate(self.rows, sizeof *self.scales);
     for (size_t row = 0; row < self.rows; row++) {
         check_row(self.kind, &source, roles, row);
-        self.lines[row] = source.body[row].line;
         self.total += samples_count(&self, row);
         if (!isnan(given->sigma))
             self.scales[row] = given->sigma;

@@ -93,6 +93,14 @@ void table_free(table *self)
     free(self->bytes);
 }
 
+uint32_t *table_lines(const table *self)
+{
+    uint32_t *lines = allocate(self->rows, sizeof *lines);
+    for (size_t row = 0; row < self->rows; row++)
+        lines[row] = self->body[row].line;
+    return lines;
+}
+
 column_title table_title(const table *self, size_t column)
 {
     column_title title = {""};

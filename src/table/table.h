@@ -25,6 +25,9 @@ static inline const char *table_text(const table *self, size_t row, size_t colum
     return cell_at(&self->cells, &self->body[row], column);
 }
 
+/* The line of each row, for the caller to free. */
+uint32_t *table_lines(const table *self);
+
 /* NaN for a missing value. Refuses anything else that is not a finite number. */
 double table_number(const table *self, size_t row, size_t column);
 

@@ -1,0 +1,87 @@
+/* The lines in a real series that is sampled at any times:
+ *
+ *     value = offset of its group + trend + sum amplitude cos(2 pi frequency (time - start) +
+ * phase)
+ *
+ * with `start` the earliest time. R is half the sum of ((model - value) / error)^2, and only the
+ * amplitudes are penalised. This poses the problem on cpgd_model_sinusoid, and reads its answer. */
+#ifndef CPGD_SPECTRUM_H
+#define CPGD_SPECTRUM_H
+
+#include "statistics.h"
+
+/* A series and the band to search. It is immutable, and solvers made from it may outlive it. */
+typedef struct cpgd_spectrum cpgd_spectrum;
+
+/* The samples may come in any order, which does not change the answer, and need two different
+ * times. `errors` is NULL for all 1. `groups` numbers each sample's offset from 0, with no number
+ * left out, or is NULL for one offset.
+ *
+ * An end of the band that is NAN gets its default. That of `low` is half a cycle in the time span.
+ * That of `high` is the Nyquist frequency of even sampling, which may have gaps, and otherwise half
+ * a cycle in the median interval. A band that holds exact aliases of its own frequencies is
+ * refused, and so is one past the limit of cpgd_model_sinusoid. */
+CPGD_API cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double *values,
+                                       const double *errors, const size_t *groups, double low,
+                                       double high, cpgd_spectrum **out);
+CPGD_API void cpgd_spectrum_free(cpgd_spectrum *spectrum);
+
+typedef enum cpgd_spectrum_property {
+    CPGD_SPECTRUM_LOW = 0,
+    CPGD_SPECTRUM_HIGH = 1,
+    CPGD_SPECTRUM_NYQUIST = 2, /* INFINITY unless all times are whole steps apart */
+    CPGD_SPECTRUM_START = 3,
+    CPGD_SPECTRUM_SPAN = 4 /* of the times. Its inverse is one resolution cell, or Fourier bin */
+} cpgd_spectrum_property;
+
+/* NaN for NULL or an unknown property. */
+CPGD_API double cpgd_spectrum_get(const cpgd_spectrum *spectrum, cpgd_spectrum_property property);
+
+/* A new solver, whose unpenalised terms are the offsets and a polynomial trend of a `degree` from 0
+ * to 8. Call cpgd_solve on it, or cpgd_estimate_solve, or the next function. */
+CPGD_API cpgd_status cpgd_spectrum_solver(const cpgd_spectrum *spectrum, size_t degree,
+                                          double lambda, cpgd_solver **out);
+
+/* cpgd_estimate_solve, with the degree of the trend chosen too: 0 unless the data drift, and a
+ * polynomial explains that more simply than slow lines do. It solves up to three times, each within
+ * the solver's limits. */
+CPGD_API cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_estimate *estimate,
+                                            cpgd_solver *solver, cpgd_outcome *outcome);
+
+/* ---- The answer: that of `estimate`, or if that is NULL the solver's own measure ---- */
+
+typedef enum cpgd_line_column {
+    CPGD_LINE_FREQUENCY = 0,
+    CPGD_LINE_AMPLITUDE = 1,
+    CPGD_LINE_PHASE = 2, /* at the earliest time, from -pi to pi */
+    CPGD_LINE_PERIOD = 3,
+    CPGD_LINE_FREQUENCY_ERROR = 4, /* from here on they are NaN without an estimate */
+    CPGD_LINE_AMPLITUDE_ERROR = 5,
+    CPGD_LINE_PHASE_ERROR = 6,
+    CPGD_LINE_PERIOD_ERROR = 7,
+    CPGD_LINE_SCORE = 8, /* as in CPGD_ESTIMATE_SCORES */
+    CPGD_LINE_COLUMNS = 9
+} cpgd_line_column;
+
+/* lines[capacity][CPGD_LINE_COLUMNS] gets a row for each atom, the strongest first. */
+CPGD_API cpgd_status cpgd_spectrum_lines(const cpgd_spectrum *spectrum, cpgd_solver *solver,
+                                         const cpgd_estimate *estimate, size_t capacity,
+                                         double *lines);
+
+/* The offsets, and then the coefficients of cpgd_add_trend. Take them from here, since the solver
+ * sees each group's values less its first. */
+CPGD_API cpgd_status cpgd_spectrum_coefficients(const cpgd_spectrum *spectrum, cpgd_solver *solver,
+                                                const cpgd_estimate *estimate, size_t capacity,
+                                                double *coefficients);
+
+/* fit[capacity] gets the model at each sample, in the order in which they were given. */
+CPGD_API cpgd_status cpgd_spectrum_fit(const cpgd_spectrum *spectrum, cpgd_solver *solver,
+                                       const cpgd_estimate *estimate, size_t capacity, double *fit);
+
+/* For a picture of the solver's certificate: least[j] is the least J' over all phases, and over
+ * frequencies that are at most 1/16 of a cell apart in part j of `count` equal parts of the band.
+ */
+CPGD_API cpgd_status cpgd_spectrum_variation(const cpgd_spectrum *spectrum, cpgd_solver *solver,
+                                             size_t count, double *least);
+
+#endif

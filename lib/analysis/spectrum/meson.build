@@ -1,0 +1,1 @@
+sources += files('band.c', 'lines.c', 'spectrum.c', 'trend.c')

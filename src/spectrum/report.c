@@ -1,0 +1,110 @@
+#include "spectrum/report.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+enum { MOST_REMARKS = 5 };
+
+/* NaN without an estimate. */
+static double estimated(const findings *found, cpgd_estimate_part part)
+{
+    double value = NAN;
+    if (found->estimate)
+        require(cpgd_estimate_get(found->estimate, part, 1, &value));
+    return value;
+}
+
+static json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static void report_terms(run *session, const series *data, const findings *found)
+{
+    const size_t count = data->group_count + found->degree;
+    double *errors = allocate(count, sizeof *errors);
+    if (found->estimate)
+        require(
+            cpgd_estimate_get(found->estimate, CPGD_ESTIMATE_COEFFICIENT_ERRORS, count, errors));
+    json_t *offsets = present(json_array()), *trend = present(json_array());
+    for (size_t i = 0; i < count; i++) {
+        const bool is_offset = i < data->group_count;
+        json_t *term = present(json_pack(
+            "{ss* so so}", "group", is_offset && data->groups ? data->roles[GROUP].labels[i] : NULL,
+            "value", number_or_null(found->coefficients[i]), "error",
+            number_or_null(found->estimate ? errors[i] : NAN)));
+        json_array_append_new(is_offset ? offsets : trend, term);
+    }
+    json_object_set_new(session->report, "offsets", offsets);
+    json_object_set_new(session->report, "trend", trend);
+    free(errors);
+}
+
+/* Why a line's row should not be taken at face value; or NULL. */
+static const char *doubt_about(const cpgd_spectrum *spectrum, double frequency)
+{
+    const double span = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_SPAN),
+                 low = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_LOW),
+                 high = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_HIGH),
+                 nyquist = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_NYQUIST);
+    if (frequency * span < 1)
+        return "makes less than one cycle in the time span, so it is hard to tell from a trend";
+    if (fabs(remainder(frequency, nyquist)) * span < 0.25)
+        return "is at a multiple of the Nyquist frequency, where the samples show only amplitude "
+               "times cos(phase)";
+    if (low < high && fmin(frequency - low, high - frequency) * span < 1e-6)
+        return "is at an end of the range, and may stand for something beyond it";
+    return NULL;
+}
+
+static void remark_on_lines(run *session, const series *data, const findings *found)
+{
+    json_t *remarks = present(json_array());
+    for (size_t i = 0; i < found->count; i++) {
+        const double frequency = found->lines[i][CPGD_LINE_FREQUENCY];
+        const char *doubt = doubt_about(data->spectrum, frequency);
+        if (doubt && json_array_size(remarks) < MOST_REMARKS)
+            note("the line at frequency %.7g %s", frequency, doubt);
+        if (doubt)
+            json_array_append_new(remarks,
+                                  json_pack("{sf ss}", "frequency", frequency, "remark", doubt));
+    }
+    json_object_set_new(session->report, "remarks", remarks);
+}
+
+static bool is_constant(const series *data, const findings *found)
+{
+    for (size_t row = 0; row < data->count; row++)
+        if (data->roles[VALUE].values[row] != found->coefficients[series_group(data, row)])
+            return false;
+    return true;
+}
+
+void spectrum_report(run *session, const series *data, const findings *found)
+{
+    static const char *const properties[] = {"min_frequency", "max_frequency", "nyquist", "start",
+                                             "span"};
+    for (size_t i = 0; i < LENGTH(properties); i++)
+        report_number(session, properties[i],
+                      cpgd_spectrum_get(data->spectrum, (cpgd_spectrum_property)i));
+    const double noise = estimated(found, CPGD_ESTIMATE_NOISE),
+                 threshold = estimated(found, CPGD_ESTIMATE_THRESHOLD);
+    report_count(session, "samples", data->count);
+    report_count(session, "skipped", data->skipped);
+    report_count(session, "lines", found->count);
+    report_number(session, "noise", noise);
+    report_number(session, "threshold", threshold);
+    report_terms(session, data, found);
+    remark_on_lines(session, data, found);
+    if (found->degree > 0)
+        note("slow variation was fitted as a trend of degree %zu; --trend 0 leaves it to the lines",
+             found->degree);
+    if (is_constant(data, found))
+        note("the values%s are all equal, so there are no lines",
+             data->groups ? " of each group" : "");
+    else if (found->estimate)
+        note("%zu line%s with a score of %.3g or more; the noise is %.4g%s", found->count,
+             plural(found->count), threshold, noise,
+             data->roles[ERROR].values ? " times the error bars" : "");
+}

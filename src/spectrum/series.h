@@ -1,0 +1,38 @@
+/* A series from a table, and the lines that were found in it. */
+#ifndef COMMAND_SERIES_H
+#define COMMAND_SERIES_H
+
+#include "table/roles.h"
+
+#include <cpgd.h>
+#include <stdio.h>
+
+enum { TIME, VALUE, ERROR, GROUP, SERIES_ROLES };
+
+typedef struct series {
+    role roles[SERIES_ROLES];
+    size_t count, skipped, group_count;
+    size_t *groups; /* or NULL */
+    uint32_t *lines;
+    column_title time_title, value_title;
+    cpgd_spectrum *spectrum;
+} series;
+
+typedef struct findings {
+    cpgd_solver *solver;
+    cpgd_estimate *estimate; /* NULL for the minimiser itself */
+    size_t count, degree;
+    double (*lines)[CPGD_LINE_COLUMNS];
+    double *coefficients; /* the offsets, and then the trend's */
+    double *fit;          /* at each sample */
+} findings;
+
+static inline size_t series_group(const series *self, size_t row)
+{
+    return self->groups ? self->groups[row] : 0;
+}
+
+/* Draws the data and their fit, the strongest line's cycle, all lines, and J'. */
+void spectrum_draw(FILE *stream, const series *data, const findings *found);
+
+#endif
