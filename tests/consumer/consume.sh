@@ -89,7 +89,7 @@ case_static() {
 case_cmake() {
     require cmake
     install_build
-    cmake -S "$here/cmake" -B cmake -G Ninja -DCMAKE_PREFIX_PATH="$work/staged$prefix"
+    cmake -S "$here/cmake" -B cmake -G Ninja -DCMAKE_PREFIX_PATH="$lib/cmake"
     cmake --build cmake
     cmake/usual
     [[ ! -f $lib/libcpgd.a ]] || LD_LIBRARY_PATH='' cmake/static
