@@ -11,7 +11,7 @@ typedef struct cpgd_manifold_ops {
     void (*destroy)(void *user);
     /* Turn gradients in coordinates into Riemannian gradients, in place. Linear in `vectors`. */
     int (*project)(void *user, size_t count, const double *points, double *vectors);
-    /* Move points along tangent vectors, in place. At a wall, stop on it. */
+    /* Move points along tangent vectors, in place. At a wall, stop at its nearest point. */
     int (*retract)(void *user, size_t count, double *points, const double *vectors);
     /* Map rows of [0,1)^dimension onto the whole manifold, piecewise smoothly and fairly evenly. */
     int (*sample)(void *user, size_t count, const double *uniform, double *points);

@@ -19,9 +19,9 @@ void cpgd__set_error(const char *format, ...) __attribute__((format(printf, 1, 2
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \
-        const cpgd_status tried = (call);                                                          \
-        if (tried != CPGD_OK)                                                                      \
-            return tried;                                                                          \
+        const cpgd_status tried_ = (call);                                                         \
+        if (tried_ != CPGD_OK)                                                                     \
+            return tried_;                                                                         \
     } while (0)
 
 #define REQUIRE(condition, ...)                                                                    \

@@ -119,10 +119,15 @@ static cpgd_status remove_walls(worker *w, local *at)
             double *normal = wanted + i * c;
             for (size_t k = 0; k < c; k++) {
                 normal[k] = (normal[k] - allowed[i * c + k]) / (touch * p->lengths[k]);
-                normal[k] = fabs(normal[k]) > 2 ? 0 : normal[k]; /* a seam, not a wall */
+                if (fabs(normal[k]) > 2 || fabs(normal[k]) < 1e-6) /* a seam, or rounding */
+                    normal[k] = 0;
             }
-            if (normalise(c, normal) > 1e-4)
-                blocked |= remove_direction(d, c, normal, spare, at->frames + i * d * c);
+            if (normalise(c, normal) <= 1e-4)
+                continue;
+            for (size_t k = 0; k < c; k++) /* a normal scales as a gradient does */
+                normal[k] *= p->lengths[k] * p->lengths[k];
+            normalise(c, normal);
+            blocked |= remove_direction(d, c, normal, spare, at->frames + i * d * c);
         }
     }
     return CPGD_OK;

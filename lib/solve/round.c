@@ -10,7 +10,7 @@
 #include "step/merge.h"
 #include "step/newton.h"
 
-enum { MOST_IDLE_ROUNDS = 4 };
+enum { MOST_IDLE_ROUNDS = 4, ROUGH_STEPS = 3, FINE_STEPS = 12 };
 
 /* The share of the tolerance that is left to the atoms' own J'. */
 static const double settled_share = 0.1;
@@ -39,38 +39,53 @@ cpgd_status cpgd__choose_births(cpgd_solver *solver)
                               valleys);
 }
 
-/* Newton steps until the atoms' violation is below `target`. */
-static cpgd_status polish(cpgd_solver *solver, double target, int steps)
+/* Newton steps until the atoms' violation is below the target. `*spent` tells whether they ran out
+ * while still making progress. */
+static cpgd_status polish(cpgd_solver *solver, newton_step *step, int steps, bool *spent)
 {
     worker *w = caller(solver);
     measure *nu = &solver->current;
-    course *c = &solver->course;
-    newton_step step = {target, c->accuracy > 0 ? c->accuracy : 1e-5, .moved = true};
     double least = INFINITY;
-    for (int idle = 0; steps > 0 && step.moved && idle < 3; steps--) {
+    step->moved = true;
+    for (int idle = 0; steps > 0 && step->moved && idle < 3; steps--) {
         const double before = nu->objective;
         TRY(cpgd__check_time(w));
-        TRY(cpgd__newton(w, nu, &solver->trial, &step));
+        TRY(cpgd__newton(w, nu, &solver->trial, step));
         cpgd__measure_filter(w->problem, nu, NULL);
-        if (step.moved)
+        if (step->moved)
             TRY(cpgd__merge_met(w, nu, &solver->trial));
         const bool lower = nu->objective < before - cpgd__rounding(w->problem, nu);
-        idle = lower || step.violation < least / 2 ? 0 : idle + 1;
-        least = MIN(least, step.violation);
+        idle = lower || step->violation < least / 2 ? 0 : idle + 1;
+        least = MIN(least, step->violation);
     }
-    c->accuracy = step.accuracy;
-    c->polished = !(step.moved && steps == 0) &&
-                  (step.violation > target || step.violation <= settled(solver));
+    *spent = step->moved && steps == 0;
     return CPGD_OK;
 }
 
+/* While valleys keep opening, a few rough steps are enough: the next births will undo finer ones.
+ */
 static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
 {
     const measure *valleys = &solver->valleys;
-    TRY(cpgd__append_valleys(&solver->problem, &solver->current, valleys));
-    if (!valleys->count || proved)
-        return polish(solver, settled(solver), 12);
-    return polish(solver, fmax(0.01 * deepest(valleys), settled(solver)), 3);
+    measure *nu = &solver->current;
+    course *c = &solver->course;
+    const bool rough = valleys->count && !proved;
+    newton_step step = {.target = fmax(rough ? 0.01 * deepest(valleys) : 0, settled(solver)),
+                        .accuracy = c->accuracy > 0 ? c->accuracy : 1e-5};
+    bool spent;
+    TRY(cpgd__append_valleys(&solver->problem, nu, valleys));
+    if (c->idle_rounds) {
+        /* An atom caught on a kink of phi is so damped that its mass is stuck too. With the points
+         * held the problem is smooth, and births alone can move mass. */
+        ZERO(nu->damping, nu->count);
+        step.masses_only = true;
+        TRY(polish(solver, &step, FINE_STEPS, &spent));
+        step.masses_only = false;
+    }
+    TRY(polish(solver, &step, rough ? ROUGH_STEPS : FINE_STEPS, &spent));
+    c->accuracy = step.accuracy;
+    c->polished = !spent && (step.violation > step.target || step.violation <= settled(solver));
+    return CPGD_OK;
 }
 
 /* Counts the rounds in a row that lowered neither J nor the violation. */
@@ -119,7 +134,7 @@ cpgd_status cpgd__round(cpgd_solver *solver)
     if (proving) {
         TRY(cpgd__certify(solver));
         TRY(cpgd__choose_births(solver));
-        TRY(cpgd__thin_valleys(w, nu, 1e-3, 0.3, valleys));
+        TRY(cpgd__thin_valleys(w, nu, 0, 0.3, valleys));
     }
     const double found = fmax(deepest(valleys), DENSE->largest(nu->count, nu->variation));
     note_progress(solver, proving ? solver->gap : found / solver->scale);

@@ -296,6 +296,10 @@ cpgd_status cpgd__newton(worker *w, measure *nu, measure *trial, newton_step *st
     const arena_mark mark = mark_of(&w->scratch);
     local all = {nu->count, nu->points, nu->masses, .gradients = nu->gradients};
     TRY(cpgd__local_frames(w, &all));
+    if (step->masses_only) {
+        ZERO(all.frames, nu->count * w->problem->dimension * w->problem->coordinates);
+        ZERO(all.slopes, nu->count * w->problem->dimension);
+    }
     step->moved = false;
     step->violation = 0;
     for (size_t i = 0; i < nu->count; i++)

@@ -6,6 +6,7 @@
 
 typedef struct newton_step {
     double target;    /* in: atoms whose violation is well below this are left alone */
+    bool masses_only; /* in: the points are held */
     double accuracy;  /* in and out: of K; it is tightened if K proves indefinite */
     double violation; /* out: before the step, the largest |J'| or slope of J' at an atom */
     bool moved;       /* out: false if the target was met, or if no step lowers J */

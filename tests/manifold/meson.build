@@ -1,0 +1,1 @@
+programs += {'manifold/conformance': files('conformance.c')}

@@ -1,1 +1,3 @@
-programs += {'solver/soak': files('soak.c')}
+foreach name : ['automatic', 'closed_forms', 'interface', 'soak', 'sparse']
+  programs += {'solver/' + name: files(name + '.c')}
+endforeach

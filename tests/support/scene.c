@@ -166,11 +166,11 @@ static void make_pixels(scene *s)
     if (s->domain.periodic[0])
         s->width = 1.5 / (double)s->side;
     const double n = (double)s->side, sigma = s->width * n / 2;
-    const size_t shape[] = {s->side, s->side, s->side}, cutoff[] = {s->side / 3, s->side / 3};
+    const size_t sides[] = {s->side, s->side, s->side}, cutoff[] = {s->side / 3, s->side / 3};
     const double lower[3] = {0}, upper[] = {n, n, n}, sigmas[] = {sigma, sigma, sigma};
     cpgd_manifold *base;
-    assert_ok(s->domain.periodic[0] ? cpgd_model_dirichlet(d, shape, cutoff, &s->model)
-                                    : cpgd_model_gaussian(d, shape, sigmas, &s->model));
+    assert_ok(s->domain.periodic[0] ? cpgd_model_dirichlet(d, sides, cutoff, &s->model)
+                                    : cpgd_model_gaussian(d, sides, sigmas, &s->model));
     assert_ok(s->domain.periodic[0] ? cpgd_manifold_torus_periods(d, upper, &base)
                                     : cpgd_manifold_box(d, lower, upper, &base));
     s->manifold = base;
