@@ -54,6 +54,11 @@ AT(cpgd_zonal_ops, destroy, 1);
 AT(cpgd_zonal_ops, profile, 2);
 AT(cpgd_zonal_ops, flags, 3);
 
+AT(cpgd_function_ops, struct_size, 0);
+AT(cpgd_function_ops, destroy, 1);
+AT(cpgd_function_ops, evaluate, 2);
+AT(cpgd_function_ops, flags, 3);
+
 _Static_assert(CPGD_CONCURRENT == 1 && CPGD_NONSMOOTH == 2, "a flag changed its value");
 
 /* The model's table as a client with an older header has it. */
