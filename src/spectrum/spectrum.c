@@ -74,9 +74,9 @@ static cpgd_estimate *estimate_for(const spectrum_options *given, const cpgd_spe
         require(cpgd_estimate_set_noise(estimate, given->noise, given->noise));
     if (!isnan(given->false_alarms))
         require(cpgd_estimate_set_false_alarms(estimate, given->false_alarms));
-    const double cells = isnan(given->merge) ? 1 : given->merge;
-    const double radii[] = {cells / cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_SPAN), INFINITY};
-    require(cpgd_estimate_set_merge_radii(estimate, cells > 0 ? 2 : 0, radii));
+    const double radius = isnan(given->merge) ? 1 : given->merge;
+    const double radii[] = {radius / cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_SPAN), INFINITY};
+    require(cpgd_estimate_set_merge_radii(estimate, radius > 0 ? 2 : 0, radii));
     return estimate;
 }
 

@@ -13,6 +13,8 @@ import zlib
 from pathlib import Path
 
 PROGRAM = str(Path(sys.argv.pop(1)).resolve())
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+SKIPPED = 77  # the exit status of a test that needs DATA, where that is absent
 SIGMA, LAMBDA, BACKGROUND = 1.2, 2.0, 10.0
 DECONVOLVE = ["deconvolve", "--sigma", SIGMA, "--lambda", LAMBDA, "--background", BACKGROUND]
 

@@ -11,6 +11,9 @@
 #define DEGREE_PRICE 10.0 /* a coefficient must stand about 3.2 standard errors from 0 */
 #define LINE_PRICE 25.0   /* about what a line must gain to be told from noise */
 #define SLOW_CYCLES 6.0   /* in the time span; no trend can pass for a faster line */
+/* Where the band has no slow lines, slow variation is noise like all else outside it. A drift is
+ * told from such red noise by a polynomial's leaving no more than this share of it. */
+#define DRIFT_REST 0.1
 #define RIDGE 1e-12
 enum { MOST_DEGREE = 8, SAMPLES_FOR_DEGREE = 8, MOST_SOLVES = 3, TRIAL_STEPS = 60 };
 
@@ -78,11 +81,14 @@ static cpgd_status best_polynomial(contest *c, size_t *degree)
     *degree = 0;
     if (!cpgd__cholesky(most + 1, gram))
         return CPGD_OK; /* the values are all equal */
+    const double most_left = s->low > s->high ? DRIFT_REST * squares : squares;
     double best = merit(c, squares, 0, 0);
     for (size_t d = 1; d <= most; d++) {
         squares -= last[d - 1] * last[d - 1];
-        *degree = merit(c, squares, d, 0) < best ? d : *degree;
-        best = fmin(best, merit(c, squares, d, 0));
+        if (squares <= most_left && merit(c, squares, d, 0) < best) {
+            *degree = d;
+            best = merit(c, squares, d, 0);
+        }
     }
     return CPGD_OK;
 }

@@ -1,0 +1,178 @@
+"""cpgd spectrum, on series whose lines are known."""
+
+import cmath
+import datetime
+import json
+import math
+import random
+import unittest
+from xml.etree import ElementTree
+
+from support import Case, records, table
+
+TURN = 2 * math.pi
+LINES = [(0.31, 2.0, 1.0), (0.123, 1.0, -2.0)]  # frequency, amplitude, phase
+
+
+def signal(time, lines):
+    return sum(a * math.cos(TURN * f * time + phase) for f, a, phase in lines)
+
+
+def series(lines=LINES, count=200, noise=0.2, even=False, drift=lambda x: 0):
+    """Rows of time and value. The times start at 1000 and span about `count`."""
+    rng = random.Random(1)
+    times = range(count) if even else [0, *sorted(rng.uniform(0, count) for _ in range(count - 1))]
+    return [
+        (1000 + t, 5 + signal(t, lines) + drift(t / count) + rng.gauss(0, noise)) for t in times
+    ]
+
+
+class Spectrum(Case):
+    def solve(self, rows, *words, header="", status=0):
+        text = header + (rows if isinstance(rows, str) else table(rows))
+        words = ["spectrum", "--report=report", *words, "-"]
+        out, self.err = self.call(*words, feed=text.encode(), status=status)
+        self.report = json.loads((self.folder / "report").read_text())
+        return records(out)
+
+    def assert_lines(self, found, wanted=LINES):
+        """Within four of their own standard errors."""
+        self.assertEqual(len(found), len(wanted), found)
+        for line, truth in zip(found, wanted):
+            for name, value in zip(("frequency", "amplitude", "phase"), truth):
+                self.assertAlmostEqual(line[name], value, delta=4 * line[name + "_error"] + 1e-7)
+            self.assertEqual(line["period"], 1 / line["frequency"])
+
+    def assert_same(self, found, wanted):
+        self.assertEqual(len(found), len(wanted))
+        for line, other in zip(found, wanted):
+            for name, value in other.items():
+                self.assertAlmostEqual(line[name], value, delta=1e-4 * abs(value))
+
+    def test_with_lambda_the_rows_are_the_minimiser(self):
+        rows = [(t, v + 9 * (k % 2), 1 + k % 3, k % 2) for k, (t, v) in enumerate(series(count=60))]
+        words = ["--lambda=1", "--min-frequency=0.05", "--max-frequency=0.5", "--tolerance=1e-8"]
+        found = self.solve(rows, *words, "--residuals=fit", header="time,value,error,group\n")
+        lines = [(line["frequency"], line["amplitude"], line["phase"]) for line in found]
+        offsets = {int(term["group"]): term["value"] for term in self.report["offsets"]}
+        misfit = [offsets[g] + signal(t - 1000, lines) - v for t, v, _, g in rows]
+        slopes = [(t - 1000, d / e**2) for (t, _, e, _), d in zip(rows, misfit)]
+        for group in 0, 1:
+            self.assertAlmostEqual(sum(s for _, s in slopes[group::2]), 0)
+        for j in range(50, 501):
+            pull = sum(s * cmath.exp(1j * TURN * j / 1000 * t) for t, s in slopes)
+            self.assertLess(abs(pull), 1 + 1e-6)
+        for f, _, phase in lines:
+            self.assertAlmostEqual(sum(s * signal(t, [(f, 1, phase)]) for t, s in slopes), -1, 6)
+        squares = sum(d * s for d, (_, s) in zip(misfit, slopes))
+        self.assertAlmostEqual(self.report["objective"], squares / 2 + sum(a for _, a, _ in lines))
+        for row, d in zip(records((self.folder / "fit").read_text()), misfit, strict=True):
+            self.assertAlmostEqual(row["residual"], -d)
+
+    def test_errors_are_the_cramer_rao_bound(self):
+        count, noise = 1000, 0.2
+        found = self.solve(series(count=count, even=True))
+        self.assert_lines(found)
+        self.assertEqual((self.report["max_frequency"], self.report["trend"]), (0.5, []))
+        for line in found:
+            unit = noise * math.sqrt(2 / count)
+            bounds = {
+                "amplitude_error": unit,
+                "frequency_error": unit * math.sqrt(12) / (TURN * count * line["amplitude"]),
+                "phase_error": 2 * unit / line["amplitude"],
+            }
+            for name, bound in bounds.items():
+                self.assertAlmostEqual(line[name] / bound, 1, delta=0.1)
+
+    def test_one_real_cosine_is_one_line(self):
+        for even in True, False:
+            for noise in 0, 0.1:
+                rows = series(LINES[:1], noise=noise, even=even)
+                self.assert_lines(self.solve(rows), LINES[:1])
+
+    def test_pure_noise_has_no_lines(self):
+        self.assertEqual(self.solve(series([]), "--plot=plot"), [])
+        self.assertAlmostEqual(self.report["noise"], 0.2, delta=0.03)
+
+    def test_the_scale_of_the_error_bars_does_not_matter(self):
+        rows = [(t, v, 0.2 + k % 2 / 10) for k, (t, v) in enumerate(series())]
+        wanted = self.solve(rows)
+        self.assert_lines(wanted)
+        for factor in 1e-6, 1e6:
+            self.assert_same(self.solve([(t, v, e * factor) for t, v, e in rows]), wanted)
+
+    def test_order_and_a_large_offset_do_not_matter(self):
+        rows = series()
+        wanted = self.solve(rows)
+        self.assertEqual(self.solve(rows[::-1]), wanted)
+        self.assert_same(self.solve([(t, v + 1e9) for t, v in rows]), wanted)
+
+    def test_dates_are_days(self):
+        rows = series(even=True)
+        day = datetime.date(2020, 1, 1)
+        text = "".join(f"{day + datetime.timedelta(t)},{v!r}\n" for t, v in rows)
+        self.assert_same(self.solve(text, "--plot=plot"), self.solve(rows))
+
+    def test_a_drift_is_a_trend_and_not_lines(self):
+        drifts = (lambda x: 300 * x), (lambda x: 2 * x), (lambda x: 20 * math.cos(2 * x + 1))
+        for drift in drifts:
+            self.assert_lines(self.solve(series(drift=drift)))
+            self.assertIn("trend of degree", self.err)
+
+    def test_a_slow_line_is_not_a_trend(self):
+        lines = [(1.4 / 200, 3.0, 0.5), *LINES]
+        self.assert_lines(self.solve(series(lines)), lines)
+        self.assertEqual(self.report["trend"], [])
+
+    def test_a_fraction_of_a_cycle_does_not_blow_up(self):
+        rows = series([(0.2 / 200, 1.0, 1.0)], noise=0.05)
+        found = self.solve(rows, "--trend=0", "--min-frequency=0")
+        self.assertLess(max(line["amplitude"] for line in found), 4)
+        self.assertIn("less than one cycle", self.err)
+
+    def test_the_merge_radius_can_be_given_up(self):
+        lines = [(0.2, 2.0, 0.0), (0.2 + 0.7 / 200, 1.5, -2.2)]
+        rows = series(lines, noise=0.02)
+        self.assert_lines(self.solve(rows, "--merge=0"), lines)
+        frequencies = sorted(line["frequency"] for line in self.solve(rows))
+        self.assertTrue(all(b - a > 0.9 / 200 for a, b in zip(frequencies, frequencies[1:])))
+
+    def test_equal_values_have_no_lines(self):
+        for words in [], ["--lambda=1"]:
+            self.assertEqual(self.solve([(t, 0.1) for t in range(20)], "--plot=plot", *words), [])
+            self.assertIn("all equal", self.err)
+
+    def test_a_band_may_lie_between_aliases(self):
+        found = self.solve(series(LINES[:1], even=True), "--min-frequency=1", "--max-frequency=1.5")
+        self.assert_lines(found, [(1.31, *LINES[0][1:])])
+
+    def test_stopping_short_writes_the_answer_so_far(self):
+        self.assert_lines(self.solve(series(), "--tolerance=1e-18", status=1))
+        self.assertIn("--tolerance", self.err)
+        self.solve(series(), "--time-limit=1e-9", "--plot=plot", status=1)
+        self.assertEqual(self.report["outcome"], "budget spent")
+
+    def test_the_plot_keeps_names_as_text(self):
+        self.solve(series(), "--plot=plot", header="t,<R&D>\n")
+        texts = set(ElementTree.parse(self.folder / "plot").getroot().itertext())
+        self.assertLessEqual({"<R&D>", "Lines"}, texts)
+
+    def test_refusals_name_the_cause(self):
+        even = table(series(even=True))
+        hours = "".join(f"{k / 24:.4f},{k % 7}\n" for k in range(500) if k % 90 < 60)
+        for words, text, cause in (
+            ([], "1,2\n", "only one sample"),
+            ([], "1,2\n1,3\n", "same time"),
+            ([], "1,2\n2,3\n4,1\n", "3 samples cannot"),
+            ([], "1,2,1\n2,3,0\n", "line 2.*standard error"),
+            ([], "1,2,1\n2,3,inf\n", "line 2.*infinite"),
+            (["--max-frequency=0.8"], even, "aliases.*Nyquist frequency is 0.5"),
+            (["--max-frequency=20"], hours, "aliases.*Nyquist frequency is 1[12]"),
+            (["--max-frequency=5e9"], table(series()), "resolution cells; the limit"),
+            (["--min-frequency=2", "--max-frequency=1"], even, "above --max-frequency"),
+            (["--lambda=1", "--merge=2"], even, "do not apply"),
+        ):
+            self.assert_refused(["spectrum", *words, "-"], cause, feed=text.encode())
+
+
+unittest.main()
