@@ -97,7 +97,7 @@ static cpgd_status lay_out(comparison *s, const double signs[2][2], size_t spare
             }
         counts[side] = total += spare;
     }
-    *t = (transport){counts[0], counts[1] - counts[0], masses, NULL};
+    *t = (transport){counts[0], counts[1] - counts[0], masses, NULL, NULL};
     REQUIRE((t->rows - spare) * (t->columns - spare) <= MOST_PAIRS,
             "The difference has %zu positive and %zu negative particles; the limit is %d pairs.",
             t->rows - spare, t->columns - spare, MOST_PAIRS);
@@ -147,8 +147,7 @@ typedef struct plan {
     double moved, exchanged;
 } plan;
 
-static cpgd_status best_plan(comparison *s, const transport *t, double *costs, double toll,
-                             plan *out)
+static cpgd_status best_plan(comparison *s, transport *t, double *costs, double toll, plan *out)
 {
     for (size_t i = 0; i < t->rows; i++)
         costs[(i + 1) * t->columns - 1] = toll;
@@ -159,7 +158,7 @@ static cpgd_status best_plan(comparison *s, const transport *t, double *costs, d
 
 /* With the height h and the slope 1 - h, the distance is a concave, piecewise linear function of h,
  * which each plan bounds by a line. The lines from both sides close in on its maximum. */
-static cpgd_status best_height(comparison *s, const transport *t, double *costs, double *value)
+static cpgd_status best_height(comparison *s, transport *t, double *costs, double *value)
 {
     double net = 0;
     for (size_t k = 0; k + 1 < t->rows + t->columns; k++)

@@ -163,7 +163,7 @@ static size_t relax_tree(forest *f, size_t member)
     }
     /* Flows are differences taken towards the root, which keeps their rounding from light nodes. */
     const size_t heaviest = balance(f);
-    if (heaviest != f->order[0]) {
+    if (f->target[heaviest] > 4 * f->target[f->order[0]]) {
         hang(f, heaviest, NONE, 0);
         list_tree(f, heaviest);
         balance(f);
@@ -250,26 +250,29 @@ cpgd_status cpgd__entropy_transport(arena *scratch, const transport *t, double *
     return CPGD_OK;
 }
 
-cpgd_status cpgd__partial_transport(arena *scratch, const transport *t, double *cost,
-                                    double *exchanged)
+cpgd_status cpgd__partial_transport(arena *scratch, transport *t, double *cost, double *exchanged)
 {
-    forest f;
-    TRY(start(scratch, t, &f));
-    const size_t spring = t->rows - 1, drain = f.nodes - 1;
-    f.tolerance *= t->costs[t->columns - 1]; /* potentials are of the size of a reservoir's cost */
-    for (size_t node = 0; node < drain; node++) {
-        f.parent[node] = is_source(&f, node) ? drain : spring;
-        f.flow[node] = node == spring ? 1 : t->masses[node];
+    const size_t spring = t->rows - 1, drain = spring + t->columns;
+    if (!t->plan) {
+        TAKE(scratch, t->plan, 1);
+        TRY(start(scratch, t, t->plan));
+        for (size_t node = 0; node < drain; node++) {
+            t->plan->parent[node] = node <= spring ? drain : spring;
+            t->plan->flow[node] = node == spring ? 1 : t->masses[node];
+        }
     }
-    TRY(optimise(&f, drain));
+    forest *f = t->plan;
+    /* Potentials are as large as a reservoir's cost. */
+    f->tolerance = 1e-14 * MAX(t->costs[t->columns - 1], 1);
+    TRY(optimise(f, drain));
     *cost = *exchanged = 0;
     for (size_t node = 0; node < drain; node++) {
-        const int reservoirs =
-            (node == spring) + (f.parent[node] == spring || f.parent[node] == drain);
+        const size_t parent = f->parent[node];
+        const int reservoirs = (node == spring) + (parent == spring || parent == drain);
         if (reservoirs == 1)
-            *exchanged += f.flow[node];
+            *exchanged += f->flow[node];
         else if (!reservoirs)
-            *cost += f.flow[node] * cost_up(&f, node);
+            *cost += f->flow[node] * cost_up(f, node);
     }
     return CPGD_OK;
 }
