@@ -37,7 +37,7 @@ CPGD_API cpgd_status cpgd_birth_random(cpgd_solver *solver, size_t count, double
 CPGD_API cpgd_status cpgd_resample(cpgd_solver *solver, size_t count, double jitter);
 
 /* Heaviest first, each particle takes in the lighter ones of its sign within `radius`, and moves to
- * their centre of mass. Particles without mass go. */
+ * their centre of mass, until no two are that close. Particles without mass go. */
 CPGD_API cpgd_status cpgd_merge(cpgd_solver *solver, double radius);
 
 /* Drops the particles that hold at most `share` of the total mass; it is from 0 to below 1. */

@@ -74,7 +74,10 @@ static cpgd_status fine_tune(cpgd_solver *solver, size_t steps, cpgd_outcome *ou
         }
         const double before = nu->objective;
         TRY(take_turn(solver, &steps));
-        TRY(cpgd__merge_met(w, nu, &solver->trial));
+        for (size_t count = SIZE_MAX; nu->count < count;) { /* each call joins only pairs */
+            count = nu->count;
+            TRY(cpgd__merge_met(w, nu, &solver->trial));
+        }
         TRY(cpgd__refresh(w, nu));
         idle = nu->objective < before ? 0 : idle + 1;
     }

@@ -3,6 +3,9 @@
 #include "simd/dense.h"
 #include "step/merge.h"
 #include "step/population.h"
+#include "step/quasi_newton.h"
+
+#include <limits.h>
 
 enum { MOST_NEWTON_STEPS = 50, MOST_HALVINGS = 50 };
 
@@ -121,4 +124,19 @@ static cpgd_status step_frank_wolfe(cpgd_solver *solver)
 cpgd_status cpgd_step_frank_wolfe(cpgd_solver *solver)
 {
     EDIT(solver, step_frank_wolfe(solver));
+}
+
+static cpgd_status step_sliding(cpgd_solver *solver, size_t iterations)
+{
+    worker *w = caller(solver);
+    TRY(cpgd__birth_at_minima(solver, 1));
+    quasi_newton slide = {.steps = (int)MIN(iterations, INT_MAX - 1),
+                          .target = 0.1 * solver->tolerance * solver->scale};
+    TRY(cpgd__quasi_newton(w, &solver->current, &solver->trial, &slide));
+    return cpgd__merge_met(w, &solver->current, &solver->trial);
+}
+
+cpgd_status cpgd_step_sliding(cpgd_solver *solver, size_t iterations)
+{
+    EDIT(solver, step_sliding(solver, iterations));
 }

@@ -137,11 +137,13 @@ static cpgd_status merge(cpgd_solver *solver, double radius)
     gsl_sort_index(order, keys, 1, nu->count);
     TRY(cpgd__measure_copy(p, merged, nu));
     merged->count = 0;
-    for (size_t k = 0; k < nu->count;) {
+    size_t before = 0;
+    for (size_t k = 0; k < nu->count || merged->count < before;) {
         for (const size_t end = MIN(k + MAX(MERGED_AT_ONCE, merged->count), nu->count); k < end;
              k++)
             TRY(cpgd__measure_append(p, merged, nu->points + order[k] * p->coordinates,
                                      nu->masses[order[k]]));
+        before = merged->count;
         measure_swap(merged, &solver->valleys);
         TRY(cpgd__cluster(w, &solver->valleys, MAX(radius, DBL_EPSILON), merged));
     }

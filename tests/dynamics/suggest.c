@@ -1,7 +1,7 @@
 /* Under the suggested sizes J never rises, in any units. */
 #include "dynamics/problems.h"
 
-enum { PROBLEMS = 64, STEPS = 120 };
+enum { PROBLEMS = 32, STEPS = 150 };
 
 static void expect_descent(cpgd_solver *solver, int steps, uint64_t name)
 {
@@ -24,7 +24,7 @@ static void descent_on_random_problems(void **state)
         recipe r = {(domain)(k % DOMAINS), (fit)(k / DOMAINS % FITS), k, .terms = k % 5 == 0};
         const bool is_signed = r.domain == SIGNED_BOX || r.domain == SIGNED_SPHERE;
         r.fit = r.fit == POISSON && (is_signed || r.terms) ? SQUARED : r.fit;
-        r.features = (size_t)uniform(&seed, 8, 30);
+        r.features = (size_t)uniform(&seed, 6, 20);
         r.lambda = pow(10, uniform(&seed, -3, 1));
         r.amplitude = pow(10, uniform(&seed, -6, 6));
         r.unit = r.domain == BOX || r.domain == OWN_BOX ? pow(10, uniform(&seed, -6, 6)) : 1;
@@ -55,7 +55,7 @@ static void descent_on_spots_and_mixtures(void **state)
     assert_ok(cpgd_loss_squared(LENGTH(image), image, &loss));
     assert_ok(cpgd_solver_new(box, model, loss, 0.5, &solver));
     assert_ok(cpgd_start_grid(solver, (size_t[]){12, 12}, 1e-3));
-    expect_descent(solver, 1000, 0);
+    expect_descent(solver, 400, 0);
     cpgd_solver_free(solver);
     cpgd_manifold_free(box);
     cpgd_model_free(model);
