@@ -44,10 +44,9 @@ CPGD_API cpgd_status cpgd_set_retraction(cpgd_solver *solver, cpgd_retraction re
  * A particle without mass stays, and can gain some again. */
 CPGD_API cpgd_status cpgd_step_additive(cpgd_solver *solver, double alpha, double beta);
 
-/* Sizes for conic steps from the present measure, from the diagonal of the interaction matrix, the
- * mass that is there and the mass that J' will draw. The next step is tried, and does not raise J
- * beyond rounding. Later ones have a margin that lasts unless the mass or the curvature of R grows
- * severalfold; then ask again. It costs about 40 steps and a search, and changes nothing. */
+/* Sizes for conic steps, from the diagonal of the interaction matrix and the mass, both here and
+ * where the descent is heading. The next step is tried, and does not raise J beyond rounding; later
+ * ones have a margin. It costs about 200 steps and two searches, and changes nothing. */
 CPGD_API cpgd_status cpgd_suggest_steps(cpgd_solver *solver, double *alpha, double *beta);
 
 /* The scheme of the global theorem: `first` conic steps with beta / first^2, in which the mass

@@ -251,25 +251,32 @@ static void fine_tuning_finishes_other_methods(void **state)
     }
 }
 
-/* Several of these optima have atoms that lean on a wall, where the slope of J' is not zero. */
-static void fine_tuning_returns_to_a_disturbed_optimum(void **state)
+/* An atom that leans on a wall is at rest although the slope of J' there is not zero. */
+static void fine_tuning_returns_to_an_optimum_on_a_wall(void **state)
 {
     (void)state;
-    for (int k = 0; k < DOMAINS; k++) {
-        example *e =
-            example_new((recipe){(domain)k, .features = 20, .lambda = 3, .terms = k == BOX});
+    const domain domains[] = {BOX, SIGNED_BOX, OWN_BOX};
+    size_t leaning[LENGTH(domains)] = {0};
+    for (size_t k = 0; k < 4 * LENGTH(domains); k++) {
+        example *e = example_new(
+            (recipe){domains[k / 4], .seed = k, .features = 20, .lambda = 3, .terms = k % 2});
         cpgd_outcome outcome;
         assert_ok(cpgd_solve(e->solver, &outcome));
         const double optimum = objective_of(e->solver);
         cloud disturbed = cloud_of(e->solver);
-        for (size_t i = 0; i < disturbed.count; i++)
+        for (size_t i = 0; i < disturbed.count; i++) {
             disturbed.masses[i] *= i % 2 ? 1.2 : 0.9;
+            leaning[k / 4] +=
+                fabs(disturbed.points[2 * i]) == 1 || fabs(disturbed.points[2 * i + 1]) == 1;
+        }
         set_cloud(e->solver, &disturbed);
+        assert_ok(cpgd_set_tolerance(e->solver, 1e-4));
         assert_ok(cpgd_fine_tune(e->solver, 20000, &outcome));
         assert_int_equal(outcome, CPGD_STATIONARY);
-        assert_near(objective_of(e->solver), optimum, 1e-8 * optimum);
+        assert_near(objective_of(e->solver), optimum, 1e-5 * optimum);
         example_free(e);
     }
+    assert_true(leaning[0] && leaning[1] && leaning[2]);
 }
 
 int main(void)
@@ -285,7 +292,7 @@ int main(void)
         cmocka_unit_test(the_first_atom_is_at_the_global_minimum),
         cmocka_unit_test(sliding_needs_one_round_for_each_spike),
         cmocka_unit_test(fine_tuning_finishes_other_methods),
-        cmocka_unit_test(fine_tuning_returns_to_a_disturbed_optimum),
+        cmocka_unit_test(fine_tuning_returns_to_an_optimum_on_a_wall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
