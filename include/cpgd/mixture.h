@@ -31,8 +31,8 @@ CPGD_API void cpgd_mixture_free(cpgd_mixture *mixture);
 CPGD_API cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out);
 
 /* New references to the parts of the problem, for the caller to free; any of the three may be NULL.
- * The features are the distinct samples in the order of their estimates, and phi is the likelihood
- * of each over its own peak. */
+ * The features are the distinct samples in an order that suits the search, and phi is the
+ * likelihood of each over its own peak. */
 CPGD_API cpgd_status cpgd_mixture_parts(const cpgd_mixture *mixture, cpgd_manifold **manifold,
                                         cpgd_model **model, cpgd_loss **loss);
 

@@ -116,6 +116,23 @@ static void gaussian_mixtures_are_optimal(void **state)
     }
 }
 
+static void errors_may_differ_widely(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        uint64_t random = seed;
+        own.family = GAUSSIAN;
+        own.samples = seed ? MOST : 300;
+        for (size_t k = 0; k < own.samples; k++) {
+            own.scales[k] = pow(30, uniform(&random, 0, 1));
+            own.values[k] = (double)(k % 3) * 5 + own.scales[k] * normal(&random);
+            own.counts[k] = 1;
+        }
+        solve(&own, 1e-6);
+        verify(&own, 200);
+    }
+}
+
 static void units_and_outliers_do_not_matter(void **state)
 {
     (void)state;
@@ -242,6 +259,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gaussian_mixtures_are_optimal),
+        cmocka_unit_test(errors_may_differ_widely),
         cmocka_unit_test(units_and_outliers_do_not_matter),
         cmocka_unit_test(count_mixtures_are_optimal),
         cmocka_unit_test(equal_samples_give_one_atom),

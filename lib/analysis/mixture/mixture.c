@@ -14,10 +14,11 @@
 cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem)
 {
     double *counts;
-    TRY(cpgd__mixture_model(kind, problem->count, problem->samples, &problem->model));
+    TRY(cpgd__mixture_arrange(kind, problem));
+    TRY(cpgd__mixture_model(kind, problem->count, problem->features, &problem->model));
     TRY(ALLOCATE(counts, problem->count));
     for (size_t k = 0; k < problem->count; k++)
-        counts[k] = problem->samples[k].count;
+        counts[k] = problem->features[k].count;
     const cpgd_status status =
         cpgd__loss_log_likelihood(problem->count, counts, KNEE, &problem->loss);
     free(counts);
@@ -26,6 +27,8 @@ cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem)
 
 void cpgd__mixture_problem_free(mixture_problem *problem)
 {
+    if (problem->features != problem->samples)
+        free(problem->features);
     free(problem->samples);
     cpgd_model_free(problem->model);
     cpgd_loss_free(problem->loss);
@@ -121,11 +124,7 @@ static cpgd_status close_gaps(cpgd_mixture *self, double *behind)
 static cpgd_status pose(cpgd_mixture *self)
 {
     mixture_problem *problem = &self->problem;
-    double narrowest = INFINITY;
-    for (size_t k = 0; k < problem->count; k++) {
-        const double width = cpgd__family_width(self->kind, problem->samples + k);
-        narrowest = MIN(narrowest, width);
-    }
+    const double narrowest = cpgd__family_narrowest(self->kind, problem->count, problem->samples);
     self->unit = self->kind == GAUSSIAN ? narrowest : 1;
     if (self->kind == GAUSSIAN) {
         double *behind;

@@ -14,6 +14,7 @@ typedef struct stretch {
 typedef struct mixture_problem {
     size_t count;
     observation *samples;
+    observation *features; /* the same, in the model's order; it may be `samples` itself */
     cpgd_model *model;
     cpgd_loss *loss;
 } mixture_problem;
@@ -31,6 +32,10 @@ struct cpgd_mixture {
 
 /* Sorts the samples, and merges equal ones. */
 cpgd_status cpgd__mixture_sort(mixture_problem *problem);
+
+/* Sets `features`: narrow likelihoods before wide ones, and similar ones by their peaks, since one
+ * wide likelihood would widen the window of its whole block. */
+cpgd_status cpgd__mixture_arrange(family kind, mixture_problem *problem);
 
 /* Makes the model and the loss. */
 cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem);

@@ -77,3 +77,30 @@ cpgd_status cpgd__mixture_sort(mixture_problem *problem)
     problem->count = kept;
     return CPGD_OK;
 }
+
+enum { CLASSES = 32 };
+
+static size_t class_of(family kind, const observation *sample, double narrowest)
+{
+    const size_t octave = (size_t)ilogb(cpgd__family_width(kind, sample) / narrowest);
+    return MIN(octave / 2, CLASSES - 1);
+}
+
+cpgd_status cpgd__mixture_arrange(family kind, mixture_problem *problem)
+{
+    const observation *samples = problem->samples;
+    const double narrowest = cpgd__family_narrowest(kind, problem->count, samples);
+    size_t starts[CLASSES + 1] = {0};
+    for (size_t k = 0; k < problem->count; k++)
+        starts[class_of(kind, samples + k, narrowest) + 1]++;
+    if (starts[1] == problem->count) {
+        problem->features = problem->samples;
+        return CPGD_OK;
+    }
+    TRY(ALLOCATE(problem->features, problem->count));
+    for (size_t c = 1; c < CLASSES; c++)
+        starts[c] += starts[c - 1];
+    for (size_t k = 0; k < problem->count; k++)
+        problem->features[starts[class_of(kind, samples + k, narrowest)]++] = samples[k];
+    return CPGD_OK;
+}

@@ -93,7 +93,7 @@ static cpgd_status start(const cpgd_mixture *mixture, mixture_problem *coarse, c
     coarse->count = 2 * all->count;
     TRY(ALLOCATE(coarse->samples, coarse->count));
     for (size_t b = 0; b < all->count; b++)
-        summarise(all, all->bins + b, full->samples, coarse->samples + 2 * b);
+        summarise(all, all->bins + b, full->features, coarse->samples + 2 * b);
     TRY(cpgd__mixture_sort(coarse));
     TRY(cpgd__mixture_pose(GAUSSIAN, coarse));
     TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, rough));

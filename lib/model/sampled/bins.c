@@ -21,9 +21,7 @@ static void assign(size_t count, const observation *samples, size_t most, uint32
     const double length = 0.5 * fineness, per_level = 1 / log1p(0.1 * fineness);
     uint32_t open[LEVELS];
     memset(open, 0xFF, sizeof open);
-    double least = INFINITY;
-    for (size_t k = 0; k < count; k++)
-        least = MIN(least, samples[k].scale);
+    const double least = cpgd__family_narrowest(GAUSSIAN, count, samples);
     size_t used = 0;
     for (size_t k = 0; k < count; k++) {
         const double peak = samples[k].peak, scale = samples[k].scale;
@@ -31,7 +29,8 @@ static void assign(size_t count, const observation *samples, size_t most, uint32
         if (!(level < LEVELS))
             return;
         uint32_t *own = open + (size_t)level;
-        if (*own == UINT32_MAX || peak - extents[*own].lowest > length * scale) {
+        if (*own == UINT32_MAX || peak < extents[*own].highest ||
+            peak - extents[*own].lowest > length * scale) {
             if (used == most)
                 return;
             extents[used] = (extent){peak, peak, scale, scale, 0};

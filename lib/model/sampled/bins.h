@@ -19,7 +19,8 @@ typedef struct binning {
     double error; /* of a scan, over sum |g| */
 } binning;
 
-/* For samples sorted by their peaks. `out` starts zeroed, and is to be freed also on failure. */
+/* For samples in long runs of increasing peaks. `out` starts zeroed, and is to be freed also on
+ * failure. */
 cpgd_status cpgd__bin(size_t count, const observation *samples, binning *out);
 void cpgd__binning_free(binning *self);
 

@@ -21,6 +21,14 @@ double cpgd__family_width(family kind, const observation *sample)
     return kind == GAUSSIAN ? sample->scale : kind == POISSON ? 0.5 : 0.5 / sqrt(sample->scale);
 }
 
+double cpgd__family_narrowest(family kind, size_t count, const observation *samples)
+{
+    double narrowest = INFINITY;
+    for (size_t k = 0; k < count; k++)
+        narrowest = MIN(narrowest, cpgd__family_width(kind, samples + k));
+    return narrowest;
+}
+
 /* The logarithm over the peak is at most -d^2 for a Poisson count, at a distance d, and at most
  * -trials (2 sin(d / 2))^2 for a binomial one. */
 double cpgd__family_reach(family kind, const observation *sample)

@@ -21,6 +21,7 @@ double cpgd__family_location(family kind, double point);
 
 /* The standard deviation of a likelihood as a function of the point. */
 double cpgd__family_width(family kind, const observation *sample);
+double cpgd__family_narrowest(family kind, size_t count, const observation *samples);
 
 /* How far from its peak a likelihood falls under the cutoff. */
 double cpgd__family_reach(family kind, const observation *sample);
@@ -31,7 +32,8 @@ double cpgd__family_log_peak(family kind, const observation *sample);
 /* Fills columns that have room for `count` + PADDING entries each. */
 void cpgd__family_columns(size_t count, const observation *samples, const sample_columns *columns);
 
-/* phi[k] is the likelihood of sample k over its peak. Windows are tight if the peaks are sorted. */
+/* phi[k] is the likelihood of sample k over its peak. Windows are tight if neighbours in the
+ * array have similar peaks and widths. */
 cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *samples,
                                 cpgd_model **out);
 

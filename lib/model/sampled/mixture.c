@@ -9,6 +9,7 @@ typedef struct mixture_model {
     sampled base;
     sample_columns columns;
     binning bins;
+    double span;      /* of the peaks */
     double narrowest; /* width */
     double reach;     /* of the widest */
 } mixture_model;
@@ -207,13 +208,17 @@ const binning *cpgd__mixture_bins(const cpgd_model *model)
 static void find_windows(mixture_model *self, const observation *samples)
 {
     const family kind = self->columns.kind;
+    double lowest = INFINITY, highest = -INFINITY;
     for (size_t k = 0; k < self->base.features; k++) {
         double *window = self->base.windows + 2 * (k / BLOCK);
         const double radius = cpgd__family_reach(kind, samples + k), peak = samples[k].peak;
         window[0] = k % BLOCK ? MIN(window[0], peak - radius) : peak - radius;
         window[1] = k % BLOCK ? MAX(window[1], peak + radius) : peak + radius;
         self->reach = MAX(self->reach, radius);
+        lowest = MIN(lowest, peak);
+        highest = MAX(highest, peak);
     }
+    self->span = highest - lowest;
     self->narrowest = 1 / DENSE->largest(self->base.features, self->columns.rates);
 }
 
@@ -236,14 +241,12 @@ cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *sa
         destroy(self);
         return status;
     }
-    /* Otherwise most atoms interact, and the solver's dense product is the faster. */
-    const bool local = samples[count - 1].peak - samples[0].peak > 8 * self->reach;
     const cpgd_model_ops ops = {.destroy = destroy,
                                 .workspace_new = workspace_new,
                                 .workspace_free = workspace_free,
                                 .resolution = resolution,
-                                .reach = local ? reach : NULL,
-                                .interaction = local ? interaction : NULL,
+                                .reach = self->span > 8 * self->reach ? reach : NULL,
+                                .interaction = interaction,
                                 .scan_start = scan_start,
                                 .scan = scan,
                                 .bound = bound};
