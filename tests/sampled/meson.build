@@ -1,6 +1,7 @@
 test_env += {'CPGD_DATA': meson.project_source_root() / '../shared/data'}
 programs += {
   'sampled/fibres': files('fibres.c'),
+  'sampled/kernels': files('kernels.c'),
   'sampled/mixtures': files('mixtures.c'),
   'sampled/models': files('models.c') + model_conformance,
   'sampled/spectra': files('spectra.c'),

@@ -212,9 +212,11 @@ cpgd_status cpgd_mixture_parts(const cpgd_mixture *mixture, cpgd_manifold **mani
     return CPGD_OK;
 }
 
-/* The last stretch that starts at or before a point, or a location. */
+/* The last stretch that starts at or before a point, or a location; NULL for counts. */
 static const stretch *stretch_of(const cpgd_mixture *self, double x, bool is_point)
 {
+    if (!self->stretches)
+        return NULL;
     const stretch *low = self->stretches, *high = low + self->stretch_count;
     while (high - low > 1) {
         const stretch *middle = low + (high - low) / 2;

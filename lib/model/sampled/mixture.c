@@ -57,7 +57,8 @@ static int scan_start(void *user, const double *g)
     const binning *bins = &model_of(work)->bins;
     if (bins->count && !work->series)
         TRY(ALLOCATE(work->series, bins->count * HERMITE_TERMS));
-    cpgd__bin_series(bins, g, work->series);
+    if (bins->count)
+        cpgd__bin_series(bins, g, work->series);
     return cpgd__sampler_announce(user, g);
 }
 
