@@ -17,6 +17,7 @@
 #include "cpgd/likelihood.h"
 #include "cpgd/mixture.h"
 #include "cpgd/network.h"
+#include "cpgd/ranks.h"
 #include "cpgd/separable.h"
 #include "cpgd/sinusoid.h"
 #include "cpgd/zonal.h"

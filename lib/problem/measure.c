@@ -1,6 +1,7 @@
 #include "problem/measure.h"
 
 #include "problem/operator.h"
+#include "problem/shard.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 
@@ -128,6 +129,30 @@ static cpgd_status add_penalty(const problem *p, measure *nu)
     return nu->evaluated ? CPGD_OK : FAIL(INFEASIBLE, "The objective is not finite.");
 }
 
+static void sum_squares(const problem *p, const measure *nu, double *squares)
+{
+    squares[0] = DENSE->dot(p->features, nu->f, nu->f);
+    squares[1] = DENSE->dot(p->features, nu->g, nu->g);
+}
+
+/* This rank's part of R and of the adjoint, or only of the adjoint if f and g are known. */
+static cpgd_status sum_features(worker *w, measure *nu, const double *offset, bool known)
+{
+    TRY(known ? cpgd__adjoint(w, nu->count, nu->points, nu->g, nu->variation, nu->gradients)
+              : cpgd__sweep(w, nu->count, nu->points, nu->masses, offset, nu->f, &nu->objective,
+                            nu->g, nu->variation, nu->gradients));
+    if (w->problem->shard)
+        sum_squares(w->problem, nu, nu->squares);
+    return CPGD_OK;
+}
+
+static cpgd_status complete(worker *w, measure *nu, const double *offset, bool known)
+{
+    TRY(TOTAL(w, sum_features(w, nu, offset, known), {&nu->objective, !known}, {nu->squares, 2},
+              {nu->variation, nu->count}, {nu->gradients, nu->count * w->problem->coordinates}));
+    return add_penalty(w->problem, nu);
+}
+
 cpgd_status cpgd__evaluate(worker *w, measure *nu)
 {
     const problem *p = w->problem;
@@ -141,15 +166,15 @@ cpgd_status cpgd__evaluate(worker *w, measure *nu)
     }
     nu->fitted = !p->terms;
     nu->unfitted = 0;
-    const cpgd_status status = cpgd__sweep(w, nu->count, nu->points, nu->masses, offset, nu->f,
-                                           &nu->objective, nu->g, nu->variation, nu->gradients);
+    const cpgd_status status = complete(w, nu, offset, false);
     cpgd__release(&w->scratch, mark);
-    return status == CPGD_OK ? add_penalty(p, nu) : status;
+    return status;
 }
 
 cpgd_status cpgd__refresh(worker *w, measure *nu)
 {
     const problem *p = w->problem;
+    TRY(cpgd__require_collective(p));
     if (nu->evaluated && nu->fitted)
         return CPGD_OK;
     if (!p->terms)
@@ -161,15 +186,16 @@ cpgd_status cpgd__refresh(worker *w, measure *nu)
         TRY(cpgd__terms_add(w, nu->coefficients, nu->f));
     }
     TRY(cpgd__terms_fit(w, nu->coefficients, nu->f, &nu->objective, nu->g, &nu->unfitted));
-    TRY(cpgd__adjoint(w, nu->count, nu->points, nu->g, nu->variation, nu->gradients));
     nu->fitted = true;
-    return add_penalty(p, nu);
+    return complete(w, nu, NULL, true);
 }
 
 double cpgd__rounding(const problem *p, const measure *nu)
 {
     /* Each f carries a rounding, which g turns into one of J. */
-    const double through_f = sqrt(DENSE->dot(p->features, nu->f, nu->f)) *
-                             sqrt(DENSE->dot(p->features, nu->g, nu->g) / (double)p->features);
+    double squares[2] = {nu->squares[0], nu->squares[1]};
+    if (!p->shard)
+        sum_squares(p, nu, squares);
+    const double through_f = sqrt(squares[0]) * sqrt(squares[1] / (double)p->all_features);
     return 16 * DBL_EPSILON * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
 }

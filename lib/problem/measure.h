@@ -19,6 +19,7 @@ typedef struct measure {
     double *variation; /* J' at each particle, on its own copy */
     double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
     double *f, *g;     /* [features]: the fit, and the gradient of R there */
+    double squares[2]; /* with ranks: of f and of g, over all of them */
     bool fitted;       /* the coefficients are the best for these particles, */
     double unfitted;   /* but for this much of J */
 } measure;

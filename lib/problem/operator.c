@@ -1,5 +1,6 @@
 #include "problem/operator.h"
 
+#include "problem/shard.h"
 #include "simd/dense.h"
 
 enum {
@@ -81,7 +82,7 @@ cpgd_status cpgd__forward(worker *w, size_t count, const double *points, const d
 {
     pass s = {.count = count, .points = points, .masses = masses, .f = f};
     double unused;
-    return cpgd__sum_over_ranges(w, count, forward_range, &s, 0, &unused);
+    return AGREE(w, cpgd__sum_over_ranges(w, count, forward_range, &s, 0, &unused));
 }
 
 static cpgd_status call_outputs(worker *w, const pass *s)
@@ -176,8 +177,13 @@ static cpgd_status adjoint_tile(worker *w, void *context, size_t index)
 
 static cpgd_status adjoint_pass(worker *w, const pass *s)
 {
-    tiles t = {s, tile_size(w, s->count)};
-    return s->count ? cpgd__parallel(w, divide_up(s->count, t.size), adjoint_tile, &t) : CPGD_OK;
+    const size_t n = s->count, c = w->problem->coordinates;
+    tiles t = {s, tile_size(w, n)};
+    if (!n)
+        return CPGD_OK;
+    return TOTAL(w, cpgd__parallel(w, divide_up(n, t.size), adjoint_tile, &t),
+                 {s->values, s->values ? n : 0}, {s->gradients, s->gradients ? n * c : 0},
+                 {s->hessians, s->hessians ? n * c * c : 0});
 }
 
 cpgd_status cpgd__adjoint(worker *w, size_t count, const double *points, const double *g,

@@ -9,7 +9,7 @@
 typedef cpgd_status range_task(worker *w, void *context, double *sums);
 
 /* Runs `task` on each range of features, sized for `rows` rows of phi, and totals sums[length].
- * A model without `select` has one range. */
+ * A model without `select` has one range. With ranks, it belongs inside a TOTAL. */
 cpgd_status cpgd__sum_over_ranges(worker *w, size_t rows, range_task *task, void *context,
                                   size_t length, double *sums);
 
@@ -26,7 +26,7 @@ cpgd_status cpgd__adjoint_hessians(worker *w, size_t count, const double *points
 
 /* Forward, the loss and the adjoint of its gradient. `offset`, if not NULL, is added to f. Where
  * model and loss both split over samples, each range goes through all three while it is in the
- * cache. */
+ * cache. With ranks, it belongs inside a TOTAL. */
 cpgd_status cpgd__sweep(worker *w, size_t count, const double *points, const double *masses,
                         const double *offset, double *f, double *loss, double *g, double *values,
                         double *gradients);

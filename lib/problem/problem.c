@@ -2,6 +2,7 @@
 #include "problem/problem.h"
 
 #include "base/pool.h"
+#include "problem/shard.h"
 #include "problem/terms.h"
 
 #include <math.h>
@@ -31,6 +32,8 @@ cpgd_status cpgd__problem_start(problem *p, cpgd_manifold *manifold, cpgd_model 
                    .dimension = manifold->dimension,
                    .coordinates = manifold->coordinates,
                    .features = model->features,
+                   .all_features = model->features,
+                   .is_local = has_reach(model),
                    .deadline = INFINITY,
                    .cache_limit = (size_t)256 << 20};
     cpgd__seed(&p->random, 0);
@@ -80,6 +83,7 @@ void cpgd__problem_end(problem *p)
     cpgd__matrix_free(&p->hessian);
     cpgd__matrix_free(&p->term_hessian);
     cpgd__terms_free(p->terms);
+    cpgd__shard_free(p->shard);
     cpgd_pool_free(p->pool);
     cpgd_loss_free(p->loss);
     cpgd_model_free(p->model);
@@ -135,7 +139,7 @@ cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *c
 {
     problem *p = w->problem;
     loop l = {p, task, context};
-    if (count < 2 || w->in_task || !may_use_threads(p)) {
+    if (count < 2 || w->in_task || !may_use_threads(p) || in_step(w)) {
         for (size_t index = 0; index < count; index++)
             TRY(run_turn(w, &l, index));
         return CPGD_OK;
@@ -161,6 +165,8 @@ double cpgd__now(void)
 
 cpgd_status cpgd__check_time(const worker *w)
 {
+    if (in_step(w))
+        return w->problem->shard->team.late ? EXPIRED : CPGD_OK;
     const double deadline = w->problem->deadline;
     return deadline < INFINITY && cpgd__now() >= deadline ? EXPIRED : CPGD_OK;
 }

@@ -59,6 +59,12 @@ typedef struct problem {
     double lambda;
     size_t dimension, coordinates, features;
 
+    /* Where ranks share the problem, `features` are this one's, and no decision may rest on them.
+     */
+    struct shard *shard; /* NULL without ranks */
+    size_t all_features;
+    bool is_local; /* every rank's model leaves K sparse */
+
     /* Set by cpgd__resolve. */
     double *lengths; /* [coordinates]: the resolution of phi */
     double *spans;   /* [dimension]: the length of each axis of the chart, in resolutions */
@@ -79,6 +85,11 @@ typedef struct problem {
     worker **workers; /* the first is the caller's */
 } problem;
 
+static inline bool has_reach(const cpgd_model *model)
+{
+    return model->ops.reach && model->ops.interaction;
+}
+
 /* Takes references to the parts. A problem that fails to start must still be ended. */
 cpgd_status cpgd__problem_start(problem *p, cpgd_manifold *manifold, cpgd_model *model,
                                 cpgd_loss *loss, double lambda);
@@ -95,7 +106,7 @@ cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *c
 
 double cpgd__now(void);
 
-/* EXPIRED once the deadline has passed. */
+/* EXPIRED once the deadline has passed; with ranks, once any has said so in an exchange. */
 cpgd_status cpgd__check_time(const worker *w);
 
 static inline cpgd_status on_manifold(worker *w, operation which, size_t count, const double *in,

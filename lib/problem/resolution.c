@@ -1,7 +1,9 @@
 #include "problem/resolution.h"
 
 #include "problem/operator.h"
+#include "problem/shard.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum { SAMPLES = 512, PROBES = 4 };
@@ -27,8 +29,9 @@ static cpgd_status probe(worker *w, generator *random, const double *points, dou
     SCRATCH(&w->scratch, double, g, p->features);
     SCRATCH(&w->scratch, double, values, SAMPLES);
     SCRATCH(&w->scratch, double, gradients, SAMPLES * p->coordinates);
+    generator own, *draws = cpgd__feature_draws(p, random, &own);
     for (size_t k = 0; k < p->features; k++)
-        g[k] = cpgd__normal(random);
+        g[k] = cpgd__normal(draws);
     TRY(cpgd__adjoint(w, SAMPLES, points, g, values, gradients));
     TRY(on_manifold(w, FLATTEN, SAMPLES, points, gradients));
     double mean = 0;
@@ -92,12 +95,6 @@ static void limit_to_domain(const problem *p, const double *points, double *leng
     }
 }
 
-static int by_value(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static double norm_in(size_t c, const double *lengths, const double *vector)
 {
     double squares = 0;
@@ -125,7 +122,7 @@ static cpgd_status measure_span(worker *w, const double *uniform, const double *
     TRY(on_manifold(w, DIFFERENCE, SAMPLES, from, to));
     for (size_t i = 0; i < SAMPLES; i++)
         from[i] = norm_in(c, lengths, to + i * c) / step;
-    qsort(from, SAMPLES, sizeof *from, by_value);
+    gsl_sort(from, 1, SAMPLES);
     *span = from[SAMPLES - SAMPLES / 64];
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
@@ -161,7 +158,9 @@ cpgd_status cpgd__resolve(worker *w)
     cpgd__seed(&random, 0);
     if (sampled)
         TRY(cpgd__spread_points(w, &random, SAMPLES, points));
-    TRY(stated ? ask_model(w, found) : estimate(w, &random, points, found));
+    TRY(stated ? AGREE(w, ask_model(w, found)) : estimate(w, &random, points, found));
+    if (stated)
+        TRY(cpgd__total_extremes(w, 1, c, found));
     limit_to_domain(p, points, found);
     TRY(measure_spans(w, &random, found, found + c));
     TRY(ALLOCATE(p->lengths, c + p->dimension));

@@ -1,5 +1,6 @@
 #include "problem/terms.h"
 
+#include "problem/shard.h"
 #include "simd/dense.h"
 
 #include <float.h>
@@ -42,7 +43,7 @@ cpgd_status cpgd__terms_transpose(worker *w, const double *g, double *out)
             out[at->columns[t]] += DENSE->dot(at->size, at->values + t * at->size, own);
     }
     cpgd__release(&w->scratch, mark);
-    return CPGD_OK;
+    return TOTAL(w, CPGD_OK, {out, b->count});
 }
 
 /* The blocks of one cell's rows from `start` up to `end`, which lie in one node. */
@@ -90,13 +91,20 @@ typedef struct fit {
     cholesky factor;
 } fit;
 
+static cpgd_status loss_at(worker *w, const double *f, double *loss, double *g)
+{
+    const problem *p = w->problem;
+    return TOTAL(w, cpgd__loss_evaluate(p->loss, 0, p->features, f, loss, g), {loss, 1});
+}
+
 static cpgd_status factor_hessian(worker *w, fit *s)
 {
     problem *p = w->problem;
     bool diagonal;
-    TRY(cpgd__loss_curvature(p->loss, &w->scratch, s->f, s->g, s->h, &diagonal));
+    TRY(AGREE(w, cpgd__loss_curvature(p->loss, &w->scratch, s->f, s->g, s->h, &diagonal)));
     cpgd__matrix_reset(&p->term_hessian, s->nodes, FIT_WIDTH);
     TRY(cpgd__terms_hessian(w, s->h, 0, &p->term_hessian));
+    TRY(cpgd__total_matrix(w, 0, &p->term_hessian));
     return cpgd__cholesky_plan(&w->scratch, &p->term_hessian, 0, &s->factor);
 }
 
@@ -123,8 +131,7 @@ static cpgd_status advance(worker *w, fit *s, double decrement, bool *moved)
         double loss;
         COPY(s->trial_f, s->f, p->features);
         TRY(cpgd__terms_add(w, s->step, s->trial_f));
-        const cpgd_status status =
-            cpgd__loss_evaluate(p->loss, 0, p->features, s->trial_f, &loss, s->trial_g);
+        const cpgd_status status = loss_at(w, s->trial_f, &loss, s->trial_g);
         if (!is_refusal(status)) {
             TRY(status);
             TRY(cpgd__terms_transpose(w, s->trial_g, s->slope));
@@ -166,7 +173,9 @@ static cpgd_status minimise(worker *w, fit *s, double *decrement)
         }
         const bool stuck = *decrement > previous / 2 && *decrement < DBL_EPSILON * fabs(s->loss);
         bool moved = false;
-        if (!stuck && *decrement > decrement_floor(w->problem->features, s))
+        double noise = decrement_floor(w->problem->features, s);
+        TRY(TOTAL(w, CPGD_OK, {&noise, 1}));
+        if (!stuck && *decrement > noise)
             TRY(advance(w, s, *decrement, &moved));
         if (!moved)
             break;
@@ -182,7 +191,7 @@ cpgd_status cpgd__terms_fit(worker *w, double *coefficients, double *f, double *
     const arena_mark mark = mark_of(&w->scratch);
     fit s = {.coefficients = coefficients, .f = f, .g = g};
     s.nodes = divide_up(term_count(p), FIT_WIDTH);
-    TRY(cpgd__loss_evaluate(p->loss, 0, p->features, f, &s.loss, g));
+    TRY(loss_at(w, f, &s.loss, g));
     TAKE(&w->scratch, s.h, p->features);
     TAKE(&w->scratch, s.trial_f, p->features);
     TAKE(&w->scratch, s.trial_g, p->features);

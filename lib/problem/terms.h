@@ -19,6 +19,7 @@ typedef struct terms {
     uint32_t *cell_of, *place_of; /* [features] */
     uint32_t *features, *columns; /* the storage of all cells */
     double *values;
+    bool is_relative; /* B was made from the extent of these features, so ranks cannot share it */
 } terms;
 
 static inline size_t term_count(const problem *p)

@@ -1,6 +1,7 @@
 #include "search/gap.h"
 
 #include "problem/operator.h"
+#include "problem/ranks.h"
 #include "search/proof.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
@@ -77,7 +78,7 @@ cpgd_status cpgd__certify(cpgd_solver *solver)
 cpgd_status cpgd_gap(cpgd_solver *solver, double *gap, cpgd_certificate *kind)
 {
     REQUIRE_POINTER(gap);
-    TRY(cpgd__enter(solver));
+    TRY(cpgd__enter_together(solver));
     TRY(cpgd__leave(solver, solver->searched ? CPGD_OK : cpgd__certify(solver)));
     *gap = solver->gap;
     if (kind)

@@ -1,6 +1,7 @@
 #include "search/scan.h"
 
 #include "problem/operator.h"
+#include "problem/shard.h"
 
 enum { CHUNK = 256 }; /* points in one adjoint call, and in one cache */
 
@@ -119,9 +120,11 @@ cpgd_status cpgd__scan(worker *w, const double *g, const size_t *counts, double 
     scan s = {g, counts, nodes, tile, 1, values};
     for (size_t a = 0; a < w->problem->dimension; a++)
         s.total *= counts[a];
-    if (has_scan(w->problem))
-        return scan_by_model(w, &s);
-    return cpgd__parallel(w, divide_up(s.total, CHUNK), scan_chunk, &s);
+    return TOTAL(w,
+                 has_scan(w->problem)
+                     ? scan_by_model(w, &s)
+                     : cpgd__parallel(w, divide_up(s.total, CHUNK), scan_chunk, &s),
+                 {values, s.total});
 }
 
 cpgd_status cpgd__add_finding(findings *list, const finding *found)

@@ -1,6 +1,8 @@
 /* The public step of the automatic solver: budgets, progress, and keeping the last good measure. */
 #include "solve/phases.h"
 
+#include "problem/ranks.h"
+
 const char *cpgd_outcome_name(cpgd_outcome outcome)
 {
     static const char *const names[] = {"running", "optimal",      "stationary",
@@ -32,7 +34,9 @@ static cpgd_status guarded_advance(cpgd_solver *solver)
     solver->seconds += cpgd__now() - start;
     if (status == CPGD_OK || status == EXPIRED) {
         cpgd__measure_filter(p, &solver->current, NULL);
-        status = solver->progress ? cpgd__refresh(caller(solver), &solver->current) : CPGD_OK;
+        /* Another rank may have a progress callback, and then needs J. */
+        status = solver->progress || p->shard ? cpgd__refresh(caller(solver), &solver->current)
+                                              : CPGD_OK;
     }
     if (status != CPGD_OK) {
         measure_swap(&solver->current, &solver->backup);
@@ -63,12 +67,14 @@ static cpgd_status step(cpgd_solver *solver, cpgd_outcome *outcome)
     TRY(guarded_advance(solver));
     solver->steps++;
     caller(solver)->counts[CPGD_COUNT_STEPS]++;
-    const bool cancelled = solver->progress && report(solver);
+    double cancelled = solver->progress && report(solver);
+    double spent = solver->steps >= solver->step_limit || solver->seconds >= solver->time_limit;
+    TRY(TOTAL(caller(solver), CPGD_OK, {&cancelled, 1}, {&spent, 1}));
     if (c->phase == FINISHED)
         *outcome = c->outcome;
-    else if (cancelled)
+    else if (cancelled > 0)
         *outcome = CPGD_CANCELLED;
-    else if (solver->steps >= solver->step_limit || solver->seconds >= solver->time_limit)
+    else if (spent > 0)
         *outcome = CPGD_BUDGET_SPENT;
     if (*outcome != CPGD_RUNNING) {
         solver->steps = 0;
@@ -79,7 +85,7 @@ static cpgd_status step(cpgd_solver *solver, cpgd_outcome *outcome)
 
 cpgd_status cpgd_step(cpgd_solver *solver, cpgd_outcome *outcome)
 {
-    RUN(solver, step(solver, outcome));
+    RUN_TOGETHER(solver, step(solver, outcome));
 }
 
 cpgd_status cpgd_solve(cpgd_solver *solver, cpgd_outcome *outcome)

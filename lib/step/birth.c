@@ -1,6 +1,7 @@
 #include "step/birth.h"
 
 #include "problem/operator.h"
+#include "problem/shard.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 
@@ -13,7 +14,7 @@ typedef struct line {
     double *f, *g;
 } line;
 
-static cpgd_status slope_at(worker *w, const line *s, double t, double *slope)
+static cpgd_status loss_slope(worker *w, const line *s, double t, double *slope)
 {
     const problem *p = w->problem;
     double value;
@@ -23,7 +24,15 @@ static cpgd_status slope_at(worker *w, const line *s, double t, double *slope)
         return FAIL(INFEASIBLE, "The objective falls without bound.");
     w->counts[CPGD_COUNT_LOSS_CALLS]++;
     TRY(cpgd__loss_evaluate(p->loss, 0, p->features, s->f, &value, s->g));
-    *slope = DENSE->dot(p->features, s->g, s->direction) + s->cost;
+    *slope = DENSE->dot(p->features, s->g, s->direction);
+    return CPGD_OK;
+}
+
+static cpgd_status slope_at(worker *w, const line *s, double t, double *slope)
+{
+    double of_loss = 0;
+    TRY(TOTAL(w, loss_slope(w, s, t, &of_loss), {&of_loss, 1}));
+    *slope = of_loss + s->cost;
     return CPGD_OK;
 }
 
@@ -79,12 +88,15 @@ static cpgd_status search_line(worker *w, const measure *nu, line *s, double *t)
         TRY(find_feasible(w, s, t));
         return minimise(w, s, 0, *t, t);
     }
-    const double slope = DENSE->dot(p->features, nu->g, s->direction) + s->cost;
+    double slope = DENSE->dot(p->features, nu->g, s->direction);
+    TRY(TOTAL(w, CPGD_OK, {&slope, 1}));
+    slope += s->cost;
     *t = 0;
     if (!(slope < 0))
         return CPGD_OK;
-    TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, nu->f, nu->g, s->direction, s->g));
-    const double bend = DENSE->dot(p->features, s->g, s->direction);
+    TRY(AGREE(w, cpgd__loss_hessian_times(p->loss, &w->scratch, nu->f, nu->g, s->direction, s->g)));
+    double bend = DENSE->dot(p->features, s->g, s->direction);
+    TRY(TOTAL(w, CPGD_OK, {&bend, 1}));
     *t = bend > 0 ? -slope / bend : 1;
     return minimise(w, s, slope, 0, t);
 }
