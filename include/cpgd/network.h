@@ -16,6 +16,68 @@ typedef enum cpgd_activation {
 CPGD_API cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_t inputs,
                                         const double *x, cpgd_model **out);
 
+/* ---- A trained network ---- */
+
+typedef enum cpgd_goal {
+    CPGD_REGRESSION = 0,    /* the squared loss; the prediction is f */
+    CPGD_CLASSIFICATION = 1 /* the logistic loss; it is the probability 1 / (1 + exp(-f)) */
+} cpgd_goal;
+
+/* Immutable. With z = ((x[0] - centres[0]) / scales[0], ..., 1), which has inputs + 1 entries,
+ *     f(x) = <linear, z> + sum_i masses[i] activation(<weights[i], z>)
+ * A scale of 0 marks an input that is not read, and whose z is 0. */
+typedef struct cpgd_predictor cpgd_predictor;
+
+/* From centres[inputs], scales[inputs], linear[inputs + 1], weights[units][inputs + 1] and
+ * masses[units]. `inputs` is from 1 to 4,096. */
+CPGD_API cpgd_status cpgd_predictor_new(cpgd_activation activation, cpgd_goal goal, size_t inputs,
+                                        const double *centres, const double *scales,
+                                        const double *linear, size_t units, const double *weights,
+                                        const double *masses, cpgd_predictor **out);
+CPGD_API void cpgd_predictor_free(cpgd_predictor *predictor);
+
+CPGD_API size_t cpgd_predictor_units(const cpgd_predictor *predictor); /* 0 for NULL */
+
+/* Copies out the arrays of cpgd_predictor_new. Any may be NULL if it is not wanted. */
+CPGD_API cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, double *centres,
+                                        double *scales, double *linear, double *weights,
+                                        double *masses);
+
+/* predictions[samples], for x[samples][inputs]. The bytes of each depend on its own row alone. It
+ * is NaN where an input that is read is not finite, or where f overflows. */
+CPGD_API cpgd_status cpgd_predict(const cpgd_predictor *predictor, size_t samples, const double *x,
+                                  double *predictions);
+
+/* ---- Training one: new, choose_lambda, cpgd_solve on its solver, predictor ---- */
+
+typedef struct cpgd_learner cpgd_learner;
+
+/* Sets up the problem of predicting y[samples] from x[samples][inputs]: standardised inputs, signed
+ * masses, an unpenalised intercept and, if the rows support one, an unpenalised linear term. To
+ * classify, each y is 0 or 1. */
+CPGD_API cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t samples,
+                                      size_t inputs, const double *x, const double *y,
+                                      cpgd_learner **out);
+CPGD_API void cpgd_learner_free(cpgd_learner *learner);
+
+/* The solver of that problem, which the learner owns; NULL for NULL. Set its lambda, seed, pool,
+ * limits and progress as you like, but not its loss or its terms. */
+CPGD_API cpgd_solver *cpgd_learner_solver(cpgd_learner *learner);
+
+/* Lowers lambda along a warm-started path until the loss on held-out rows stops falling. The
+ * solver is left with the best lambda and a start for it, also when `*outcome` is CPGD_CANCELLED or
+ * CPGD_BUDGET_SPENT rather than CPGD_STATIONARY. Its limits apply to each solve of the path. */
+CPGD_API cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outcome);
+
+enum { CPGD_LONGEST_LEARNER_PATH = 28 };
+
+/* The number of lambdas tried so far; 0 for NULL. Unless NULL, each array has room for
+ * CPGD_LONGEST_LEARNER_PATH, and gets the lambdas or their mean loss on a held-out row. */
+CPGD_API size_t cpgd_learner_path(const cpgd_learner *learner, double *lambdas, double *losses);
+
+/* The network of the solver's present measure. */
+CPGD_API cpgd_status cpgd_learner_predictor(cpgd_learner *learner, cpgd_predictor **out);
+
 /* ---- Global minimisation of a smooth function h on a manifold ---- */
 
 typedef struct cpgd_function_ops {

@@ -1,8 +1,9 @@
 /* One hidden layer. Forward and adjoint are one matrix product each, on tiles of particles by
  * samples. When a selected range is a single tile, its activations pass from one to the other. */
+#include "model/network/network.h"
+
 #include "base/linalg.h"
 #include "model/model.h"
-#include "simd/activation.h"
 #include "simd/dense.h"
 
 #include <math.h>
@@ -169,22 +170,34 @@ static void find_resolution(network *self, cpgd_activation activation)
         self->lengths[c] = squares[c] > 0 ? change / sqrt(squares[c]) : INFINITY;
 }
 
+cpgd_status cpgd__activation_kernels(cpgd_activation activation, const activation_kernels **out)
+{
+    REQUIRE(activation == CPGD_RELU || activation == CPGD_SIGMOID,
+            "`activation` is %d, which is neither CPGD_RELU nor CPGD_SIGMOID.", (int)activation);
+    *out = activation == CPGD_RELU ? SIMD_CHOOSE(relu) : SIMD_CHOOSE(sigmoid);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__require_samples(size_t samples)
+{
+    REQUIRE(samples >= 1 && samples <= LARGEST_COUNT, "`samples` is %zu; it must be from 1 to %zu.",
+            samples, LARGEST_COUNT);
+    return CPGD_OK;
+}
+
 cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_t inputs,
                                const double *x, cpgd_model **out)
 {
     REQUIRE_OUT(out);
-    REQUIRE(activation == CPGD_RELU || activation == CPGD_SIGMOID,
-            "`activation` is %d, which is neither CPGD_RELU nor CPGD_SIGMOID.", (int)activation);
-    REQUIRE(samples >= 1 && samples <= LARGEST_COUNT, "`samples` is %zu; it must be from 1 to %zu.",
-            samples, LARGEST_COUNT);
+    const activation_kernels *kernels;
+    TRY(cpgd__activation_kernels(activation, &kernels));
+    TRY(cpgd__require_samples(samples));
     REQUIRE(inputs >= 1 && inputs <= MOST_COORDINATES, "`inputs` is %zu; it must be from 1 to %d.",
             inputs, MOST_COORDINATES);
     TRY(cpgd__require_finite(samples * inputs, x, "x"));
-    const bool kinked = activation == CPGD_RELU;
     network *self;
     TRY(ALLOCATE(self, 1));
-    *self =
-        (network){kinked ? SIMD_CHOOSE(relu) : SIMD_CHOOSE(sigmoid), samples, inputs, .x = NULL};
+    *self = (network){kernels, samples, inputs, .x = NULL};
     const cpgd_status status = ALLOCATE(self->x, (samples + 1) * inputs);
     if (status != CPGD_OK) {
         destroy(self);
@@ -201,6 +214,7 @@ cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_
                                 .adjoint = adjoint,
                                 .select = select_samples,
                                 .resolution = resolution,
-                                .flags = CPGD_CONCURRENT | (kinked ? CPGD_NONSMOOTH : 0)};
+                                .flags = CPGD_CONCURRENT |
+                                         (activation == CPGD_RELU ? CPGD_NONSMOOTH : 0)};
     return cpgd__model_built_in(&ops, self, inputs, samples, out);
 }

@@ -1,0 +1,222 @@
+#include "network/file.h"
+
+#include "base/input.h"
+#include "base/memory.h"
+
+#include <jansson.h>
+#include <string.h>
+
+enum { VERSION = 1, LARGEST_FILE = 1 << 28 };
+static const char FORMAT[] = "cpgd-network";
+
+const char *const ACTIVATIONS[] = {"relu", "sigmoid", NULL};
+
+void network_file_reserve(network_file *self)
+{
+    self->centres = allocate(self->inputs, sizeof(double));
+    self->scales = allocate(self->inputs, sizeof(double));
+    self->linear = allocate(self->inputs + 1, sizeof(double));
+    self->weights = allocate(self->units, (self->inputs + 1) * sizeof(double));
+    self->masses = allocate(self->units, sizeof(double));
+}
+
+void network_file_free(network_file *self)
+{
+    for (size_t c = 0; c < self->inputs; c++)
+        free(self->names[c]);
+    void *const parts[] = {self->target,  self->classes[0], self->classes[1], self->names,
+                           self->columns, self->centres,    self->scales,     self->linear,
+                           self->weights, self->masses};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        free(parts[i]);
+}
+
+static void push(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) != 0)
+        present(NULL);
+}
+
+static json_t *pack_unit(const network_file *self, size_t i)
+{
+    const double *row = self->weights + i * (self->inputs + 1);
+    json_t *weights = json_array();
+    for (size_t c = 0; c < self->inputs; c++)
+        push(weights, json_real(row[c]));
+    return json_pack("{sf sf so}", "mass", self->masses[i], "bias", row[self->inputs], "weights",
+                     weights);
+}
+
+void network_file_write(const network_file *self, FILE *stream)
+{
+    json_t *inputs = json_array(), *units = json_array();
+    for (size_t c = 0; c < self->inputs; c++)
+        push(inputs, json_pack("{ss? sI sf sf sf}", "name", self->names[c], "column",
+                               (json_int_t)self->columns[c] + 1, "centre", self->centres[c],
+                               "scale", self->scales[c], "linear", self->linear[c]));
+    for (size_t i = 0; i < self->units; i++)
+        push(units, pack_unit(self, i));
+    json_t *classes = self->goal == CPGD_CLASSIFICATION
+                          ? json_pack("[ss]", self->classes[0], self->classes[1])
+                          : json_null();
+    json_t *root =
+        present(json_pack("{ss si ss ss? so sI so sf so}", "format", FORMAT, "version", VERSION,
+                          "activation", ACTIVATIONS[self->activation], "target", self->target,
+                          "classes", classes, "columns", (json_int_t)self->width, "inputs", inputs,
+                          "intercept", self->linear[self->inputs], "units", units));
+    json_dumpf(root, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(17));
+    fputc('\n', stream);
+    json_decref(root);
+}
+
+/* Where in the file the reader is, for messages. */
+typedef struct place {
+    const char *file;
+    char part[32];
+} place;
+
+static _Noreturn void refuse_at(const place *at, const char *trouble)
+{
+    refuse("%s is not a valid model: %s%s", at->file, at->part, trouble);
+}
+
+static place item_of(const place *at, const char *list, size_t index)
+{
+    place inner = {at->file, ""};
+    append(inner.part, sizeof inner.part, "%s %zu: ", list, index + 1);
+    return inner;
+}
+
+static void unpack(const place *at, json_t *value, const char *pattern, ...)
+{
+    json_error_t error;
+    va_list arguments;
+    va_start(arguments, pattern);
+    const int failed = json_vunpack_ex(value, &error, 0, pattern, arguments);
+    va_end(arguments);
+    if (failed)
+        refuse_at(at, error.text);
+}
+
+static char *unpack_name(const place *at, json_t *name)
+{
+    const char *text = NULL;
+    if (!json_is_null(name))
+        unpack(at, name, "s", &text);
+    return text ? present(strdup(text)) : NULL;
+}
+
+/* Every number is read as a real, since other programs write 1.0 as 1, and 1e20 in full. */
+static size_t whole(const place *at, double value, double most, const char *trouble)
+{
+    if (!(value >= 1 && value <= most) || value != (double)(size_t)value)
+        refuse_at(at, trouble);
+    return (size_t)value;
+}
+
+static void unpack_input(const place *at, json_t *item, size_t c, network_file *self)
+{
+    json_t *name;
+    double column;
+    unpack(at, item, "{so sF sF sF sF}", "name", &name, "column", &column, "centre",
+           &self->centres[c], "scale", &self->scales[c], "linear", &self->linear[c]);
+    self->names[c] = unpack_name(at, name);
+    self->columns[c] =
+        whole(at, column, (double)self->width, "'column' is not one of the 'columns'") - 1;
+    if (c > 0 && self->columns[c] <= self->columns[c - 1])
+        refuse_at(at, "'column' is not after that of the input before it");
+    if (!self->names[c] != !self->names[0])
+        refuse_at(at, "either all inputs have a name or none has");
+    if (self->scales[c] < 0)
+        refuse_at(at, "'scale' is negative");
+}
+
+static void unpack_unit(const place *at, json_t *item, size_t i, network_file *self)
+{
+    double *row = self->weights + i * (self->inputs + 1);
+    json_t *weights;
+    unpack(at, item, "{sF sF so}", "mass", &self->masses[i], "bias", &row[self->inputs], "weights",
+           &weights);
+    for (size_t c = 0; c < self->inputs; c++)
+        unpack(at, json_array_get(weights, c), "F", &row[c]);
+}
+
+/* Shapes are checked before anything is allocated, so that memory follows the file's size. */
+static void unpack_lists(const place *at, json_t *inputs, json_t *units, network_file *self)
+{
+    self->inputs = json_array_size(inputs);
+    self->units = json_array_size(units);
+    if (!self->inputs || !json_is_array(units))
+        refuse_at(at, "'inputs' and 'units' must be lists, with at least one input");
+    for (size_t i = 0; i < self->units; i++) {
+        const place inner = item_of(at, "unit", i);
+        if (json_array_size(json_object_get(json_array_get(units, i), "weights")) != self->inputs)
+            refuse_at(&inner, "'weights' must list one number for each input");
+    }
+    self->names = allocate(self->inputs, sizeof *self->names);
+    self->columns = allocate(self->inputs, sizeof *self->columns);
+    network_file_reserve(self);
+    for (size_t c = 0; c < self->inputs; c++) {
+        const place inner = item_of(at, "input", c);
+        unpack_input(&inner, json_array_get(inputs, c), c, self);
+    }
+    for (size_t i = 0; i < self->units; i++) {
+        const place inner = item_of(at, "unit", i);
+        unpack_unit(&inner, json_array_get(units, i), i, self);
+    }
+}
+
+static void check_version(const place *at, json_t *root)
+{
+    const char *format;
+    double version;
+    unpack(at, root, "{ss sF}", "format", &format, "version", &version);
+    if (strcmp(format, FORMAT) != 0)
+        refuse_at(at, "its 'format' is not \"cpgd-network\"");
+    if (version != VERSION)
+        refuse("%s has version %g of the model format, and this cpgd reads version %d", at->file,
+               version, VERSION);
+}
+
+static network_file unpack_model(const place *at, json_t *root)
+{
+    network_file self = {0};
+    const char *activation, *labels[2];
+    json_t *target, *classes, *inputs, *units;
+    double width, intercept;
+    check_version(at, root);
+    unpack(at, root, "{ss so so sF so sF so}", "activation", &activation, "target", &target,
+           "classes", &classes, "columns", &width, "inputs", &inputs, "intercept", &intercept,
+           "units", &units);
+    self.activation = strcmp(activation, ACTIVATIONS[CPGD_RELU]) == 0 ? CPGD_RELU : CPGD_SIGMOID;
+    if (strcmp(activation, ACTIVATIONS[self.activation]) != 0)
+        refuse_at(at, "'activation' is neither \"relu\" nor \"sigmoid\"");
+    self.target = unpack_name(at, target);
+    if (!json_is_null(classes)) {
+        self.goal = CPGD_CLASSIFICATION;
+        unpack(&(place){at->file, "'classes': "}, classes, "[ss!]", &labels[0], &labels[1]);
+        for (size_t i = 0; i < 2; i++)
+            self.classes[i] = present(strdup(labels[i]));
+    }
+    self.width = whole(at, width, UINT32_MAX, "'columns' is not a positive whole number");
+    unpack_lists(at, inputs, units, &self);
+    self.linear[self.inputs] = intercept;
+    return self;
+}
+
+network_file network_file_read(const char *path)
+{
+    input in = input_open(path);
+    size_t length;
+    char *bytes = input_read_all(&in, LARGEST_FILE, &length);
+    const size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_error_t error;
+    json_t *root = json_loadb(bytes + mark, length - mark,
+                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    free(bytes);
+    if (!root)
+        refuse("%s, line %d: this is not a model in JSON: %s", in.name, error.line, error.text);
+    const network_file self = unpack_model(&(place){in.name, ""}, root);
+    json_decref(root);
+    return self;
+}
