@@ -30,6 +30,19 @@ static void sinusoids_conform(void **state)
     check_model(outside);
 }
 
+/* With a gap longer than a tile, missing samples and repeated ones. */
+static void evenly_sampled_sinusoids_conform(void **state)
+{
+    (void)state;
+    for (size_t k = 0, node = 0; k < N; k++) {
+        node += k == 300 ? 900 : k % 7 == 0 ? 2 : k % 11 != 0;
+        times[k] = 5e4 + (double)node / 64;
+    }
+    model_case even = {.lower = {0.1, 0}, .upper = {0.6, 2 * M_PI}};
+    assert_ok(cpgd_model_sinusoid(N, times, 0.1, 0.6, &even.model));
+    check_model(even);
+}
+
 static void sinusoids_follow_their_formula(void **state)
 {
     (void)state;
@@ -232,6 +245,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sinusoids_conform),
+        cmocka_unit_test(evenly_sampled_sinusoids_conform),
         cmocka_unit_test(sinusoids_follow_their_formula),
         cmocka_unit_test(the_fast_scan_is_within_its_stated_error),
         cmocka_unit_test(mixtures_conform),

@@ -25,14 +25,26 @@ static double lattice_step(const cpgd_spectrum *self, double guess)
         index += whole;
         /* After a long while only a gap needs it, and the divisions would wait for each other. */
         if (index > 0 && (k < 64 || k % 64 == 0 || whole > 1 || k + 1 == self->count))
-            step = (t[k] - t[0]) / index;
+            step = t[k] / index;
     }
     for (size_t k = 1; k < self->count && high - low <= 4 * ROUNDING; k++) {
-        const double steps = (t[k] - t[0]) / step, miss = steps - nearbyint(steps);
+        const double steps = t[k] / step, miss = steps - nearbyint(steps);
         low = MIN(low, miss);
         high = MAX(high, miss);
     }
     return high - low <= 4 * ROUNDING ? step : 0;
+}
+
+/* Times such as 0.1 k, or hours as days, miss their lattice by rounding alone. On it they are more
+ * exact, and the model is faster. */
+static void snap(cpgd_spectrum *self, double step, double blur)
+{
+    double *t = self->times;
+    for (size_t k = 0; k < self->count; k++)
+        if (fabs(t[k] - step * nearbyint(t[k] / step)) > blur)
+            return;
+    for (size_t k = 0; k < self->count; k++)
+        t[k] = step * nearbyint(t[k] / step);
 }
 
 static int by_size(const void *first, const void *second)
@@ -92,7 +104,7 @@ cpgd_status cpgd__spectrum_band(cpgd_spectrum *self)
     REQUIRE(isnan(self->low) || (self->low >= 0 && isfinite(self->low)),
             "The lowest frequency is %g; it must be finite and not negative.", self->low);
     const double *t = self->times;
-    const double blur = 4 * DBL_EPSILON * MAX(fabs(t[0]), fabs(t[self->count - 1]));
+    const double blur = 4 * DBL_EPSILON * MAX(fabs(self->start), fabs(self->start + self->span));
     double shortest = INFINITY, step = 0;
     for (size_t k = 1; k < self->count; k++)
         if (t[k] - t[k - 1] > blur)
@@ -101,6 +113,8 @@ cpgd_status cpgd__spectrum_band(cpgd_spectrum *self)
     for (int divisor = 1; divisor <= MOST_DIVISOR && step == 0; divisor++)
         step = lattice_step(self, shortest / divisor);
     self->nyquist = step > 0 ? 0.5 / step : INFINITY;
+    if (step > 0)
+        snap(self, step, blur);
     if (isnan(self->high))
         TRY(default_high(self, blur));
     if (isnan(self->low))

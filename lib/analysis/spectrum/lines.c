@@ -68,7 +68,7 @@ cpgd_status cpgd_spectrum_lines(const cpgd_spectrum *spectrum, cpgd_solver *solv
     a.covariances = a.scores + a.count;
     const cpgd_status status = read_atoms(solver, estimate, &a);
     if (status == CPGD_OK) {
-        const double lag = cpgd_sinusoid_epoch(spectrum->count, spectrum->times) - *spectrum->times;
+        const double lag = cpgd_sinusoid_epoch(spectrum->count, spectrum->times);
         for (size_t i = 0; i < a.count; i++)
             describe(&a, i, lag, lines + CPGD_LINE_COLUMNS * i);
         qsort(lines, a.count, CPGD_LINE_COLUMNS * sizeof *lines, by_strength);
@@ -145,7 +145,7 @@ cpgd_status cpgd_spectrum_variation(const cpgd_spectrum *spectrum, cpgd_solver *
     double *times;
     TRY(ALLOCATE(times, spectrum->count + PADDING));
     for (size_t k = 0; k < spectrum->count; k++)
-        times[k] = spectrum->times[k] - spectrum->times[0] - spectrum->span / 2;
+        times[k] = spectrum->times[k] - spectrum->span / 2;
     fourier *transform = NULL;
     cpgd_status status =
         cpgd__fourier_new(spectrum->count, times, spectrum->low, spectrum->high, 1, &transform);

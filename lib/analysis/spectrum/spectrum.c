@@ -63,7 +63,7 @@ static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
     for (size_t k = 0; k < count; k++) {
         double *level = self->levels + all[k].group;
         *level = isnan(*level) ? all[k].value : *level;
-        self->times[k] = all[k].time;
+        self->times[k] = all[k].time - all[0].time;
         self->values[k] = all[k].value - *level;
         self->weights[k] = 1 / (all[k].error * all[k].error);
         self->groups[k] = all[k].group;
@@ -71,7 +71,8 @@ static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
     }
     for (size_t g = 0; g < self->group_count; g++)
         REQUIRE(!isnan(self->levels[g]), "Group %zu of %zu has no sample.", g, self->group_count);
-    self->span = self->times[count - 1] - self->times[0];
+    self->start = all[0].time;
+    self->span = self->times[count - 1];
     REQUIRE(self->span >= 1e-100, "%s, which says nothing about frequencies.",
             count == 1 ? "There is only one sample" : "All samples have the same time");
     return CPGD_OK;
@@ -126,7 +127,7 @@ double cpgd_spectrum_get(const cpgd_spectrum *spectrum, cpgd_spectrum_property p
 {
     if (!spectrum || (unsigned)property > CPGD_SPECTRUM_SPAN)
         return NAN;
-    return (double[]){spectrum->low, spectrum->high, spectrum->nyquist, spectrum->times[0],
+    return (double[]){spectrum->low, spectrum->high, spectrum->nyquist, spectrum->start,
                       spectrum->span}[property];
 }
 

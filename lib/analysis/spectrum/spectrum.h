@@ -6,18 +6,19 @@
 /* The arrays are in the order of the times, which is that of the solver's features. */
 struct cpgd_spectrum {
     size_t count, group_count;
-    double *times;
+    double *times;   /* since the start */
     double *values;  /* less their group's level, so that a large offset costs no digits */
     double *weights; /* 1 / error^2 */
     size_t *groups;
     size_t *places; /* in the order that was given */
     double *levels; /* [group_count] */
     bool is_weighted;
-    double span, low, high, nyquist;
+    double start, span, low, high, nyquist;
     cpgd_model *model;
 };
 
-/* Sets `nyquist`, fills in an end of the band that is NaN, and checks the band. */
+/* Sets `nyquist`, mends rounded times, fills in an end of the band that is NaN, and checks the
+ * band. */
 cpgd_status cpgd__spectrum_band(cpgd_spectrum *self);
 
 /* Replaces the solver's unpenalised terms. */

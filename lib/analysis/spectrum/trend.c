@@ -63,7 +63,7 @@ static cpgd_status best_polynomial(contest *c, size_t *degree)
     const size_t n = s->count, most = MIN(MOST_DEGREE, (n - s->group_count) / SAMPLES_FOR_DEGREE);
     SCRATCH(&c->scratch, double, rows, (most + 1) * n);
     for (size_t k = 0; k < n; k++)
-        rows[k] = 2 * (s->times[k] - s->times[0]) / s->span - 1;
+        rows[k] = 2 * s->times[k] / s->span - 1;
     for (size_t d = 1; d < most; d++)
         for (size_t k = 0; k < n; k++)
             rows[d * n + k] =

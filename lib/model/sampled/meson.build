@@ -3,3 +3,4 @@ sources += files('axes.c', 'bins.c', 'family.c', 'fourier.c', 'mixture.c', 'samp
 sources += files('../../analysis/mixture/mixture.c', '../../analysis/mixture/posterior.c',
                  '../../analysis/mixture/sort.c', '../../analysis/mixture/start.c')
 kernel_sources += files('../../simd/likelihoods.c', '../../simd/waves.c')
+sources += files('lattice.c')

@@ -248,9 +248,9 @@ cpgd_status cpgd__sampled_model(cpgd_model_ops ops, sampled *model, cpgd_model *
     ops.struct_size = sizeof ops;
     ops.phi = phi;
     ops.grad_phi = grad_phi;
-    ops.forward = forward;
-    ops.adjoint = adjoint;
-    ops.hessian = hessian;
+    ops.forward = ops.forward ? ops.forward : forward;
+    ops.adjoint = ops.adjoint ? ops.adjoint : adjoint;
+    ops.hessian = ops.hessian ? ops.hessian : hessian;
     ops.select = select_range;
     ops.flags = CPGD_CONCURRENT;
     return cpgd__model_built_in(&ops, model, model->coordinates, model->features, out);

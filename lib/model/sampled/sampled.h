@@ -56,8 +56,8 @@ int cpgd__sampler_announce(void *workspace, const double *g);
 /* sum_k |g[k]| |rates[k]|^order */
 double cpgd__sampler_moment(sampler *work, const double *g, size_t order);
 
-/* Adds phi, grad_phi, forward, adjoint, hessian and select to `ops`, and goes on as
- * cpgd__model_built_in. `model` is the first member of the table's `user`. */
+/* Adds phi, grad_phi and select to `ops`, with forward, adjoint and hessian unless it has them, and
+ * goes on as cpgd__model_built_in. `model` is the first member of the table's `user`. */
 cpgd_status cpgd__sampled_model(cpgd_model_ops ops, sampled *model, cpgd_model **out);
 
 #endif

@@ -1,5 +1,6 @@
 /* A complex sample is two real ones at the same time, of which the second lags a quarter turn. */
 #include "model/sampled/fourier.h"
+#include "model/sampled/lattice.h"
 #include "simd/dense.h"
 #include "simd/waves.h"
 
@@ -15,6 +16,7 @@ typedef struct sinusoid {
     double low, high;
     double *times, *lags; /* of each feature, from the epoch and in turns */
     double *sample_times; /* the same, once for each sample */
+    lattice even;
 } sinusoid;
 
 typedef struct workspace {
@@ -23,6 +25,7 @@ typedef struct workspace {
     /* Of curvature rates^p for p < 3, at differences and at sums of frequencies. */
     fourier *moments[2];
     double *curvature;
+    lattice_work even;
 } workspace;
 
 static const sinusoid *model_of(const workspace *work)
@@ -36,6 +39,30 @@ static void fill(const sampled *model, const double *point, size_t first, size_t
     const sinusoid *self = (const sinusoid *)model;
     WAVES->waves(length, self->times + first, point[0], self->lags ? self->lags + first : NULL,
                  point[1] / TURN, out, out + BLOCK);
+}
+
+static int even_forward(void *user, size_t count, const double *points, const double *masses,
+                        double *f)
+{
+    workspace *work = user;
+    return cpgd__lattice_forward(&model_of(work)->even, user, &work->even, count, points, masses,
+                                 f);
+}
+
+static int even_adjoint(void *user, size_t count, const double *points, const double *g,
+                        double *values, double *gradients)
+{
+    workspace *work = user;
+    return cpgd__lattice_adjoint(&model_of(work)->even, user, &work->even, count, points, g, values,
+                                 gradients, NULL);
+}
+
+static int even_hessian(void *user, size_t count, const double *points, const double *g,
+                        double *out)
+{
+    workspace *work = user;
+    return cpgd__lattice_adjoint(&model_of(work)->even, user, &work->even, count, points, g, NULL,
+                                 NULL, out);
 }
 
 static int resolution(void *user, double *lengths)
@@ -198,7 +225,14 @@ static void workspace_free(void *user)
     cpgd__fourier_free(work->moments[0]);
     cpgd__fourier_free(work->moments[1]);
     free(work->curvature);
+    free(work->even.tables);
     cpgd__sampler_free(work);
+}
+
+static void destroy(void *user)
+{
+    free(((sinusoid *)user)->even.nodes);
+    free(user);
 }
 
 double cpgd_sinusoid_epoch(size_t samples, const double *times)
@@ -269,9 +303,19 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
         if (self->lags)
             self->lags[k] = k % 2 ? -0.25 : 0;
     }
+    const cpgd_status status =
+        parts == 1 ? cpgd__lattice_find(samples, self->times, &self->even) : CPGD_OK;
+    if (status != CPGD_OK) {
+        free(self);
+        return status;
+    }
+    const bool is_even = self->even.nodes != NULL;
     /* With few samples, or few for each cell, the dense product costs less than the transforms. */
     const bool transforms_pay = (double)features >= 500 + cells / 4;
-    const cpgd_model_ops ops = {.destroy = free,
+    const cpgd_model_ops ops = {.destroy = destroy,
+                                .forward = is_even ? even_forward : NULL,
+                                .adjoint = is_even ? even_adjoint : NULL,
+                                .hessian = is_even ? even_hessian : NULL,
                                 .workspace_new = workspace_new,
                                 .workspace_free = workspace_free,
                                 .resolution = resolution,
