@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "subcommands.h"
 
+#include <malloc.h>
 #include <string.h>
 
 static const struct {
@@ -30,6 +31,16 @@ static void keep_blas_serial(void)
         blas_thread_shutdown_();
 }
 
+/* A solve frees and takes arrays of the data's size many times. Handing each back to the system,
+ * only to fault its pages in again, would cost a tenth of a short run. */
+static void keep_freed_memory(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 static void print_help(FILE *stream)
 {
     fputs("Usage: cpgd SUBCOMMAND [OPTION...] INPUT\n"
@@ -44,6 +55,7 @@ static void print_help(FILE *stream)
 int main(int argc, const char **argv)
 {
     keep_blas_serial();
+    keep_freed_memory();
     if (argc < 2) {
         print_help(stderr);
         return EXIT_REFUSED;

@@ -179,8 +179,11 @@ static bool take_time(const char **text, double *seconds)
 bool date_parse(const char *text, double *days)
 {
     int year, month, day;
-    if (!take_field(&text, 4, 9999, &year) || !take(&text, '-') ||
-        !take_field(&text, 2, 12, &month) || !take(&text, '-') || !take_field(&text, 2, 31, &day))
+    if (!take_field(&text, 4, 9999, &year))
+        return false;
+    const char mark = *text == '/' ? '/' : '-';
+    if (!take(&text, mark) || !take_field(&text, 2, 12, &month) || !take(&text, mark) ||
+        !take_field(&text, 2, 31, &day))
         return false;
     const long number = day_number(year, month, day);
     if (month == 0 || day == 0 || number >= day_number(year + month / 12, month % 12 + 1, 1))

@@ -15,7 +15,8 @@ bool number_parse(const char *text, char mark, double *out);
 size_t number_format(double value, char text[NUMBER_SIZE]);
 
 /* Whether all of `text` is an ISO 8601 date, YYYY-MM-DD[Thh:mm[:ss[.s]][Z|+hh[:mm]]]. The result
- * is in days since 1970 began. A time without a zone counts as UTC. */
+ * is in days since 1970 began. Slashes may stand for the
+ * hyphens. A time without a zone counts as UTC. */
 bool date_parse(const char *text, double *days);
 
 #endif

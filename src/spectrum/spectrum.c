@@ -35,6 +35,30 @@ static void check_options(const spectrum_options *given)
                "--merge do not apply");
 }
 
+/* Bands such as 'r' and 'R' differ, so labels are compared exactly. A mistyped one shows as a group
+ * of one row. */
+static void read_groups(const char *file, series *self)
+{
+    const role *group = &self->roles[GROUP];
+    self->group_count = group->label_count;
+    self->groups = allocate(self->count, sizeof *self->groups);
+    size_t *sizes = allocate(self->group_count, sizeof *sizes), alone = 0, first = 0;
+    for (size_t row = 0; row < self->count; row++) {
+        self->groups[row] = (size_t)group->values[row];
+        sizes[self->groups[row]]++;
+    }
+    for (size_t row = 0; row < self->count; row++)
+        if (sizes[self->groups[row]] == 1 && alone++ == 0)
+            first = row;
+    note("%s: %zu group%s, each with its own offset", file, self->group_count,
+         plural(self->group_count));
+    if (alone > 0)
+        complain("%s, line %u: no other row has exactly this group's label, so its offset absorbs "
+                 "the row (%zu such row%s in all)",
+                 file, self->lines[first], alone, plural(alone));
+    free(sizes);
+}
+
 static void read_series(const options *common, const spectrum_options *given, series *self)
 {
     input in = input_open(common->input);
@@ -47,10 +71,9 @@ static void read_series(const options *common, const spectrum_options *given, se
     self->value_title = table_title(&source, roles[VALUE].column);
     self->lines = table_lines(&source);
     table_free(&source);
-    self->group_count = roles[GROUP].values ? roles[GROUP].label_count : 1;
-    self->groups = roles[GROUP].values ? allocate(self->count, sizeof *self->groups) : NULL;
-    for (size_t row = 0; self->groups && row < self->count; row++)
-        self->groups[row] = (size_t)roles[GROUP].values[row];
+    self->group_count = 1;
+    if (roles[GROUP].values)
+        read_groups(in.name, self);
     require_of(in.name, cpgd_spectrum_new(self->count, roles[TIME].values, roles[VALUE].values,
                                           roles[ERROR].values, self->groups, given->low,
                                           given->high, &self->spectrum));

@@ -206,6 +206,15 @@ static const role *missing_role(const table *source, size_t row, size_t count, c
     return NULL;
 }
 
+static _Noreturn void refuse_emptiness(const table *source, const role *part)
+{
+    char remedy[64] = "";
+    if (part->optional && part->kind != ROLE_ERRORS)
+        append(remedy, sizeof remedy, "; --%s none leaves it out", part->name);
+    refuse("%s: every row has a missing value, the first in column %s%s", source->file,
+           table_title(source, part->column).text, remedy);
+}
+
 static size_t drop_incomplete_rows(table *source, size_t count, const role *roles)
 {
     size_t kept = 0, first_line = 0;
@@ -216,8 +225,7 @@ static size_t drop_incomplete_rows(table *source, size_t count, const role *role
             first_line = source->body[row].line;
     const size_t dropped = source->rows - kept;
     if (kept == 0)
-        refuse("%s: every row has a missing value, the first in column %s", source->file,
-               table_title(source, missing_role(source, 0, count, roles)->column).text);
+        refuse_emptiness(source, missing_role(source, 0, count, roles));
     if (dropped > 0)
         note("%s: skipped %zu row%s with a missing value, the first on line %zu", source->file,
              dropped, plural(dropped), first_line);

@@ -25,12 +25,12 @@ static char separator_named(const char *name)
 static bool could_be_thousands(const char *cell)
 {
     cell += strspn(cell, "+-");
-    const size_t whole = strcspn(cell, ",");
+    const size_t whole = strcspn(cell, ".,");
     return whole >= 1 && whole <= 3 && *cell != '0' && strlen(cell) == whole + 4;
 }
 
-/* Semicolons separate fields where the decimal mark is a comma. With another separator, one
- * number must show that its comma cannot mark thousands. */
+/* Semicolons separate fields where the decimal mark is a comma, and other separators where it is a
+ * point. With the other mark, one number must show that it cannot mark thousands. */
 static char find_decimal_mark(const table *self, char separator)
 {
     size_t doubtful_row = SIZE_MAX, doubtful_column = 0;
@@ -40,7 +40,7 @@ static char find_decimal_mark(const table *self, char separator)
             double value;
             if (!mark || !number_parse(cell, *mark, &value))
                 continue;
-            if (*mark == '.' || separator == ';' || !could_be_thousands(cell))
+            if (*mark == (separator == ';' ? ',' : '.') || !could_be_thousands(cell))
                 return *mark;
             if (doubtful_row == SIZE_MAX) {
                 doubtful_row = row;
@@ -49,8 +49,10 @@ static char find_decimal_mark(const table *self, char separator)
         }
     if (doubtful_row != SIZE_MAX)
         table_refuse(self, doubtful_row, doubtful_column,
-                     "is ambiguous; give --decimal comma, or save the file without separators of "
-                     "thousands");
+                     separator == ';' ? "is ambiguous; give --decimal point, or save the file "
+                                        "without separators of thousands"
+                                      : "is ambiguous; give --decimal comma, or save the file "
+                                        "without separators of thousands");
     return '.';
 }
 
@@ -79,7 +81,7 @@ table table_read(input *in, const table_options *given)
                self.cells.unclosed_line);
     layout_find(&self, separator, given);
     self.decimal_mark = comma ? ',' : '.';
-    if (cells_have_commas && !given->decimal)
+    if ((cells_have_commas || separator == ';') && !given->decimal)
         self.decimal_mark = find_decimal_mark(&self, separator);
     return self;
 }

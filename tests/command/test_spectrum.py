@@ -71,7 +71,7 @@ class Spectrum(Case):
 
     def test_errors_are_the_cramer_rao_bound(self):
         count, noise = 1000, 0.2
-        found = self.solve(series(count=count, even=True))
+        found = self.solve(series(count=count, even=True), "--false-alarms=1e-6")
         self.assert_lines(found)
         self.assertEqual((self.report["max_frequency"], self.report["trend"]), (0.5, []))
         for line in found:
@@ -108,10 +108,19 @@ class Spectrum(Case):
         self.assert_same(self.solve([(t, v + 1e9) for t, v in rows]), wanted)
 
     def test_dates_are_days(self):
-        rows = series(even=True)
-        day = datetime.date(2020, 1, 1)
-        text = "".join(f"{day + datetime.timedelta(t)},{v!r}\n" for t, v in rows)
-        self.assert_same(self.solve(text, "--plot=plot"), self.solve(rows))
+        rows = [row for row in series(count=600, even=True) if row[0] % 100 < 80]
+        day = datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc)
+        text = "".join(f"{day + datetime.timedelta(hours=t)},{v!r}\n" for t, v in rows)
+        self.assert_lines(self.solve(text, "--plot=plot"), [(24 * f, a, p) for f, a, p in LINES])
+        self.assertAlmostEqual(self.report["nyquist"], 12)
+
+    def test_a_label_of_its_own_is_named(self):
+        text = "".join(f"{t},{v},{'ab'[k % 2] if k else 'A'}\n" for k, (t, v) in enumerate(series()))
+        self.assert_lines(self.solve(text, "--quiet", header="time,value,group\n"))
+        self.assertIn("line 2: no other row", self.err)
+
+    def test_a_drift_outside_the_band_does_not_hide_lines(self):
+        self.assert_lines(self.solve(series(drift=lambda x: 300 * x), "--min-frequency=0.1"))
 
     def test_a_drift_is_a_trend_and_not_lines(self):
         drifts = (lambda x: 300 * x), (lambda x: 2 * x), (lambda x: 20 * math.cos(2 * x + 1))

@@ -35,6 +35,7 @@ REFUSED = {
     NAMED + "3,4\n": "line 5: there are 2 fields, but line 1 has 3",
     NAMED.replace("1234.5", '"1,234.5"'): "line 4.*thousands",
     "time\tvalue\n1\t1,234\n2\t987\n": "line 2.*'1,234' is ambiguous",
+    "time;value\n1;1.234\n2;987\n": "line 2.*ambiguous; give --decimal point",
     "time,value\n1,5,2,5\n2,5,3,5\n": "2 names, but the rows have 4",
     NAMED + '3,"4,5\n': "line 5: a quote",
     "time,value\ns,V\n1,2\n3,4\n": "line 1 or line 2.*--header",
