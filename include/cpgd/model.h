@@ -68,6 +68,13 @@ typedef struct cpgd_model_ops {
     int (*bound)(void *user, const double *g, size_t order, const double *lower,
                  const double *upper, double *derivatives, double *error);
 
+    /* For a local phi on a box: a new model, which the solver frees, of only the features that lie
+     * from `lower` to `upper`. Its feature k is this one's (*features)[k], which increase and last
+     * until the next callback, and its point x is this one's x + origin[coordinates]. A large
+     * problem then starts from its tiles, each solved by itself. */
+    int (*crop)(void *user, const double *lower, const double *upper, cpgd_model **out,
+                double *origin, const size_t **features);
+
     uint64_t flags; /* cpgd_flag bits */
 } cpgd_model_ops;
 

@@ -57,7 +57,7 @@ CPGD_API cpgd_status cpgd_first_variation(cpgd_solver *solver, size_t count, con
 /* ---- The certificate ---- */
 
 typedef enum cpgd_certificate {
-    CPGD_CERTIFICATE_NONE = 0,    /* lambda is 0, or the domain is too large to search */
+    CPGD_CERTIFICATE_NONE = 0,    /* lambda is 0, phi is nonsmooth, or the domain too large */
     CPGD_CERTIFICATE_SAMPLED = 1, /* holds unless phi has a well narrower than any sample shows */
     CPGD_CERTIFICATE_BOUNDED = 2  /* follows from the model's bounds on its derivatives */
 } cpgd_certificate;

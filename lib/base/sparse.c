@@ -38,96 +38,122 @@ double *cpgd__matrix_append(block_matrix *matrix, size_t row, size_t column)
     return matrix->blocks + p * area;
 }
 
+SIZED void times(size_t q, const block_matrix *matrix, const double *restrict x, double *restrict y)
+{
+    const double *restrict block = matrix->blocks;
+    for (size_t p = 0; p < matrix->count; p++, block += q * q) {
+        const size_t i = matrix->pairs[2 * p] * q, j = matrix->pairs[2 * p + 1] * q;
+        for (size_t a = 0; a < q; a++) {
+            double row = 0, column = 0;
+            for (size_t b = 0; b < q; b++) {
+                row += block[a * q + b] * x[j + b];
+                column += block[b * q + a] * x[i + b];
+            }
+            y[i + a] += row;
+            y[j + a] += i != j ? column : 0;
+        }
+    }
+}
+
 void cpgd__matrix_times(const block_matrix *matrix, const double *x, double *y)
 {
-    const size_t q = matrix->width;
-    const double *block = matrix->blocks;
-    ZERO(y, matrix->nodes * q);
-    for (size_t p = 0; p < matrix->count; p++) {
-        const size_t i = matrix->pairs[2 * p] * q, j = matrix->pairs[2 * p + 1] * q;
-        for (size_t a = 0; a < q; a++, block += q) {
-            const double mirrored = i != j ? x[i + a] : 0;
-            double sum = 0;
-            for (size_t b = 0; b < q; b++) {
-                sum += block[b] * x[j + b];
-                y[j + b] += block[b] * mirrored;
-            }
-            y[i + a] += sum;
-        }
+    ZERO(y, matrix->nodes * matrix->width);
+    WITH_WIDTH(times, matrix->width, matrix, x, y);
+}
+
+/* One of the matrix's blocks, at its place in the order of elimination. */
+typedef struct entry {
+    size_t block;
+    uint32_t row : 31, flipped : 1, column;
+} entry;
+
+static entry entry_of(const cholesky *self, size_t p)
+{
+    const uint32_t i = self->rank[self->matrix->pairs[2 * p]];
+    const uint32_t j = self->rank[self->matrix->pairs[2 * p + 1]];
+    return (entry){p, MAX(i, j), i < j, MIN(i, j)};
+}
+
+/* Sorts the matrix's blocks by columns into `entries`, and their columns by rows into `columns`. */
+static void sort_entries(const cholesky *self, size_t *row_starts, uint32_t *columns)
+{
+    const size_t nodes = self->l.nodes, count = self->matrix->count;
+    size_t *restrict column_starts = self->entry_starts;
+    ZERO(row_starts, nodes + 2);
+    ZERO(column_starts, nodes + 2);
+    for (size_t p = 0; p < count; p++) {
+        const entry e = entry_of(self, p);
+        row_starts[e.row + 2]++;
+        column_starts[e.column + 2]++;
+    }
+    for (size_t k = 0; k < nodes; k++) {
+        row_starts[k + 2] += row_starts[k + 1];
+        column_starts[k + 2] += column_starts[k + 1];
+    }
+    for (size_t p = 0; p < count; p++) {
+        const entry e = entry_of(self, p);
+        columns[row_starts[e.row + 1]++] = e.column;
+        self->entries[column_starts[e.column + 1]++] = e;
     }
 }
 
-/* Sorts the matrix's blocks by the earlier, or else the later, turn of their two nodes. */
-static void sort_entries(const cholesky *self, bool by_later, size_t *starts, size_t *entries)
+/* Row i of L is what the matrix's row reaches by climbing the elimination tree. Sets the pattern
+ * by rows, and each column's length in `starts`. */
+static cpgd_status trace_rows(arena *scratch, const size_t *starts, const uint32_t *columns,
+                              block_factor *l)
 {
-    const block_matrix *matrix = self->matrix;
-    ZERO(starts, matrix->nodes + 2);
-    for (int filling = 0; filling < 2; filling++) {
-        for (size_t p = 0; p < matrix->count; p++) {
-            const size_t i = self->rank[matrix->pairs[2 * p]];
-            const size_t j = self->rank[matrix->pairs[2 * p + 1]];
-            const size_t key = by_later ? MAX(i, j) : MIN(i, j);
-            if (filling)
-                entries[starts[key + 1]++] = p;
-            else
-                starts[key + 2]++;
-        }
-        for (size_t k = 0; k < matrix->nodes && !filling; k++)
-            starts[k + 2] += starts[k + 1];
-    }
-}
-
-/* Row i of L is what the matrix's row reaches by climbing the elimination tree. Without
- * `l.rows` this only counts each column's blocks, into `lengths`. */
-static void trace_rows(cholesky *self, uint32_t *parent, uint32_t *seen, uint32_t *lengths)
-{
-    block_factor *l = &self->l;
-    size_t total = 0;
+    SCRATCH(scratch, uint32_t, parent, l->nodes);
+    SCRATCH(scratch, uint32_t, seen, l->nodes);
+    size_t total = 0, capacity = 0;
     for (uint32_t i = 0; i < l->nodes; i++) {
+        if (total + i >= capacity) { /* scratch memory cannot grow in place */
+            const uint32_t *old = l->columns;
+            capacity = 2 * capacity + 2 * starts[l->nodes] + l->nodes;
+            TAKE(scratch, l->columns, capacity);
+            COPY(l->columns, old, total);
+        }
         parent[i] = NONE;
         seen[i] = i;
-        lengths[i] = 1;
-        if (l->rows)
-            l->rows[l->starts[i]] = i;
-        for (size_t e = self->entry_starts[i]; e < self->entry_starts[i + 1]; e++) {
-            const size_t *pair = self->matrix->pairs + 2 * self->entries[e];
-            uint32_t k = MIN(self->rank[pair[0]], self->rank[pair[1]]);
-            for (; seen[k] != i; k = parent[k], total++) {
+        l->starts[i + 1] = 1;
+        for (size_t e = starts[i]; e < starts[i + 1]; e++)
+            for (uint32_t k = columns[e]; seen[k] != i; k = parent[k]) {
                 seen[k] = i;
                 parent[k] = MIN(parent[k], i);
-                if (l->rows) {
-                    l->rows[l->starts[k] + lengths[k]] = i;
-                    l->columns[total] = k;
-                    l->places[total] = lengths[k];
-                }
-                lengths[k]++;
+                l->columns[total++] = k;
+                l->starts[k + 1]++;
             }
-        }
         l->row_starts[i + 1] = total;
     }
+    return CPGD_OK;
 }
 
 static cpgd_status find_pattern(arena *scratch, cholesky *self)
 {
     block_factor *l = &self->l;
-    SCRATCH(scratch, uint32_t, marks, 3 * l->nodes);
-    uint32_t *lengths = marks + 2 * l->nodes;
+    SCRATCH(scratch, size_t, row_starts, l->nodes + 2);
+    SCRATCH(scratch, uint32_t, columns, self->matrix->count);
+    SCRATCH(scratch, uint32_t, filled, l->nodes);
     TAKE(scratch, l->starts, l->nodes + 1);
     TAKE(scratch, l->row_starts, l->nodes + 1);
     TAKE(scratch, self->entry_starts, l->nodes + 2);
     TAKE(scratch, self->entries, self->matrix->count);
     l->starts[0] = l->row_starts[0] = 0;
-    sort_entries(self, true, self->entry_starts, self->entries);
-    trace_rows(self, marks, marks + l->nodes, lengths);
+    sort_entries(self, row_starts, columns);
+    TRY(trace_rows(scratch, row_starts, columns, l));
     for (size_t j = 0; j < l->nodes; j++)
-        l->starts[j + 1] = l->starts[j] + lengths[j];
+        l->starts[j + 1] += l->starts[j];
     const size_t blocks = l->starts[l->nodes];
     TAKE(scratch, l->rows, blocks);
-    TAKE(scratch, l->columns, blocks);
     TAKE(scratch, l->places, blocks);
     TAKE(scratch, l->values, size_product(blocks, l->width * l->height));
-    trace_rows(self, marks, marks + l->nodes, lengths);
-    sort_entries(self, false, self->entry_starts, self->entries);
+    for (uint32_t i = 0; i < l->nodes; i++) {
+        l->rows[l->starts[i]] = i;
+        filled[i] = 1;
+        for (size_t e = l->row_starts[i]; e < l->row_starts[i + 1]; e++) {
+            l->places[e] = filled[l->columns[e]]++;
+            l->rows[l->starts[l->columns[e]] + l->places[e]] = i;
+        }
+    }
     return CPGD_OK;
 }
 
@@ -158,16 +184,14 @@ cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size
     return find_pattern(scratch, out);
 }
 
-static void load_column(cholesky *self, size_t j)
+SIZED void load_column(size_t q, const cholesky *self, size_t j)
 {
-    const block_matrix *matrix = self->matrix;
-    const size_t q = matrix->width, h = self->l.height;
-    for (size_t e = self->entry_starts[j]; e < self->entry_starts[j + 1]; e++) {
-        const size_t *pair = matrix->pairs + 2 * self->entries[e];
-        const double *block = matrix->blocks + self->entries[e] * q * q;
-        const bool flipped = self->rank[pair[0]] == j;
-        const size_t row_step = flipped ? 1 : q, column_step = flipped ? q : 1;
-        double *target = self->work + self->rank[pair[flipped]] * q * h;
+    const size_t h = 4 * divide_up(q, 4);
+    for (size_t n = self->entry_starts[j]; n < self->entry_starts[j + 1]; n++) {
+        const entry e = self->entries[n];
+        const double *restrict block = self->matrix->blocks + e.block * q * q;
+        const size_t row_step = e.flipped ? 1 : q, column_step = e.flipped ? q : 1;
+        double *restrict target = self->work + e.row * q * h;
         for (size_t b = 0; b < q; b++)
             for (size_t a = 0; a < q; a++)
                 target[b * h + a] += block[a * row_step + b * column_step];
@@ -182,7 +206,7 @@ static void factor_blocks(cholesky *self)
     for (size_t j = 0; j < l->nodes; j++) {
         if (!self->stale[j])
             continue;
-        load_column(self, j);
+        WITH_WIDTH(load_column, l->width, self, j);
         self->negative += BLOCKS->eliminate(l, j, self->work);
         self->stale[j] = false;
         if (l->starts[j] + 1 < l->starts[j + 1])

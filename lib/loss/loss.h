@@ -17,6 +17,10 @@ cpgd_status cpgd__require_features(size_t features);
 cpgd_status cpgd__loss_built_in(const cpgd_loss_ops *ops, void *user, size_t features,
                                 cpgd_loss **out);
 
+/* The part of a pointwise loss on `count` of its features, which increase. */
+cpgd_status cpgd__loss_part(cpgd_loss *whole, size_t count, const size_t *features,
+                            cpgd_loss **out);
+
 /* R and its gradient over the `length` features from `first` on, at which f and g start. Only a
  * pointwise loss takes less than all features. INFEASIBLE where R is infinite. */
 cpgd_status cpgd__loss_evaluate(const cpgd_loss *loss, size_t first, size_t length, const double *f,

@@ -1,4 +1,4 @@
-sources += files('log_likelihood.c', 'logistic.c', 'loss.c', 'poisson.c', 'squared.c', 'weighted.c')
+sources += files('log_likelihood.c', 'logistic.c', 'loss.c', 'poisson.c', 'part.c', 'squared.c', 'weighted.c')
 kernel_sources += files('../simd/elementary.c')
 
 # glibc's libm brings in its vector functions, which came in two releases.

@@ -11,6 +11,7 @@ typedef struct course {
     cpgd_outcome outcome; /* once FINISHED */
     double violation;     /* the largest that the latest search found; 0 before the first */
     double least_violation, least_objective;
+    size_t tiles; /* solved so far, of a large problem's start */
     int rounds;
     bool polished;   /* Newton's method has nothing left to do */
     int idle_rounds; /* in a row, that lowered neither */

@@ -58,6 +58,15 @@ static cpgd_status flat_scales(worker *w, const local *at, double **scales)
     return CPGD_OK;
 }
 
+SIZED void scale_block(size_t q, const double *restrict rows, const double *restrict columns,
+                       const double *restrict raw, double *restrict block)
+{
+    for (size_t a = 0; a < q; a++)
+        for (size_t b = 0; b < q; b++)
+            block[a * q + b] = raw[a * q + b] * rows[a] * columns[b];
+}
+
+/* `level` is the constant curvature that the model was not told of. */
 static cpgd_status convert_blocks(worker *w, const local *at, double level, size_t count,
                                   const size_t *pairs, const double *raw, block_matrix *out)
 {
@@ -72,14 +81,13 @@ static cpgd_status convert_blocks(worker *w, const local *at, double level, size
         double *block = out->blocks + place * q * q;
         out->pairs[2 * place] = pairs[0];
         out->pairs[2 * place + 1] = pairs[1];
-        if (!scales)
+        if (scales)
+            WITH_WIDTH(scale_block, q, scales + pairs[0] * q, scales + pairs[1] * q, raw, block);
+        else
             convert_block(p, at, pairs, raw, half, block);
-        for (size_t a = 0; a < q; a++)
-            for (size_t b = 0; b < q; b++)
-                block[a * q + b] = level * (scales ? raw[a * q + b] * scales[pairs[0] * q + a] *
-                                                         scales[pairs[1] * q + b]
-                                                   : block[a * q + b]);
     }
+    for (size_t e = 0; level != 1 && e < count * q * q; e++)
+        out->blocks[e] *= level;
     return CPGD_OK;
 }
 

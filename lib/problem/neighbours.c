@@ -10,7 +10,7 @@ enum { BINNED_AXES = 3, MOST_AROUND = 27 };
 
 typedef struct binned_axis {
     size_t coordinate, bins;
-    double lower, per_length;
+    double lower, per_length, radius; /* the last two in bins, once those are settled */
     bool wraps;
 } binned_axis;
 
@@ -35,7 +35,8 @@ static binned_axis bin_axis(const problem *p, const finder *s, size_t k)
     }
     const double extent = range.upper - range.lower;
     const size_t bins = (size_t)MIN(extent * s->per_radius[k], (double)s->count);
-    return (binned_axis){k, bins, range.lower, 1 / extent, range.kind == PERIODIC};
+    return (binned_axis){
+        k, bins, range.lower, 1 / extent, 1 / (extent * s->per_radius[k]), range.kind == PERIODIC};
 }
 
 /* A custom manifold's `difference` may join points whose coordinates are far apart. */
@@ -52,32 +53,42 @@ static size_t choose_axes(const problem *p, finder *s)
         s->axis_count +=
             s->axes[s->axis_count].bins > 3 && !(seams && p->manifold->axes[k].kind == CURVED);
     }
+    size_t total;
     for (;;) { /* no more bins than a few for each point */
-        size_t total = 1, widest = 0;
+        size_t widest = 0;
+        total = 1;
         for (size_t a = 0; a < s->axis_count; a++) {
             total = size_product(total, s->axes[a].bins);
             widest = s->axes[a].bins > s->axes[widest].bins ? a : widest;
         }
-        if (total <= 4 * s->count + 512)
-            return total;
+        if (total <= 8 * s->count + 512)
+            break;
         s->axes[widest].bins /= 2;
     }
+    for (binned_axis *a = s->axes; a < s->axes + s->axis_count; a++) {
+        a->per_length *= (double)a->bins;
+        a->radius *= (double)a->bins;
+    }
+    return total;
 }
 
-/* The point's own bin, followed by those around it. */
+/* The point's own bin, followed by those around it that are within a radius. */
 static size_t bins_around(const finder *s, const double *point, size_t *bins)
 {
     size_t count = 1;
     bins[0] = 0;
     for (const binned_axis *a = s->axes; a < s->axes + s->axis_count; a++) {
-        const double place = (point[a->coordinate] - a->lower) * a->per_length * (double)a->bins;
-        const size_t own = MIN((size_t)place, a->bins - 1), before = count;
+        const double place = (point[a->coordinate] - a->lower) * a->per_length;
+        const size_t own = MIN((size_t)(int64_t)place, a->bins - 1), before = count;
+        const double within = place - (double)(int64_t)own;
+        const bool left = within <= a->radius && (own > 0 || a->wraps);
+        const bool right = 1 - within <= a->radius && (own + 1 < a->bins || a->wraps);
         for (size_t k = 0; k < before; k++) {
             const size_t row = bins[k] * a->bins;
-            if (own > 0 || a->wraps)
-                bins[count++] = row + (own ? own : a->bins) - 1;
-            if (own + 1 < a->bins || a->wraps)
-                bins[count++] = row + (own + 1 < a->bins ? own + 1 : 0);
+            bins[count] = row + (own ? own : a->bins) - 1;
+            count += left;
+            bins[count] = row + (own + 1 < a->bins ? own + 1 : 0);
+            count += right;
             bins[k] = row + own;
         }
     }
@@ -99,32 +110,45 @@ static cpgd_status make_room(worker *w, finder *s, size_t more)
     return CPGD_OK;
 }
 
+/* Appends the candidates that are near `own`. Their rows are points if `axes` is given, and
+ * otherwise their differences from it. */
+SIZED void keep_near(size_t c, const finder *s, size_t i, size_t count, const axis *axes)
+{
+    const double *own = s->points + i * c;
+    size_t *restrict pairs = s->out->pairs, kept = s->out->count;
+    double *restrict distances = s->out->distances;
+    for (size_t n = 0; n < count; n++) {
+        const double *other = axes ? s->points + s->candidates[n] * c : s->to + n * c;
+        double distance = 0;
+        for (size_t k = 0; k < c; k++) {
+            double apart = fabs(axes ? other[k] - own[k] : other[k]);
+            if (axes && axes[k].kind == PERIODIC)
+                apart = MIN(apart, axes[k].upper - apart);
+            distance += apart * s->per_radius[k] * (apart * s->per_radius[k]);
+        }
+        pairs[2 * kept] = i;
+        pairs[2 * kept + 1] = s->candidates[n];
+        distances[kept] = distance;
+        kept += distance <= 1;
+    }
+    s->out->count = kept;
+}
+
 static cpgd_status test_candidates(worker *w, finder *s, size_t i, size_t count)
 {
     const cpgd_manifold *m = w->problem->manifold;
     const size_t c = m->coordinates;
-    const double *own = s->points + i * c;
-    for (size_t n = 0; n < count && !m->is_flat; n++) {
-        COPY(s->from + n * c, own, c);
+    TRY(make_room(w, s, count));
+    if (m->is_flat) {
+        WITH_WIDTH(keep_near, c, s, i, count, m->axes);
+        return CPGD_OK;
+    }
+    for (size_t n = 0; n < count; n++) {
+        COPY(s->from + n * c, s->points + i * c, c);
         COPY(s->to + n * c, s->points + s->candidates[n] * c, c);
     }
-    if (!m->is_flat)
-        TRY(on_manifold(w, DIFFERENCE, count, s->from, s->to));
-    TRY(make_room(w, s, count));
-    neighbours *out = s->out;
-    for (size_t n = 0; n < count; n++) {
-        const double *other = s->points + s->candidates[n] * c;
-        double distance = 0;
-        for (size_t k = 0; k < c; k++) {
-            const double apart =
-                m->is_flat ? axis_difference(&m->axes[k], own[k], other[k]) : s->to[n * c + k];
-            distance += apart * s->per_radius[k] * (apart * s->per_radius[k]);
-        }
-        out->pairs[2 * out->count] = i;
-        out->pairs[2 * out->count + 1] = s->candidates[n];
-        out->distances[out->count] = distance;
-        out->count += distance <= 1;
-    }
+    TRY(on_manifold(w, DIFFERENCE, count, s->from, s->to));
+    keep_near(c, s, i, count, NULL);
     return CPGD_OK;
 }
 
@@ -147,7 +171,7 @@ cpgd_status cpgd__neighbours(worker *w, size_t count, const double *points, cons
     TRY(make_room(w, &s, 4 * count));
     memset(s.head, 0xFF, bin_count * sizeof *s.head);
     for (size_t i = 0; i < count; i++) {
-        size_t bins[MOST_AROUND], found = 0;
+        size_t bins[MOST_AROUND + 1], found = 0;
         for (size_t b = bins_around(&s, points + i * c, bins); b-- > 0;)
             for (uint32_t j = s.head[bins[b]]; j != NONE; j = s.next[j])
                 s.candidates[found++] = j;

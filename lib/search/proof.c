@@ -56,7 +56,7 @@ cpgd_certificate cpgd__proof_kind(const problem *p)
         nodes *= ORDER * MAX(ceil(p->spans[a] / usual_width(p)), 1);
     const bool affordable =
         has_scan(p) ? nodes <= 0x1p36 : nodes <= 0x1p25 && nodes * (double)p->features <= 0x1p37;
-    if (p->dimension > MOST_CHART_AXES || !affordable)
+    if (p->dimension > MOST_CHART_AXES || !affordable || p->model->ops.flags & CPGD_NONSMOOTH)
         return CPGD_CERTIFICATE_NONE;
     return is_bounded(p) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
 }

@@ -4,7 +4,7 @@
 
 #include "search/scan.h"
 
-/* What a proof can give on this domain: none if it is too large to cover. */
+/* What a proof can give on this domain: none if it is too large to cover, or phi has kinks. */
 cpgd_certificate cpgd__proof_kind(const problem *p);
 
 /* Sets `*bound` <= min J', short of min(`known`, min J') by at most `slack` or a hundredth. Points

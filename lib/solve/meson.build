@@ -1,1 +1,2 @@
-sources += files('adaptive.c', 'automatic.c', 'first_order.c', 'frank_wolfe.c', 'round.c', 'start.c')
+sources += files('adaptive.c', 'automatic.c', 'first_order.c', 'frank_wolfe.c', 'round.c', 'start.c',
+                 'tiles.c')

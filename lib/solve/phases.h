@@ -7,6 +7,12 @@
 /* Spreads particles over the domain, unless there is a warm start. */
 cpgd_status cpgd__start(cpgd_solver *solver);
 
+/* Whether the problem is large and local enough to start from its tiles. */
+cpgd_status cpgd__has_tiles(cpgd_solver *solver, bool *tiled);
+
+/* Adds the atoms of the next few tiles, and after the last goes on to polishing. */
+cpgd_status cpgd__solve_tiles(cpgd_solver *solver);
+
 /* Takes self-scaled conic steps, and clusters what survives into atoms. */
 cpgd_status cpgd__descend(cpgd_solver *solver);
 

@@ -83,6 +83,11 @@ cpgd_status cpgd__start(cpgd_solver *solver)
     cpgd__seed(&solver->problem.random, solver->seed);
     TRY(cpgd__resolve(w));
     cpgd__measure_filter(w->problem, nu, NULL);
+    bool tiled = solver->course.tiles > 0;
+    if (!tiled && !nu->count)
+        TRY(cpgd__has_tiles(solver, &tiled));
+    if (tiled)
+        return cpgd__solve_tiles(solver);
     cpgd_status status = cpgd__refresh(w, nu);
     if (status == INFEASIBLE && nu->count) { /* a warm start that does not suit these data */
         nu->count = 0;

@@ -104,24 +104,27 @@ static size_t root_of(size_t *cluster, size_t i)
     return i;
 }
 
+/* Whether any correlation in a block passes 0.4, given the diagonals of its row and its column. */
+SIZED bool is_strong(size_t q, const double *block, const double *rows, const double *columns)
+{
+    double excess = 0;
+    for (size_t a = 0; a < q; a++)
+        for (size_t b = 0; b < q; b++)
+            excess = MAX(excess, block[a * q + b] * block[a * q + b] - 0.16 * rows[a] * columns[b]);
+    return excess > 0;
+}
+
 static cpgd_status find_clusters(worker *w, newton *s)
 {
     const block_matrix *k = s->model.matrix;
     const size_t q = k->width, count = s->model.at.count;
-    const double strong = 0.4;
+    const double *own = s->model.own;
     TAKE(&w->scratch, s->cluster, count);
     for (size_t i = 0; i < count; i++)
         s->cluster[i] = i;
     for (size_t n = count; n < k->count && k->pairs[2 * n] < count; n++) {
         const size_t i = k->pairs[2 * n], j = k->pairs[2 * n + 1];
-        bool coupled = false;
-        for (size_t a = 0; a < q; a++)
-            for (size_t b = 0; b < q; b++) {
-                const double entry = k->blocks[(n * q + a) * q + b];
-                coupled |= entry * entry >
-                           strong * strong * s->model.own[i * q + a] * s->model.own[j * q + b];
-            }
-        if (coupled) {
+        if (WITH_WIDTH(is_strong, q, k->blocks + n * q * q, own + i * q, own + j * q)) {
             const size_t first = root_of(s->cluster, i), second = root_of(s->cluster, j);
             s->cluster[MAX(first, second)] = MIN(first, second);
         }

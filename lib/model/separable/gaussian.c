@@ -189,10 +189,37 @@ static cpgd_status build(const void *parameters, size_t index, size_t dimension,
     return cpgd__gaussian_axis(sigma, index + 1 == dimension, out);
 }
 
+static int crop(void *user, const double *lower, const double *upper, cpgd_model **out,
+                double *origin, const size_t **features)
+{
+    workspace *work = begin(user);
+    const separable *model = work->model;
+    size_t shape[AXES], count = 1;
+    double sigma[AXES];
+    for (size_t c = 0; c < model->dimension; c++) {
+        const double pixels = (double)model->axes[c].pixels;
+        origin[c] = fmin(fmax(floor(lower[c]), 0), pixels - 1);
+        shape[c] = (size_t)fmax(fmin(ceil(upper[c]), pixels) - origin[c], 1);
+        sigma[c] = ((const gaussian *)model->axes[c].data)->sigma;
+        count *= shape[c];
+    }
+    SCRATCH(&work->scratch, size_t, indices, count);
+    indices[0] = 0;
+    for (size_t c = 0, filled = 1; c < model->dimension; filled *= shape[c++])
+        for (size_t row = filled; row-- > 0;)
+            for (size_t j = shape[c]; j-- > 0;)
+                indices[row * shape[c] + j] =
+                    indices[row] * model->axes[c].pixels + (size_t)origin[c] + j;
+    *features = indices;
+    return cpgd_model_gaussian(model->dimension, shape, sigma, out);
+}
+
 cpgd_status cpgd_model_gaussian(size_t dimension, const size_t *shape, const double *sigma,
                                 cpgd_model **out)
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(sigma);
-    return cpgd__separable_new(&cpgd__separable_ops, dimension, shape, build, sigma, out);
+    cpgd_model_ops ops = cpgd__separable_ops;
+    ops.crop = crop;
+    return cpgd__separable_new(&ops, dimension, shape, build, sigma, out);
 }
