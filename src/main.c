@@ -15,6 +15,8 @@ static const struct {
     {"spectrum", spectrum_main, "sinusoids in a series, sampled evenly or not"},
     {"mixture", mixture_main,
      "the maximum-likelihood distribution of means, rates or probabilities"},
+    {"network", network_main, "a sparse network with one hidden layer, trained on a table"},
+    {"predict", predict_main, "the predictions of such a network for the rows of a table"},
 };
 
 /* Weak, so that the command also links with another BLAS. */

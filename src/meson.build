@@ -12,6 +12,7 @@ command_dep = declare_dependency(
   compile_args: '-D_GNU_SOURCE', dependencies: command_dependencies)
 
 command_sources = files('main.c')
+subdir('network')
 command_sources += files('deconvolve/deconvolve.c', 'deconvolve/fit.c', 'deconvolve/frames.c',
                          'deconvolve/picture.c', 'deconvolve/tiff.c')
 command_sources += files('mixture/mixture.c', 'mixture/picture.c', 'mixture/samples.c')

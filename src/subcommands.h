@@ -5,5 +5,7 @@
 int deconvolve_main(int argc, const char **argv);
 int spectrum_main(int argc, const char **argv);
 int mixture_main(int argc, const char **argv);
+int network_main(int argc, const char **argv);
+int predict_main(int argc, const char **argv);
 
 #endif
