@@ -21,7 +21,7 @@ static cpgd_solver *assemble(cpgd_manifold *base, cpgd_model *model, cpgd_loss *
 /* Signed spots on a background, one beyond a wall. The start is off, and has one atom too many. */
 static cpgd_solver *spots(double unit)
 {
-    const double points[] = {4, 4, 6.5, 5, 10, 10, 3, 14.9};
+    const double points[] = {4, 4, 6.5, 5, 10, 10, 3, 12.2};
     const double masses[] = {100 * unit, 300 * unit, -50 * unit, 100 * unit};
     double y[PIXELS], ones[PIXELS];
     uint64_t seed = 1;
@@ -34,12 +34,12 @@ static cpgd_solver *spots(double unit)
         y[k] += unit * (7 + 0.05 * normal(&seed));
         ones[k] = 1;
     }
-    assert_ok(cpgd_manifold_box(2, (double[]){0, 0}, (double[]){SIDE, SIDE}, &box));
+    assert_ok(cpgd_manifold_box(2, (double[]){0, 0}, (double[]){SIDE, 12}, &box));
     assert_ok(cpgd_loss_squared(PIXELS, y, &loss));
     cpgd_solver *solver = assemble(box, model, loss, 0.5 * unit);
     assert_ok(cpgd_set_terms(solver, 1, NULL, NULL, ones));
     assert_ok(cpgd_set_particles(solver, SOURCES + 1,
-                                 (double[]){3.5, 4.3, 7, 5.5, 10.4, 9.5, 3.6, 13, 11, 2},
+                                 (double[]){3.5, 4.3, 7, 5.5, 10.4, 9.5, 3.6, 11, 11, 2},
                                  (double[]){unit, 900 * unit, -9 * unit, 30 * unit, 20 * unit}));
     return solver;
 }
@@ -62,7 +62,7 @@ static void reaches_the_certified_minimum_in_any_units(void **state)
         assert_true(run.settled);
         assert_in_range(cpgd_count(solver, CPGD_COUNT_CONIC_STEPS), 5, 80);
         assert_int_equal(cpgd_particle_count(solver), SOURCES);
-        assert_near(solver->current.points[7], SIDE, 0);
+        assert_near(solver->current.points[7], 12, 0);
         assert_ok(cpgd_gap(solver, &gap, NULL));
         assert_near(gap, 0, 1e-6);
         cpgd_solver_free(solver);
