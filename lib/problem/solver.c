@@ -97,6 +97,7 @@ static void restart(cpgd_solver *solver)
 void cpgd__adopt_trial(cpgd_solver *solver)
 {
     measure_swap(&solver->current, &solver->trial);
+    solver->stride = 0;
     restart(solver);
 }
 
@@ -120,6 +121,7 @@ static cpgd_status problem_changed(cpgd_solver *solver)
 {
     solver->current.evaluated = false;
     solver->scale = 0;
+    solver->stride = 0;
     restart(solver);
     return CPGD_OK;
 }
