@@ -1,14 +1,14 @@
-/* Finds point sources in a blurred, noisy image, and prints them against the true ones. */
+/* Finds point sources in a blurred, noisy image, and prints them against the true ones. The
+ * noise and lambda come from the image. With an argument, it also saves the image there as CSV. */
 #include <cpgd.h>
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { SIDE = 48, PIXELS = SIDE * SIDE, SOURCES = 8, MOST_FOUND = 64 };
 
-static const double width = 1.5, noise = 1;
+static const double width = 1.5, noise = 3;
 
 /* (y, x) in pixels. The last two are closer than the full width of the blur at half its height. */
 static const double true_points[SOURCES][2] = {{6.3, 9.8},   {10.6, 36.2}, {19.4, 21.7},
@@ -32,12 +32,10 @@ static void add_noise(double *image)
             image[k] += noise * (drand48() - 0.5);
 }
 
-/* Prints each true source beside the nearest one found, then the others found, and returns the
- * largest distance. */
+/* Prints each true source beside the nearest one found, and returns the largest distance. */
 static double compare(size_t count, const double *points, const double *masses)
 {
     double worst = 0;
-    bool matched[MOST_FOUND] = {false};
     printf("%22s %24s\n", "true", "found");
     printf("%7s %7s %6s   %7s %7s %6s %10s\n", "y", "x", "mass", "y", "x", "mass", "distance");
     for (size_t i = 0; i < SOURCES; i++) {
@@ -54,16 +52,22 @@ static double compare(size_t count, const double *points, const double *masses)
         printf("%7.3f %7.3f %6.0f   %7.3f %7.3f %6.0f %10.3f\n", truth[0], truth[1], true_masses[i],
                points[2 * nearest], points[2 * nearest + 1], masses[nearest], least);
         worst = fmax(worst, least);
-        matched[nearest] = true;
     }
-    for (size_t j = 0; j < count; j++)
-        if (!matched[j])
-            printf("%22s   %7.3f %7.3f %6.0f\n", "none", points[2 * j], points[2 * j + 1],
-                   masses[j]);
     return worst;
 }
 
-int main(void)
+static void save(const double *image, const char *path)
+{
+    FILE *file = fopen(path, "w");
+    for (size_t k = 0; file && k < PIXELS; k++)
+        fprintf(file, "%.4f%c", image[k], (k + 1) % SIDE ? ',' : '\n');
+    if (!file || fclose(file) != 0) {
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+}
+
+int main(int argc, char **argv)
 {
     cpgd_manifold *box;
     cpgd_model *blur;
@@ -73,31 +77,33 @@ int main(void)
     static double image[PIXELS];
     must(cpgd_model_forward(blur, SOURCES, (const double *)true_points, true_masses, image));
     add_noise(image);
+    if (argc > 1)
+        save(image, argv[1]);
 
-    /* Noise moves <phi, image> by noise |phi|; five times that keeps false sources out. */
-    const double lambda = 5 * noise / (2 * sqrt(M_PI) * width);
     cpgd_loss *misfit;
     cpgd_solver *solver;
+    cpgd_estimate *estimate;
     cpgd_outcome outcome;
     must(cpgd_loss_squared(PIXELS, image, &misfit));
-    must(cpgd_solver_new(box, blur, misfit, lambda, &solver));
-    must(cpgd_solve(solver, &outcome));
+    must(cpgd_solver_new(box, blur, misfit, 0, &solver));
+    must(cpgd_estimate_new(&estimate));
+    must(cpgd_estimate_solve(estimate, solver, &outcome));
 
     double points[2 * MOST_FOUND] = {0}, masses[MOST_FOUND] = {0}, gap;
-    const size_t count = cpgd_particle_count(solver);
-    must(cpgd_get_particles(solver, MOST_FOUND, points, masses));
+    const size_t count = cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES);
+    must(cpgd_estimate_get(estimate, CPGD_ESTIMATE_POINTS, sizeof points / sizeof *points, points));
+    must(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASSES, MOST_FOUND, masses));
     must(cpgd_gap(solver, &gap, NULL));
     printf("%d sources in %d x %d pixels, with a blur of %g pixels and noise of %g\n\n", SOURCES,
            SIDE, SIDE, width, noise);
     const double worst = compare(count, points, masses);
     printf("\nFound %zu sources: %s, with a gap of %.1e.\n", count, cpgd_outcome_name(outcome),
            gap);
-    puts(
-        "The penalty takes a little from each mass, and may leave a faint source in a close pair.");
 
+    cpgd_estimate_free(estimate);
     cpgd_solver_free(solver);
     cpgd_loss_free(misfit);
     cpgd_model_free(blur);
     cpgd_manifold_free(box);
-    return outcome == CPGD_OPTIMAL && worst < 0.2 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return outcome == CPGD_OPTIMAL && count == SOURCES && worst < 0.3 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
