@@ -1,6 +1,6 @@
 /* The public view of a solver's measure: its particles, J, the fit and J'. */
 #include "problem/operator.h"
-#include "problem/solver.h"
+#include "problem/ranks.h"
 #include "problem/terms.h"
 
 /* Checks a user's points, and copies them exactly onto the manifold. */
@@ -73,7 +73,7 @@ cpgd_status cpgd_get_particles(const cpgd_solver *solver, size_t capacity, doubl
 
 static cpgd_status evaluated(cpgd_solver *solver)
 {
-    RUN(solver, cpgd__refresh(caller(solver), &solver->current));
+    RUN_TOGETHER(solver, cpgd__refresh(caller(solver), &solver->current));
 }
 
 cpgd_status cpgd_objective(cpgd_solver *solver, double *out)
@@ -122,5 +122,5 @@ static cpgd_status first_variation(cpgd_solver *solver, size_t count, const doub
 cpgd_status cpgd_first_variation(cpgd_solver *solver, size_t count, const double *points,
                                  double *values, double *gradients)
 {
-    RUN(solver, first_variation(solver, count, points, values, gradients));
+    RUN_TOGETHER(solver, first_variation(solver, count, points, values, gradients));
 }

@@ -6,6 +6,7 @@
 #include "problem/coupling.h"
 #include "problem/neighbours.h"
 #include "problem/operator.h"
+#include "problem/shard.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 
@@ -33,7 +34,7 @@ cpgd_status cpgd__reach(worker *w, double tolerance, double *radii)
             return FAIL(CPGD_ERROR_NUMERIC,
                         "The model's reach is %g for coordinate %zu; it must be positive.",
                         radii[k], k);
-    return CPGD_OK;
+    return cpgd__total_extremes(w, -1, c, radii);
 }
 
 /* Takes one of the model's blocks from coordinates to the frames of its two atoms. */
@@ -223,8 +224,8 @@ static cpgd_status from_dense(worker *w, job *k, block_matrix *out)
                               "the model's phi or grad_phi");
 }
 
-cpgd_status cpgd__interaction(worker *w, const measure *nu, const local *at, double tolerance,
-                              block_matrix *out)
+static cpgd_status assemble(worker *w, const measure *nu, const local *at, double tolerance,
+                            block_matrix *out)
 {
     const problem *p = w->problem;
     const size_t q = p->dimension + 1;
@@ -240,4 +241,11 @@ cpgd_status cpgd__interaction(worker *w, const measure *nu, const local *at, dou
         TRY(cpgd__couple_terms(w, nu, at, k.diagonal ? h : NULL, tolerance, out));
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
+}
+
+cpgd_status cpgd__interaction(worker *w, const measure *nu, const local *at, double tolerance,
+                              block_matrix *out)
+{
+    TRY(AGREE(w, assemble(w, nu, at, tolerance, out)));
+    return cpgd__total_matrix(w, at->count, out);
 }

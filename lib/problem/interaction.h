@@ -9,7 +9,7 @@
 /* Whether the model leaves K sparse. */
 static inline bool is_local(const problem *p)
 {
-    return p->model->ops.reach && p->model->ops.interaction;
+    return p->is_local;
 }
 
 /* radii[coordinates] beyond which atoms interact by less than `tolerance`; infinite unless the

@@ -20,7 +20,8 @@ bool cpgd__has_grid(const problem *p)
         return false;
     if (p->model->ops.flags & CPGD_NONSMOOTH && !has_scan(p)) /* no proof will repay a large one */
         return nodes <= 0x1p12;
-    return has_scan(p) ? nodes <= 0x1p33 : nodes <= 0x1p22 && nodes * (double)p->features <= 0x1p34;
+    return has_scan(p) ? nodes <= 0x1p33
+                       : nodes <= 0x1p22 && nodes * (double)p->all_features <= 0x1p34;
 }
 
 /* Walls are nodes; any other axis is sampled in the middle of its cells. */

@@ -4,6 +4,7 @@
 #include "search/proof.h"
 
 #include "problem/calls.h"
+#include "problem/shard.h"
 #include "search/panel.h"
 #include "simd/dense.h"
 
@@ -54,8 +55,9 @@ cpgd_certificate cpgd__proof_kind(const problem *p)
     double nodes = 1;
     for (size_t a = 0; a < p->dimension; a++)
         nodes *= ORDER * MAX(ceil(p->spans[a] / usual_width(p)), 1);
-    const bool affordable =
-        has_scan(p) ? nodes <= 0x1p36 : nodes <= 0x1p25 && nodes * (double)p->features <= 0x1p37;
+    const bool affordable = has_scan(p)
+                                ? nodes <= 0x1p36
+                                : nodes <= 0x1p25 && nodes * (double)p->all_features <= 0x1p37;
     if (p->dimension > MOST_CHART_AXES || !affordable || p->model->ops.flags & CPGD_NONSMOOTH)
         return CPGD_CERTIFICATE_NONE;
     return is_bounded(p) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
@@ -63,7 +65,7 @@ cpgd_certificate cpgd__proof_kind(const problem *p)
 
 /* Sets the tile's bounds over a region, such that derivatives[a] width^ORDER bounds what axis `a`
  * adds to the error of interpolation: 2 (width / 4)^n max |u^(n)| / n!, magnified by the others. */
-static cpgd_status ask_bounds(worker *w, const region *r, tile *t)
+static cpgd_status own_bounds(worker *w, const region *r, tile *t)
 {
     const problem *p = w->problem;
     const axis *axes = p->manifold->axes;
@@ -87,6 +89,12 @@ static cpgd_status ask_bounds(worker *w, const region *r, tile *t)
         t->truncation = fabs(t->truncation) * LEBESGUE;
     }
     return CPGD_OK;
+}
+
+static cpgd_status ask_bounds(worker *w, const region *r, tile *t)
+{
+    return TOTAL(w, own_bounds(w, r, t), {t->derivatives, w->problem->dimension},
+                 {&t->truncation, 1});
 }
 
 static cpgd_status decide(worker *w, tile *t, const region *r, double *values, double *spare);

@@ -68,7 +68,7 @@ static cpgd_status is_crowded(cpgd_solver *solver, bool *crowded)
 {
     const problem *p = &solver->problem;
     const measure *nu = &solver->current;
-    *crowded = nu->count > p->features || !cpgd__newton_fits(p, nu->count);
+    *crowded = nu->count > p->all_features || !cpgd__newton_fits(p, nu->count);
     if (*crowded)
         return CPGD_OK;
     TRY(cpgd__cluster(caller(solver), nu, 0.5, &solver->trial));
