@@ -46,7 +46,7 @@ CPGD_API cpgd_status cpgd_step_additive(cpgd_solver *solver, double alpha, doubl
 
 /* Sizes for conic steps, from the diagonal of the interaction matrix and the mass, both here and
  * where the descent is heading. The next step is tried, and does not raise J beyond rounding; later
- * ones have a margin. It costs about 200 steps and two searches, and changes nothing. */
+ * ones have a margin. It costs as much as a few hundred steps, and changes nothing. */
 CPGD_API cpgd_status cpgd_suggest_steps(cpgd_solver *solver, double *alpha, double *beta);
 
 /* The scheme of the global theorem: `first` conic steps with beta / first^2, in which the mass
