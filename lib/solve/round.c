@@ -34,7 +34,7 @@ cpgd_status cpgd__choose_births(cpgd_solver *solver)
      * valleys are then real, and their number may at most double the atoms. */
     const bool apart = is_local(w->problem);
     const double share = apart ? 0.0 : 0.1;
-    const size_t most = apart ? SIZE_MAX : MIN(MAX(atoms, 48), w->problem->features);
+    const size_t most = apart ? SIZE_MAX : MIN(MAX(atoms, 48), w->problem->all_features);
     return cpgd__keep_deepest(w, most, -fmax(2 * settled(solver), share * deepest(valleys)),
                               valleys);
 }
