@@ -130,7 +130,8 @@ static cpgd_status interaction_energy(arena *scratch, block_matrix *k, size_t at
         if (k->pairs[2 * n + 1] >= atoms) {
             k->pairs[2 * k->count] = k->pairs[2 * n] - atoms;
             k->pairs[2 * k->count + 1] = k->pairs[2 * n + 1] - atoms;
-            COPY(k->blocks + k->count++ * q * q, k->blocks + n * q * q, q * q);
+            COPY(k->blocks + k->count * q * q, k->blocks + n * q * q, q * q);
+            k->count++;
         }
     cholesky factor;
     TRY(cpgd__cholesky_plan(scratch, k, 0, &factor));
