@@ -78,7 +78,7 @@ void many_particles(study *s)
     s->figure =
         (plot_figure){"The flow of m particles converges as m grows",
                       "Five spikes on the circle, λ = 2, α = 0.002, β = 0.0005.", 2, 380, 280};
-    const size_t most = s->small ? 320 : 1024, draws = s->small ? 2 : 10;
+    const size_t most = s->small ? 320 : 1024, draws = s->small ? 2 : 30;
     setup p = deconvolution(&five_spikes, 2);
     cloud *limit = grow(NULL, TIMES / COMPARED + 1, sizeof *limit);
     must(cpgd_set_flow_tolerance(p.solver, 1e-6));

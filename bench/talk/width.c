@@ -171,9 +171,10 @@ static double train(lesson *l, const setup *p, size_t m, size_t steps)
     for (size_t i = 0; i < m; i++)
         masses[i] = (i % 2 ? -1 : 1) / (double)m;
     must(cpgd_set_particles(p->solver, m, points, masses));
-    must(cpgd_step_adaptive(p->solver, steps));
+    for (size_t step = 0; step < steps; step++)
+        must(cpgd_step_stochastic(p->solver, 0.03, 4, 256));
     must(cpgd_get_particles(p->solver, m, points, masses));
-    return fresh_error(l, cpgd_particle_count(p->solver), points, masses);
+    return fresh_error(l, m, points, masses);
 }
 
 /* Units drawn like the teacher's, with the best output weights: as unpenalised terms, the solver
@@ -198,9 +199,9 @@ static double fit_fixed(lesson *l, const setup *p, size_t m)
 static void network_excess(study *s)
 {
     enum { MOST_INPUTS = 100 };
-    const size_t counts[] = {2, 4, 6, 8, 10, 12, 16, 24, 32, 64, 128, 256};
-    const size_t teacher = s->small ? 4 : 8, runs = s->small ? 1 : 3;
-    lesson l = {s->small ? 20 : MOST_INPUTS, s->small ? 600 : 4000, .random = {{4, 5, 6}}};
+    const size_t counts[] = {2, 4, 6, 8, 12, 16, 32, 64, 128, 256};
+    const size_t teacher = s->small ? 4 : 8, runs = s->small ? 1 : 5;
+    lesson l = {s->small ? 20 : MOST_INPUTS, s->small ? 2000 : 20000, .random = {{4, 5, 6}}};
     double lower[MOST_INPUTS], upper[MOST_INPUTS];
     for (size_t k = 0; k < l.inputs; k++)
         lower[k] = -(upper[k] = 6 * teacher_norm / sqrt((double)l.inputs));
@@ -211,13 +212,13 @@ static void network_excess(study *s)
     char title[TEXT];
     snprintf(title, sizeof title, "Sigmoid network, d = %zu", l.inputs);
     const comparison c = start_panel(
-        s, title, (plot_axis){"relative squared error on fresh data", 1e-8, 10, true}, teacher);
+        s, title, (plot_axis){"relative squared error on fresh data", 1e-7, 10, true}, teacher);
     for (const size_t *m = counts; m < counts + COUNT_OF(counts) && *m <= 32 * teacher; m++) {
         add_point(c.fixed, (double)*m, fit_fixed(&l, &p, *m));
         if (*m > 4 * teacher)
             continue;
         for (size_t run = 0; run < runs; run++)
-            add_point(c.runs, (double)*m, train(&l, &p, *m, s->small ? 400 : 1000));
+            add_point(c.runs, (double)*m, train(&l, &p, *m, s->small ? 2000 : 8000));
         add_median(&c, *m, runs);
     }
     judge(s, &c, "network", 1e-3, teacher);
