@@ -5,13 +5,18 @@
 
 #include "simd/simd.h"
 
-enum { ACTIVATION_PADDING = 4 };
+enum { ACTIVATION_PADDING = 4, GATED_WIDTH = 16 };
 
 typedef struct activation_kernels {
     /* Replaces each z by its activation a, and adds mass a to f. */
     void (*activate)(size_t length, double *z, double mass, double *f);
     /* Returns <a, g>, and replaces each a by g times the slope of the activation. */
     double (*differentiate)(size_t length, double *a, const double *g);
+    /* Where the slope is 0 or 1, and NULL otherwise. Adds to each row of sums[count][width] the
+     * g[k] x[k][width] of those k < samples at which its row of `a` is positive. Rows of `a` are
+     * padded with zeros, and `width` is at least GATED_WIDTH. */
+    void (*add_gated)(size_t count, size_t samples, size_t width, const double *a, size_t a_stride,
+                      const double *g, const double *x, double *sums);
 } activation_kernels;
 
 SIMD_DECLARE(activation_kernels, relu);

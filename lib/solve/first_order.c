@@ -9,7 +9,10 @@
 #include "step/merge.h"
 #include "step/quasi_newton.h"
 
-enum { STEPS = 200, FEWEST_BIRTHS = 8, CLUSTERINGS = 3 };
+enum { STEPS = 200, MASS_STEPS = 30, FEWEST_BIRTHS = 8, CLUSTERINGS = 3 };
+
+/* Ten steps that gain less than this share of a negligible change end a descent. */
+static const double idle_share = 0.02;
 
 /* A change of J that does not matter. J - min J is at most gap lambda |nu|, but where nothing can
  * be proved the gap may never vanish: atoms rest on kinks, and noise has valleys without number.
@@ -36,13 +39,18 @@ static cpgd_status give_birth(cpgd_solver *solver)
     return cpgd__give_birth(w, &solver->current, born);
 }
 
-static cpgd_status descend(cpgd_solver *solver, measure *nu, bool *settled)
+/* J has no kinks in the masses, so they can move when atoms on kinks block every joint step. */
+static cpgd_status descend(cpgd_solver *solver, measure *nu, double least_gain, bool *settled)
 {
-    quasi_newton run = {STEPS, 0.1 * solver->tolerance * solver->scale,
-                        .least_gain = 0.02 * negligible(solver)};
-    TRY(cpgd__quasi_newton(caller(solver), nu, &solver->trial, &run));
-    *settled = run.settled;
-    return CPGD_OK;
+    worker *w = caller(solver);
+    const bool kinked = w->problem->model->ops.flags & CPGD_NONSMOOTH;
+    quasi_newton all = {STEPS, 0.1 * solver->tolerance * solver->scale, .least_gain = least_gain};
+    quasi_newton masses = {MASS_STEPS, all.target, all.least_gain, .still = true};
+    if (kinked)
+        TRY(cpgd__quasi_newton(w, nu, &solver->trial, &masses));
+    TRY(cpgd__quasi_newton(w, nu, &solver->trial, &all));
+    *settled = all.settled;
+    return kinked ? cpgd__quasi_newton(w, nu, &solver->trial, &masses) : CPGD_OK;
 }
 
 /* Joins the atoms within `radius`, and drops those that are light on that scale. */
@@ -72,7 +80,8 @@ static cpgd_status simplify(cpgd_solver *solver)
             continue;
         refused = fewer->count;
         bool settled;
-        const cpgd_status status = descend(solver, fewer, &settled);
+        const cpgd_status status =
+            descend(solver, fewer, idle_share * negligible(solver), &settled);
         if (!is_refusal(status))
             TRY(status);
         if (status == CPGD_OK && fewer->objective <= ceiling) {
@@ -101,10 +110,11 @@ cpgd_status cpgd__improve_by_descent(cpgd_solver *solver)
     course *c = &solver->course;
     const double before = nu->objective;
     TRY(give_birth(solver));
-    TRY(descend(solver, nu, &c->polished));
+    TRY(descend(solver, nu, idle_share * negligible(solver), &c->polished));
     TRY(simplify(solver));
     TRY(merge(solver));
     if (fabs(before - nu->objective) < negligible(solver)) {
+        TRY(descend(solver, nu, 0, &c->polished)); /* the atoms that stay get full accuracy */
         c->phase = FINISHED;
         c->outcome = CPGD_STATIONARY;
     }

@@ -24,6 +24,7 @@ typedef struct descent {
     double *compliance; /* [count]: that guess, the inverse of each atom's stiffness */
     double *normals;    /* [count][coordinates]: what walls take from steepest descent */
     double *direction;
+    bool still;
 } descent;
 
 static size_t length_of(const descent *s)
@@ -123,6 +124,7 @@ static cpgd_status read_gradient(worker *w, const descent *s, double *violation)
     if (p->manifold->has_walls)
         TRY(find_walls(w, s, slopes));
     COPY(slopes, nu->gradients, nu->count * c);
+    ZERO(slopes, s->still ? nu->count * c : 0);
     TRY(confine(w, s, slopes));
     *violation = 0;
     for (size_t i = 0; i < nu->count; i++) {
@@ -293,7 +295,12 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
     TRY(cpgd__resolve(w));
     TRY(cpgd__refresh(w, nu));
     const arena_mark outer = mark_of(&w->scratch);
-    descent s = {nu, trial, p->coordinates + 1, nu->count * (p->coordinates + 1), .scale = 1};
+    descent s = {nu,
+                 trial,
+                 p->coordinates + 1,
+                 nu->count * (p->coordinates + 1),
+                 .scale = 1,
+                 .still = run->still};
     TRY(start(w, &s, &run->violation));
     double objective = nu->objective, violation = run->violation; /* when the window opened */
     run->settled = run->violation <= run->target;

@@ -87,7 +87,7 @@ static void finds_the_least_eigenvalue(void **state)
         assert_ok(cpgd_solve(solver, &outcome));
         assert_int_equal(outcome, c == 3 ? CPGD_OPTIMAL : CPGD_STATIONARY);
         assert_ok(cpgd_get_minimum(solver, point, &value));
-        assert_near(value, 1, 1e-4);
+        assert_near(value, 1, 1e-8);
         cpgd_solver_free(solver);
         cpgd_manifold_free(sphere);
     }

@@ -72,6 +72,7 @@ static void tiles_match_the_formula(void **state)
     for (cpgd_activation activation = CPGD_RELU; activation <= CPGD_SIGMOID; activation++) {
         check_formula(activation, 1, 1, 1);
         check_formula(activation, 77, 37, 130);
+        check_formula(activation, 33, 16, 515);
         check_formula(activation, 2051, 2, 515); /* two tiles each way */
     }
 }
@@ -97,6 +98,21 @@ static void builds_agree(void **state)
     }
 }
 
+static void gated_builds_agree(void **state)
+{
+    (void)state;
+    enum { COUNT = 3, SAMPLES = 36, WIDTH = 21, SUMS = COUNT * WIDTH };
+    double *a = normals(1, (size_t)COUNT * SAMPLES), *g = normals(2, SAMPLES);
+    double *x = normals(3, (size_t)SAMPLES * WIDTH), sums[2][SUMS] = {{0}};
+    cpgd__relu_portable.add_gated(COUNT, SAMPLES, WIDTH, a, SAMPLES, g, x, sums[0]);
+    SIMD_CHOOSE(relu)->add_gated(COUNT, SAMPLES, WIDTH, a, SAMPLES, g, x, sums[1]);
+    for (size_t e = 0; e < SUMS; e++)
+        assert_near(sums[0][e], sums[1][e], 1e-13);
+    free(a);
+    free(g);
+    free(x);
+}
+
 static void bad_arguments_are_named(void **state)
 {
     (void)state;
@@ -115,6 +131,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_conform), cmocka_unit_test(tiles_match_the_formula),
-        cmocka_unit_test(builds_agree), cmocka_unit_test(bad_arguments_are_named)};
+        cmocka_unit_test(builds_agree), cmocka_unit_test(gated_builds_agree),
+        cmocka_unit_test(bad_arguments_are_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

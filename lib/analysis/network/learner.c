@@ -33,8 +33,10 @@ static void measure_inputs(cpgd_learner *self, const double *x)
     }
 }
 
-/* In the box a sigmoid can rise within a standard deviation, and anywhere among the rows. */
-static cpgd_status make_manifold(const cpgd_learner *self, arena *scratch, cpgd_manifold **out)
+/* In the box a sigmoid can rise within a standard deviation, and anywhere among the rows. Opposite
+ * ReLUs differ by a linear function, so with a `linear` term they are one unit. */
+static cpgd_status make_manifold(const cpgd_learner *self, arena *scratch, bool linear,
+                                 cpgd_manifold **out)
 {
     const size_t d = self->inputs;
     SCRATCH(scratch, double, lower, d + 1);
@@ -44,8 +46,10 @@ static cpgd_status make_manifold(const cpgd_learner *self, arena *scratch, cpgd_
         lower[c] = -upper[c];
     }
     cpgd_manifold *base;
-    TRY(self->activation == CPGD_RELU ? cpgd_manifold_sphere(d, &base)
-                                      : cpgd_manifold_box(d + 1, lower, upper, &base));
+    if (self->activation == CPGD_SIGMOID)
+        TRY(cpgd_manifold_box(d + 1, lower, upper, &base));
+    else
+        TRY(linear ? cpgd_manifold_axes(d, &base) : cpgd_manifold_sphere(d, &base));
     const cpgd_status status = cpgd_manifold_signed(base, out);
     cpgd_manifold_free(base);
     return status;
@@ -70,27 +74,39 @@ static cpgd_status make_loss(cpgd_learner *self, arena *scratch, const double *y
     return cpgd_loss_logistic(n, labels, &self->loss);
 }
 
-/* The intercept is always free of penalty. So is a linear term, if there are rows enough and it
- * lowers Akaike's criterion; otherwise hidden units carry any trend, and lambda restrains it. */
-static cpgd_status choose_terms(cpgd_learner *self, arena *scratch, const double *z, double rows)
+/* Makes the solver anew, with an intercept and perhaps the linear term z, and finds J at zero. */
+static cpgd_status make_solver(cpgd_learner *self, arena *scratch, cpgd_model *model,
+                               const double *z, double *objective)
 {
-    const size_t n = self->samples;
-    SCRATCH(scratch, double, ones, n);
-    for (size_t k = 0; k < n; k++)
+    SCRATCH(scratch, double, ones, self->samples);
+    for (size_t k = 0; k < self->samples; k++)
         ones[k] = 1;
+    cpgd_manifold *manifold;
+    TRY(make_manifold(self, scratch, z != NULL, &manifold));
+    cpgd_solver_free(self->solver);
+    const cpgd_status status = cpgd_solver_new(manifold, model, self->loss, 1, &self->solver);
+    cpgd_manifold_free(manifold);
+    TRY(status);
+    TRY(cpgd_set_terms(self->solver, z ? self->inputs + 1 : 1, NULL, NULL, z ? z : ones));
+    return cpgd_objective(self->solver, objective);
+}
+
+/* A linear term is free of penalty if there are rows enough and it lowers Akaike's criterion.
+ * Otherwise hidden units carry any trend, and lambda restrains it. */
+static cpgd_status choose_terms(cpgd_learner *self, arena *scratch, cpgd_model *model,
+                                const double *z, double rows)
+{
     double slopes = 0, flat, linear;
     for (size_t c = 0; c < self->inputs; c++)
         slopes += self->scales[c] > 0;
-    TRY(cpgd_set_terms(self->solver, 1, NULL, NULL, ones));
+    TRY(make_solver(self, scratch, model, NULL, &flat));
     if (rows < ROWS_PER_COEFFICIENT * slopes)
         return CPGD_OK;
-    TRY(cpgd_objective(self->solver, &flat));
-    TRY(cpgd_set_terms(self->solver, self->inputs + 1, NULL, NULL, z));
-    TRY(cpgd_objective(self->solver, &linear));
+    TRY(make_solver(self, scratch, model, z, &linear));
     const bool better = self->goal == CPGD_REGRESSION
-                            ? linear < flat * exp(-2 * slopes / ((double)n - slopes))
+                            ? linear < flat * exp(-2 * slopes / (rows - slopes))
                             : linear < flat - slopes;
-    return better ? CPGD_OK : cpgd_set_terms(self->solver, 1, NULL, NULL, ones);
+    return better ? CPGD_OK : make_solver(self, scratch, model, NULL, &flat);
 }
 
 static cpgd_status assemble(cpgd_learner *self, arena *scratch, const double *x, const double *y)
@@ -108,19 +124,14 @@ static cpgd_status assemble(cpgd_learner *self, arena *scratch, const double *x,
     self->least_lambda = 1e-12 * (double)n * (size > 0 ? size : 1);
     double rows;
     TRY(make_loss(self, scratch, y, &rows));
-    cpgd_manifold *manifold;
     cpgd_model *model;
-    TRY(make_manifold(self, scratch, &manifold));
-    cpgd_status status = cpgd_model_network(self->activation, n, d + 1, z, &model);
-    if (status == CPGD_OK) {
-        /* Sigmoids too are left to first derivatives: with three to five inputs a certificate is
-         * possible but takes minutes, and held-out rows are the judge here. */
-        model->ops.flags |= CPGD_NONSMOOTH;
-        status = cpgd_solver_new(manifold, model, self->loss, 1, &self->solver);
-    }
+    TRY(cpgd_model_network(self->activation, n, d + 1, z, &model));
+    /* Sigmoids too are left to first derivatives: with three to five inputs a certificate is
+     * possible but takes minutes, and held-out rows are the judge here. */
+    model->ops.flags |= CPGD_NONSMOOTH;
+    const cpgd_status status = choose_terms(self, scratch, model, z, rows);
     cpgd_model_free(model);
-    cpgd_manifold_free(manifold);
-    return status == CPGD_OK ? choose_terms(self, scratch, z, rows) : status;
+    return status;
 }
 
 cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t samples,

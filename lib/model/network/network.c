@@ -10,6 +10,9 @@
 
 enum { TILE_SAMPLES = 2048, TILE_DOUBLES = 1 << 20 };
 
+/* Fewer particles than this do not repay the tables of a gated sum. */
+enum { FEWEST_GATED = 32 };
+
 typedef struct network {
     const activation_kernels *kernels;
     size_t samples, inputs;
@@ -89,27 +92,43 @@ static int forward(void *user, size_t count, const double *points, const double 
     return CPGD_OK;
 }
 
+static void add_adjoint(workspace *work, const tile *t, const double *g, double *values,
+                        double *gradients)
+{
+    const size_t d = work->model->inputs;
+    COPY(work->row, g + t->sample, t->samples);
+    ZERO(work->row + t->samples, t->stride - t->samples);
+    for (size_t i = 0; i < t->particles; i++)
+        values[t->particle + i] += work->model->kernels->differentiate(
+            t->stride, work->activations + i * t->stride, work->row);
+    if (gradients)
+        cpgd__gemm(AS_IS, AS_IS, t->particles, d, t->samples, work->activations, t->stride,
+                   inputs_of(work, t), d, 1, gradients + t->particle * d, d);
+}
+
 static int adjoint(void *user, size_t count, const double *points, const double *g, double *values,
                    double *gradients)
 {
     workspace *work = user;
+    const activation_kernels *kernels = work->model->kernels;
     const size_t d = work->model->inputs;
     const bool known = count && work->held == count &&
                        memcmp(work->points, points, count * d * sizeof *points) == 0;
+    const bool gated = gradients && kernels->add_gated && d >= GATED_WIDTH && count >= FEWEST_GATED;
     work->held = 0;
     ZERO(values, count);
+    ZERO(gradients, gradients ? count * d : 0);
     for (tile t = {0}; next_tile(work, count, &t);) {
         if (!known)
             TRY(activate(work, &t, points, NULL));
-        COPY(work->row, g + t.sample, t.samples);
-        ZERO(work->row + t.samples, t.stride - t.samples);
-        for (size_t i = 0; i < t.particles; i++)
-            values[t.particle + i] += work->model->kernels->differentiate(
-                t.stride, work->activations + i * t.stride, work->row);
-        if (gradients)
-            cpgd__gemm(AS_IS, AS_IS, t.particles, d, t.samples, work->activations, t.stride,
-                       inputs_of(work, &t), d, t.sample > 0, gradients + t.particle * d, d);
+        if (gated)
+            kernels->add_gated(t.particles, t.samples, d, work->activations, t.stride, g + t.sample,
+                               inputs_of(work, &t), gradients + t.particle * d);
+        else
+            add_adjoint(work, &t, g, values, gradients);
     }
+    for (size_t i = 0; gated && i < count; i++) /* Euler's identity, as a ReLU is homogeneous */
+        values[i] = DENSE->dot(d, points + i * d, gradients + i * d);
     return CPGD_OK;
 }
 
