@@ -5,6 +5,7 @@
 
 #include "problem/operator.h"
 #include "problem/resolution.h"
+#include "problem/shard.h"
 #include "simd/dense.h"
 #include "step/conic.h"
 
@@ -284,7 +285,7 @@ static cpgd_status start(worker *w, descent *s, double *violation)
     TAKE(&w->scratch, s->direction, s->stride);
     TAKE(&w->scratch, s->normals, s->stride);
     TAKE(&w->scratch, s->compliance, s->nu->count);
-    TRY(measure_interaction(w, s));
+    TRY(TOTAL(w, measure_interaction(w, s), {&s->interaction, 1}));
     return read_gradient(w, s, violation);
 }
 
