@@ -105,8 +105,10 @@ static double bending(const problem *p, const local *at, size_t i, const double 
 {
     const size_t c = p->coordinates, d = p->dimension;
     for (size_t a = 0; a < d; a++) {
-        const double *along = at->frames + (i * d + a) * c, square = DENSE->dot(c, along, along);
-        components[a] = square > 0 ? DENSE->dot(c, along, vector) / square : 0;
+        components[a] = 0;
+        for (size_t k = 0; k < c; k++) /* frames are orthonormal in resolutions */
+            components[a] +=
+                at->frames[(i * d + a) * c + k] / p->lengths[k] * vector[k] / p->lengths[k];
     }
     double sum = 0;
     for (size_t a = 0; a < d; a++)
