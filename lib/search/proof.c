@@ -12,6 +12,9 @@
 #include <gsl/gsl_pow_int.h>
 
 enum { TILE_NODES = 1 << 15, LINE_NODES = 1 << 12, RESCAN_NODES = 1 << 22 };
+enum { PILOTS = 8, CHEAP_WORK = 1 << 15, CHEAP_NODES = 1 << 13 };
+
+static const double widest_sampled = 2.5, widest_bounded = 4; /* panels, in resolutions */
 
 static const double share = 0.01;       /* of the lowest value, to which it is found */
 static const double error_share = 0.25; /* of the slack, left to the error of interpolation */
@@ -44,17 +47,23 @@ static bool is_bounded(const problem *p)
     return p->model->ops.bound && p->manifold->is_flat;
 }
 
-/* In resolutions. Wide panels need fewer nodes in all, which counts for more in more dimensions. */
+/* Wide panels need fewer nodes in all, which counts for more in more dimensions. */
 static double usual_width(const problem *p)
 {
-    return p->dimension <= 2 ? 1.5 : 2.5;
+    return p->dimension <= 2 ? 1.5 : widest_sampled;
 }
 
-cpgd_certificate cpgd__proof_kind(const problem *p)
+static double usual_nodes(const problem *p)
 {
     double nodes = 1;
     for (size_t a = 0; a < p->dimension; a++)
         nodes *= ORDER * MAX(ceil(p->spans[a] / usual_width(p)), 1);
+    return nodes;
+}
+
+cpgd_certificate cpgd__proof_kind(const problem *p)
+{
+    const double nodes = usual_nodes(p);
     const bool affordable = has_scan(p)
                                 ? nodes <= 0x1p36
                                 : nodes <= 0x1p25 && nodes * (double)p->all_features <= 0x1p37;
@@ -259,23 +268,54 @@ static cpgd_status prove_tile(worker *w, void *context, size_t index)
     return decide_panels(w, t, &first, counts);
 }
 
-/* With bounds, panels are as wide as the slack allows, within reason. */
+/* As ask_bounds, from the worst errors on a few wide panels along the diagonal. */
+static cpgd_status sample_bounds(worker *w, tile *t)
+{
+    const problem *p = w->problem;
+    const panel_basis *b = &t->proof->basis;
+    SCRATCH(&w->scratch, double, values, 2 * b->size);
+    for (int pilot = 0; pilot < PILOTS; pilot++) {
+        region r = {{0}, {0}};
+        double errors[MOST_CHART_AXES];
+        for (size_t a = 0; a < b->dimension; a++) {
+            r.width[a] = fmin(widest_sampled / p->spans[a], 1);
+            r.lower[a] = (1 - r.width[a]) * (pilot + 0.5) / PILOTS;
+        }
+        TRY(scan_panels(w, t->proof, &r, (size_t[]){1, 1, 1, 1, 1, 1}, values));
+        cpgd__panel_errors(b, values, values + b->size, errors);
+        for (size_t a = 0; a < b->dimension; a++)
+            t->derivatives[a] = fmax(t->derivatives[a], errors[a] / pow(r.width[a], ORDER));
+    }
+    return CPGD_OK;
+}
+
+/* Panels are as wide as the slack allows, within reason. Where samples are cheap there are more
+ * than that, since only they can reveal a narrow well. */
 static cpgd_status lay_panels(worker *w, proof *s)
 {
     const problem *p = w->problem;
+    const double d = (double)p->dimension, features = (double)p->all_features;
+    const double nodes = usual_nodes(p), generous = fmin(CHEAP_WORK / features, CHEAP_NODES);
+    const bool piloted =
+        !s->bounded && nodes > fmax(generous, 8.0 * PILOTS * (double)s->basis.size);
     tile all = {.proof = s};
     if (s->bounded)
         TRY(ask_bounds(w, &(region){.width = {1, 1, 1, 1, 1, 1}}, &all));
-    const double allowed = error_share * MAX(s->slack, -share * s->known) / (double)p->dimension;
+    else if (piloted)
+        TRY(sample_bounds(w, &all));
+    const double allowed = error_share * MAX(s->slack, -share * s->known) / d;
     for (size_t a = 0; a < p->dimension; a++) {
-        double panels = p->spans[a] / usual_width(p);
+        const double needed = pow(all.derivatives[a] / allowed, 1.0 / ORDER), span = p->spans[a];
+        double panels = ceil(span / usual_width(p));
         if (s->bounded)
-            panels = fmin(fmax(pow(all.derivatives[a] / allowed, 1.0 / ORDER), p->spans[a] / 4),
-                          p->spans[a]);
+            panels = fmin(fmax(needed, span / widest_bounded), span);
+        else if (piloted)
+            panels = fmin(fmax(needed, span / widest_sampled), panels);
+        else
+            panels = fmax(floor(panels * pow(generous / nodes, 1 / d)), panels);
         s->grid.cells[a] = (size_t)MAX(ceil(panels), 1);
     }
-    const size_t nodes = p->dimension == 1 ? LINE_NODES : TILE_NODES;
-    cpgd__cut_tiles(&s->grid, divide_up(nodes, s->basis.size));
+    cpgd__cut_tiles(&s->grid, divide_up(d == 1 ? LINE_NODES : TILE_NODES, s->basis.size));
     return CPGD_OK;
 }
 

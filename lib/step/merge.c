@@ -55,21 +55,22 @@ cpgd_status cpgd__cluster(worker *w, const measure *nu, double radius, measure *
     TRY(cpgd__close_pairs(w, nu->count, nu->points, radius, &near));
     TRY(start_leaders(w, nu->count, &leaders));
     SCRATCH(&w->scratch, size_t, order, near.count);
-    SCRATCH(&w->scratch, bool, leads, nu->count);
-    ZERO(leads, nu->count);
-    for (size_t n = 0; n < near.count; n++) /* reused as the key: the heavier mass, falling */
-        near.distances[n] =
-            -fmax(fabs(nu->masses[near.pairs[2 * n]]), fabs(nu->masses[near.pairs[2 * n + 1]]));
+    SCRATCH(&w->scratch, size_t, by_mass, nu->count);
+    SCRATCH(&w->scratch, double, ranks, nu->count); /* 0 for the heaviest; they settle ties too */
+    for (size_t i = 0; i < nu->count; i++)
+        ranks[i] = -fabs(nu->masses[i]);
+    gsl_sort_index(by_mass, ranks, 1, nu->count);
+    for (size_t rank = 0; rank < nu->count; rank++)
+        ranks[by_mass[rank]] = (double)rank;
+    for (size_t n = 0; n < near.count; n++) /* reused as the key */
+        near.distances[n] = fmin(ranks[near.pairs[2 * n]], ranks[near.pairs[2 * n + 1]]);
     gsl_sort_index(order, near.distances, 1, near.count);
     for (size_t n = 0; n < near.count; n++) {
         const size_t *pair = near.pairs + 2 * order[n];
-        const bool second = fabs(nu->masses[pair[1]]) >= fabs(nu->masses[pair[0]]);
+        const bool second = ranks[pair[1]] < ranks[pair[0]];
         const size_t heavy = pair[second], light = pair[!second];
-        if (same_sign(nu, pair) && leaders[heavy] == heavy && leaders[light] == light &&
-            !leads[light]) {
+        if (same_sign(nu, pair) && leaders[heavy] == heavy && leaders[light] == light)
             leaders[light] = heavy;
-            leads[heavy] = true;
-        }
     }
     TRY(join(w, nu, leaders, out));
     cpgd__measure_filter(w->problem, out, NULL);
@@ -77,7 +78,7 @@ cpgd_status cpgd__cluster(worker *w, const measure *nu, double radius, measure *
     return CPGD_OK;
 }
 
-/* Keeps the closest pairs of the same sign that share no atom, at the front of `near`'s lists. */
+/* Matches the closest pairs of the same sign that share no atom. */
 static cpgd_status match(worker *w, const measure *nu, neighbours *near, size_t *leaders)
 {
     SCRATCH(&w->scratch, size_t, order, near->count);
@@ -127,7 +128,7 @@ static cpgd_status keep_convex(worker *w, const measure *nu, const neighbours *n
     return CPGD_OK;
 }
 
-/* `*tried` tells whether a merge was worth trying and failed. */
+/* `*failed` tells whether a merge was worth trying and failed. */
 static cpgd_status merge_within(worker *w, measure *nu, measure *trial, double radius, bool *failed)
 {
     neighbours near;
