@@ -20,8 +20,11 @@ bool cpgd__has_grid(const problem *p)
         return false;
     if (p->model->ops.flags & CPGD_NONSMOOTH && !has_scan(p)) /* no proof will repay a large one */
         return nodes <= 0x1p12;
-    return has_scan(p) ? nodes <= 0x1p33
-                       : nodes <= 0x1p22 && nodes * (double)p->all_features <= 0x1p34;
+    if (has_scan(p))
+        return nodes <= 0x1p33;
+    /* In more dimensions, descent from random points finds the valleys for much less. */
+    const double work = nodes * (double)p->all_features;
+    return nodes <= 0x1p22 && work <= (p->dimension <= 2 ? 0x1p34 : 0x1p27);
 }
 
 /* Walls are nodes; any other axis is sampled in the middle of its cells. */

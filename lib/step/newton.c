@@ -7,6 +7,7 @@
 #include "problem/neighbours.h"
 #include "problem/resolution.h"
 #include "problem/terms.h"
+#include "search/proof.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
 #include "step/quadratic.h"
@@ -28,7 +29,9 @@ typedef struct newton {
 
 bool cpgd__newton_fits(const problem *p, size_t atoms)
 {
-    return is_second_order(p) && (is_local(p) || atoms * (p->dimension + 1) <= MOST_DENSE_UNKNOWNS);
+    /* Where nothing can be proved, Newton's accuracy is not worth a large factorisation. */
+    const size_t most = cpgd__proof_kind(p) == CPGD_CERTIFICATE_NONE ? 128 : MOST_DENSE_UNKNOWNS;
+    return is_second_order(p) && (is_local(p) || atoms * (p->dimension + 1) <= most);
 }
 
 static double violation_of(const measure *nu, const local *all, size_t d, size_t i)
