@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_REMARKS = 5 };
+enum { MOST_REMARKS = 5, OUTLIER = 8 };
 
 /* NaN without an estimate. */
 static double estimated(const findings *found, cpgd_estimate_part part)
@@ -73,6 +73,24 @@ static void remark_on_lines(run *session, const series *data, const findings *fo
     json_object_set_new(session->report, "remarks", remarks);
 }
 
+/* Least squares spreads one wild value over the whole spectrum, where it hides lines. */
+static void remark_on_outlier(const series *data, const findings *found, double noise)
+{
+    const double *values = data->roles[VALUE].values, *errors = data->roles[ERROR].values;
+    size_t worst = 0;
+    double largest = 0, squares = 0;
+    for (size_t row = 0; row < data->count; row++) {
+        const double miss = fabs(values[row] - found->fit[row]) / (errors ? errors[row] : 1);
+        squares += miss * miss;
+        worst = miss > largest ? row : worst;
+        largest = fmax(miss, largest);
+    }
+    if (largest > OUTLIER * noise && largest * largest > squares / 10)
+        note("line %u is %.3g times the noise from the fit, and may hide lines; empty its value if "
+             "it is a fault",
+             data->lines[worst], largest / noise);
+}
+
 static bool is_constant(const series *data, const findings *found)
 {
     for (size_t row = 0; row < data->count; row++)
@@ -97,6 +115,7 @@ void spectrum_report(run *session, const series *data, const findings *found)
     report_number(session, "threshold", threshold);
     report_terms(session, data, found);
     remark_on_lines(session, data, found);
+    remark_on_outlier(data, found, noise);
     if (found->degree > 0)
         note("slow variation was fitted as a trend of degree %zu; --trend 0 leaves it to the lines",
              found->degree);

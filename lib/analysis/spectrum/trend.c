@@ -3,7 +3,9 @@
  *     freedom log(sum of squares) + a price for each degree and each line. */
 #include "analysis/spectrum/spectrum.h"
 
+#include "analysis/statistics/estimate.h"
 #include "base/linalg.h"
+#include "problem/terms.h"
 #include "simd/dense.h"
 
 #include <math.h>
@@ -14,20 +16,22 @@
 /* Where the band has no slow lines, slow variation is noise like all else outside it. A drift is
  * told from such red noise by a polynomial's leaving no more than this share of it. */
 #define DRIFT_REST 0.1
-#define RIDGE 1e-12
+#define RIDGE 1e-12      /* also the share of the squares below which a polynomial's fit is blind */
+#define TRIAL_SHARE 1e-7 /* the same for a trial with slow lines, which is solved roughly */
 enum { MOST_DEGREE = 8, SAMPLES_FOR_DEGREE = 8, MOST_SOLVES = 3, TRIAL_STEPS = 60 };
 
 /* The series less its fast lines, on the slow part of the band. */
 typedef struct contest {
     cpgd_spectrum slow;
-    double floor; /* a sum of squares below this is rounding */
+    double squares, curved; /* the largest sums that offsets left, and a straight line too */
     cpgd_estimate *estimate;
     arena scratch;
 } contest;
 
-static double merit(const contest *c, double squares, size_t degree, size_t lines)
+static double merit(const contest *c, double squares, double blind, size_t degree, size_t lines)
 {
-    return (double)(c->slow.count - c->slow.group_count) * log(MAX(squares, 0) + c->floor) +
+    return (double)(c->slow.count - c->slow.group_count) *
+               log(MAX(squares, 0) + blind * c->squares) +
            DEGREE_PRICE * (double)degree + LINE_PRICE * (double)lines;
 }
 
@@ -73,7 +77,7 @@ static cpgd_status best_polynomial(contest *c, size_t *degree)
     double gram[(MOST_DEGREE + 1) * (MOST_DEGREE + 1)], *last = gram + most * (most + 1);
     cpgd__syrk(most + 1, n, rows, 0, gram);
     double squares = last[most];
-    c->floor = MAX(c->floor, RIDGE * squares);
+    c->squares = MAX(c->squares, squares);
     const double ridge = RIDGE * DENSE->sum(n, s->weights);
     for (size_t d = 0; d < most; d++)
         gram[d * (most + 2)] += ridge;
@@ -82,15 +86,21 @@ static cpgd_status best_polynomial(contest *c, size_t *degree)
     if (!cpgd__cholesky(most + 1, gram))
         return CPGD_OK; /* the values are all equal */
     const double most_left = s->low > s->high ? DRIFT_REST * squares : squares;
-    double best = merit(c, squares, 0, 0);
+    double best = merit(c, squares, RIDGE, 0, 0);
     for (size_t d = 1; d <= most; d++) {
         squares -= last[d - 1] * last[d - 1];
-        if (squares <= most_left && merit(c, squares, d, 0) < best) {
+        c->curved = MAX(c->curved, squares);
+        if (squares <= most_left && merit(c, squares, RIDGE, d, 0) < best) {
             *degree = d;
-            best = merit(c, squares, d, 0);
+            best = merit(c, squares, RIDGE, d, 0);
         }
     }
     return CPGD_OK;
+}
+
+static size_t trial_lines(const contest *c)
+{
+    return cpgd_estimate_size(c->estimate, CPGD_ESTIMATE_MASSES);
 }
 
 /* The merit of this degree, together with the slow lines that it leaves. */
@@ -111,7 +121,7 @@ static cpgd_status try_degree(contest *c, size_t degree, double *f, double *out)
     double squares = 0;
     for (size_t k = 0; k < s->count; k++)
         squares += s->weights[k] * (f[k] - s->values[k]) * (f[k] - s->values[k]);
-    *out = merit(c, squares, degree, cpgd_estimate_size(c->estimate, CPGD_ESTIMATE_MASSES));
+    *out = merit(c, squares, TRIAL_SHARE, degree, trial_lines(c));
     return CPGD_OK;
 }
 
@@ -124,12 +134,17 @@ static cpgd_status choose_degree(contest *c, size_t *degree)
     if (!s->model)
         TRY(cpgd_model_sinusoid(s->count, s->times, s->low, s->high, &s->model));
     SCRATCH(&c->scratch, double, f, s->count);
+    TRY(cpgd_estimate_set_noise(c->estimate, sqrt(TRIAL_SHARE * c->squares / (double)s->count),
+                                INFINITY));
     double best = INFINITY;
     for (size_t d = 0, most = *degree; d <= most; d++) {
         double own;
         TRY(try_degree(c, d, f, &own));
-        *degree = own < best ? d : *degree;
-        best = fmin(best, own);
+        /* Without lines a lower degree has lost already, to a sharper test. */
+        if (own < best && (trial_lines(c) > 0 || d == most)) {
+            *degree = d;
+            best = own;
+        }
     }
     return CPGD_OK;
 }
@@ -147,6 +162,18 @@ static cpgd_status remove_fast_lines(const cpgd_spectrum *self, const cpgd_estim
     TRY(cpgd_model_forward(self->model, count, points, masses, rest));
     DENSE->add_scaled(self->count, 1, self->values, rest);
     return CPGD_OK;
+}
+
+/* What a polynomial misses of a smooth curve without noise must not come out as lines. */
+static cpgd_status solve_under_trend(const contest *c, cpgd_estimate *estimate, cpgd_solver *solver,
+                                     cpgd_outcome *outcome)
+{
+    const double least = estimate->least_noise;
+    if (term_count(&solver->problem) > c->slow.group_count + 1)
+        estimate->least_noise = MIN(MAX(least, sqrt(RIDGE * c->curved)), estimate->most_noise);
+    const cpgd_status status = cpgd_estimate_solve(estimate, solver, outcome);
+    estimate->least_noise = least;
+    return status;
 }
 
 /* Strong lines can hide a trend or feign one, so the choice is made again once they are known. */
@@ -167,7 +194,7 @@ static cpgd_status alternate(const cpgd_spectrum *self, contest *c, cpgd_estimat
         last = degree;
         TRY(cpgd_set_particles(solver, 0, NULL, NULL));
         TRY(cpgd__spectrum_terms(self, degree, solver));
-        TRY(cpgd_estimate_solve(estimate, solver, outcome));
+        TRY(solve_under_trend(c, estimate, solver, outcome));
         if (*outcome == CPGD_CANCELLED || *outcome == CPGD_BUDGET_SPENT)
             break;
     }
