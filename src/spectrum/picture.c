@@ -6,13 +6,15 @@
 #include <string.h>
 
 #define TURN (2 * M_PI)
-enum { CURVE = 2000, PARTS = 900, CYCLE = 200, MOST_CYCLES = 60, MOST_HARMONICS = 12 };
+enum { DETAIL_CYCLES = 12, DETAIL_SAMPLES = 60 }; /* at least, in the enlarged view */
+enum { CURVE = 2000, PARTS = 520, CYCLE = 200, MOST_CYCLES = 60, MOST_HARMONICS = 12 };
 
 /* The model as functions of the time since the start. */
 typedef struct canvas {
     const series *data;
     const findings *found;
     double start, span;
+    double origin;     /* where the start is drawn */
     bool *is_harmonic; /* of the strongest line, which is one itself */
 } canvas;
 
@@ -61,41 +63,63 @@ static points points_new(size_t count)
     return (points){both, both + count};
 }
 
+/* The data and the fit over the first `length` of the time span. */
+typedef struct view {
+    points seen, fit;
+    plot_series series[2];
+} view;
+
 /* Too many cycles would be a blot, and then the fit is drawn at the samples. */
-static size_t trace_fit(const canvas *self, double origin, points *seen, points *fit,
-                        plot_mark *mark)
+static view view_of(const canvas *self, double length)
 {
     const series *data = self->data;
     const findings *found = self->found;
     double fastest = 0;
     for (size_t i = 0; i < found->count; i++)
         fastest = fmax(fastest, found->lines[i][CPGD_LINE_FREQUENCY]);
-    *mark = fastest * self->span <= MOST_CYCLES ? PLOT_LINE : PLOT_POINTS;
-    *seen = points_new(data->count);
-    *fit = points_new(*mark == PLOT_LINE ? CURVE : data->count);
+    const bool is_curve = fastest * length <= MOST_CYCLES;
+    const points seen = points_new(data->count), fit = points_new(is_curve ? CURVE : data->count);
+    size_t count = 0;
     for (size_t row = 0; row < data->count; row++) {
         const double shift = found->coefficients[0] - found->coefficients[series_group(data, row)];
-        seen->x[row] = data->roles[TIME].values[row] - origin;
-        seen->y[row] = data->roles[VALUE].values[row] + shift;
-        if (*mark == PLOT_POINTS) {
-            fit->x[row] = seen->x[row];
-            fit->y[row] = found->fit[row] + shift;
+        const double time = data->roles[TIME].values[row] - self->start;
+        if (time > length)
+            continue;
+        seen.x[count] = self->origin + time;
+        seen.y[count] = data->roles[VALUE].values[row] + shift;
+        if (!is_curve) {
+            fit.x[count] = seen.x[count];
+            fit.y[count] = found->fit[row] + shift;
         }
+        count++;
     }
-    for (size_t j = 0; *mark == PLOT_LINE && j < CURVE; j++) {
-        const double time = self->span * (double)j / (CURVE - 1);
-        fit->x[j] = self->start - origin + time;
-        fit->y[j] = baseline_at(self, time) + lines_at(self, time, false);
+    for (size_t j = 0; is_curve && j < CURVE; j++) {
+        const double time = length * (double)j / (CURVE - 1);
+        fit.x[j] = self->origin + time;
+        fit.y[j] = baseline_at(self, time) + lines_at(self, time, false);
     }
-    return *mark == PLOT_LINE ? CURVE : data->count;
+    return (view){seen,
+                  fit,
+                  {{PLOT_POINTS, count, seen.x, seen.y, NULL, "data", PLOT_GREY, false},
+                   {is_curve ? PLOT_LINE : PLOT_POINTS, is_curve ? CURVE : count, fit.x, fit.y,
+                    NULL, "fit", PLOT_BLUE, !is_curve}}};
+}
+
+static points residuals_of(const canvas *self)
+{
+    const points left = points_new(self->data->count);
+    for (size_t row = 0; row < self->data->count; row++) {
+        left.x[row] = self->data->roles[TIME].values[row] - self->start + self->origin;
+        left.y[row] = self->data->roles[VALUE].values[row] - self->found->fit[row];
+    }
+    return left;
 }
 
 /* The strongest line with its harmonics over one cycle, and the data less all else. A harmonic is
- * drawn with the phase that it has in the middle of the series. Without lines, the residuals. */
-static void fold(canvas *self, points seen, points cycle)
+ * drawn with the phase that it has in the middle of the series. */
+static void fold(canvas *self, double base, points seen, points cycle)
 {
     const findings *found = self->found;
-    const double base = found->count ? found->lines[0][CPGD_LINE_FREQUENCY] : 0;
     for (size_t i = 0; i < found->count; i++) {
         const double frequency = found->lines[i][CPGD_LINE_FREQUENCY],
                      order = round(frequency / base);
@@ -104,89 +128,96 @@ static void fold(canvas *self, points seen, points cycle)
     }
     for (size_t row = 0; row < self->data->count; row++) {
         const double time = self->data->roles[TIME].values[row] - self->start;
-        seen.x[row] = base > 0 ? fmod(base * time, 1) : time;
+        seen.x[row] = fmod(base * time, 1);
         seen.y[row] =
             self->data->roles[VALUE].values[row] - found->fit[row] + lines_at(self, time, true);
     }
     for (size_t j = 0; j < CYCLE; j++) {
-        const double part = (double)j / (CYCLE - 1);
-        cycle.x[j] = base > 0 ? part : part * self->span;
-        cycle.y[j] =
-            lines_at(self, base > 0 ? (floor(base * self->span / 2) + part) / base : 0, true);
+        cycle.x[j] = (double)j / (CYCLE - 1);
+        cycle.y[j] = lines_at(self, (floor(base * self->span / 2) + cycle.x[j]) / base, true);
     }
 }
 
 /* J' over lambda, unless that is 0. */
-static void trace_certificate(const canvas *self, plot_axis band, points variation)
+static points certificate_of(const canvas *self, plot_axis band)
 {
+    const points variation = points_new(PARTS);
     require(cpgd_spectrum_variation(self->data->spectrum, self->found->solver, PARTS, variation.y));
     const double lambda = cpgd_lambda(self->found->solver);
     for (size_t j = 0; j < PARTS; j++) {
         variation.x[j] = band.low + (band.high - band.low) * ((double)j + 0.5) / PARTS;
         variation.y[j] /= lambda > 0 ? lambda : 1;
     }
+    return variation;
 }
 
-void spectrum_draw(FILE *stream, const series *data, const findings *found)
+static points stems_of(const findings *found)
 {
-    canvas self = {data, found, cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_START),
-                   cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_SPAN),
-                   allocate(found->count, sizeof(bool))};
-    const plot_axis band = {"frequency", cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_LOW),
-                            cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_HIGH), false};
-    const bool dates = data->roles[TIME].dates;
-    points seen, fit, folded = points_new(data->count), cycle = points_new(CYCLE),
-                      lines = points_new(found->count), variation = points_new(PARTS);
-    plot_mark mark;
-    const size_t fit_count = trace_fit(&self, dates ? self.start : 0, &seen, &fit, &mark);
-    fold(&self, folded, cycle);
-    trace_certificate(&self, band, variation);
+    const points lines = points_new(found->count);
     for (size_t i = 0; i < found->count; i++) {
         lines.x[i] = found->lines[i][CPGD_LINE_FREQUENCY];
         lines.y[i] = found->lines[i][CPGD_LINE_AMPLITUDE];
     }
+    return lines;
+}
 
-    const column_title time = label_of(data->time_title, "time"),
-                       value = label_of(data->value_title, "value");
-    const bool is_folded = found->count > 0 && lines.x[0] > 0;
+void spectrum_draw(FILE *stream, const series *data, const findings *found)
+{
+    const bool dates = data->roles[TIME].dates;
+    const double start = cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_START),
+                 span = cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_SPAN),
+                 base = found->count ? found->lines[0][CPGD_LINE_FREQUENCY] : 0;
+    canvas self = {
+        data, found, start, span, dates ? 0 : start, allocate(found->count, sizeof(bool))};
+    const column_title time_name = label_of(data->time_title, "time"),
+                       value_name = label_of(data->value_title, "value");
+    const plot_axis band = {"frequency", cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_LOW),
+                            cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_HIGH), false},
+                    time = {.label = dates ? "days since the first sample" : time_name.text},
+                    value = {.label = value_name.text};
+    const view whole = view_of(&self, span),
+               detail = view_of(&self,
+                                fmin(span / 4, fmax(DETAIL_CYCLES / base,
+                                                    DETAIL_SAMPLES * span / (double)data->count)));
+    const points folded = points_new(data->count), cycle = points_new(CYCLE),
+                 lines = stems_of(found), left = residuals_of(&self),
+                 variation = certificate_of(&self, band);
     char subtitle[128] = "", folding[96] = "";
-    append(subtitle, sizeof subtitle, "%zu samples, %zu line%s, \u03BB = %.4g", data->count,
-           found->count, plural(found->count), cpgd_lambda(found->solver));
-    if (is_folded)
-        append(folding, sizeof folding, "Strongest line, folded at the period %.7g",
-               1 / lines.x[0]);
-    const plot_series in_time[] = {
-        {PLOT_POINTS, data->count, seen.x, seen.y, NULL, "data", PLOT_GREY, false},
-        {mark, fit_count, fit.x, fit.y, NULL, "fit", PLOT_BLUE, mark == PLOT_POINTS}};
+    append(subtitle, sizeof subtitle, "%zu samples, %zu line%s, \u03BB = %.4g%s", data->count,
+           found->count, plural(found->count), cpgd_lambda(found->solver),
+           data->groups ? "; groups are shifted to the first one's offset" : "");
+    append(folding, sizeof folding,
+           base > 0 ? "Folded at the strongest period, %.7g" : "No line to fold at", 1 / base);
+    if (base > 0)
+        fold(&self, base, folded, cycle);
+
     const plot_series in_phase[] = {
         {PLOT_POINTS, data->count, folded.x, folded.y, .colour = PLOT_GREY},
         {PLOT_LINE, CYCLE, cycle.x, cycle.y, .colour = PLOT_BLUE}};
     const plot_series stems = {PLOT_STEMS, found->count, lines.x, lines.y, .colour = PLOT_RED};
+    const plot_series scatter = {PLOT_POINTS, data->count, left.x, left.y, .colour = PLOT_GREY};
     const plot_series proof[] = {
         {PLOT_LINE, PARTS, variation.x, variation.y, .colour = PLOT_GREEN},
         {PLOT_DASHES, 2, (double[]){band.low, band.high}, (double[]){0, 0}, .colour = PLOT_BLACK}};
-    const plot_panel panels[] = {
-        {data->groups ? "Data and fit, at the first offset" : "Data and fit",
-         {.label = dates ? "days since the first sample" : time.text},
-         {.label = value.text},
-         NULL,
-         2,
-         in_time},
-        {is_folded ? folding : "Residuals",
-         {.label = is_folded ? "cycles" : "time since the first sample"},
-         {.label = is_folded ? "data less all but it and its harmonics" : value.text},
-         NULL,
-         2,
-         in_phase},
-        {"Lines", band, {.label = "amplitude"}, NULL, 1, &stems},
-        {"Certificate: J\u2032 is nowhere below 0",
-         band,
-         {.label = "J\u2032 / \u03BB, at the worst phase"},
-         NULL,
-         2,
-         proof}};
-    plot_write(stream, &(plot_figure){"Spectrum", subtitle, .columns = 2}, LENGTH(panels), panels);
-    const points all[] = {seen, fit, folded, cycle, lines, variation};
+    const plot_panel panels[] = {{"Data and fit", time, value, NULL, 2, whole.series},
+                                 {"Lines", band, {.label = "amplitude"}, NULL, 1, &stems},
+                                 {"The start, in detail", time, value, NULL, 2, detail.series},
+                                 {"Certificate: optimal if J\u2032 is nowhere below 0",
+                                  band,
+                                  {.label = "J\u2032 / \u03BB, at the worst phase"},
+                                  NULL,
+                                  2,
+                                  proof},
+                                 {"Residuals", time, value, NULL, 1, &scatter},
+                                 {folding,
+                                  {.label = "cycles"},
+                                  {.label = "less unrelated lines"},
+                                  NULL,
+                                  base > 0 ? 2 : 0,
+                                  in_phase}};
+    plot_write(stream, &(plot_figure){"Spectrum", subtitle, 2, 520, 210}, LENGTH(panels), panels);
+    const points all[] = {whole.seen, whole.fit, detail.seen, detail.fit, folded,
+                          cycle,      lines,     left,        variation};
     for (size_t i = 0; i < LENGTH(all); i++)
         free(all[i].x);
     free(self.is_harmonic);

@@ -32,7 +32,7 @@ static inline size_t series_group(const series *self, size_t row)
     return self->groups ? self->groups[row] : 0;
 }
 
-/* Draws the data and their fit, the strongest line's cycle, all lines, and J'. */
+/* Draws the data, their fit and residuals, the lines, the strongest one's cycle, and J'. */
 void spectrum_draw(FILE *stream, const series *data, const findings *found);
 
 #endif

@@ -4,7 +4,9 @@ import cmath
 import datetime
 import json
 import math
+import os
 import random
+import signal
 import unittest
 from xml.etree import ElementTree
 
@@ -14,7 +16,7 @@ TURN = 2 * math.pi
 LINES = [(0.31, 2.0, 1.0), (0.123, 1.0, -2.0)]  # frequency, amplitude, phase
 
 
-def signal(time, lines):
+def waves(time, lines):
     return sum(a * math.cos(TURN * f * time + phase) for f, a, phase in lines)
 
 
@@ -23,7 +25,7 @@ def series(lines=LINES, count=200, noise=0.2, even=False, drift=lambda x: 0):
     rng = random.Random(1)
     times = range(count) if even else [0, *sorted(rng.uniform(0, count) for _ in range(count - 1))]
     return [
-        (1000 + t, 5 + signal(t, lines) + drift(t / count) + rng.gauss(0, noise)) for t in times
+        (1000 + t, 5 + waves(t, lines) + drift(t / count) + rng.gauss(0, noise)) for t in times
     ]
 
 
@@ -55,7 +57,7 @@ class Spectrum(Case):
         found = self.solve(rows, *words, "--residuals=fit", header="time,value,error,group\n")
         lines = [(line["frequency"], line["amplitude"], line["phase"]) for line in found]
         offsets = {int(term["group"]): term["value"] for term in self.report["offsets"]}
-        misfit = [offsets[g] + signal(t - 1000, lines) - v for t, v, _, g in rows]
+        misfit = [offsets[g] + waves(t - 1000, lines) - v for t, v, _, g in rows]
         slopes = [(t - 1000, d / e**2) for (t, _, e, _), d in zip(rows, misfit)]
         for group in 0, 1:
             self.assertAlmostEqual(sum(s for _, s in slopes[group::2]), 0)
@@ -63,7 +65,7 @@ class Spectrum(Case):
             pull = sum(s * cmath.exp(1j * TURN * j / 1000 * t) for t, s in slopes)
             self.assertLess(abs(pull), 1 + 1e-6)
         for f, _, phase in lines:
-            self.assertAlmostEqual(sum(s * signal(t, [(f, 1, phase)]) for t, s in slopes), -1, 6)
+            self.assertAlmostEqual(sum(s * waves(t, [(f, 1, phase)]) for t, s in slopes), -1, 6)
         squares = sum(d * s for d, (_, s) in zip(misfit, slopes))
         self.assertAlmostEqual(self.report["objective"], squares / 2 + sum(a for _, a, _ in lines))
         for row, d in zip(records((self.folder / "fit").read_text()), misfit, strict=True):
@@ -127,6 +129,7 @@ class Spectrum(Case):
         for drift in drifts:
             self.assert_lines(self.solve(series(drift=drift)))
             self.assertIn("trend of degree", self.err)
+        self.assertEqual(self.solve(series([], noise=0, drift=drifts[2])), [])
 
     def test_a_slow_line_is_not_a_trend(self):
         lines = [(1.4 / 200, 3.0, 0.5), *LINES]
@@ -160,6 +163,32 @@ class Spectrum(Case):
         self.assertIn("--tolerance", self.err)
         self.solve(series(), "--time-limit=1e-9", "--plot=plot", status=1)
         self.assertEqual(self.report["outcome"], "budget spent")
+
+    def test_a_wild_value_is_named(self):
+        rows = series(count=100)
+        rows[7] = (rows[7][0], 12)
+        self.solve(rows)
+        self.assertRegex(self.err, "line 8 is .* times the noise")
+
+    def test_a_terminal_shows_progress_and_ctrl_c_writes_the_lines_so_far(self):
+        words = ["spectrum", "--lambda=1e-9", "--tolerance=1e-300", "--report=report"]
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        with self.start(
+            *words,
+            self.save(table(series(count=3000))),
+            stderr=terminal,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            os.close(terminal)
+            shown = b""
+            while b"J = " not in shown:
+                shown += os.read(screen, 1000)
+            process.send_signal(signal.SIGINT)
+            out = process.communicate()[0]
+        self.assertEqual(process.returncode, 1)
+        self.assertEqual(json.loads((self.folder / "report").read_text())["outcome"], "cancelled")
+        self.assertTrue(records(out.decode()))
 
     def test_the_plot_keeps_names_as_text(self):
         self.solve(series(), "--plot=plot", header="t,<R&D>\n")

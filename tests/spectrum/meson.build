@@ -1,0 +1,1 @@
+programs += {'spectrum/series': files('series.c')}
