@@ -47,17 +47,19 @@ class Mixture(Case):
         ends = [row[0] / (row[1] if likelihood is binomial else 1) for row in rows]
         for j in range(201):
             x = min(ends) + (max(ends) - min(ends)) * j / 200
-            pull = sum(row[-1] * likelihood(row, x) / f for row, f in zip(rows, density))
+            pull = sum(
+                row[-1] * likelihood(row, x) / f for row, f in zip(rows, density, strict=True)
+            )
             self.assertLess(pull / total, 1 + 2e-6)
         self.assertAlmostEqual(sum(m for _, m in atoms), 1, delta=2e-6)
-        wanted = sum(row[-1] * math.log(f) for row, f in zip(rows, density))
+        wanted = sum(row[-1] * math.log(f) for row, f in zip(rows, density, strict=True))
         self.assertAlmostEqual(self.report["log_likelihood"], wanted, delta=2e-6 * total)
         self.assertAlmostEqual(self.report["objective"], 1 - wanted / total, delta=4e-6)
 
     def assert_posterior(self, likelihood, rows, atoms):
         found = records((self.folder / "posterior").read_text())
         self.assertEqual([row["line"] for row in found], list(range(2, len(rows) + 2)))
-        for row, got in zip(rows, found):
+        for row, got in zip(rows, found, strict=True):
             weights = [(x, m * likelihood(row, x)) for x, m in atoms]
             total = sum(w for _, w in weights)
             mean = sum(x * w for x, w in weights) / total
@@ -113,7 +115,7 @@ class Mixture(Case):
             scaled = table([(v * unit, e * unit, n) for v, e, n in rows])
             atoms = self.solve("gaussian", scaled, "--tolerance=1e-9")
             self.assertEqual(len(atoms), len(wanted))
-            for (x, mass), (x0, mass0) in zip(atoms, wanted):
+            for (x, mass), (x0, mass0) in zip(atoms, wanted, strict=True):
                 self.assertAlmostEqual(x / unit, x0, places=4)
                 self.assertAlmostEqual(mass, mass0, places=4)
 

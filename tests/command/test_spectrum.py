@@ -8,6 +8,7 @@ import os
 import random
 import signal
 import unittest
+from itertools import pairwise
 from xml.etree import ElementTree
 
 from support import Case, records, table
@@ -24,9 +25,7 @@ def series(lines=LINES, count=200, noise=0.2, even=False, drift=lambda x: 0):
     """Rows of time and value. The times start at 1000 and span about `count`."""
     rng = random.Random(1)
     times = range(count) if even else [0, *sorted(rng.uniform(0, count) for _ in range(count - 1))]
-    return [
-        (1000 + t, 5 + waves(t, lines) + drift(t / count) + rng.gauss(0, noise)) for t in times
-    ]
+    return [(1000 + t, 5 + waves(t, lines) + drift(t / count) + rng.gauss(0, noise)) for t in times]
 
 
 class Spectrum(Case):
@@ -40,14 +39,14 @@ class Spectrum(Case):
     def assert_lines(self, found, wanted=LINES):
         """Within four of their own standard errors."""
         self.assertEqual(len(found), len(wanted), found)
-        for line, truth in zip(found, wanted):
-            for name, value in zip(("frequency", "amplitude", "phase"), truth):
+        for line, truth in zip(found, wanted, strict=True):
+            for name, value in zip(("frequency", "amplitude", "phase"), truth, strict=True):
                 self.assertAlmostEqual(line[name], value, delta=4 * line[name + "_error"] + 1e-7)
             self.assertEqual(line["period"], 1 / line["frequency"])
 
     def assert_same(self, found, wanted):
         self.assertEqual(len(found), len(wanted))
-        for line, other in zip(found, wanted):
+        for line, other in zip(found, wanted, strict=True):
             for name, value in other.items():
                 self.assertAlmostEqual(line[name], value, delta=1e-4 * abs(value))
 
@@ -58,7 +57,7 @@ class Spectrum(Case):
         lines = [(line["frequency"], line["amplitude"], line["phase"]) for line in found]
         offsets = {int(term["group"]): term["value"] for term in self.report["offsets"]}
         misfit = [offsets[g] + waves(t - 1000, lines) - v for t, v, _, g in rows]
-        slopes = [(t - 1000, d / e**2) for (t, _, e, _), d in zip(rows, misfit)]
+        slopes = [(t - 1000, d / e**2) for (t, _, e, _), d in zip(rows, misfit, strict=True)]
         for group in 0, 1:
             self.assertAlmostEqual(sum(s for _, s in slopes[group::2]), 0)
         for j in range(50, 501):
@@ -66,7 +65,7 @@ class Spectrum(Case):
             self.assertLess(abs(pull), 1 + 1e-6)
         for f, _, phase in lines:
             self.assertAlmostEqual(sum(s * waves(t, [(f, 1, phase)]) for t, s in slopes), -1, 6)
-        squares = sum(d * s for d, (_, s) in zip(misfit, slopes))
+        squares = sum(d * s for d, (_, s) in zip(misfit, slopes, strict=True))
         self.assertAlmostEqual(self.report["objective"], squares / 2 + sum(a for _, a, _ in lines))
         for row, d in zip(records((self.folder / "fit").read_text()), misfit, strict=True):
             self.assertAlmostEqual(row["residual"], -d)
@@ -117,7 +116,9 @@ class Spectrum(Case):
         self.assertAlmostEqual(self.report["nyquist"], 12)
 
     def test_a_label_of_its_own_is_named(self):
-        text = "".join(f"{t},{v},{'ab'[k % 2] if k else 'A'}\n" for k, (t, v) in enumerate(series()))
+        text = "".join(
+            f"{t},{v},{'ab'[k % 2] if k else 'A'}\n" for k, (t, v) in enumerate(series())
+        )
         self.assert_lines(self.solve(text, "--quiet", header="time,value,group\n"))
         self.assertIn("line 2: no other row", self.err)
 
@@ -147,7 +148,7 @@ class Spectrum(Case):
         rows = series(lines, noise=0.02)
         self.assert_lines(self.solve(rows, "--merge=0"), lines)
         frequencies = sorted(line["frequency"] for line in self.solve(rows))
-        self.assertTrue(all(b - a > 0.9 / 200 for a, b in zip(frequencies, frequencies[1:])))
+        self.assertTrue(all(b - a > 0.9 / 200 for a, b in pairwise(frequencies)))
 
     def test_equal_values_have_no_lines(self):
         for words in [], ["--lambda=1"]:
