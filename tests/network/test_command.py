@@ -5,6 +5,7 @@ import math
 import random
 import sys
 import unittest
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -27,9 +28,9 @@ def creased(count):
 def by_formula(model, row):
     inputs = model["inputs"]
     z = [(row[i["column"] - 1] - i["centre"]) / i["scale"] if i["scale"] else 0 for i in inputs]
-    f = model["intercept"] + sum(i["linear"] * v for i, v in zip(inputs, z))
+    f = model["intercept"] + sum(i["linear"] * v for i, v in zip(inputs, z, strict=True))
     for unit in model["units"]:
-        t = unit["bias"] + sum(w * v for w, v in zip(unit["weights"], z))
+        t = unit["bias"] + sum(w * v for w, v in zip(unit["weights"], z, strict=True))
         f += unit["mass"] * (max(t, 0) if model["activation"] == "relu" else 1 / (1 + math.exp(-t)))
     return 1 / (1 + math.exp(-f)) if model["classes"] else f
 
@@ -50,20 +51,25 @@ class Network(Case):
     def check_formula(self):
         model, found = self.load(), self.predictions()
         self.assertEqual(len(found), len(self.rows))
-        for row, value in zip(self.rows, found):
+        for row, value in zip(self.rows, found, strict=True):
             self.assertAlmostEqual(value, by_formula(model, row), 11)
         return found
 
     def test_defaults_fit_and_report(self):
         words = ["--report", "report.json", "--plot", "plot.svg", "-o", "model.json", "input"]
         self.assertRegex(self.call("network", "--target", "Y", *words)[1], "constant.*'fixed'")
-        errors = [value - row[3] for row, value in zip(self.rows, self.check_formula())]
+        errors = [
+            value - row[3] for row, value in zip(self.rows, self.check_formula(), strict=True)
+        ]
         self.assertLess(math.hypot(*errors) / math.sqrt(len(errors)), 0.25)
         report = self.load("report.json")
         self.assertEqual(report["outcome"], "stationary")
         self.assertEqual(report["lambda"], min(report["path"], key=lambda p: p["loss"])["lambda"])
         self.assertEqual(self.load()["inputs"][1]["name"], ODD)
-        self.assertIn("Hidden units", "".join(ElementTree.parse(self.folder / "plot.svg").getroot().itertext()))
+        self.assertIn(
+            "Hidden units",
+            "".join(ElementTree.parse(self.folder / "plot.svg").getroot().itertext()),
+        )
 
     def test_sigmoid(self):
         self.call(*FIT, "--activation", "sigmoid", "--ignore", "fixed", "input")
@@ -76,7 +82,10 @@ class Network(Case):
         self.assert_refused([*FIT, "input"], "--classify")
         self.call(*FIT, "--classify", "input")
         self.assertEqual(self.load()["classes"], ["no", "yes"])
-        right = [(p > 0.5) == (abs(r[0]) < 0.7) for r, p in zip(self.rows, self.check_formula())]
+        right = [
+            (p > 0.5) == (abs(r[0]) < 0.7)
+            for r, p in zip(self.rows, self.check_formula(), strict=True)
+        ]
         self.assertGreater(sum(right), 72)
         self.save(HEADER + "".join(lines) + "1,2,5,maybe\n")
         self.assert_refused([*FIT, "--classify", "input"], "line 82.*'maybe' is a third class")
@@ -100,7 +109,9 @@ class Network(Case):
         self.assertEqual(self.load(), wanted)
 
     def test_one_row(self):
-        self.call("network", "--target", 2, "-o", "model.json", "--plot", "p.svg", self.save("3,7\n"))
+        self.call(
+            "network", "--target", 2, "-o", "model.json", "--plot", "p.svg", self.save("3,7\n")
+        )
         self.assertEqual(self.predictions(), [7])
 
     def test_damaged_models_are_refused(self):
@@ -140,7 +151,7 @@ class Network(Case):
     def test_diabetes_beats_linear_regression(self):
         header, *lines = DIABETES.read_text().splitlines(keepends=True)
         edges, scores = [0, 89, 178, 266, 354, 442], []
-        for start, end in zip(edges, edges[1:]):
+        for start, end in pairwise(edges):
             self.save(header + "".join(lines[:start] + lines[end:]))
             self.call("network", "--target", "target", "--threads", 1, "-o", "model.json", "input")
             found = self.predictions(self.save(header + "".join(lines[start:end])))
