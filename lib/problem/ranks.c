@@ -77,6 +77,11 @@ cpgd_status cpgd__leave_together(cpgd_solver *solver, cpgd_status status)
     return status;
 }
 
+cpgd_status cpgd__count_votes(cpgd_solver *solver, double *votes)
+{
+    RUN_TOGETHER(solver, TOTAL(caller(solver), CPGD_OK, {votes, 1}));
+}
+
 cpgd_status cpgd__require_made(const void *object, const char *name)
 {
     REQUIRE(object, "`%s` is NULL. Last error: %s", name, cpgd_last_error());

@@ -17,6 +17,9 @@ cpgd_status cpgd__enter_together(cpgd_solver *solver);
 /* For cpgd__leave: gives all ranks one status, and after a failure undoes the call on each. */
 cpgd_status cpgd__leave_together(cpgd_solver *solver, cpgd_status status);
 
+/* A whole call that adds up one number, for a loop of calls that any rank may want to end. */
+cpgd_status cpgd__count_votes(cpgd_solver *solver, double *votes);
+
 /* The status of a rank whose `object` may be NULL because it could not be made. */
 cpgd_status cpgd__require_made(const void *object, const char *name);
 

@@ -1,6 +1,7 @@
 /* With a local phi, a large domain starts from overlapping tiles. Each is a small problem that
  * stays in the cache, takes only the steps that it needs, and runs beside the others. The atoms of
- * their cores are only a start: the whole is then polished and certified as one, so no seam shows. */
+ * their cores are only a start: the whole is then polished and certified as one, so no seam shows.
+ */
 #include "solve/phases.h"
 
 #include "problem/calls.h"
@@ -36,8 +37,8 @@ static cpgd_status make_plan(cpgd_solver *solver, plan *s)
     const problem *p = &solver->problem;
     const size_t d = p->dimension;
     *s = (plan){solver, .grid.dimension = d};
-    if (!p->model->ops.crop || !is_local(p) || !p->loss->ops.pointwise || !p->manifold->is_flat ||
-        d > MOST_CHART_AXES)
+    if (p->shard || !p->model->ops.crop || !is_local(p) || !p->loss->ops.pointwise ||
+        !p->manifold->is_flat || d > MOST_CHART_AXES)
         return CPGD_OK;
     TRY(cpgd__reach(caller(solver), margin_tolerance, s->margins));
     for (size_t a = 0; a < d; a++) {
