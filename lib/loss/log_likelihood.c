@@ -7,6 +7,7 @@
 
 typedef struct log_likelihood {
     double knee;
+    bool is_whole; /* the shares add up to 1 */
     double shares[];
 } log_likelihood;
 
@@ -46,8 +47,8 @@ cpgd_status cpgd__total_count(size_t samples, const double *counts, double *tota
     return CPGD_OK;
 }
 
-cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double knee,
-                                      cpgd_loss **out)
+cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double others,
+                                      double knee, cpgd_loss **out)
 {
     REQUIRE_OUT(out);
     TRY(cpgd__require_features(features));
@@ -56,12 +57,18 @@ cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, dou
     log_likelihood *self;
     TRY(cpgd__allocate(&self, 1, sizeof *self + features * sizeof *self->shares));
     self->knee = knee;
+    self->is_whole = others == 0;
     for (size_t k = 0; k < features; k++)
-        self->shares[k] = (counts ? counts[k] : 1) / total;
+        self->shares[k] = (counts ? counts[k] : 1) / (total + others);
     return pointwise_loss(pointwise, self, features, out);
 }
 
 cpgd_status cpgd_loss_log_likelihood(size_t features, const double *counts, cpgd_loss **out)
 {
-    return cpgd__loss_log_likelihood(features, counts, 0, out);
+    return cpgd__loss_log_likelihood(features, counts, 0, 0, out);
+}
+
+bool cpgd__loss_is_mean(const cpgd_loss *loss)
+{
+    return loss->ops.pointwise == pointwise && ((const log_likelihood *)loss->user)->is_whole;
 }

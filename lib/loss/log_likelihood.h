@@ -8,8 +8,12 @@ cpgd_status cpgd__total_count(size_t samples, const double *counts, double *tota
 
 /* As cpgd_loss_log_likelihood, but for a positive `knee`, -log f goes on as a parabola below
  * f = knee share. Where phi peaks at 1 for each sample, a minimiser has f >= share, so a knee
- * under 1 does not move it and makes every measure a valid start or trial. */
-cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double knee,
-                                      cpgd_loss **out);
+ * under 1 does not move it and makes every measure a valid start or trial. `others` is the count
+ * of samples on other ranks, which have their shares too. */
+cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double others,
+                                      double knee, cpgd_loss **out);
+
+/* Whether this is a log-likelihood that takes its own samples for all that there are. */
+bool cpgd__loss_is_mean(const cpgd_loss *loss);
 
 #endif

@@ -24,7 +24,7 @@ cpgd_status cpgd_model_custom(const cpgd_model_ops *ops, void *user, size_t coor
     REQUIRE(features >= 1 && features <= LARGEST_COUNT,
             "`features` is %zu; it must be from 1 to %zu.", features, LARGEST_COUNT);
     TRY(ALLOCATE(*out, 1));
-    **out = (cpgd_model){1, table, user, coordinates, features, false};
+    **out = (cpgd_model){1, table, user, coordinates, features, false, 0};
     return CPGD_OK;
 }
 

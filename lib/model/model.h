@@ -12,6 +12,7 @@ struct cpgd_model {
     void *user;
     size_t coordinates, features;
     bool built_in;
+    double epoch; /* an origin that phi takes from its samples, and that ranks must share */
 };
 
 /* As cpgd_model_custom, with two differences: the callbacks return a cpgd_status and set their

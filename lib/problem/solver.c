@@ -1,6 +1,7 @@
 /* The life of a solver, and its settings. */
 #include "problem/solver.h"
 
+#include "problem/ranks.h"
 #include "problem/terms.h"
 
 cpgd_status cpgd__require_size(double value, const char *name)
@@ -77,6 +78,7 @@ cpgd_status cpgd__enter(cpgd_solver *solver)
 
 cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status)
 {
+    status = cpgd__leave_together(solver, status);
     cpgd__release(&caller(solver)->scratch, (arena_mark){0});
     solver->busy = false;
     if (!solver->abandoned)
@@ -103,7 +105,7 @@ void cpgd__adopt_trial(cpgd_solver *solver)
 
 cpgd_status cpgd__open_edit(cpgd_solver *solver)
 {
-    TRY(cpgd__enter(solver));
+    TRY(cpgd__enter_together(solver));
     const cpgd_status status =
         cpgd__measure_copy(&solver->problem, &solver->backup, &solver->current);
     return status == CPGD_OK ? status : cpgd__leave(solver, status);

@@ -1,5 +1,6 @@
 /* Conditional gradient: one new atom a step, at the minimum of J'. */
 #include "problem/operator.h"
+#include "problem/shard.h"
 #include "simd/dense.h"
 #include "step/merge.h"
 #include "step/population.h"
@@ -17,7 +18,7 @@ typedef struct plane {
     double *f, *g, *spare; /* the first two at the latest point tried */
 } plane;
 
-static cpgd_status objective_at(worker *w, const plane *s, const double *x, double *objective)
+static cpgd_status loss_at(worker *w, const plane *s, const double *x, double *objective)
 {
     const problem *p = w->problem;
     COPY(s->f, s->nu->f, p->features);
@@ -26,7 +27,12 @@ static cpgd_status objective_at(worker *w, const plane *s, const double *x, doub
     if (!isfinite(DENSE->largest(p->features, s->f)))
         return FAIL(INFEASIBLE, "The objective falls without bound.");
     w->counts[CPGD_COUNT_LOSS_CALLS]++;
-    TRY(cpgd__loss_evaluate(p->loss, 0, p->features, s->f, objective, s->g));
+    return cpgd__loss_evaluate(p->loss, 0, p->features, s->f, objective, s->g);
+}
+
+static cpgd_status objective_at(worker *w, const plane *s, const double *x, double *objective)
+{
+    TRY(TOTAL(w, loss_at(w, s, x, objective), {objective, 1}));
     *objective += DENSE->dot(2, s->costs, x);
     return CPGD_OK;
 }
@@ -47,10 +53,12 @@ static cpgd_status propose(worker *w, const plane *s, double *step, double *gain
     double slopes[2], bends[2], cross = 0;
     for (int k = 0; k < 2; k++) {
         TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, s->f, s->g, s->images[k], s->spare));
-        slopes[k] = DENSE->dot(p->features, s->g, s->images[k]) + s->costs[k];
+        slopes[k] = DENSE->dot(p->features, s->g, s->images[k]);
         bends[k] = DENSE->dot(p->features, s->spare, s->images[k]);
         cross += DENSE->dot(p->features, s->spare, s->images[1 - k]) / 2;
     }
+    TRY(TOTAL(w, CPGD_OK, {slopes, 2}, {bends, 2}, {&cross, 1}));
+    DENSE->add_scaled(2, 1, s->costs, slopes);
     const double share = bends[0] > 0 ? cross / bends[0] : 0;
     step[1] = best_change(s->x[1], slopes[1] - share * slopes[0],
                           fmax(bends[1] - share * cross, 1e-6 * bends[1]));

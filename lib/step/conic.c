@@ -1,6 +1,7 @@
 /* Fixed steps on the whole of J', under each rule. */
 #include "step/conic.h"
 
+#include "problem/ranks.h"
 #include "simd/dense.h"
 #include "simd/elementary.h"
 
@@ -109,7 +110,7 @@ cpgd_status cpgd_step_conic(cpgd_solver *solver, double alpha, double beta)
 {
     fixed_step step;
     TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    RUN(solver, take_step(solver, &step));
+    RUN_TOGETHER(solver, take_step(solver, &step));
 }
 
 static cpgd_status step_without_retraction(cpgd_solver *solver, double alpha, double beta,
@@ -119,7 +120,7 @@ static cpgd_status step_without_retraction(cpgd_solver *solver, double alpha, do
     TRY(cpgd__fixed_step(solver, alpha, beta, &step));
     step.retraction = CPGD_RETRACTION_MIRROR;
     step.additive = additive;
-    RUN(solver, take_step(solver, &step));
+    RUN_TOGETHER(solver, take_step(solver, &step));
 }
 
 cpgd_status cpgd_step_mirror(cpgd_solver *solver, double alpha)
@@ -174,7 +175,7 @@ cpgd_status cpgd_step_delayed(cpgd_solver *solver, double alpha, double beta, si
 {
     fixed_step step;
     TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    RUN(solver, steps ? take_delayed(solver, &step, steps) : CPGD_OK);
+    RUN_TOGETHER(solver, steps ? take_delayed(solver, &step, steps) : CPGD_OK);
 }
 
 /* Of the manifolds that are neither made of others nor a user's, only the sphere is curved. */

@@ -1,5 +1,6 @@
 #include "step/population.h"
 
+#include "problem/ranks.h"
 #include "problem/resolution.h"
 #include "search/gap.h"
 #include "search/grid.h"
@@ -117,7 +118,7 @@ static cpgd_status resample(cpgd_solver *solver, size_t count, double jitter)
 
 cpgd_status cpgd_resample(cpgd_solver *solver, size_t count, double jitter)
 {
-    RUN(solver, resample(solver, count, jitter));
+    RUN_TOGETHER(solver, resample(solver, count, jitter));
 }
 
 /* In a collapsed cloud all pairs are close. Taking the particles in blocks, heaviest first, keeps
@@ -152,7 +153,7 @@ static cpgd_status merge(cpgd_solver *solver, double radius)
 
 cpgd_status cpgd_merge(cpgd_solver *solver, double radius)
 {
-    RUN(solver, merge(solver, radius));
+    RUN_TOGETHER(solver, merge(solver, radius));
 }
 
 static cpgd_status prune(cpgd_solver *solver, double share)
@@ -170,5 +171,5 @@ static cpgd_status prune(cpgd_solver *solver, double share)
 
 cpgd_status cpgd_prune(cpgd_solver *solver, double share)
 {
-    RUN(solver, prune(solver, share));
+    RUN_TOGETHER(solver, prune(solver, share));
 }

@@ -3,6 +3,7 @@
  * run starts anywhere in its part and wraps around, so that all features there are equally likely.
  */
 #include "problem/calls.h"
+#include "problem/ranks.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 #include "step/conic.h"
@@ -78,8 +79,8 @@ static cpgd_status step_stochastic(cpgd_solver *solver, const fixed_step *step, 
     if (!p->model->ops.select || !p->loss->ops.pointwise)
         return FAIL(CPGD_ERROR_STATE, "Minibatches need %s.",
                     p->model->ops.select ? "a `pointwise` loss" : "a model with `select`");
-    batch = MIN(batch, p->features);
-    const size_t until_refit = solver->until_refit ? solver->until_refit : p->features;
+    batch = MIN(batch, p->all_features);
+    const size_t until_refit = solver->until_refit ? solver->until_refit : p->all_features;
     if (p->terms && !solver->until_refit)
         TRY(cpgd__refresh(w, &solver->current));
 
@@ -87,7 +88,11 @@ static cpgd_status step_stochastic(cpgd_solver *solver, const fixed_step *step, 
     generator random = solver->draws;
     TAKE(&w->scratch, seen.variation, seen.count * (c + 1));
     seen.gradients = seen.variation + seen.count;
-    TRY(sum_batch(w, &random, &seen, batch, seen.variation));
+    const double part = (double)p->features / (double)p->all_features; /* 1 without ranks */
+    const size_t own_batch = MIN((size_t)ceil(part * (double)batch), p->features);
+    generator own, *draws = cpgd__feature_draws(p, &random, &own);
+    TRY(TOTAL(w, sum_batch(w, draws, &seen, own_batch, seen.variation),
+              {seen.variation, seen.count * (c + 1)}));
     for (size_t i = 0; i < seen.count; i++)
         seen.variation[i] = p->lambda + sign_of(seen.masses[i]) * seen.variation[i];
     for (size_t e = 0; e < seen.count * c && p->manifold->is_signed; e++)
@@ -104,5 +109,5 @@ cpgd_status cpgd_step_stochastic(cpgd_solver *solver, double alpha, double beta,
 {
     fixed_step step;
     TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    RUN(solver, step_stochastic(solver, &step, batch));
+    RUN_TOGETHER(solver, step_stochastic(solver, &step, batch));
 }

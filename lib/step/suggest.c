@@ -7,6 +7,7 @@
  * mass and to its point. The terms in J' also allow for the mass to come, about -J' / K0. Particles
  * will move, so each term is the largest over a survey of the manifold. */
 #include "problem/operator.h"
+#include "problem/ranks.h"
 #include "problem/resolution.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
@@ -68,7 +69,7 @@ static cpgd_status largest_bend(worker *w, const double *g, const measure *sites
 
 /* The diagonal h of the Hessian of R. If that is not all of it, its largest eigenvalue throughout,
  * by power iteration. */
-static cpgd_status bound_curvature(worker *w, const measure *nu, double *h)
+static cpgd_status bound_curvature(worker *w, const measure *nu, generator *draws, double *h)
 {
     problem *p = w->problem;
     bool diagonal;
@@ -77,7 +78,7 @@ static cpgd_status bound_curvature(worker *w, const measure *nu, double *h)
         return CPGD_OK;
     SCRATCH(&w->scratch, double, v, p->features);
     for (size_t k = 0; k < p->features; k++)
-        h[k] = cpgd__normal(&p->random);
+        h[k] = cpgd__normal(draws);
     double norm = sqrt(DENSE->dot(p->features, h, h));
     for (int turn = 0; turn < POWERS && norm > 0; turn++) {
         for (size_t k = 0; k < p->features; k++)
@@ -101,12 +102,13 @@ static cpgd_status largest_diagonal(worker *w, const measure *nu, measure *sites
     SCRATCH(&w->scratch, double, earlier, count *c);
     SCRATCH(&w->scratch, double, sums, 2 * count);
     SCRATCH(&w->scratch, double, h, p->features);
-    TRY(bound_curvature(w, nu, h));
+    generator own, *draws = cpgd__feature_draws(p, &p->random, &own);
+    TRY(bound_curvature(w, nu, draws, h));
     ZERO(earlier, count * c);
     ZERO(sums, 2 * count);
     for (int probe = 0; probe < PROBES; probe++) {
         for (size_t k = 0; k < p->features; k++)
-            g[k] = copysign(sqrt(MAX(h[k], 0)), cpgd__uniform(&p->random) - 0.5);
+            g[k] = copysign(sqrt(MAX(h[k], 0)), cpgd__uniform(draws) - 0.5);
         TRY(cpgd__adjoint(w, count, sites->points, g, sites->variation, sites->gradients));
         for (size_t i = 0; i < count; i++) {
             sums[i] += sites->variation[i] * sites->variation[i];
@@ -204,5 +206,5 @@ cpgd_status cpgd_suggest_steps(cpgd_solver *solver, double *alpha, double *beta)
 {
     REQUIRE_POINTER(alpha);
     REQUIRE_POINTER(beta);
-    RUN(solver, suggest(solver, alpha, beta));
+    RUN_TOGETHER(solver, suggest(solver, alpha, beta));
 }

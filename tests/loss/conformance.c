@@ -87,7 +87,7 @@ static int make_subjects(void **state)
     assert_ok(cpgd_loss_poisson(N, data, weights, 4, &subjects[2].loss));
     assert_ok(cpgd_loss_logistic(N, labels, &subjects[3].loss));
     assert_ok(cpgd_loss_log_likelihood(N, weights, &subjects[4].loss));
-    assert_ok(cpgd__loss_log_likelihood(N, weights, N / 2.0, &subjects[5].loss));
+    assert_ok(cpgd__loss_log_likelihood(N, weights, 0, N / 2.0, &subjects[5].loss));
     assert_ok(cpgd_loss_weighted(subjects[3].loss, weights, &subjects[6].loss));
     assert_ok(cpgd_loss_custom(&ops, &apart, N, &subjects[7].loss));
     assert_ok(cpgd_loss_custom(&ops, &coupled, N, &subjects[10].loss));

@@ -20,7 +20,7 @@ cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem)
     for (size_t k = 0; k < problem->count; k++)
         counts[k] = problem->features[k].count;
     const cpgd_status status =
-        cpgd__loss_log_likelihood(problem->count, counts, KNEE, &problem->loss);
+        cpgd__loss_log_likelihood(problem->count, counts, problem->others, KNEE, &problem->loss);
     free(counts);
     return status;
 }

@@ -15,6 +15,7 @@ typedef struct mixture_problem {
     size_t count;
     observation *samples;
     observation *features; /* the same, in the model's order; it may be `samples` itself */
+    double others;         /* the total count of other ranks' samples */
     cpgd_model *model;
     cpgd_loss *loss;
 } mixture_problem;

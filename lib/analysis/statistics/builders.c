@@ -10,6 +10,7 @@ typedef struct builder {
     size_t count, width;
     void (*row)(const void *context, size_t feature, size_t *indices, double *values);
     const void *context;
+    bool is_relative; /* to the extent of the features */
 } builder;
 
 static size_t copy_row(const terms *b, size_t feature, size_t *indices, double *values)
@@ -38,7 +39,10 @@ static cpgd_status append_in(arena *scratch, cpgd_solver *solver, const builder 
         for (size_t t = 0; t < added->width; t++)
             indices[e++] += term_count(p);
     }
-    return cpgd_set_terms(solver, term_count(p) + added->count, starts, indices, values);
+    const bool is_relative = added->is_relative || (p->terms && p->terms->is_relative);
+    TRY(cpgd_set_terms(solver, term_count(p) + added->count, starts, indices, values));
+    p->terms->is_relative = is_relative;
+    return CPGD_OK;
 }
 
 static cpgd_status append(cpgd_solver *solver, builder added)
@@ -95,7 +99,7 @@ cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const siz
     REQUIRE(dimension >= 1 && dimension <= MOST_AXES,
             "`dimension` is %zu; it must be from 1 to %d.", dimension, MOST_AXES);
     splines s = {.shape = {1, 1, 1}};
-    builder added = {1, 1, spline_row, &s};
+    builder added = {1, 1, spline_row, &s, true};
     size_t pixels = 1;
     for (size_t a = 0; a < dimension; a++)
         pixels = size_product(pixels, shape[a]);
@@ -128,7 +132,7 @@ cpgd_status cpgd_add_offsets(cpgd_solver *solver, size_t count, const size_t *gr
     for (size_t k = 0; groups && k < features; k++)
         REQUIRE(groups[k] < count, "`groups[%zu]` is %zu, but there are %zu groups.", k, groups[k],
                 count);
-    return append(solver, (builder){count, 1, offset_row, groups});
+    return append(solver, (builder){count, 1, offset_row, groups, false});
 }
 
 typedef struct trend {
@@ -157,5 +161,5 @@ cpgd_status cpgd_add_trend(cpgd_solver *solver, size_t degree, const double *x)
     trend s = {degree, x, DENSE->least(features, x), x[0]};
     for (size_t k = 0; k < features; k++)
         s.high = MAX(s.high, x[k]);
-    return append(solver, (builder){degree, degree, trend_row, &s});
+    return append(solver, (builder){degree, degree, trend_row, &s, true});
 }

@@ -1,7 +1,7 @@
 /* Values of lambda that mean something, and the path between them. */
 #include "analysis/statistics/field.h"
+#include "problem/ranks.h"
 #include "problem/resolution.h"
-#include "problem/solver.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
 
@@ -25,7 +25,7 @@ static cpgd_status deepest_at_zero(cpgd_solver *solver, double *out)
 cpgd_status cpgd_largest_lambda(cpgd_solver *solver, double *out)
 {
     REQUIRE_POINTER(out);
-    TRY(cpgd__enter(solver));
+    TRY(cpgd__enter_together(solver));
     const double lambda = solver->problem.lambda;
     solver->problem.lambda = 0;
     const cpgd_status status = deepest_at_zero(solver, out);
@@ -65,7 +65,9 @@ cpgd_status cpgd_solve_path(cpgd_solver *solver, size_t count, double ratio, cpg
          i++) {
         TRY(cpgd_set_lambda(solver, largest * pow(ratio, (double)i / (double)(count - 1))));
         TRY(cpgd_solve(solver, outcome));
-        if (visit && visit(user, solver, i, *outcome))
+        double cancelled = visit && visit(user, solver, i, *outcome);
+        TRY(cpgd__count_votes(solver, &cancelled));
+        if (cancelled > 0)
             *outcome = CPGD_CANCELLED;
     }
     return CPGD_OK;

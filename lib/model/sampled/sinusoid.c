@@ -323,7 +323,9 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
                                 .scan_start = scan_start,
                                 .scan = scan,
                                 .bound = bound};
-    return cpgd__sampled_model(ops, &self->base, out);
+    TRY(cpgd__sampled_model(ops, &self->base, out));
+    (*out)->epoch = epoch;
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_model_sinusoid(size_t samples, const double *times, double low, double high,
