@@ -9,7 +9,7 @@ test_env = {'OPENBLAS_NUM_THREADS': '1'}
 # Each folder adds its cmocka programs here, as 'suite/name': sources.
 programs = {}
 foreach folder : ['base', 'simd', 'manifold', 'loss', 'model', 'sampled', 'solver', 'dynamics', 'network',
-                  'analysis', 'statistics', 'spectrum', 'talk', 'threads', 'command', 'consumer']
+                  'analysis', 'statistics', 'spectrum', 'talk', 'threads', 'mpi', 'command', 'consumer']
   subdir(folder)
 endforeach
 

@@ -23,10 +23,17 @@ typedef int (*cpgd_sum)(void *user, size_t count, double *values);
  * From then on, each call that evaluates J or J' is collective: all ranks make it, with the same
  * arguments, and all get the same status and results. The fit is each rank's own. A failure, a
  * cancellation or a spent budget on one rank ends the call on all. Setters, starts and the calls
- * that take a const solver do not communicate. Estimates, the choice of lambda and the analyses of
+ * that take a const solver do not communicate. Estimates, cpgd_lambda_for_noise and the analyses of
  * an optimum fail with CPGD_ERROR_STATE. */
 CPGD_API cpgd_status cpgd_set_ranks(cpgd_solver *solver, size_t rank, size_t ranks, cpgd_sum sum,
                                     void *user);
+
+/* The same for mixtures, which also need a common domain and the total count. `part` is a mixture
+ * of this rank's samples, or NULL as above. `*joined` has the same samples, and converts the points
+ * of `*solver`, which has its ranks set and a common start. The caller frees both. */
+CPGD_API cpgd_status cpgd_mixture_join(const cpgd_mixture *part, size_t rank, size_t ranks,
+                                       cpgd_sum sum, void *user, cpgd_mixture **joined,
+                                       cpgd_solver **solver);
 
 /* The calls to `sum` since cpgd_set_ranks, and the bytes of their arrays. Either may be NULL. */
 CPGD_API cpgd_status cpgd_get_traffic(const cpgd_solver *solver, uint64_t *sums, uint64_t *bytes);

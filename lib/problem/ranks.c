@@ -1,6 +1,7 @@
 /* Joining a solver to other ranks, and the two ends of each collective call. */
 #include "problem/ranks.h"
 
+#include "loss/log_likelihood.h"
 #include "problem/terms.h"
 
 static void expect_state(team *t, const cpgd_solver *solver)
@@ -30,6 +31,9 @@ static void start_from(cpgd_solver *solver, measure *nu, bool keep_resolution)
 /* Refuses the parts that took a scale from this rank's samples alone. */
 static cpgd_status check_shard(const team *t, const problem *p)
 {
+    REQUIRE(t->size == 1 || !cpgd__loss_is_mean(p->loss),
+            "This log-likelihood is a mean over one rank's samples. Use cpgd_mixture_join, or "
+            "weight it by the rank's share of all counts.");
     REQUIRE(t->size == 1 || !p->terms || !p->terms->is_relative,
             "A trend or a background is laid out over one rank's samples. Give the common terms "
             "with cpgd_set_terms.");
@@ -93,10 +97,13 @@ static cpgd_status compare_parts(team *t, const problem *p)
 {
     const cpgd_manifold *m = p->manifold;
     const cpgd_model_ops *ops = &p->model->ops;
-    t->subject = "their manifolds; for mixtures, use cpgd_mixture_join";
+    t->subject = "their manifolds";
     EXPECT(t, (double)m->dimension, (double)m->coordinates, m->is_signed, m->has_walls);
     for (size_t k = 0; k < m->coordinates; k++)
         EXPECT(t, m->axes[k].kind, m->axes[k].lower + 0., m->axes[k].upper + 0.);
+    TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
+    t->subject = "the epochs of their sinusoids, which are the means of their own times";
+    EXPECT(t, p->model->epoch);
     TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
     t->subject = "which of resolution, hessian, scan, bound and CPGD_NONSMOOTH their models have";
     EXPECT(t, !ops->resolution, !ops->hessian, !ops->scan, !ops->bound,
