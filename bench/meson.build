@@ -5,3 +5,4 @@ experiments_dep = declare_dependency(
                             include_directories: [public_include, '../src']),
   include_directories: ['.', '../src'])
 executable('talk', 'talk/main.c', dependencies: [experiments_dep, cpgd_dep, plot_dep, libm])
+subdir('speed')
