@@ -22,6 +22,20 @@ CPGD_API cpgd_status cpgd_add_offsets(cpgd_solver *solver, size_t count, const s
 /* The powers 1 to `degree` (at most 8) of x[features], mapped from its range to [-1, 1]. */
 CPGD_API cpgd_status cpgd_add_trend(cpgd_solver *solver, size_t degree, const double *x);
 
+/* ---- Cameras. Pixels lie on a row-major grid of 1 to 3 axes, and NaN is a missing one. ---- */
+
+/* Replaces by NaN, and counts, the pixels that are saturated, and those that stand out of their
+ * neighbours more sharply than the blur of the separable `model` allows. A `saturation` of NaN
+ * finds the level: the largest value, if it is a converter's full scale or forms a plateau. */
+CPGD_API cpgd_status cpgd_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
+                                       double saturation, double *pixels, size_t *saturated,
+                                       size_t *hot);
+
+/* The `read_variance` for cpgd_loss_poisson: by how much the variance of the darkest quarter of the
+ * counts exceeds their mean, and at least 0.25. */
+CPGD_API cpgd_status cpgd_read_variance(size_t dimension, const size_t *shape, const double *counts,
+                                        double *out);
+
 /* ---- Lambda ---- */
 
 /* The least lambda at which the zero measure is optimal. */
@@ -48,8 +62,9 @@ typedef struct cpgd_estimate cpgd_estimate;
 CPGD_API cpgd_status cpgd_estimate_new(cpgd_estimate **out);
 CPGD_API void cpgd_estimate_free(cpgd_estimate *estimate);
 
-/* The noise is estimated from the residuals, within these limits; equal ones state it. The default
- * is 0 to INFINITY. Use 1 to INFINITY with a log-likelihood. */
+/* The noise is estimated from the residuals, within these limits; equal ones state it. With no
+ * upper limit, it may also grow with the fit, as shot noise does. The default is 0 to INFINITY. Use
+ * 1 to INFINITY with a log-likelihood. */
 CPGD_API cpgd_status cpgd_estimate_set_noise(cpgd_estimate *estimate, double least, double most);
 
 /* The probability that pure noise gives any atom, from 1e-100 to 0.5. Default 0.01. */
@@ -87,8 +102,8 @@ typedef enum cpgd_estimate_part {
     CPGD_ESTIMATE_COEFFICIENTS = 6, /* of the unpenalised terms */
     CPGD_ESTIMATE_COEFFICIENT_ERRORS = 7,
     CPGD_ESTIMATE_FIT = 8,       /* [features], with the terms */
-    CPGD_ESTIMATE_NOISE = 9,     /* one number */
-    CPGD_ESTIMATE_THRESHOLD = 10 /* one number: the score that an atom needs; 0 for a refit */
+    CPGD_ESTIMATE_NOISE = 9,     /* one number; where it grows with the fit, its least */
+    CPGD_ESTIMATE_THRESHOLD = 10 /* one number: the score that a lone atom needs; 0 for a refit */
 } cpgd_estimate_part;
 
 /* The number of doubles in a part, so the number of atoms for the masses. 0 without an answer. */

@@ -1,0 +1,3 @@
+foreach name : ['terms', 'refit', 'automatic', 'pixels']
+  programs += {'statistics/' + name: files(name + '.c', 'scene.c')}
+endforeach

@@ -1,6 +1,5 @@
 /* Standard errors from the Fisher information, and the parts of an answer. */
 #include "analysis/statistics/estimate.h"
-#include "analysis/statistics/inverse.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 
@@ -21,19 +20,6 @@ static cpgd_status lay_out(const problem *p, size_t atoms, cpgd_estimate *self)
     TRY(RESERVE(self->answer, self->capacity, starts[PARTS]));
     COPY(self->starts, starts, PARTS + 1);
     return CPGD_OK;
-}
-
-/* The diagonal blocks of the inverse of K. The faint ridge keeps dependent atoms in it, with
- * errors a hundred thousand times their own. */
-static cpgd_status invert(worker *w, const refit *s, double **inverse)
-{
-    const size_t q = s->width;
-    cholesky factor;
-    TAKE(&w->scratch, *inverse, s->k->nodes * q * q);
-    TRY(cpgd__cholesky_plan(&w->scratch, s->k, s->k->nodes - s->nu->count, &factor));
-    for (size_t e = 0; e < s->nu->count * q; e++)
-        factor.diagonal[e] = 1e-10 * own_block(s, e / q)[e % q * (q + 1)];
-    return cpgd__inverse_diagonal(&w->scratch, &factor, *inverse);
 }
 
 /* An unknown that the inverse left out is not determined. */
@@ -72,7 +58,7 @@ cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
     const measure *nu = s->nu;
     const size_t q = s->width, c = p->coordinates;
     double *inverse;
-    TRY(invert(w, s, &inverse));
+    TRY(cpgd__invert(w, s, &inverse));
     SCRATCH(&w->scratch, double, rows, (c + 1) * q);
     TRY(lay_out(p, nu->count, self));
     COPY(part_of(self, CPGD_ESTIMATE_POINTS), nu->points, nu->count * c);
@@ -84,7 +70,8 @@ cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
     for (size_t i = 0; i < nu->count; i++) {
         double *covariance = part_of(self, CPGD_ESTIMATE_COVARIANCES) + i * (c + 1) * (c + 1);
         covariance_of(p, s, i, inverse + i * q * q, rows, covariance);
-        part_of(self, CPGD_ESTIMATE_SCORES)[i] = score(s, i, fabs(nu->masses[i]));
+        part_of(self, CPGD_ESTIMATE_SCORES)[i] =
+            fabs(nu->masses[i]) * sqrt(s->precision[i]) / MAX(noise_at(s, i, 0), s->floor);
         part_of(self, CPGD_ESTIMATE_MASS_ERRORS)[i] = sqrt(covariance[0]);
         for (size_t k = 0; k < c; k++)
             part_of(self, CPGD_ESTIMATE_POINT_ERRORS)[i * c + k] =

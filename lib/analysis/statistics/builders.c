@@ -1,9 +1,10 @@
 /* Common unpenalised terms, appended to a solver's. */
+#include "analysis/statistics/pixels.h"
 #include "problem/solver.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 
-enum { MOST_AXES = 3, MOST_DEGREE = 8 };
+enum { MOST_DEGREE = 8 };
 
 /* `count` new terms, of which each feature has `width`. */
 typedef struct builder {
@@ -94,18 +95,11 @@ cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const siz
                                 const double *spacing)
 {
     REQUIRE_POINTER(solver);
-    REQUIRE_POINTER(shape);
     REQUIRE_POINTER(spacing);
-    REQUIRE(dimension >= 1 && dimension <= MOST_AXES,
-            "`dimension` is %zu; it must be from 1 to %d.", dimension, MOST_AXES);
+    size_t area;
+    TRY(cpgd__check_grid(dimension, shape, solver->problem.model, &area));
     splines s = {.shape = {1, 1, 1}};
     builder added = {1, 1, spline_row, &s, true};
-    size_t pixels = 1;
-    for (size_t a = 0; a < dimension; a++)
-        pixels = size_product(pixels, shape[a]);
-    REQUIRE(pixels == solver->problem.features,
-            "The grid has %zu pixels but the model %zu features.", pixels,
-            solver->problem.features);
     for (size_t a = 0; a < dimension; a++) {
         REQUIRE(spacing[a] >= 2, "`spacing[%zu]` is %g; it must be at least 2.", a, spacing[a]);
         s.shape[a] = shape[a];

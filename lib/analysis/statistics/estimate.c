@@ -1,7 +1,7 @@
 /* The life of an estimate, its settings, and the search for lambda. */
 #include "analysis/statistics/estimate.h"
 
-#include <float.h>
+#include "problem/interaction.h"
 
 enum { MOST_PASSES = 16 };
 
@@ -90,13 +90,15 @@ typedef struct descent {
 } descent;
 
 /* The tests set the false alarms, so lambda can be lower, and then biases less and hides less. It
- * is where noise gives an atom for every 400 observations, which hardly lowers the residuals. */
+ * is where noise gives an atom for every 400 observations, which hardly lowers the residuals. Where
+ * K is dense, such atoms are too costly to allow more than two. */
 static cpgd_status choose_lambda(worker *w, const measure *nu, double observations, descent *d)
 {
     field variation;
     TRY(cpgd__field(w, nu, &variation));
     const double threshold = cpgd__height(&variation, d->settings->false_alarms, INFINITY);
-    const double height = cpgd__height(&variation, MAX(observations / 400, 0.5), INFINITY);
+    const double peaks = MIN(MAX(observations / 400, 0.5), is_local(w->problem) ? INFINITY : 2);
+    const double height = cpgd__height(&variation, peaks, INFINITY);
     d->lambda = MIN(MAX(height, 2.5), 0.9 * threshold) * variation.typical * d->noise;
     d->lambda = d->lambda > 0 ? d->lambda : 1; /* nothing is left to explain, so any will do */
     return CPGD_OK;
@@ -134,7 +136,8 @@ static cpgd_status next_pass(cpgd_solver *solver, descent *d)
     if (s.left.freedom >= 0.2 * s.left.observations)
         d->noise = within_limits(d, MAX(working_noise(&s.left), d->noise / 30));
     TRY(choose_lambda(caller(solver), s.nu, s.left.observations, d));
-    d->arrived = fabs(log(d->lambda / lambda)) < 0.15;
+    d->arrived = fabs(log(d->lambda / lambda)) < 0.1;
+    d->lambda = d->arrived ? lambda : d->lambda;
     return CPGD_OK;
 }
 
@@ -146,7 +149,8 @@ static cpgd_status run_pass(cpgd_solver *solver, descent *d, bool first)
 /* A rough solve stops, without a proof, once no valley of J' is deep. */
 static cpgd_status solve(cpgd_solver *solver, const descent *d, bool rough, cpgd_outcome *outcome)
 {
-    TRY(cpgd_set_lambda(solver, d->lambda));
+    if (!d->arrived) /* otherwise the last rough solve goes on */
+        TRY(cpgd_set_lambda(solver, d->lambda));
     solver->seconds = isfinite(d->deadline) ? solver->time_limit - (d->deadline - cpgd__now()) : 0;
     do
         TRY(cpgd_step(solver, outcome));

@@ -25,7 +25,8 @@ typedef struct refit {
     double lambda;       /* that shrank the masses */
     residuals left;      /* with the noise held within its limits */
     double threshold;
-    double floor; /* tests take the noise to be at least this */
+    double crowded_threshold; /* for an atom beside another; lower the more crowded they all are */
+    double floor;             /* tests take the noise to be at least this */
 
     /* The linear model, in scratch memory. Its unknowns are those of Newton's method: each atom's
      * change of mass, its mass times its move in the frame, and then the terms. */
@@ -33,9 +34,10 @@ typedef struct refit {
     block_matrix *k;
     size_t width, pair_end; /* blocks from nu->count up to `pair_end` join two atoms */
     double *gradient, *step;
-    double *precision; /* [atoms]: of a mass, if the terms are unknown and all else is known */
-    double *added;     /* [atoms][width]: to the variance of the noise, where each unknown lies */
-    bool *moves;       /* [atoms]: the point is refitted */
+    double *precision;   /* [atoms]: of a mass, if the terms are unknown and all else is known */
+    double *added;       /* [atoms][width]: to the variance of the noise, where each unknown lies */
+    double common_added; /* its lower decile over the masses */
+    bool *moves;         /* [atoms]: the point is refitted */
 } refit;
 
 static inline const double *own_block(const refit *s, size_t i)
@@ -45,18 +47,16 @@ static inline const double *own_block(const refit *s, size_t i)
 
 static inline double noise_at(const refit *s, size_t i, size_t a)
 {
-    return MIN(sqrt(s->left.noise * s->left.noise + s->added[i * s->width + a]),
-               s->settings->most_noise);
+    return hypot(s->left.noise, sqrt(s->added[i * s->width + a]));
 }
 
-/* An atom's mass over the error that the noise and the terms give it. */
-static inline double score(const refit *s, size_t i, double mass)
-{
-    return mass * sqrt(s->precision[i]) / MAX(noise_at(s, i, 0), s->floor);
-}
+/* Builds the linear model at the evaluated `nu`, with no point moving. Unless it is `whole`, the
+ * precisions ignore the terms and no variance is added. */
+cpgd_status cpgd__linearise(worker *w, refit *s, bool whole);
 
-/* Builds the linear model at the evaluated `nu`, with no point moving. `precision` is optional. */
-cpgd_status cpgd__linearise(worker *w, refit *s, bool with_precision);
+/* The diagonal blocks of the inverse of K, in scratch memory. A faint ridge keeps dependent atoms
+ * in it, with errors a hundred thousand times their own. */
+cpgd_status cpgd__invert(worker *w, const refit *s, double **inverse);
 
 /* The correlation of the masses' columns in block `n`. */
 double cpgd__correlation(const refit *s, size_t n);

@@ -5,9 +5,9 @@
 #include "problem/terms.h"
 #include "simd/dense.h"
 
-#include <gsl/gsl_statistics_double.h>
+#include <gsl/gsl_sort_double.h>
 
-enum { FIELD_SAMPLES = 48 };
+enum { FIELD_SAMPLES = 64 };
 
 cpgd_status cpgd__whole_frames(worker *w, const measure *nu, local *at)
 {
@@ -35,43 +35,46 @@ cpgd_status cpgd__atom_blocks(worker *w, cpgd_loss *loss, const measure *nu, con
     return status;
 }
 
-/* The diagonal blocks of K at scattered points are the covariances of the field and its slopes. */
-static cpgd_status sample_covariances(worker *w, const measure *nu)
+/* out[FIELD_SAMPLES][width][width]: the diagonal blocks of K at scattered points, which are the
+ * covariances of the field and its slopes. Small batches keep a dense K cheap. */
+static cpgd_status sample_covariances(worker *w, const measure *nu, double *out)
 {
     problem *p = w->problem;
-    measure samples = {.count = FIELD_SAMPLES};
-    TAKE(&w->scratch, samples.points, FIELD_SAMPLES * p->coordinates);
-    TAKE(&w->scratch, samples.masses, FIELD_SAMPLES);
-    ZERO(samples.masses, FIELD_SAMPLES);
+    const size_t area = (p->dimension + 1) * (p->dimension + 1);
+    double signs[FIELD_SAMPLES] = {0};
+    measure batch = {.count = is_local(p) ? FIELD_SAMPLES : 8, .masses = signs};
+    SCRATCH(&w->scratch, double, points, FIELD_SAMPLES * p->coordinates);
     generator random;
     cpgd__seed(&random, 0);
-    TRY(cpgd__spread_points(w, &random, FIELD_SAMPLES, samples.points));
-    local at;
-    TRY(cpgd__whole_frames(w, &samples, &at));
-    return cpgd__atom_blocks(w, p->loss, nu, &at, &p->hessian);
+    TRY(cpgd__spread_points(w, &random, FIELD_SAMPLES, points));
+    for (size_t i = 0; i < FIELD_SAMPLES; i += batch.count) {
+        local at;
+        batch.points = points + i * p->coordinates;
+        TRY(cpgd__whole_frames(w, &batch, &at));
+        TRY(cpgd__atom_blocks(w, p->loss, nu, &at, &p->hessian));
+        COPY(out + i * area, p->hessian.blocks, batch.count * area);
+    }
+    return CPGD_OK;
 }
 
 /* The length of an axis in correlation lengths of the field over its own deviation. */
-static double correlation_span(const problem *p, size_t axis_number)
+static double correlation_span(const problem *p, const double *blocks, size_t axis_number)
 {
     const size_t q = p->dimension + 1, a = axis_number + 1;
     double total = 0;
     for (size_t i = 0; i < FIELD_SAMPLES; i++) {
-        const double *k = p->hessian.blocks + i * q * q;
+        const double *k = blocks + i * q * q;
         total += k[0] > 0 ? sqrt(MAX(k[a * q + a] - k[a] / k[0] * k[a], 0) / k[0]) : 0;
     }
     return p->spans[axis_number] * total / FIELD_SAMPLES;
 }
 
-/* The harmonic mean of the variances: under a Poisson loss, that of the mean count. Edges and masks
- * would dominate it if it had no bound. */
-static double typical_deviation(size_t count, double *deviations)
+/* The lower decile: under a Poisson loss, where the sources are. Edges and masks could take it to
+ * nothing if it had no bound. */
+static double low_deviation(size_t count, double *deviations)
 {
-    const double median = gsl_stats_median(deviations, 1, count);
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += pow(MIN(median / deviations[i], 4), 2);
-    return count ? median / sqrt(sum / (double)count) : 0;
+    gsl_sort(deviations, 1, count);
+    return count ? MAX(deviations[count / (int)10], deviations[count / 2] / 4) : 0;
 }
 
 cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
@@ -84,23 +87,24 @@ cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
                     MOST_CHART_AXES, p->dimension);
     const arena_mark mark = mark_of(&w->scratch);
     TRY(cpgd__resolve(w));
-    TRY(sample_covariances(w, nu));
-    cpgd__release(&w->scratch, mark);
+    SCRATCH(&w->scratch, double, blocks, FIELD_SAMPLES *q *q);
+    TRY(sample_covariances(w, nu, blocks));
     double deviations[FIELD_SAMPLES];
     size_t seen = 0;
     for (size_t i = 0; i < FIELD_SAMPLES; i++) {
-        deviations[seen] = sqrt(p->hessian.blocks[i * q * q]);
+        deviations[seen] = sqrt(blocks[i * q * q]);
         seen += deviations[seen] > 0;
     }
     *out = (field){.largest = DENSE->largest(seen, deviations),
-                   .typical = typical_deviation(seen, deviations),
+                   .typical = low_deviation(seen, deviations),
                    .volumes = {p->manifold->is_signed ? 2 : 1}};
     for (size_t a = 0; a < p->dimension; a++) {
-        const double span = correlation_span(p, a);
+        const double span = correlation_span(p, blocks, a);
         const bool closed = p->manifold->is_flat && p->manifold->axes[a].kind == PERIODIC;
         for (size_t j = a + 2; j-- > 0;)
             out->volumes[j] = (closed ? 0 : out->volumes[j]) + (j ? span * out->volumes[j - 1] : 0);
     }
+    cpgd__release(&w->scratch, mark);
     return CPGD_OK;
 }
 

@@ -5,6 +5,8 @@
 #include "problem/terms.h"
 #include "simd/dense.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 enum { MOST_DENSE_UNKNOWNS = 8192, MOST_HALVINGS = 12 };
 
 static const double accuracy = 1e-6;    /* of K */
@@ -35,7 +37,18 @@ static cpgd_status discount_terms(worker *w, refit *s)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__linearise(worker *w, refit *s, bool with_precision)
+static cpgd_status add_variances(worker *w, refit *s)
+{
+    const size_t atoms = s->nu->count;
+    TRY(cpgd__added_variances(w, s->nu, &s->at, s->k, &s->left, s->added));
+    SCRATCH(&w->scratch, double, own, atoms);
+    for (size_t i = 0; i < atoms; i++)
+        own[i] = s->added[i * s->width];
+    s->common_added = gsl_stats_select(own, 1, atoms, atoms / 10);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__linearise(worker *w, refit *s, bool whole)
 {
     problem *p = w->problem;
     const size_t q = p->dimension + 1, c = p->coordinates, atoms = s->nu->count;
@@ -60,19 +73,33 @@ cpgd_status cpgd__linearise(worker *w, refit *s, bool with_precision)
         for (size_t a = 1; a < q; a++)
             s->gradient[i * q + a] =
                 DENSE->dot(c, s->at.frames + (i * (q - 1) + a - 1) * c, s->nu->gradients + i * c);
-        if (s->nu->damping[i] == 0 && s->precision[i] > 0)
-            s->nu->damping[i] =
-                most_growth * (fabs(s->nu->masses[i]) + s->lambda / s->precision[i]);
+        /* The penalty took lambda / K. Where phi happens to be small, its slopes give the scale. */
+        const double size = DENSE->largest(q * q, own_block(s, i));
+        if (s->nu->damping[i] == 0 && size > 0)
+            s->nu->damping[i] = most_growth * (fabs(s->nu->masses[i]) + s->lambda / size);
     }
     TAKE(&w->scratch, s->added, atoms * q);
-    TRY(cpgd__added_variances(w, s->nu, &s->at, s->k, &s->left, s->added));
+    ZERO(s->added, atoms * q);
+    s->common_added = 0;
+    TRY(whole && atoms && s->left.slope > 0 ? add_variances(w, s) : CPGD_OK);
     if (!p->terms)
         return CPGD_OK;
     TRY(cpgd__terms_transpose(w, s->nu->g, s->gradient + atoms * q));
     const arena_mark mark = mark_of(&w->scratch);
-    TRY(with_precision && atoms ? discount_terms(w, s) : CPGD_OK);
+    TRY(whole && atoms ? discount_terms(w, s) : CPGD_OK);
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
+}
+
+cpgd_status cpgd__invert(worker *w, const refit *s, double **inverse)
+{
+    const size_t q = s->width;
+    cholesky factor;
+    TAKE(&w->scratch, *inverse, s->k->nodes * q * q);
+    TRY(cpgd__cholesky_plan(&w->scratch, s->k, s->k->nodes - s->nu->count, &factor));
+    for (size_t e = 0; e < s->nu->count * q; e++)
+        factor.diagonal[e] = 1e-10 * own_block(s, e / q)[e % q * (q + 1)];
+    return cpgd__inverse_diagonal(&w->scratch, &factor, *inverse);
 }
 
 double cpgd__correlation(const refit *s, size_t n)
@@ -93,6 +120,7 @@ typedef struct bounds {
 static void solve_once(refit *s, bounds *b)
 {
     const size_t q = s->width;
+
     for (size_t e = 0; e < s->k->nodes * q; e++)
         s->step[e] = -s->gradient[e];
     for (size_t i = 0; i < s->nu->count; i++)
@@ -108,6 +136,16 @@ static void solve_once(refit *s, bounds *b)
     cpgd__cholesky_apply(&b->factor, s->step);
 }
 
+/* The threshold allows for a search of the whole domain. Noise above that under the quietest tenth
+ * of the atoms is met only beside others, so it takes the threshold for crowded atoms. */
+static bool is_supported(const refit *s, size_t i, double signal)
+{
+    const double noise = MAX(noise_at(s, i, 0), s->floor);
+    const double common = MAX(hypot(s->left.noise, sqrt(s->common_added)), s->floor);
+    return s->threshold == 0 || (signal >= s->threshold * MIN(noise, common) &&
+                                 signal >= MAX(s->crowded_threshold, 2.5) * noise);
+}
+
 /* Drops each weak atom unless a weaker one overlaps it, whose mass it may yet inherit. Atoms that
  * grow past their limit are nearly dependent on something, and are held halfway to it. Returns
  * whether anything changed. */
@@ -117,7 +155,7 @@ static bool fix_masses(const refit *s, bounds *b)
     for (size_t i = 0; i < atoms; i++) {
         const double mass = fabs(s->nu->masses[i]) + s->step[i * s->width];
         b->scores[i] = isnan(b->fixed[i]) ? mass * sqrt(s->precision[i]) : INFINITY;
-        b->spared[i] = !isnan(b->fixed[i]) || (mass > 0 && !(score(s, i, mass) < s->threshold));
+        b->spared[i] = !isnan(b->fixed[i]) || (mass > 0 && is_supported(s, i, b->scores[i]));
     }
     for (size_t n = atoms; n < s->pair_end; n++) {
         const size_t i = s->k->pairs[2 * n], j = s->k->pairs[2 * n + 1];

@@ -1,6 +1,7 @@
 #include "analysis/statistics/noise.h"
 
 #include "analysis/statistics/field.h"
+#include "problem/interaction.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 
@@ -10,8 +11,7 @@
 /* Squares are clipped at 9 variances, which leaves this much of a normal law's mean. */
 static const double clip = 9, kept_mean = 0.995007;
 
-/* Huber's scale: the variance at which the clipped squares have the mean of a normal law. */
-static double clipped_variance(size_t count, const double *squares)
+double cpgd__clipped_variance(size_t count, const double *squares)
 {
     double variance = DENSE->sum(count, squares) / (double)count / kept_mean;
     for (int rounds = 0; rounds < 100; rounds++) {
@@ -59,7 +59,7 @@ static double fit_slope(size_t count, const double *squares, const double *level
 static void fit_variance(size_t count, const double *squares, double *fits, double *work,
                          residuals *out)
 {
-    const double variance = clipped_variance(count, squares);
+    const double variance = cpgd__clipped_variance(count, squares);
     COPY(work, fits, count);
     out->knee = gsl_stats_median(work, 1, count);
     out->noise = sqrt(variance * out->observations / out->freedom);
@@ -71,11 +71,26 @@ static void fit_variance(size_t count, const double *squares, double *fits, doub
     }
     if (!rises(count, squares, fits, variance))
         return;
-    const double base = clipped_variance(low, work);
+    const double base = cpgd__clipped_variance(low, work);
     const double mean = DENSE->sum(count, squares) / (double)count;
     out->excess = DENSE->sum(count, fits);
     out->slope = fit_slope(count, squares, fits, MAX(base, 1e-6 * mean));
     out->noise = out->slope > 0 ? sqrt(base) : out->noise;
+}
+
+/* g^2 / h overstates a count that lies well below its mean. Where no term of R is negative, twice
+ * a term bounds the deviance, which does not. */
+static cpgd_status bound_by_deviance(worker *w, const double *f, double *squares)
+{
+    const cpgd_loss *loss = w->problem->loss;
+    const size_t n = loss->features;
+    SCRATCH(&w->scratch, double, values, 2 * n);
+    TRY(cpgd__callback_status(loss->ops.pointwise(loss->user, 0, n, f, values, values + n, NULL),
+                              "the loss's pointwise"));
+    const bool bounded = DENSE->least(n, values) >= 0;
+    for (size_t k = 0; k < n && bounded; k++)
+        squares[k] = MIN(squares[k], 2 * values[k]);
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
@@ -87,12 +102,15 @@ cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
     SCRATCH(&w->scratch, double, fits, p->features);
     bool diagonal;
     TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
+    for (size_t k = 0; k < p->features; k++)
+        squares[k] = h[k] > 0 ? nu->g[k] / h[k] * nu->g[k] : 0;
+    TRY(p->loss->ops.pointwise ? bound_by_deviance(w, nu->f, squares) : CPGD_OK);
     double size = 0;
     size_t count = 0;
     for (size_t k = 0; k < p->features; k++) {
         size += h[k] * nu->f[k] * nu->f[k];
         fits[count] = nu->f[k];
-        squares[count] = h[k] > 0 ? nu->g[k] / h[k] * nu->g[k] : 0;
+        squares[count] = squares[k];
         count += h[k] > 0 || nu->g[k] != 0;
     }
     const double n = (double)count;
@@ -100,8 +118,10 @@ cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
     *out =
         (residuals){n, MAX(n - unknowns, 0), sqrt(DENSE->sum(count, squares)), .noise = INFINITY};
     out->rounding = 1e3 * DBL_EPSILON * sqrt(size / MAX(n, 1));
-    if (out->freedom > 0)
+    if (out->freedom > 0 && is_local(p))
         fit_variance(count, squares, fits, h, out);
+    else if (out->freedom > 0) /* a global phi spreads an outlier over all of J', as noise */
+        out->noise = out->norm / sqrt(out->freedom);
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
 }
@@ -126,9 +146,7 @@ cpgd_status cpgd__added_variances(worker *w, const measure *nu, const local *at,
 {
     problem *p = w->problem;
     const size_t q = k->width, length = at->count * q;
-    ZERO(out, length);
-    if (left->slope == 0)
-        return CPGD_OK;
+
     SCRATCH(&w->scratch, double, h, p->features);
     bool diagonal;
     TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));

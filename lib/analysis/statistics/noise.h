@@ -5,6 +5,9 @@
 #include "problem/local.h"
 #include "problem/measure.h"
 
+/* Huber's scale: the variance at which the clipped squares have the mean of a normal law. */
+double cpgd__clipped_variance(size_t count, const double *squares);
+
 /* What the residuals g / sqrt(h) of a fit say. Their variance is
  *     noise^2 + slope max(0, f - knee),
  * with a slope only where they clearly grow with the fit, as under shot noise. */
@@ -13,7 +16,7 @@ typedef struct residuals {
     double freedom;      /* the same, less the unknowns; at least 0 */
     double norm;
     double rounding; /* the noise that the rounding of the fit would explain */
-    double noise;    /* robust to a tenth of outliers; INFINITY without freedom */
+    double noise;    /* robust to outliers if phi is local; INFINITY without freedom */
     double slope, knee;
     double excess; /* the sum of max(0, f - knee) */
 } residuals;

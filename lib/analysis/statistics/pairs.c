@@ -7,6 +7,8 @@
 
 #include <gsl/gsl_sort_double.h>
 
+static const double near_resolutions = 3, clear_score = 8;
+
 /* The score for the pair in block `n` being two atoms. One atom at their centre would miss the fit
  * by the reduced mass times the part of one's phi that the other's phi and slopes do not span. */
 static double separation(const refit *s, size_t n, double *work)
@@ -27,16 +29,32 @@ static double separation(const refit *s, size_t n, double *work)
            MAX(MAX(noise_at(s, i, 0), noise_at(s, j, 0)), s->floor);
 }
 
+/* The distance in resolutions between the atoms of block `n`. `work` is room for a point. */
+static cpgd_status distance_of(worker *w, const refit *s, size_t n, double *work, double *out)
+{
+    const size_t c = w->problem->coordinates, *pair = s->k->pairs + 2 * n;
+    COPY(work, s->nu->points + pair[0] * c, c);
+    TRY(on_manifold(w, DIFFERENCE, 1, s->nu->points + pair[1] * c, work));
+    *out = cpgd__scaled_norm(w->problem, work);
+    return CPGD_OK;
+}
+
+/* Without the penalty, atoms that the data hardly separate wander off, so theirs stay. */
 cpgd_status cpgd__free_points(worker *w, refit *s)
 {
     const size_t atoms = s->nu->count;
-    SCRATCH(&w->scratch, double, work, s->width *(s->width + 1));
+    SCRATCH(&w->scratch, double, work, s->width *(s->width + 1) + w->problem->coordinates);
     for (size_t i = 0; i < atoms; i++)
-        s->moves[i] = s->precision[i] > 0.1 * own_block(s, i)[0];
-    const double overlap = 0.1, clear = 20;
-    for (size_t n = atoms; n < s->pair_end; n++)
-        if (fabs(cpgd__correlation(s, n)) > overlap && separation(s, n, work) < clear)
+        s->moves[i] = s->precision[i] > 0.01 * own_block(s, i)[0];
+    for (size_t n = atoms; n < s->pair_end; n++) {
+        const double overlap = fabs(cpgd__correlation(s, n));
+        double distance = INFINITY;
+        if (!(overlap > 0.1))
+            continue;
+        TRY(distance_of(w, s, n, work, &distance));
+        if ((overlap > 0.5 || distance < near_resolutions) && separation(s, n, work) < clear_score)
             s->moves[s->k->pairs[2 * n]] = s->moves[s->k->pairs[2 * n + 1]] = false;
+    }
     return CPGD_OK;
 }
 
@@ -76,38 +94,51 @@ static cpgd_status join_closest(worker *w, measure *nu, const neighbours *near, 
 
 /* A close pair is likelier to be real the more crowded the atoms are. The prior odds are taken from
  * the number of neighbours that an atom has just beyond the distance at which it might be split. */
-static cpgd_status needed_separation(worker *w, const refit *s, double *out)
+static cpgd_status weigh_crowding(worker *w, refit *s)
 {
     neighbours near;
-    TRY(cpgd__close_pairs(w, s->nu->count, s->nu->points, 3, &near));
+    TRY(cpgd__close_pairs(w, s->nu->count, s->nu->points, near_resolutions, &near));
     double odds = 0;
     for (size_t n = 0; n < near.count; n++)
-        odds += 9 * near.distances[n] > 1.5 ? 2 / (double)s->nu->count : 0;
-    *out = MIN(s->threshold, sqrt(-2 * log(MIN(odds * 0.5, 1))));
+        odds += near_resolutions * sqrt(near.distances[n]) > 1.2 ? 1 / (double)s->nu->count : 0;
+    s->crowded_threshold = MIN(s->threshold, sqrt(-2 * log(MIN(odds, 1))));
     return CPGD_OK;
 }
 
-/* Aliases overlap too, but have no centre: only close pairs can be one atom. */
+/* The score of an atom's mass if its own point is known, but all else may move to make up for it.
+ * This finds the atom that the penalty puts between two close sources. */
+static double necessity(const refit *s, const double *inverse, size_t i, double *work)
+{
+    const size_t q = s->width;
+    double *unit = work + q * q;
+    COPY(work, inverse + i * q * q, q * q);
+    ZERO(unit, q);
+    unit[0] = 1;
+    if (!cpgd__cholesky(q, work))
+        return INFINITY;
+    cpgd__cholesky_solve(q, work, 1, unit);
+    return fabs(s->nu->masses[i]) * sqrt(unit[0]) / MAX(noise_at(s, i, 0), s->floor);
+}
+
 static cpgd_status unseparated(worker *w, const refit *s, neighbours *out)
 {
-    const problem *p = w->problem;
-    const size_t c = p->coordinates, atoms = s->nu->count;
-    SCRATCH(&w->scratch, double, work, s->width *(s->width + 1) + c);
+    const size_t atoms = s->nu->count;
+    SCRATCH(&w->scratch, double, work, s->width *(s->width + 1) + w->problem->coordinates);
     TAKE(&w->scratch, out->pairs, 2 * (s->pair_end - atoms));
     TAKE(&w->scratch, out->distances, s->pair_end - atoms);
     out->count = 0;
-    const double overlap = 0.5;
-    double needed;
-    TRY(needed_separation(w, s, &needed));
-    for (size_t n = atoms; n < s->pair_end; n++) {
+    double *inverse = NULL;
+    for (size_t n = atoms; n < s->pair_end && s->crowded_threshold > 0; n++) {
         const size_t *pair = s->k->pairs + 2 * n;
-        if (!(cpgd__correlation(s, n) > overlap) || separation(s, n, work) >= needed)
+        const size_t light = pair[fabs(s->nu->masses[pair[1]]) < fabs(s->nu->masses[pair[0]])];
+        if (!(cpgd__correlation(s, n) > 0.5))
             continue;
-        COPY(work, s->nu->points + pair[0] * c, c);
-        TRY(on_manifold(w, DIFFERENCE, 1, s->nu->points + pair[1] * c, work));
-        COPY(out->pairs + 2 * out->count, pair, 2);
-        out->distances[out->count] = cpgd__scaled_norm(p, work);
-        out->count += out->distances[out->count] < 2;
+        TRY(distance_of(w, s, n, work, out->distances + out->count));
+        if (out->distances[out->count] > 2) /* aliases overlap too, but have no centre */
+            continue;
+        TRY(inverse ? CPGD_OK : cpgd__invert(w, s, &inverse));
+        if (fmin(separation(s, n, work), necessity(s, inverse, light, work)) < s->crowded_threshold)
+            COPY(out->pairs + 2 * out->count++, pair, 2);
     }
     return CPGD_OK;
 }
@@ -118,6 +149,7 @@ cpgd_status cpgd__merge_pairs(worker *w, refit *s, bool *merged)
     SCRATCH(&w->scratch, bool, taken, nu->count);
     ZERO(taken, nu->count);
     neighbours near;
+    TRY(weigh_crowding(w, s));
     TRY(unseparated(w, s, &near));
     TRY(join_closest(w, nu, &near, taken));
     if (s->settings->radius_count) {

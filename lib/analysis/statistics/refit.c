@@ -10,7 +10,14 @@ static const double settled = 0.1;
 static cpgd_status measure_noise(worker *w, refit *s)
 {
     TRY(cpgd__residuals(w, s->nu, &s->left));
-    s->left.noise = MIN(MAX(s->left.noise, s->settings->least_noise), s->settings->most_noise);
+    residuals *left = &s->left;
+    const double least = s->settings->least_noise, most = s->settings->most_noise;
+    /* What the lower limit adds everywhere, the slope need no longer explain. */
+    if (left->slope > 0 && left->noise < least)
+        left->slope -=
+            (least * least - left->noise * left->noise) * left->observations / left->excess;
+    left->slope = isfinite(most) ? 0 : MAX(left->slope, 0);
+    left->noise = MIN(MAX(left->noise, least), most);
     return CPGD_OK;
 }
 
