@@ -21,7 +21,9 @@ typedef struct job {
     bool plot_is_taken;
 
     verdict total; /* sums, the largest gap and the worst outcome */
-    size_t done, unsolved, masked;
+    size_t done, unsolved, masked, saturated, hot;
+    size_t fitted; /* the frames that lambda and these two are means of: */
+    double noise, read_noise;
     json_t *unsolved_list;
     bool is_cut; /* a frame was left unfinished, so no later one is written */
 } job;
@@ -42,19 +44,25 @@ static void write_line(const job *self, size_t frame, const source *atom)
 {
     const bool image = self->frames.dimension == 2, scaled = !isnan(self->pixel_size);
     const double scale = self->pixel_size, sigma = self->problem.options.sigma;
+    const bool errors = isnan(self->problem.options.lambda);
     const source at = atom ? *atom : (source){0};
     const struct {
         const char *name;
         bool is_wanted;
         double value;
-    } columns[] = {{"frame", image || self->frames.range.last > 1, (double)frame},
-                   {"x", true, at.x},
-                   {"y", image, at.y},
-                   {"mass", true, at.mass},
-                   {"x [nm]", scaled, scale * at.x},
-                   {"y [nm]", scaled && image, scale * at.y},
-                   {"sigma [nm]", scaled && !isnan(sigma), scale * sigma},
-                   {"intensity [photon]", scaled, at.mass}};
+    } columns[] = {
+        {"frame", image || self->frames.range.last > 1, (double)frame},
+        {"x", true, at.x},
+        {"y", image, at.y},
+        {"mass", true, at.mass},
+        {"x_error", errors, at.x_error},
+        {"y_error", errors && image, at.y_error},
+        {"mass_error", errors, at.mass_error},
+        {"x [nm]", scaled, scale * at.x},
+        {"y [nm]", scaled && image, scale * at.y},
+        {"sigma [nm]", scaled && !isnan(sigma), scale * sigma},
+        {"intensity [photon]", scaled, at.mass},
+        {"uncertainty [nm]", scaled && errors, scale * hypot(at.x_error, at.y_error) / M_SQRT2}};
     double values[LENGTH(columns)];
     size_t count = 0;
     for (size_t i = 0; i < LENGTH(columns); i++) {
@@ -127,6 +135,12 @@ static void tally(job *self, const frame_result *frame)
     total->gap = fmax(total->gap, part->gap);
     total->atoms += part->atoms;
     self->masked += frame->fit.masked;
+    self->saturated += frame->fit.saturated;
+    self->hot += frame->fit.hot;
+    const double share = 1 / (double)++self->fitted;
+    total->lambda += share * (part->lambda - total->lambda);
+    self->noise += share * (frame->fit.noise - self->noise);
+    self->read_noise += share * (frame->fit.read_noise - self->read_noise);
 }
 
 static void write_frame(void *user, void *result)
@@ -173,12 +187,47 @@ static void solve_frames(job *self)
     free(self->workers);
 }
 
+static void note_defects(const job *self, size_t count, const char *kind)
+{
+    if (count > 0 && fit_masks_defects(&self->problem.options))
+        note("%s: masked %zu %s pixel%s", self->frames.name, count, kind, plural(count));
+    else if (count > 0)
+        note("%s: %zu %s pixel%s may give false atoms; without --lambda such pixels are masked",
+             self->frames.name, count, kind, plural(count));
+}
+
+static void note_noise(job *self)
+{
+    const fit_options *given = &self->problem.options;
+    const char *name = self->frames.name, *mean = self->fitted > 1 ? " on average" : "";
+    if (!self->fitted) {
+        self->total.lambda = given->lambda;
+        self->noise = self->read_noise = NAN;
+    }
+    if (isfinite(self->read_noise) && isnan(given->read_noise))
+        note("%s: the read noise is taken as %.3g photons%s", name, self->read_noise, mean);
+    if (given->is_poisson && self->noise > 1.3)
+        note("%s: the scatter is %.3g times what the camera explains, and the errors allow for it; "
+             "check --gain and --offset",
+             name, self->noise);
+    if (!given->is_poisson && isfinite(self->noise) && isnan(given->noise))
+        note("%s: the noise is %.3g%s", name, self->noise, mean);
+    if (isinf(self->noise))
+        note("%s: too few pixels to estimate the noise; give --background and --noise, or --lambda",
+             name);
+    report_number(&self->run, "noise", self->noise);
+    report_number(&self->run, "read_noise", self->read_noise);
+}
+
 static void summarise(job *self)
 {
     const frame_range range = self->frames.range;
     if (self->masked > 0)
         note("%s: masked %zu missing pixel%s", self->frames.name, self->masked,
              plural(self->masked));
+    note_defects(self, self->saturated, "saturated");
+    note_defects(self, self->hot, "hot or dead");
+    note_noise(self);
     if (self->unsolved > 0 && is_stack(self))
         complain("%zu of %zu frames were not solved", self->unsolved, self->done);
     if (self->done < frames_count(&self->frames)) {
@@ -191,21 +240,50 @@ static void summarise(job *self)
     report_number(&self->run, "background", self->problem.options.background);
     report_count(&self->run, "frames", self->done);
     report_count(&self->run, "masked", self->masked);
+    report_count(&self->run, "saturated", self->saturated);
+    report_count(&self->run, "hot", self->hot);
     report_count(&self->run, "unsolved", self->unsolved);
     json_object_set_new(self->run.report, "unsolved_frames", self->unsolved_list);
 }
 
 int deconvolve_main(int argc, const char **argv)
 {
-    fit_options fit = {.sigma = NAN, .cutoff = NOT_GIVEN, .lambda = NAN, .background = NAN};
+    fit_options fit = {.sigma = NAN,
+                       .cutoff = NOT_GIVEN,
+                       .lambda = NAN,
+                       .background = NAN,
+                       .spacing = NAN,
+                       .offset = NAN,
+                       .gain = NAN,
+                       .read_noise = NAN,
+                       .saturation = NAN,
+                       .noise = NAN,
+                       .false_alarms = NAN,
+                       .merge = NAN};
     frame_options reading = {0};
     job self = {.pixel_size = NAN};
     const option own[] = {
         {"sigma", OPTION_POSITIVE, &fit.sigma, "S", "the blur is a Gaussian of width S pixels"},
         {"cutoff", OPTION_WHOLE, &fit.cutoff, "K",
          "the blur is periodic and keeps frequencies up to K"},
-        {"lambda", OPTION_NOT_NEGATIVE, &fit.lambda, "L", "the penalty on each unit of mass"},
-        {"background", OPTION_NUMBER, &fit.background, "B", "a constant under every pixel"},
+        {"lambda", OPTION_NOT_NEGATIVE, &fit.lambda, "L",
+         "write the minimiser for this penalty (default: from the noise, with a refit)"},
+        {"background", OPTION_NUMBER, &fit.background, "B",
+         "a constant under every pixel (default: a smooth one is fitted)"},
+        {"background-spacing", OPTION_POSITIVE, &fit.spacing, "D",
+         "pixels between the knots of a fitted background"},
+        {"loss", OPTION_TEXT, &fit.loss, "NAME", "squared (default) or poisson"},
+        {"offset", OPTION_NUMBER, &fit.offset, "O", "the camera's value for no light (default 0)"},
+        {"gain", OPTION_POSITIVE, &fit.gain, "G", "the camera's step for one photon (default 1)"},
+        {"read-noise", OPTION_NOT_NEGATIVE, &fit.read_noise, "R",
+         "in photons (default: estimated)"},
+        {"saturation", OPTION_NUMBER, &fit.saturation, "V",
+         "mask pixels from this value up (default: detected)"},
+        {"noise", OPTION_POSITIVE, &fit.noise, "S",
+         "a pixel's standard deviation (default: estimated)"},
+        {"false-alarms", OPTION_POSITIVE, &fit.false_alarms, "P",
+         "the chance of any atom in a frame of pure noise (default 0.01)"},
+        {"merge", OPTION_NOT_NEGATIVE, &fit.merge, "D", "also merge all atoms within D pixels"},
         {"signed", OPTION_FLAG, &fit.is_signed, NULL, "masses may be negative"},
         {"pixel-size", OPTION_POSITIVE, &self.pixel_size, "NM", "add ThunderSTORM's columns"},
         {"frames", OPTION_TEXT, &reading.range, "A-B", "a part of a stack, counted from 1"},
@@ -221,10 +299,8 @@ int deconvolve_main(int argc, const char **argv)
     self.frames = frames_open(&common, &reading);
     self.problem = problem_new(&fit, &self.frames);
     self.unsolved_list = present(json_array());
-    self.total = (verdict){.outcome = CPGD_OPTIMAL,
-                           .certificate = CPGD_CERTIFICATE_BOUNDED,
-                           .gap = NAN,
-                           .lambda = fit.lambda};
+    self.total =
+        (verdict){.outcome = CPGD_OPTIMAL, .certificate = CPGD_CERTIFICATE_BOUNDED, .gap = NAN};
     solve_frames(&self);
     summarise(&self);
     problem_free(&self.problem);

@@ -9,7 +9,8 @@
 /* J' is drawn at this many points for each width of the blur, within these bounds for an axis. */
 enum { NODES_FOR_EACH_WIDTH = 6, LEAST_NODES = 256, MOST_IMAGE_NODES = 768, MOST_NODES = 1 << 18 };
 
-/* Everything is in the units of the file, with the background. */
+/* Everything is in the units of the file, or in photons under the Poisson loss, with the
+ * background. */
 typedef struct scene {
     size_t area, atoms, nodes[2];
     double *data, *fit, *residual;
@@ -70,11 +71,10 @@ static scene scene_of(const problem *self, const fitter *worker, const frame_fit
                   .x = sources,
                   .y = sources + atoms,
                   .mass = sources + 2 * atoms};
-    require(cpgd_get_fit(worker->solver, area, view.fit));
+    fitter_get_fit(worker, area, view.fit);
     for (size_t k = 0; k < area; k++) {
         view.residual[k] = worker->pixels[k] - view.fit[k];
-        view.data[k] = worker->pixels[k] + self->options.background;
-        view.fit[k] += self->options.background;
+        view.data[k] = worker->pixels[k];
     }
     for (size_t i = 0; i < atoms; i++) {
         view.x[i] = fit->sources[i].x;
