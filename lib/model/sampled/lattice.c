@@ -150,8 +150,10 @@ static void sum_moments(const lattice *self, const sampler *range, const tables 
         ZERO(grid, powers * size);
         for (size_t k = at.first; k < at.end; k++) {
             double term = g[k - range->first], *node = grid + (self->nodes[k] - at.start);
-            for (size_t p = 0; p < powers; p++, term *= range->model->rates[k])
+            for (size_t p = 0; p < powers; p++) {
                 node[p * size] += term;
+                term *= range->model->rates[k];
+            }
         }
         DENSE->multiply(powers * at.rows, t->width, COLUMNS, grid, COLUMNS, t->columns, t->width,
                         t->sums, t->width);

@@ -4,4 +4,4 @@ sources += files('../../analysis/mixture/mixture.c', '../../analysis/mixture/pos
                  '../../analysis/mixture/sort.c', '../../analysis/mixture/start.c',
                  '../../analysis/mixture/join.c')
 kernel_sources += files('../../simd/likelihoods.c', '../../simd/waves.c')
-sources += files('lattice.c')
+sources += files('lattice.c', 'scales.c')

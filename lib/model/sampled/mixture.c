@@ -1,5 +1,6 @@
 /* The model of a mixture. Each row peaks at 1, so no sample can underflow, however far out. */
 #include "model/sampled/bins.h"
+#include "model/sampled/scales.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sf_bessel.h>
@@ -9,6 +10,7 @@ typedef struct mixture_model {
     sampled base;
     sample_columns columns;
     binning bins;
+    double *extents;  /* [samples][2], as the windows */
     double span;      /* of the peaks */
     double narrowest; /* width */
     double reach;     /* of the widest */
@@ -80,24 +82,23 @@ static void scan_bins(const binning *bins, const double *series, size_t count, c
 static int scan(void *user, const double *g, const size_t *counts, const double *const *nodes,
                 double *values)
 {
-    const workspace *work = user;
+    workspace *work = user;
     const mixture_model *self = model_of(work);
     ZERO(values, *counts);
-    if (work->series) {
+    if (work->series || *counts == 0) {
         scan_bins(&self->bins, work->series, *counts, *nodes, values);
         return CPGD_OK;
     }
+    cpgd__release(&work->scratch, (arena_mark){0});
+    SCRATCH(&work->scratch, uint32_t, list, self->base.features);
     const double *window = self->base.windows;
-    for (size_t first = 0; first < self->base.features; first += BLOCK, window += 2) {
-        const size_t length = MIN(BLOCK, self->base.features - first);
-        size_t j = first_at_least(*counts, *nodes, window[0]);
-        for (; j < *counts && nodes[0][j] <= window[1]; j++) {
-            double row[BLOCK];
-            LIKELIHOOD_KERNELS->fill(&self->columns, first, length, nodes[0][j], LIKELIHOODS, 0,
-                                     row);
-            values[j] += DENSE->dot(length, row, g + first);
-        }
-    }
+    size_t length = 0;
+    for (size_t first = 0; first < self->base.features; first += BLOCK, window += 2)
+        if (window[0] <= nodes[0][*counts - 1] && window[1] >= nodes[0][0])
+            for (size_t k = first; k < MIN(first + BLOCK, self->base.features); k++)
+                list[length++] = (uint32_t)k;
+    cpgd__scan_scales(&(likelihood_sum){&self->columns, self->extents, g}, length, list, *counts,
+                      *nodes, values);
     return CPGD_OK;
 }
 
@@ -113,7 +114,8 @@ static int bound(void *user, const double *g, size_t order, const double *lower,
     for (size_t j = 1; j <= order; j++)
         factor *= (double)j / sqrt(n);
     derivatives[0] = factor * cpgd__sampler_moment(user, g, order);
-    *error = (exp(-CUTOFF) + model_of(user)->bins.error) * cpgd__sampler_moment(user, g, 0);
+    *error = (exp(-CUTOFF) + SCALES_ERROR + model_of(user)->bins.error) *
+             cpgd__sampler_moment(user, g, 0);
     return CPGD_OK;
 }
 
@@ -215,6 +217,8 @@ static void find_windows(mixture_model *self, const observation *samples)
         const double radius = cpgd__family_reach(kind, samples + k), peak = samples[k].peak;
         window[0] = k % BLOCK ? MIN(window[0], peak - radius) : peak - radius;
         window[1] = k % BLOCK ? MAX(window[1], peak + radius) : peak + radius;
+        self->extents[2 * k] = peak - radius;
+        self->extents[2 * k + 1] = peak + radius;
         self->reach = MAX(self->reach, radius);
         lowest = MIN(lowest, peak);
         highest = MAX(highest, peak);
@@ -230,11 +234,12 @@ cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *sa
     const size_t padded = count + PADDING, columns = kind == BINOMIAL ? 3 : 2;
     mixture_model *self;
     TRY(cpgd__allocate(&self, 1,
-                       sizeof *self +
-                           (columns * padded + 2 * divide_up(count, BLOCK)) * sizeof(double)));
+                       sizeof *self + (columns * padded + 2 * count + 2 * divide_up(count, BLOCK)) *
+                                          sizeof(double)));
     double *arrays = (double *)(self + 1);
     self->base = (sampled){count, 1, 3, terms, fill, arrays, arrays + columns * padded};
     self->columns = (sample_columns){kind, arrays, arrays + padded, arrays + 2 * padded};
+    self->extents = self->base.windows + 2 * divide_up(count, BLOCK);
     cpgd__family_columns(count, samples, &self->columns);
     find_windows(self, samples);
     const cpgd_status status = kind == GAUSSIAN ? cpgd__bin(count, samples, &self->bins) : CPGD_OK;
