@@ -70,12 +70,13 @@ static void check_row(family kind, const table *source, const role *roles, size_
         table_refuse(source, row, roles[COUNT].column, "is a negative count");
 }
 
-static cpgd_status pose(samples *self)
+static cpgd_status pose(const samples *self, cpgd_mixture **out)
 {
     if (self->kind == POISSON)
-        return cpgd_mixture_poisson(self->rows, self->values, self->counts, &self->mixture);
-    return (self->kind == GAUSSIAN ? cpgd_mixture_gaussian : cpgd_mixture_binomial)(
-        self->rows, self->values, self->scales, self->counts, &self->mixture);
+        return cpgd_mixture_poisson(self->rows, self->values, self->counts, out);
+    if (self->kind == GAUSSIAN)
+        return cpgd_mixture_gaussian(self->rows, self->values, self->scales, self->counts, out);
+    return cpgd_mixture_binomial(self->rows, self->values, self->scales, self->counts, out);
 }
 
 samples samples_read(const options *common, const sample_options *given)
@@ -104,7 +105,9 @@ samples samples_read(const options *common, const sample_options *given)
         refuse("%s: every row has a count of 0", source.file);
     /* First, so that the problem is built in the table's memory. */
     table_free(&source);
-    require_of(in.name, pose(&self));
+    cpgd_mixture *mixture;
+    require_of(in.name, pose(&self, &mixture));
+    self.mixture = mixture;
     return self;
 }
 

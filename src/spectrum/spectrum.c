@@ -74,9 +74,11 @@ static void read_series(const options *common, const spectrum_options *given, se
     self->group_count = 1;
     if (roles[GROUP].values)
         read_groups(in.name, self);
+    cpgd_spectrum *spectrum;
     require_of(in.name, cpgd_spectrum_new(self->count, roles[TIME].values, roles[VALUE].values,
                                           roles[ERROR].values, self->groups, given->low,
-                                          given->high, &self->spectrum));
+                                          given->high, &spectrum));
+    self->spectrum = spectrum;
     const size_t unknowns =
         self->group_count + (given->trend == NOT_GIVEN ? 0 : given->trend) + LINE_UNKNOWNS;
     if (isnan(given->lambda) && self->count <= unknowns)
