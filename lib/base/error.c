@@ -55,8 +55,17 @@ static size_t first_not_finite(size_t count, const double *values)
     return i;
 }
 
+cpgd_status cpgd__require_length(size_t count, const char *name)
+{
+    REQUIRE(count <= LARGEST_ARRAY / sizeof(double),
+            "`%s` would hold %zu numbers; the limit is %zu.", name, count,
+            LARGEST_ARRAY / sizeof(double));
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__require_finite(size_t count, const double *values, const char *name)
 {
+    TRY(cpgd__require_length(count, name));
     REQUIRE(values || !count, "`%s` is NULL.", name);
     const size_t i = first_not_finite(count, values);
     REQUIRE(i == count, "`%s[%zu]` is %s.", name, i, isnan(values[i]) ? "NaN" : "infinite");

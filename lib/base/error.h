@@ -56,7 +56,13 @@ static inline cpgd_status cpgd__public(cpgd_status status)
 /* The status for the code that a user's callback returned; `name` is like "the model's phi". */
 cpgd_status cpgd__callback_status(int code, const char *name);
 
-/* An argument error that names the first entry of `name` that is NaN or infinite. */
+/* No machine has a terabyte for one array, and asking can stop a sanitised host. */
+#define LARGEST_ARRAY ((size_t)(SIZE_MAX > UINT32_MAX ? (uint64_t)1 << 39 : SIZE_MAX / 4))
+
+/* An argument error if no array can hold `count` numbers, as when a size has wrapped round. */
+cpgd_status cpgd__require_length(size_t count, const char *name);
+
+/* The same, or one that names the first entry of `name` that is NaN or infinite. */
 cpgd_status cpgd__require_finite(size_t count, const double *values, const char *name);
 
 /* Callbacks get their output marked and then checked, which also catches one that wrote nothing. */

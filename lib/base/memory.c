@@ -1,7 +1,10 @@
 #include "base/memory.h"
 
 /* Under AddressSanitizer the arena marks its free bytes, so overruns inside a chunk are seen. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* which is how clang tells */
+#endif
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 #define FORBID(start, bytes) ASAN_POISON_MEMORY_REGION(start, bytes)
 #define ALLOW(start, bytes) ASAN_UNPOISON_MEMORY_REGION(start, bytes)
@@ -11,9 +14,6 @@
 #endif
 
 enum { ALIGNMENT = 64, SMALLEST_CHUNK = 1 << 20 };
-
-/* No machine has a terabyte for one array, and asking can stop a sanitised host. */
-#define LARGEST_ARRAY ((size_t)MIN((uint64_t)1 << 39, SIZE_MAX / 4))
 
 struct chunk {
     struct chunk *next;
