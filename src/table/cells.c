@@ -139,9 +139,9 @@ static size_t score(const char *text, size_t length, char separator)
     char *copy = allocate(length + 2, 1);
     cells sample = cells_split(memcpy(copy, text, length), length, separator);
     size_t digits = 0;
-    for (const cell_row *row = sample.rows; row < sample.rows + sample.row_count; row++)
-        for (size_t column = 0; column < row->count; column++) {
-            const char *cell = cell_at(&sample, row, column);
+    for (size_t row = 0; row < sample.row_count; row++)
+        for (size_t column = 0; column < sample.rows[row].count; column++) {
+            const char *cell = cell_at(&sample, &sample.rows[row], column);
             double value;
             if (number_parse(cell, '.', &value) || number_parse(cell, ',', &value) ||
                 date_parse(cell, &value))

@@ -1,0 +1,29 @@
+/* The reader of network models. What it accepts must be written, and read back the same. */
+#include "fuzz.h"
+
+#include "base/message.h"
+#include "network/file.h"
+
+#include <string.h>
+
+static bool same(const double *a, const double *b, size_t count)
+{
+    return memcmp(a, b, count * sizeof *a) == 0;
+}
+
+void fuzz_file(const char *path, size_t size)
+{
+    (void)size;
+    network_file a = network_file_read(path);
+    FILE *stream = fopen(path, "w");
+    network_file_write(&a, stream);
+    fclose(stream);
+    network_file b = network_file_read(path);
+    INSIST(a.activation == b.activation && a.goal == b.goal && a.width == b.width);
+    INSIST(a.inputs == b.inputs && a.units == b.units);
+    INSIST(same(a.centres, b.centres, a.inputs) && same(a.scales, b.scales, a.inputs));
+    INSIST(same(a.linear, b.linear, a.inputs + 1) && same(a.masses, b.masses, a.units));
+    INSIST(same(a.weights, b.weights, a.units * (a.inputs + 1)));
+    network_file_free(&a);
+    network_file_free(&b);
+}
