@@ -2,9 +2,8 @@
 
 #include "problem/calls.h"
 #include "problem/terms.h"
-#include "simd/dense.h"
 
-enum { LONGEST_RUN = 64 };
+enum { LONGEST_RUN = 256 };
 
 /* Adds row `term` of B' H A for atom i, from the coordinates in sums[coordinates + 1]. Terms come
  * in increasing order, so those of one node meet in the last block. */
@@ -21,9 +20,9 @@ static void append_entry(const problem *p, const local *at, size_t i, size_t ter
 
 /* The sums of one atom's patch against each term, of which only `touched` ones are not zero. */
 typedef struct overlap {
-    double *sums;               /* [terms][coordinates + 1] */
-    double *weighted, *product; /* one run's, in rows padded to `stride` */
-    size_t stride;
+    double *sums;                /* [terms][coordinates + 1, padded to a multiple of four] */
+    double weights[LONGEST_RUN]; /* of a run of features in one cell */
+    uint32_t places[LONGEST_RUN], last_cell;
     bool *seen;
     uint32_t *touched;
     size_t count;
@@ -59,21 +58,20 @@ static cpgd_status overlap_patch(worker *w, const double *point, const double *h
     for (size_t e = 0; e < length; e++)
         if (features[e] >= p->features)
             return FAIL(CPGD_ERROR_NUMERIC, "The model's patch names feature %zu.", features[e]);
-    /* A run of features that are consecutive in one cell is a small matrix product. */
-    for (size_t e = 0, run; e < length; e += run) {
-        const size_t k = features[e];
-        const cell *home = &b->cells[b->cell_of[k]];
-        for (run = 0; run < LONGEST_RUN && e + run < length && features[e + run] == k + run &&
-                      b->cell_of[k + run] == b->cell_of[k];
-             run++)
-            for (size_t a = 0; a < wide; a++)
-                o->weighted[run * o->stride + a] = h[k + run] * values[(e + run) * wide + a];
-        touch_terms(home, o);
-        DENSE->multiply(home->width, o->stride, run, home->values + b->place_of[k], home->size,
-                        o->weighted, o->stride, o->product, o->stride);
-        for (size_t t = 0; t < home->width; t++)
-            for (size_t a = 0; a < wide; a++)
-                o->sums[home->columns[t] * wide + a] += o->product[t * o->stride + a];
+    for (size_t e = 0; e < length;) {
+        const uint32_t number = b->cell_of[features[e]];
+        const cell *home = &b->cells[number];
+        size_t count = 0;
+        for (; e < length && count < LONGEST_RUN && b->cell_of[features[e]] == number;
+             e++, count++) {
+            o->places[count] = b->place_of[features[e]];
+            o->weights[count] = h[features[e]];
+        }
+        if (number != o->last_cell)
+            touch_terms(home, o);
+        o->last_cell = number;
+        BLOCKS->couple(wide, count, values + (e - count) * wide, o->weights, o->places, home->width,
+                       home->values, home->size, home->columns, o->sums);
     }
     return CPGD_OK;
 }
@@ -83,22 +81,21 @@ static cpgd_status by_patches(worker *w, const local *at, const double *h, doubl
 {
     const problem *p = w->problem;
     const size_t wide = p->coordinates + 1, count = term_count(p);
-    overlap o = {.stride = 4 * divide_up(wide, 4)};
-    TAKE(&w->scratch, o.sums, count * wide);
-    TAKE(&w->scratch, o.weighted, LONGEST_RUN * o.stride);
-    TAKE(&w->scratch, o.product, count * o.stride);
+    const size_t padded = 4 * divide_up(wide, 4);
+    overlap o = {0};
+    TAKE(&w->scratch, o.sums, count * padded);
     TAKE(&w->scratch, o.seen, count);
     TAKE(&w->scratch, o.touched, count);
-    ZERO(o.sums, count * wide);
-    ZERO(o.weighted, LONGEST_RUN * o.stride);
+    ZERO(o.sums, count * padded);
     ZERO(o.seen, count);
     TRY(select_all(w));
     for (size_t i = 0; i < at->count; i++, o.count = 0) {
+        o.last_cell = UINT32_MAX;
         TRY(overlap_patch(w, at->points + i * p->coordinates, h, tolerance, &o));
         TRY(cpgd__matrix_reserve(out, o.count));
         for (const uint32_t *term = o.touched; term < o.touched + o.count; term++) {
-            append_entry(p, at, i, *term, o.sums + *term * wide, out);
-            ZERO(o.sums + *term * wide, wide);
+            append_entry(p, at, i, *term, o.sums + *term * padded, out);
+            ZERO(o.sums + *term * padded, padded);
             o.seen[*term] = false;
         }
     }

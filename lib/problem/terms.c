@@ -175,7 +175,8 @@ static cpgd_status minimise(worker *w, fit *s, double *decrement)
         bool moved = false;
         double noise = decrement_floor(w->problem->features, s);
         TRY(TOTAL(w, CPGD_OK, {&noise, 1}));
-        if (!stuck && *decrement > noise)
+        *decrement = *decrement > noise ? *decrement : 0;
+        if (!stuck && *decrement > 0)
             TRY(advance(w, s, *decrement, &moved));
         if (!moved)
             break;

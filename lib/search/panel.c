@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-/* Limits on the work in one panel, met only where the minimum is a curved surface. The bound is
- * then looser than was asked, and still true. */
-enum { MOST_COEFFICIENTS = 1 << 26, DEEPEST = 24 };
+/* Limits on the work in one panel, met only where the minimum is a curved surface. */
+enum { MOST_COEFFICIENTS = 1 << 28, DEEPEST = 24 };
 
 static void transpose(axis_map *map)
 {
@@ -48,11 +47,13 @@ void cpgd__panel_basis(size_t dimension, panel_basis *out)
             chebyshev[i][k] =
                 i > 1 ? 2 * x * chebyshev[i - 1][k] - chebyshev[i - 2][k] : (i ? x : 1) * 2 / ORDER;
             left[i][k] = i ? (left[i - 1][k] + (k ? left[i - 1][k - 1] : 0)) / 2 : k == 0;
+            out->bends.rows[i][k] = i < 2 ? 0 : (k == i) - 2 * (k + 1 == i) + (k + 2 == i);
             out->halves[1].rows[ORDER - 1 - i][ORDER - 1 - k] = left[i][k];
         }
     }
     transpose(&out->to_chebyshev);
     transpose(&out->to_bernstein);
+    transpose(&out->bends);
     transpose(&out->halves[0]);
     transpose(&out->halves[1]);
 }
@@ -132,6 +133,22 @@ static void visit_corners(const bisection *s, const box *region, const double *c
     }
 }
 
+/* The axis to halve. A halving quarters the bend along it, but near the pole of a chart it lowers
+ * the others too, so they are measured again every few levels. */
+static size_t most_bent(const panel_basis *b, const double *coefficients, double *spare,
+                        box *region)
+{
+    size_t most = 0;
+    for (size_t a = 0; a < b->dimension; a++) {
+        if (b->dimension > 1 && region->depth % (3 * b->dimension) == 0) {
+            apply(b, &b->bends, a, coefficients, spare);
+            region->bend[a] = DENSE->largest(b->size, spare);
+        }
+        most = region->bend[a] > region->bend[most] ? a : most;
+    }
+    return most;
+}
+
 static cpgd_status bisect(bisection *s, const box *region, const double *coefficients, double least)
 {
     const panel_basis *b = s->basis;
@@ -144,17 +161,15 @@ static cpgd_status bisect(bisection *s, const box *region, const double *coeffic
         return CPGD_OK;
     }
     s->budget -= b->size;
-    size_t a = 0;
-    for (size_t other = 1; other < b->dimension; other++)
-        a = region->bend[other] > region->bend[a] ? other : a;
     const arena_mark mark = mark_of(s->scratch);
     SCRATCH(s->scratch, double, halves, 2 * b->size);
+    box half = *region;
+    const size_t a = most_bent(b, coefficients, halves, &half);
     double lowest[2];
     for (size_t side = 0; side < 2; side++) {
         apply(b, &b->halves[side], a, coefficients, halves + side * b->size);
         lowest[side] = DENSE->least(b->size, halves + side * b->size);
     }
-    box half = *region;
     half.width[a] /= 2;
     half.bend[a] /= 4;
     half.depth++;
@@ -169,20 +184,10 @@ static cpgd_status bisect(bisection *s, const box *region, const double *coeffic
 cpgd_status cpgd__panel_minimise(arena *scratch, const panel_basis *b, const double *coefficients,
                                  panel_minimum *m)
 {
-    box whole = {0};
-    const arena_mark mark = mark_of(scratch);
-    SCRATCH(scratch, double, second, b->size);
-    for (size_t a = 0; a < b->dimension; a++) {
-        const size_t stride = stride_of(b, a), length = (ORDER - 2) * stride;
-        size_t count = 0;
-        for (const double *c = coefficients; c < coefficients + b->size; c += ORDER * stride)
-            for (size_t k = 0; k < length; k++)
-                second[count++] = c[k] - 2 * c[k + stride] + c[k + 2 * stride];
-        whole.bend[a] = DENSE->largest(count, second);
-        whole.width[a] = 1;
-    }
-    cpgd__release(scratch, mark);
+    const box whole = {.width = {1, 1, 1, 1, 1, 1}};
     bisection s = {scratch, b, m, MOST_COEFFICIENTS};
     m->bound = INFINITY;
-    return bisect(&s, &whole, coefficients, DENSE->least(b->size, coefficients));
+    TRY(bisect(&s, &whole, coefficients, DENSE->least(b->size, coefficients)));
+    m->exhausted = s.budget < b->size;
+    return CPGD_OK;
 }

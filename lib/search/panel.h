@@ -19,7 +19,7 @@ typedef struct axis_map {
 typedef struct panel_basis {
     size_t dimension, size; /* ORDER^dimension */
     double nodes[ORDER];
-    axis_map to_chebyshev, to_bernstein, halves[2];
+    axis_map to_chebyshev, to_bernstein, halves[2], bends;
 } panel_basis;
 
 void cpgd__panel_basis(size_t dimension, panel_basis *out);
@@ -37,6 +37,7 @@ typedef struct panel_minimum {
     double share;
     double place[MOST_CHART_AXES]; /* of `best`, if that fell */
     double bound;                  /* out: the polynomial is nowhere lower */
+    bool exhausted;                /* out: the work ran out, and `bound` is looser than was asked */
 } panel_minimum;
 
 /* Branch and bound on Bernstein coefficients. */

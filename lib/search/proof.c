@@ -205,7 +205,8 @@ static cpgd_status bound_copy(worker *w, tile *t, const region *r, const double 
     panel_minimum m = {s->known, (1 - error_share) * s->slack, .share = share};
     m.slack = MAX(m.slack, error);
     TRY(cpgd__panel_minimise(&w->scratch, &s->basis, coefficients, &m));
-    t->bound = MIN(t->bound, m.bound - error);
+    t->complete &= !m.exhausted;
+    t->bound = MIN(t->bound, m.exhausted ? m.best : m.bound - error);
     if (m.best >= s->known - s->slack / 2)
         return CPGD_OK;
     finding found = {.sign = sign, .value = m.best};

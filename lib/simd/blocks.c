@@ -3,6 +3,7 @@
 #include "simd/vector.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Below this share of its diagonal entry, a pivot is rounding. */
 static const double vanishing = 1e-14;
@@ -148,4 +149,46 @@ static void solve(const block_factor *factor, double *x)
     BY_WIDTH(solve_sized, &l, x);
 }
 
-const block_kernels SIMD_TABLE(blocks) = {eliminate, solve};
+typedef struct coupling {
+    size_t count, width, stride;
+    const double *rows, *weights;
+    const uint32_t *places;
+} coupling;
+
+/* `lanes` entries of each row against `group` terms, whose sums stay in registers. */
+KERNEL void couple_group(const coupling *c, size_t lanes, size_t group, const double *values,
+                         const uint32_t *columns, double *sums)
+{
+    const size_t padded = (c->width + LANES - 1) / LANES * LANES;
+    vector totals[9] = {{0}};
+    for (size_t e = 0; e < c->count; e++) {
+        const double *r = c->rows + e * c->width, *own = values + c->places[e];
+        /* A whole vector reaches into the next row, whose lanes end in the padding of `sums`. */
+        const bool whole = lanes >= LANES || (e + 1 < c->count && lanes > 1);
+        const vector row =
+            c->weights[e] *
+            (whole ? AT(r) : (vector){r[0], lanes > 1 ? r[1] : 0, lanes > 2 ? r[2] : 0});
+        UNROLL
+        for (size_t t = 0; t < group; t++)
+            totals[t] += own[t * c->stride] * row;
+    }
+    UNROLL
+    for (size_t t = 0; t < group; t++)
+        AT(sums + columns[t] * padded) += totals[t];
+}
+
+static void couple(size_t width, size_t count, const double *rows, const double *weights,
+                   const uint32_t *places, size_t terms, const double *values, size_t stride,
+                   const uint32_t *columns, double *sums)
+{
+    for (size_t a = 0; a < width; a += LANES) {
+        const coupling c = {count, width, stride, rows + a, weights, places};
+        size_t t = 0;
+        for (; t + 9 <= terms; t += 9) /* a quadratic spline on an image */
+            couple_group(&c, width - a, 9, values + t * stride, columns + t, sums + a);
+        for (; t < terms; t++)
+            couple_group(&c, width - a, 1, values + t * stride, columns + t, sums + a);
+    }
+}
+
+const block_kernels SIMD_TABLE(blocks) = {eliminate, solve, couple};

@@ -1,4 +1,4 @@
-/* The arithmetic of a Cholesky factor made of square blocks. */
+/* The arithmetic of matrices and Cholesky factors made of square blocks. */
 #ifndef CPGD_SIMD_BLOCKS_H
 #define CPGD_SIMD_BLOCKS_H
 
@@ -25,6 +25,12 @@ typedef struct block_kernels {
     size_t (*eliminate)(const block_factor *factor, size_t j, double *work);
     /* Replaces x[nodes][height] by the solution of L L' y = x. */
     void (*solve)(const block_factor *factor, double *x);
+    /* For t < terms and a < width, adds to sums[columns[t]][a] the sum over e < count of
+     * rows[e][a] weights[e] values[t * stride + places[e]]. Rows of `sums` are padded as blocks
+     * are. */
+    void (*couple)(size_t width, size_t count, const double *rows, const double *weights,
+                   const uint32_t *places, size_t terms, const double *values, size_t stride,
+                   const uint32_t *columns, double *sums);
 } block_kernels;
 
 SIMD_DECLARE(block_kernels, blocks);

@@ -138,7 +138,9 @@ cpgd_status cpgd__round(cpgd_solver *solver)
     }
     const double found = fmax(deepest(valleys), DENSE->largest(nu->count, nu->variation));
     note_progress(solver, proving ? solver->gap : found / solver->scale);
-    if (proving && (solver->gap <= solver->tolerance || c->idle_rounds >= MOST_IDLE_ROUNDS)) {
+    /* Another round can only help if there is a valley to fill or an atom to settle. */
+    const bool hopeless = c->idle_rounds >= MOST_IDLE_ROUNDS || found <= settled(solver);
+    if (proving && (solver->gap <= solver->tolerance || hopeless)) {
         finish(solver);
         return CPGD_OK;
     }

@@ -33,7 +33,8 @@ AT(cpgd_model_ops, patch, 13);
 AT(cpgd_model_ops, scan_start, 14);
 AT(cpgd_model_ops, scan, 15);
 AT(cpgd_model_ops, bound, 16);
-AT(cpgd_model_ops, flags, 17);
+AT(cpgd_model_ops, crop, 17);
+AT(cpgd_model_ops, flags, 18);
 
 AT(cpgd_loss_ops, struct_size, 0);
 AT(cpgd_loss_ops, destroy, 1);
