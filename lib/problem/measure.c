@@ -101,8 +101,7 @@ static cpgd_status prepare(const problem *p, measure *nu)
     return CPGD_OK;
 }
 
-/* Turns <phi, g> into J' on each particle's own copy. */
-static void take_copies(const problem *p, measure *nu)
+void cpgd__take_copies(const problem *p, measure *nu)
 {
     const size_t c = p->coordinates;
     for (size_t i = 0; i < nu->count; i++) {
@@ -116,23 +115,17 @@ static void take_copies(const problem *p, measure *nu)
 cpgd_status cpgd__probe(worker *w, const double *g, measure *probes)
 {
     TRY(cpgd__adjoint(w, probes->count, probes->points, g, probes->variation, probes->gradients));
-    take_copies(w->problem, probes);
+    cpgd__take_copies(w->problem, probes);
     return CPGD_OK;
 }
 
 static cpgd_status add_penalty(const problem *p, measure *nu)
 {
-    take_copies(p, nu);
+    cpgd__take_copies(p, nu);
     nu->total_mass = cpgd__total_mass(nu);
     nu->objective += p->lambda * nu->total_mass;
     nu->evaluated = isfinite(nu->objective);
     return nu->evaluated ? CPGD_OK : FAIL(INFEASIBLE, "The objective is not finite.");
-}
-
-static void sum_squares(const problem *p, const measure *nu, double *squares)
-{
-    squares[0] = DENSE->dot(p->features, nu->f, nu->f);
-    squares[1] = DENSE->dot(p->features, nu->g, nu->g);
 }
 
 /* This rank's part of R and of the adjoint, or only of the adjoint if f and g are known. */
@@ -141,8 +134,8 @@ static cpgd_status sum_features(worker *w, measure *nu, const double *offset, bo
     TRY(known ? cpgd__adjoint(w, nu->count, nu->points, nu->g, nu->variation, nu->gradients)
               : cpgd__sweep(w, nu->count, nu->points, nu->masses, offset, nu->f, &nu->objective,
                             nu->g, nu->variation, nu->gradients));
-    if (w->problem->shard)
-        sum_squares(w->problem, nu, nu->squares);
+    nu->squares[0] = DENSE->dot(w->problem->features, nu->f, nu->f);
+    nu->squares[1] = DENSE->dot(w->problem->features, nu->g, nu->g);
     return CPGD_OK;
 }
 
@@ -193,9 +186,6 @@ cpgd_status cpgd__refresh(worker *w, measure *nu)
 double cpgd__rounding(const problem *p, const measure *nu)
 {
     /* Each f carries a rounding, which g turns into one of J. */
-    double squares[2] = {nu->squares[0], nu->squares[1]};
-    if (!p->shard)
-        sum_squares(p, nu, squares);
-    const double through_f = sqrt(squares[0]) * sqrt(squares[1] / (double)p->all_features);
+    const double through_f = sqrt(nu->squares[0]) * sqrt(nu->squares[1] / (double)p->all_features);
     return 16 * DBL_EPSILON * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
 }

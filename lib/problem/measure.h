@@ -19,7 +19,7 @@ typedef struct measure {
     double *variation; /* J' at each particle, on its own copy */
     double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
     double *f, *g;     /* [features]: the fit, and the gradient of R there */
-    double squares[2]; /* with ranks: of f and of g, over all of them */
+    double squares[2]; /* of f and of g, summed over the features of all ranks */
     bool fitted;       /* the coefficients are the best for these particles, */
     double unfitted;   /* but for this much of J */
 } measure;
@@ -57,6 +57,9 @@ cpgd_status cpgd__evaluate(worker *w, measure *nu);
 
 /* J and J' at the best coefficients, unless they are known already. */
 cpgd_status cpgd__refresh(worker *w, measure *nu);
+
+/* Turns <phi, g> and its gradients into J' on each particle's own copy. */
+void cpgd__take_copies(const problem *p, measure *nu);
 
 /* Sets `variation` and `gradients` at the points of `probes`, for another measure's g. */
 cpgd_status cpgd__probe(worker *w, const double *g, measure *probes);

@@ -1,12 +1,13 @@
 #include "problem/resolution.h"
 
+#include "base/linalg.h"
 #include "problem/operator.h"
 #include "problem/shard.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <math.h>
 
-enum { SAMPLES = 512, PROBES = 4 };
+enum { SAMPLES = 512, PROBES = 4, CHUNK = 128, TILE_DOUBLES = 1 << 15 };
 
 cpgd_status cpgd__spread_points(worker *w, generator *random, size_t count, double *points)
 {
@@ -19,40 +20,94 @@ cpgd_status cpgd__spread_points(worker *w, generator *random, size_t count, doub
     return CPGD_OK;
 }
 
-/* Adds the variance and the squared gradients of u = <phi, g> for a random g. They have the same
- * ratio as those of phi itself, and need only the adjoint. */
-static cpgd_status probe(worker *w, generator *random, const double *points, double *variance,
-                         double *squares)
+/* For a random g, the variance and the squared gradients of u = <phi, g> have the same ratio as
+ * those of phi itself, and need only the adjoint. */
+typedef struct probes {
+    double *g;            /* [PROBES][features] */
+    const double *points; /* [CHUNK][coordinates] */
+    double *values;       /* [PROBES][SAMPLES] */
+    double *squares;      /* [SAMPLES][coordinates], summed over the probes */
+} probes;
+
+/* A model without an adjoint of its own is asked for its rows once, for all probes. */
+static cpgd_status probe_rows(worker *w, void *context, double *sums)
+{
+    const probes *s = context;
+    const size_t c = w->problem->coordinates, n = w->length;
+    const size_t tile = MAX(TILE_DOUBLES / (c + 1) / n, 1);
+    for (size_t i = 0; i < CHUNK; i += tile) {
+        const size_t rows = MIN(tile, CHUNK - i);
+        const arena_mark mark = mark_of(&w->scratch);
+        const double *phi, *gradients;
+        TRY(cpgd__call_phi(w, rows, s->points + i * c, &phi, &gradients));
+        for (size_t k = 0; k < PROBES; k++) {
+            const double *g = s->g + k * w->problem->features + w->first;
+            double *out = sums + k * CHUNK * (c + 1);
+            cpgd__gemv(AS_IS, rows, n, phi, g, 1, out + i);
+            cpgd__gemv(AS_IS, rows * c, n, gradients, g, 1, out + CHUNK + i * c);
+            TRY(cpgd__check_output(rows, out + i, "the model's phi"));
+            TRY(cpgd__check_output(rows * c, out + CHUNK + i * c, "the model's grad_phi"));
+        }
+        cpgd__release(&w->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+/* For each probe in turn, `out` gets values[CHUNK] and then their gradients. */
+static cpgd_status probe_chunk(worker *w, probes *s, double *out)
 {
     const problem *p = w->problem;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, g, p->features);
-    SCRATCH(&w->scratch, double, values, SAMPLES);
-    SCRATCH(&w->scratch, double, gradients, SAMPLES * p->coordinates);
+    const size_t length = CHUNK * (p->coordinates + 1);
+    if (!p->model->ops.adjoint)
+        return cpgd__sum_over_ranges(w, 1, probe_rows, s, PROBES * length, out);
+    for (size_t k = 0; k < PROBES; k++, out += length)
+        TRY(cpgd__adjoint(w, CHUNK, s->points, s->g + k * p->features, out, out + CHUNK));
+    return CPGD_OK;
+}
+
+static cpgd_status probe(worker *w, generator *random, const double *points, probes *s)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates, length = CHUNK * (c + 1);
+    TAKE(&w->scratch, s->g, size_product(PROBES, p->features));
+    SCRATCH(&w->scratch, double, out, PROBES *length);
     generator own, *draws = cpgd__feature_draws(p, random, &own);
-    for (size_t k = 0; k < p->features; k++)
-        g[k] = cpgd__normal(draws);
-    TRY(cpgd__adjoint(w, SAMPLES, points, g, values, gradients));
-    TRY(on_manifold(w, FLATTEN, SAMPLES, points, gradients));
-    double mean = 0;
+    for (size_t e = 0; e < PROBES * p->features; e++)
+        s->g[e] = cpgd__normal(draws);
+    for (size_t first = 0; first < SAMPLES; first += CHUNK) {
+        s->points = points + first * c;
+        TRY(TOTAL(w, probe_chunk(w, s, out), {out, PROBES * length}));
+        for (size_t k = 0; k < PROBES; k++) {
+            double *gradients = out + k * length + CHUNK;
+            COPY(s->values + k * SAMPLES + first, out + k * length, CHUNK);
+            TRY(on_manifold(w, FLATTEN, CHUNK, s->points, gradients));
+            for (size_t e = 0; e < CHUNK * c; e++)
+                s->squares[first * c + e] += gradients[e] * gradients[e];
+        }
+    }
+    return CPGD_OK;
+}
+
+static double variance_of(const double *values)
+{
+    double mean = 0, variance = 0;
     for (size_t i = 0; i < SAMPLES; i++)
         mean += values[i] / SAMPLES;
     for (size_t i = 0; i < SAMPLES; i++)
-        *variance += (values[i] - mean) * (values[i] - mean) / SAMPLES;
-    for (size_t e = 0; e < SAMPLES * p->coordinates; e++)
-        squares[e] += gradients[e] * gradients[e];
-    cpgd__release(&w->scratch, mark);
-    return CPGD_OK;
+        variance += (values[i] - mean) * (values[i] - mean) / SAMPLES;
+    return variance;
 }
 
 static cpgd_status estimate(worker *w, generator *random, const double *points, double *lengths)
 {
     const size_t c = w->problem->coordinates;
-    double variance = 0;
+    SCRATCH(&w->scratch, double, values, (size_t)PROBES *SAMPLES);
     SCRATCH(&w->scratch, double, squares, SAMPLES *c);
     ZERO(squares, SAMPLES * c);
-    for (int i = 0; i < PROBES; i++)
-        TRY(probe(w, random, points, &variance, squares));
+    TRY(probe(w, random, points, &(probes){.values = values, .squares = squares}));
+    double variance = 0;
+    for (size_t k = 0; k < PROBES; k++)
+        variance += variance_of(values + k * SAMPLES);
     for (size_t k = 0; k < c; k++) {
         double mean = 0, peak = 0;
         for (size_t i = 0; i < SAMPLES; i++) {

@@ -46,7 +46,7 @@ static inline cpgd_status end_total(const worker *w, cpgd_status status, size_t 
 
 void cpgd__shard_free(shard *self);
 
-/* Refuses a call that was not written for shards. */
+/* Refuses a call that was not entered with cpgd__enter_together. */
 cpgd_status cpgd__require_collective(const problem *p);
 
 /* As cpgd__extremes. */

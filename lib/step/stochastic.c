@@ -93,10 +93,7 @@ static cpgd_status step_stochastic(cpgd_solver *solver, const fixed_step *step, 
     generator own, *draws = cpgd__feature_draws(p, &random, &own);
     TRY(TOTAL(w, sum_batch(w, draws, &seen, own_batch, seen.variation),
               {seen.variation, seen.count * (c + 1)}));
-    for (size_t i = 0; i < seen.count; i++)
-        seen.variation[i] = p->lambda + sign_of(seen.masses[i]) * seen.variation[i];
-    for (size_t e = 0; e < seen.count * c && p->manifold->is_signed; e++)
-        seen.gradients[e] *= sign_of(seen.masses[e / c]);
+    cpgd__take_copies(p, &seen);
     TRY(cpgd__move(w, step, &seen, &solver->trial));
     cpgd__adopt_trial(solver);
     solver->draws = random;
