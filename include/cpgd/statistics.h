@@ -83,6 +83,13 @@ CPGD_API cpgd_status cpgd_estimate_set_merge_radii(cpgd_estimate *estimate, size
 CPGD_API cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver,
                                          cpgd_outcome *outcome);
 
+/* The same, with the solver's terms replaced by the background of cpgd_add_background. While the
+ * residuals show that it is too stiff, at most twice, `spacing` is halved and the job done again.
+ */
+CPGD_API cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *solver,
+                                                   size_t dimension, const size_t *shape,
+                                                   double *spacing, cpgd_outcome *outcome);
+
 /* From the solver's measure, which stays as it is: drops the atoms that the data do not support,
  * merges those that they do not separate, and refits the rest. */
 CPGD_API cpgd_status cpgd_estimate_prune(cpgd_estimate *estimate, cpgd_solver *solver);

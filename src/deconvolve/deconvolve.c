@@ -21,7 +21,7 @@ typedef struct job {
     bool plot_is_taken;
 
     verdict total; /* sums, the largest gap and the worst outcome */
-    size_t done, unsolved, masked, saturated, hot;
+    size_t done, unsolved, masked, saturated, hot, sharp_backgrounds;
     size_t fitted; /* the frames that lambda and these two are means of: */
     double noise, read_noise;
     json_t *unsolved_list;
@@ -137,6 +137,7 @@ static void tally(job *self, const frame_result *frame)
     self->masked += frame->fit.masked;
     self->saturated += frame->fit.saturated;
     self->hot += frame->fit.hot;
+    self->sharp_backgrounds += frame->fit.has_sharp_background;
     const double share = 1 / (double)++self->fitted;
     total->lambda += share * (part->lambda - total->lambda);
     self->noise += share * (frame->fit.noise - self->noise);
@@ -228,6 +229,10 @@ static void summarise(job *self)
     note_defects(self, self->saturated, "saturated");
     note_defects(self, self->hot, "hot or dead");
     note_noise(self);
+    if (self->sharp_backgrounds > 0)
+        note("%s: the background of %zu frame%s varies almost as fast as the blur, so parts of it "
+             "may have come out as atoms",
+             self->frames.name, self->sharp_backgrounds, plural(self->sharp_backgrounds));
     if (self->unsolved > 0 && is_stack(self))
         complain("%zu of %zu frames were not solved", self->unsolved, self->done);
     if (self->done < frames_count(&self->frames)) {

@@ -133,16 +133,21 @@ static cpgd_status make_loss(const problem *self, const fitter *worker, bool has
     return status;
 }
 
-/* Knots lie 24 widths of the blur apart, so that the background cannot pass for a few sources. */
-static void add_background(const problem *self, cpgd_solver *solver)
+static bool adapts_background(const fit_options *given)
+{
+    return isnan(given->lambda) && isnan(given->background) && isnan(given->spacing);
+}
+
+/* Knots lie 12 widths of the blur apart, or start twice as far if the data may bring them closer.
+ */
+static void choose_spacing(const problem *self, double *spacing)
 {
     const fit_options *given = &self->options;
-    double spacing[2];
     for (size_t axis = 0; axis < 2; axis++) {
         const double lobe = (double)self->frames->shape[axis] / (2 * (double)given->cutoff + 1);
-        spacing[axis] = given_or(given->spacing, 24 * fmax(given_or(given->sigma, 0.4 * lobe), 1));
+        const double width = fmax(given_or(given->sigma, 0.4 * lobe), 1);
+        spacing[axis] = given_or(given->spacing, (adapts_background(given) ? 24 : 12) * width);
     }
-    require(cpgd_add_background(solver, self->frames->dimension, self->frames->shape, spacing));
 }
 
 static cpgd_estimate *estimate_for(const problem *self)
@@ -168,8 +173,11 @@ static cpgd_status pose(const problem *self, fitter *worker, cpgd_loss *loss)
         require(cpgd_solver_new(self->manifold, self->model, loss, given_or(given->lambda, 0),
                                 &worker->solver));
         require(cpgd_set_pool(worker->solver, self->pool));
-        if (isnan(given->background))
-            add_background(self, worker->solver);
+        double spacing[2];
+        choose_spacing(self, spacing);
+        if (isnan(given->background) && !adapts_background(given))
+            require(cpgd_add_background(worker->solver, self->frames->dimension,
+                                        self->frames->shape, spacing));
         worker->estimate = isnan(given->lambda) ? estimate_for(self) : NULL;
     }
     const cpgd_status status = cpgd_set_particles(worker->solver, 0, NULL, NULL);
@@ -209,9 +217,27 @@ static void collect_sources(const fitter *worker, size_t dimension, frame_fit *o
     free(masses);
 }
 
-static cpgd_status solve(void *estimate, cpgd_solver *solver, cpgd_outcome *outcome)
+typedef struct task {
+    const problem *problem;
+    cpgd_estimate *estimate;
+    frame_fit *out;
+} task;
+
+static cpgd_status solve(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
 {
-    return estimate ? cpgd_estimate_solve(estimate, solver, outcome) : cpgd_solve(solver, outcome);
+    const task *self = user;
+    const frames *grid = self->problem->frames;
+    if (!self->estimate)
+        return cpgd_solve(solver, outcome);
+    if (!adapts_background(&self->problem->options))
+        return cpgd_estimate_solve(self->estimate, solver, outcome);
+    double spacing[2];
+    choose_spacing(self->problem, spacing);
+    const double first = spacing[0];
+    const cpgd_status status = cpgd_estimate_with_background(
+        self->estimate, solver, grid->dimension, grid->shape, spacing, outcome);
+    self->out->has_sharp_background = spacing[0] < first / 3;
+    return status;
 }
 
 void fit_frame(run *session, const problem *self, fitter *worker, frame_fit *out)
@@ -232,7 +258,8 @@ void fit_frame(run *session, const problem *self, fitter *worker, frame_fit *out
         status = pose(self, worker, loss);
     cpgd_loss_free(loss);
     if (status == CPGD_OK)
-        status = run_solve_by(session, solve, worker->estimate, worker->solver, &out->verdict);
+        status = run_solve_by(session, solve, &(task){self, worker->estimate, out}, worker->solver,
+                              &out->verdict);
     if (status == CPGD_OK)
         collect_sources(worker, self->frames->dimension, out);
     else

@@ -44,8 +44,9 @@ typedef struct frame_fit {
     verdict verdict;
     source *sources; /* verdict.atoms of them, by rising y and then x; for the caller to free */
     size_t masked, saturated, hot;
-    double noise, read_noise; /* NaN where they are not used */
-    char failure[256];        /* empty, or why there is no answer */
+    bool has_sharp_background; /* it needed the closest knots */
+    double noise, read_noise;  /* NaN where they are not used */
+    char failure[256];         /* empty, or why there is no answer */
 } frame_fit;
 
 /* Refuses options that do not go together, and sets `is_poisson`. */

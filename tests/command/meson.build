@@ -12,7 +12,8 @@ draw_figures = executable('draw_figures', 'draw_figures.c', dependencies: [plot_
 python = find_program('python3')
 foreach name, program : {'tables': read_series, 'plot': draw_figures, 'deconvolve': cpgd_command,
                          'spectrum': cpgd_command, 'mixture': cpgd_command, 'known': cpgd_command,
-                         'process': cpgd_command, 'tiff': cpgd_command, 'tubes': cpgd_command}
+                         'process': cpgd_command, 'tiff': cpgd_command, 'tubes': cpgd_command,
+                         'automatic': cpgd_command}
   test('command/' + name, python, args: ['-B', files('test_' + name + '.py'), program],
        suite: 'command', env: test_env, timeout: 300)
 endforeach

@@ -66,6 +66,7 @@ cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
     COPY(part_of(self, CPGD_ESTIMATE_COEFFICIENTS), nu->coefficients, term_count(p));
     COPY(part_of(self, CPGD_ESTIMATE_FIT), nu->f, p->features);
     *part_of(self, CPGD_ESTIMATE_NOISE) = s->left.noise;
+    self->floor = s->floor;
     *part_of(self, CPGD_ESTIMATE_THRESHOLD) = s->threshold;
     for (size_t i = 0; i < nu->count; i++) {
         double *covariance = part_of(self, CPGD_ESTIMATE_COVARIANCES) + i * (c + 1) * (c + 1);

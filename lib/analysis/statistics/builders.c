@@ -91,17 +91,26 @@ static void spline_row(const void *context, size_t feature, size_t *indices, dou
     }
 }
 
-cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, const size_t *shape,
                                 const double *spacing)
 {
     REQUIRE_POINTER(solver);
     REQUIRE_POINTER(spacing);
     size_t area;
     TRY(cpgd__check_grid(dimension, shape, solver->problem.model, &area));
+    for (size_t a = 0; a < dimension; a++)
+        REQUIRE(spacing[a] >= 2, "`spacing[%zu]` is %g; it must be at least 2.", a, spacing[a]);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                const double *spacing)
+{
+    TRY(cpgd__check_splines(solver, dimension, shape, spacing));
     splines s = {.shape = {1, 1, 1}};
     builder added = {1, 1, spline_row, &s, true};
     for (size_t a = 0; a < dimension; a++) {
-        REQUIRE(spacing[a] >= 2, "`spacing[%zu]` is %g; it must be at least 2.", a, spacing[a]);
+
         s.shape[a] = shape[a];
         s.intervals[a] = shape[a] < 3 ? 0 : (size_t)round((double)shape[a] / spacing[a]);
         added.count *= s.intervals[a] ? s.intervals[a] + 2 : 1;

@@ -57,7 +57,7 @@ cpgd_status cpgd_estimate_set_merge_radii(cpgd_estimate *estimate, size_t coordi
     return CPGD_OK;
 }
 
-static cpgd_status begin(cpgd_estimate *estimate, const cpgd_solver *solver)
+cpgd_status cpgd__estimate_begin(cpgd_estimate *estimate, const cpgd_solver *solver)
 {
     REQUIRE_POINTER(estimate);
     ZERO(estimate->starts, PARTS + 1);
@@ -70,13 +70,13 @@ static cpgd_status begin(cpgd_estimate *estimate, const cpgd_solver *solver)
 
 cpgd_status cpgd_estimate_prune(cpgd_estimate *estimate, cpgd_solver *solver)
 {
-    TRY(begin(estimate, solver));
+    TRY(cpgd__estimate_begin(estimate, solver));
     RUN(solver, cpgd__conclude(estimate, solver, true));
 }
 
 cpgd_status cpgd_estimate_refit(cpgd_estimate *estimate, cpgd_solver *solver)
 {
-    TRY(begin(estimate, solver));
+    TRY(cpgd__estimate_begin(estimate, solver));
     RUN(solver, cpgd__conclude(estimate, solver, false));
 }
 
@@ -159,14 +159,10 @@ static cpgd_status solve(cpgd_solver *solver, const descent *d, bool rough, cpgd
     return CPGD_OK;
 }
 
-static bool stopped_short(cpgd_outcome outcome)
+cpgd_status cpgd__estimate_until(cpgd_estimate *estimate, cpgd_solver *solver, double deadline,
+                                 cpgd_outcome *outcome)
 {
-    return outcome == CPGD_BUDGET_SPENT || outcome == CPGD_CANCELLED;
-}
-
-static cpgd_status descend(cpgd_estimate *estimate, cpgd_solver *solver, cpgd_outcome *outcome)
-{
-    descent d = {estimate, .deadline = cpgd__now() + solver->time_limit};
+    descent d = {estimate, .deadline = deadline};
     TRY(run_pass(solver, &d, true));
     *outcome = CPGD_RUNNING;
     for (int pass = 0; pass < MOST_PASSES && !d.arrived && !stopped_short(*outcome); pass++) {
@@ -180,7 +176,7 @@ static cpgd_status descend(cpgd_estimate *estimate, cpgd_solver *solver, cpgd_ou
 
 cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver, cpgd_outcome *outcome)
 {
-    TRY(begin(estimate, solver));
+    TRY(cpgd__estimate_begin(estimate, solver));
     REQUIRE_POINTER(outcome);
-    return descend(estimate, solver, outcome);
+    return cpgd__estimate_until(estimate, solver, cpgd__now() + solver->time_limit, outcome);
 }

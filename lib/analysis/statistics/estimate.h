@@ -16,6 +16,7 @@ struct cpgd_estimate {
 
     double *answer; /* all parts, in order */
     size_t capacity, starts[PARTS + 1];
+    double floor; /* of the noise, for this answer */
 };
 
 /* A measure on its way from minimiser to answer. */
@@ -77,6 +78,18 @@ cpgd_status cpgd__refit_start(cpgd_solver *solver, refit *s);
 
 /* The refit of the solver's measure, with or without tests, written to the estimate. */
 cpgd_status cpgd__conclude(cpgd_estimate *estimate, cpgd_solver *solver, bool tests);
+
+/* Checks that the two go together, and forgets the last answer. */
+cpgd_status cpgd__estimate_begin(cpgd_estimate *estimate, const cpgd_solver *solver);
+
+/* The work of cpgd_estimate_solve, with a deadline on the clock of cpgd__now. */
+cpgd_status cpgd__estimate_until(cpgd_estimate *estimate, cpgd_solver *solver, double deadline,
+                                 cpgd_outcome *outcome);
+
+static inline bool stopped_short(cpgd_outcome outcome)
+{
+    return outcome == CPGD_BUDGET_SPENT || outcome == CPGD_CANCELLED;
+}
 
 /* Writes the answer, from a linear model with precisions. */
 cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *estimate);

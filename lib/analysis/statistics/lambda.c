@@ -1,5 +1,5 @@
 /* Values of lambda that mean something, and the path between them. */
-#include "analysis/statistics/field.h"
+#include "analysis/statistics/estimate.h"
 #include "problem/ranks.h"
 #include "problem/resolution.h"
 #include "search/valleys.h"
@@ -61,8 +61,7 @@ cpgd_status cpgd_solve_path(cpgd_solver *solver, size_t count, double ratio, cpg
     double largest;
     TRY(cpgd_largest_lambda(solver, &largest));
     *outcome = CPGD_RUNNING;
-    for (size_t i = 0; i < count && *outcome != CPGD_CANCELLED && *outcome != CPGD_BUDGET_SPENT;
-         i++) {
+    for (size_t i = 0; i < count && !stopped_short(*outcome); i++) {
         TRY(cpgd_set_lambda(solver, largest * pow(ratio, (double)i / (double)(count - 1))));
         TRY(cpgd_solve(solver, outcome));
         double cancelled = visit && visit(user, solver, i, *outcome);

@@ -9,4 +9,8 @@ enum { MOST_AXES = 3 };
 cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
                              size_t *area);
 
+/* Checks the arguments of cpgd_add_background. */
+cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                const double *spacing);
+
 #endif
