@@ -130,12 +130,15 @@ cpgd_status run_solve_by(run *self, solve_method *method, void *user, cpgd_solve
     require(cpgd_set_tolerance(solver, self->options.tolerance));
     require(cpgd_set_seed(solver, self->options.seed));
     require(cpgd_set_progress(solver, on_step, self));
+    /* The solver also looks at its own clock within a step. */
+    require(cpgd_set_time_limit(solver, fmax(self->options.time_limit - run_seconds(self), 1e-9)));
     cpgd_status status = method(user, solver, &out->outcome);
     out->lambda = cpgd_lambda(solver);
     if (status == CPGD_OK)
         status = cpgd_objective(solver, &out->objective);
     /* Someone who stops the run does not want to wait for one more search of the domain. */
-    if (status == CPGD_OK && out->outcome == CPGD_CANCELLED)
+    const bool is_stopped = out->outcome == CPGD_CANCELLED || out->outcome == CPGD_BUDGET_SPENT;
+    if (status == CPGD_OK && is_stopped && run_interruption(self) != CPGD_RUNNING)
         out->outcome = run_interruption(self);
     else if (status == CPGD_OK)
         status = cpgd_gap(solver, &out->gap, &out->certificate);

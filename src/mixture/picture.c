@@ -183,7 +183,7 @@ void mixture_draw(FILE *stream, const samples *data, const mixing *found, cpgd_s
         {"Data and fit", {.label = observed}, {.label = "observations"}, NULL, 3, fit},
         {"Mixing distribution", along, {.label = "mass"}, NULL, 1, &atoms},
         {"Posterior means", {.label = observed}, {.label = hidden}, NULL, 2, shrinkage},
-        {"Certificate: J\u2032 falls to 0 at the atoms",
+        {"Certificate: optimal if J\u2032 is nowhere below 0",
          along,
          {.label = "J\u2032, down to the tolerance", .log = true},
          NULL,

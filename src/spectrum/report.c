@@ -117,7 +117,8 @@ void spectrum_report(run *session, const series *data, const findings *found)
     remark_on_lines(session, data, found);
     remark_on_outlier(data, found, noise);
     if (found->degree > 0)
-        note("slow variation was fitted as a trend of degree %zu; --trend 0 leaves it to the lines",
+        note("a drift, or part of a cycle, was fitted as a trend of degree %zu; --trend 0 leaves "
+             "it to the lines",
              found->degree);
     if (is_constant(data, found))
         note("the values%s are all equal, so there are no lines",

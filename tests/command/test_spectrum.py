@@ -7,8 +7,10 @@ import math
 import os
 import random
 import signal
+import subprocess
 import unittest
 from itertools import pairwise
+from time import sleep
 from xml.etree import ElementTree
 
 from support import Case, records, table
@@ -177,16 +179,20 @@ class Spectrum(Case):
         self.addCleanup(os.close, screen)
         with self.start(
             *words,
-            self.save(table(series(count=3000))),
+            "-",
+            stdin=subprocess.PIPE,
             stderr=terminal,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             os.close(terminal)
+            process.stdin.write(table(series(count=400)).encode())
+            sleep(0.5)  # a short run shows no bar
+            process.stdin.close()
             shown = b""
             while b"J = " not in shown:
                 shown += os.read(screen, 1000)
             process.send_signal(signal.SIGINT)
-            out = process.communicate()[0]
+            out = process.stdout.read()
         self.assertEqual(process.returncode, 1)
         self.assertEqual(json.loads((self.folder / "report").read_text())["outcome"], "cancelled")
         self.assertTrue(records(out.decode()))

@@ -85,7 +85,9 @@ static int scan(void *user, const double *g, const size_t *counts, const double 
     workspace *work = user;
     const mixture_model *self = model_of(work);
     ZERO(values, *counts);
-    if (work->series || *counts == 0) {
+    if (*counts == 0)
+        return CPGD_OK;
+    if (work->series) {
         scan_bins(&self->bins, work->series, *counts, *nodes, values);
         return CPGD_OK;
     }
