@@ -227,6 +227,9 @@ static void summarise(job *self)
         note("%s: masked %zu missing pixel%s", self->frames.name, self->masked,
              plural(self->masked));
     note_defects(self, self->saturated, "saturated");
+    if (self->saturated > 0)
+        note("%s: a source that saturates more than a few pixels may come out as several",
+             self->frames.name);
     note_defects(self, self->hot, "hot or dead");
     note_noise(self);
     if (self->sharp_backgrounds > 0)

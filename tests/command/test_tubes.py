@@ -13,7 +13,11 @@ SKIPPED = 77
 
 class Tubes(Case):
     def test_atoms_lie_on_true_molecules(self):
-        words = ["deconvolve", "--sigma=1.1", "--lambda=15", "--background=140", "--frames=50-51"]
+        camera = ["--loss=poisson", "--offset=100", "--gain=3.2"]
+        for words in ["--lambda=15", "--background=140"], [], camera:
+            self.check(["deconvolve", "--sigma=1.1", "--frames=50-51", *words])
+
+    def check(self, words):
         atoms = records(self.call(*words, DATA / "tubes.tif")[0])
         truth = records((DATA / "tubes_truth.csv").read_text())
         for frame in 50, 51:

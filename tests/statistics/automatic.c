@@ -20,6 +20,23 @@ static void pure_noise_gives_atoms_at_the_stated_rate(void **state)
     }
 }
 
+static void skewed_noise_does_not_raise_the_rate(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    scene s = spots(2, 32, 1, false);
+    assert_ok(cpgd_add_offsets(s.solver, 1, NULL));
+    size_t alarms = 0;
+    for (int trial = 0; trial < 60; trial++) {
+        for (size_t k = 0; k < s.features; k++) /* a gamma law of shape 2 */
+            s.data[k] = -log(uniform(&seed, 0, 1)) - log(uniform(&seed, 0, 1));
+        use_data(&s);
+        alarms += solve(&s) > 0;
+    }
+    assert_in_range(alarms, 0, 4);
+    scene_free(&s);
+}
+
 enum { SOURCES = 30, TRIALS = 20 };
 
 /* The root mean square of all errors of position, and of mass, over their standard errors. */
@@ -158,6 +175,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pure_noise_gives_atoms_at_the_stated_rate),
+        cmocka_unit_test(skewed_noise_does_not_raise_the_rate),
         cmocka_unit_test(separate_sources_reach_the_bound_and_errors_cover),
         cmocka_unit_test(a_strong_line_and_the_scale_of_error_bars_change_nothing),
         cmocka_unit_test(noise_free_data_come_back_exactly),

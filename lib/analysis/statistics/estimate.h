@@ -92,7 +92,7 @@ static inline bool stopped_short(cpgd_outcome outcome)
 }
 
 /* Writes the answer, from a linear model with precisions. */
-cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *estimate);
+cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self);
 
 /* The least noise that lambda and the tests assume, given the residuals of the zero measure. Below
  * it, J' is lost in rounding. */

@@ -1,6 +1,7 @@
 #include "analysis/statistics/field.h"
 
 #include "problem/interaction.h"
+#include "problem/operator.h"
 #include "problem/resolution.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
@@ -77,6 +78,18 @@ static double low_deviation(size_t count, double *deviations)
     return count ? MAX(deviations[count / (int)10], deviations[count / 2] / 4) : 0;
 }
 
+/* The sum of phi cubed over the cube of its norm, at one atom. */
+static cpgd_status measure_skewness(worker *w, const measure *nu, field *out)
+{
+    const size_t n = w->problem->features;
+    SCRATCH(&w->scratch, double, phi, n);
+    TRY(cpgd__forward(w, 1, nu->points, &(double){1}, phi));
+    const double norm = sqrt(DENSE->dot(n, phi, phi));
+    for (size_t k = 0; k < n && norm > 0; k++)
+        out->skewness += phi[k] / norm * (phi[k] / norm) * (phi[k] / norm);
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
 {
     const problem *p = w->problem;
@@ -104,6 +117,7 @@ cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
         for (size_t j = a + 2; j-- > 0;)
             out->volumes[j] = (closed ? 0 : out->volumes[j]) + (j ? span * out->volumes[j - 1] : 0);
     }
+    TRY(nu->count && is_local(p) ? measure_skewness(w, nu, out) : CPGD_OK);
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
 }

@@ -8,6 +8,7 @@
 /* Under unit noise, J' - lambda is a smooth random field. */
 typedef struct field {
     double typical, largest; /* of its standard deviation over the domain */
+    double skewness;         /* for noise of unit skewness, roughly */
     /* The intrinsic volumes of the domain, in the field's own correlation lengths. */
     double volumes[MOST_CHART_AXES + 1];
 } field;

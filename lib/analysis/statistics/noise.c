@@ -78,6 +78,19 @@ static void fit_variance(size_t count, const double *squares, double *fits, doub
     out->noise = out->slope > 0 ? sqrt(base) : out->noise;
 }
 
+/* A third moment within three standard errors of none counts as none. */
+
+static double clear_skewness(size_t features, const double *g, const double *squares,
+                             const residuals *left)
+{
+    double sum = 0;
+    for (size_t k = 0; k < features; k++) {
+        const double square = MIN(squares[k] / (left->noise * left->noise), 25);
+        sum -= copysign(square * sqrt(square), g[k]);
+    }
+    return fabs(sum) > 3 * sqrt(6 * left->observations) ? sum / left->observations : 0;
+}
+
 /* g^2 / h overstates a count that lies well below its mean. Where no term of R is negative, twice
  * a term bounds the deviance, which does not. */
 static cpgd_status bound_by_deviance(worker *w, const double *f, double *squares)
@@ -99,6 +112,7 @@ cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
     const arena_mark mark = mark_of(&w->scratch);
     SCRATCH(&w->scratch, double, h, p->features);
     SCRATCH(&w->scratch, double, squares, p->features);
+    SCRATCH(&w->scratch, double, used, p->features);
     SCRATCH(&w->scratch, double, fits, p->features);
     bool diagonal;
     TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
@@ -110,18 +124,19 @@ cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
     for (size_t k = 0; k < p->features; k++) {
         size += h[k] * nu->f[k] * nu->f[k];
         fits[count] = nu->f[k];
-        squares[count] = squares[k];
+        used[count] = squares[k];
         count += h[k] > 0 || nu->g[k] != 0;
     }
     const double n = (double)count;
     const double unknowns = (double)(nu->count * (p->dimension + 1) + term_count(p));
-    *out =
-        (residuals){n, MAX(n - unknowns, 0), sqrt(DENSE->sum(count, squares)), .noise = INFINITY};
+    *out = (residuals){n, MAX(n - unknowns, 0), sqrt(DENSE->sum(count, used)), .noise = INFINITY};
     out->rounding = 1e3 * DBL_EPSILON * sqrt(size / MAX(n, 1));
     if (out->freedom > 0 && is_local(p))
-        fit_variance(count, squares, fits, h, out);
+        fit_variance(count, used, fits, h, out);
     else if (out->freedom > 0) /* a global phi spreads an outlier over all of J', as noise */
         out->noise = out->norm / sqrt(out->freedom);
+    if (is_local(p) && out->slope == 0 && out->noise > 0)
+        out->skewness = clear_skewness(p->features, nu->g, squares, out);
     cpgd__release(&w->scratch, mark);
     return CPGD_OK;
 }

@@ -18,7 +18,8 @@ typedef struct residuals {
     double rounding; /* the noise that the rounding of the fit would explain */
     double noise;    /* robust to outliers if phi is local; INFINITY without freedom */
     double slope, knee;
-    double excess; /* the sum of max(0, f - knee) */
+    double skewness; /* of data less fit, if that is clear and there is no slope */
+    double excess;   /* the sum of max(0, f - knee) */
 } residuals;
 
 cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out);

@@ -136,9 +136,10 @@ static cpgd_status unseparated(worker *w, const refit *s, neighbours *out)
         TRY(distance_of(w, s, n, work, out->distances + out->count));
         if (out->distances[out->count] > 2) /* aliases overlap too, but have no centre */
             continue;
+        COPY(out->pairs + 2 * out->count, pair, 2);
         TRY(inverse ? CPGD_OK : cpgd__invert(w, s, &inverse));
         if (fmin(separation(s, n, work), necessity(s, inverse, light, work)) < s->crowded_threshold)
-            COPY(out->pairs + 2 * out->count++, pair, 2);
+            out->count++;
     }
     return CPGD_OK;
 }

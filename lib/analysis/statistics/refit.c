@@ -61,12 +61,16 @@ cpgd_status cpgd__refit_start(cpgd_solver *solver, refit *s)
     return status;
 }
 
+/* Skewed noise, as of low counts, lengthens the field's tail: the term of Cornish and Fisher. */
 static void set_threshold(refit *s, const field *variation)
 {
+    if (!variation)
+        return;
     const bool known = s->left.noise == s->settings->most_noise;
-    if (variation)
-        s->threshold =
-            cpgd__height(variation, s->settings->false_alarms, known ? INFINITY : s->left.freedom);
+    const double t =
+        cpgd__height(variation, s->settings->false_alarms, known ? INFINITY : s->left.freedom);
+    const double skewness = MIN(s->left.skewness * variation->skewness, 1);
+    s->threshold = skewness > 0 ? t + skewness * (t * t - 1) / 6 : t;
 }
 
 /* Merges if anything should, and otherwise steps. */
