@@ -1,0 +1,149 @@
+/* The ready-made problems, from their data to their answers, survive every fault. */
+#include "faults/spies.h"
+
+enum { SAMPLES = 24 };
+
+static double x[SAMPLES], y[SAMPLES], ones[SAMPLES], out[SAMPLES * CPGD_LINE_COLUMNS];
+
+static void solve(void)
+{
+    if (watched)
+        assert_ok(cpgd_set_progress(watched, spy_progress, NULL));
+    ATTEMPT_LOOP(cpgd_solve(watched, &ending));
+}
+
+static answer mixture(const void *setting)
+{
+    (void)setting;
+    cpgd_mixture *gaussian, *poisson, *binomial;
+    const double places[] = {2, 20}, trials[] = {9, 9, 9}, counts[] = {1, 2, 7};
+    double likelihood;
+    ATTEMPT(cpgd_mixture_poisson(3, counts, NULL, &poisson));
+    ATTEMPT(cpgd_mixture_binomial(3, counts, trials, counts, &binomial));
+    ATTEMPT(cpgd_mixture_gaussian(SAMPLES, y, ones, NULL, &gaussian));
+    ATTEMPT(cpgd_mixture_log_likelihood(poisson, 2, places, ones, &likelihood));
+    ATTEMPT(cpgd_mixture_posterior(gaussian, 2, places, ones, out, out + SAMPLES));
+    ATTEMPT(cpgd_mixture_solver(gaussian, &watched));
+    cpgd_mixture_free(gaussian);
+    cpgd_mixture_free(poisson);
+    cpgd_mixture_free(binomial);
+    solve();
+    return (answer){finish(), likelihood + *out};
+}
+
+static answer spectrum(const void *setting)
+{
+    (void)setting;
+    cpgd_spectrum *series;
+    cpgd_estimate *estimate;
+    ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
+    ATTEMPT(cpgd_estimate_new(&estimate));
+    ATTEMPT(cpgd_spectrum_solver(series, 1, 1, &watched));
+    assert_ok(cpgd_set_progress(watched, spy_progress, NULL));
+    ATTEMPT_LOOP(cpgd_spectrum_estimate(series, estimate, watched, &ending));
+    ATTEMPT(cpgd_spectrum_variation(series, watched, 4, out));
+    ATTEMPT(cpgd_spectrum_coefficients(series, watched, estimate, SAMPLES, out));
+    ATTEMPT(cpgd_spectrum_fit(series, watched, NULL, SAMPLES, out));
+    ATTEMPT(cpgd_spectrum_lines(series, watched, estimate, SAMPLES, out));
+    cpgd_estimate_free(estimate);
+    cpgd_spectrum_free(series);
+    finish();
+    return (answer){0, out[CPGD_LINE_FREQUENCY]};
+}
+
+static answer network(const void *setting)
+{
+    (void)setting;
+    cpgd_learner *learner;
+    cpgd_predictor *predictor;
+    double bend[SAMPLES];
+    for (size_t k = 0; k < SAMPLES; k++)
+        bend[k] = fabs(x[k] - 12) + y[k] / 8;
+    ATTEMPT(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, SAMPLES, 1, x, bend, &learner));
+    assert_ok(cpgd_set_step_limit(cpgd_learner_solver(learner), 2));
+    ATTEMPT(cpgd_learner_choose_lambda(learner, &ending));
+    ATTEMPT(cpgd_learner_predictor(learner, &predictor));
+    ATTEMPT(cpgd_predict(predictor, SAMPLES, x, out));
+    cpgd_predictor_free(predictor);
+    cpgd_learner_free(learner);
+    return (answer){0, *out};
+}
+
+static answer function(const void *setting)
+{
+    (void)setting;
+    cpgd_manifold *circle;
+    void *user = ticket();
+    double least = 0;
+    ATTEMPT(cpgd_manifold_torus(1, &circle));
+    ATTEMPT(cpgd_solver_function(circle, &ripples, user, &watched));
+    cpgd_manifold_free(circle);
+    solve();
+    ATTEMPT(cpgd_get_minimum(watched, out, &least));
+    return (answer){finish(), least};
+}
+
+/* What no other story calls. */
+static answer parts(const void *setting)
+{
+    (void)setting;
+    cpgd_manifold *sphere, *band, *both;
+    cpgd_model *fibre, *waves;
+    cpgd_loss *loss;
+    ATTEMPT(cpgd_manifold_sphere(2, &sphere));
+    ATTEMPT(cpgd_manifold_sinusoid(0, 1, &band));
+    ATTEMPT(cpgd_manifold_product(sphere, band, &both));
+    ATTEMPT(cpgd_check_manifold(both));
+    ATTEMPT(cpgd_model_fibre(4, ones, x, 2, 1, &fibre));
+    ATTEMPT(cpgd_model_complex_sinusoid(SAMPLES, x, 0, 1, &waves));
+    ATTEMPT(cpgd_model_forward(waves, 2, ones, ones, out));
+    ATTEMPT(cpgd_loss_logistic(SAMPLES, ones, &loss));
+    cpgd_model *blur;
+    double image[SAMPLES];
+    size_t saturated, hot;
+    memcpy(image, x, sizeof image);
+    ATTEMPT(cpgd_model_gaussian(2, (size_t[]){4, 6}, ones, &blur));
+    ATTEMPT(cpgd_mask_defects(blur, 2, (size_t[]){4, 6}, NAN, image, &saturated, &hot));
+    ATTEMPT(cpgd_read_variance(2, (size_t[]){4, 6}, image, out + 1));
+    cpgd_model_free(blur);
+    cpgd_manifold_free(sphere);
+    cpgd_manifold_free(band);
+    cpgd_manifold_free(both);
+    cpgd_model_free(fibre);
+    cpgd_model_free(waves);
+    cpgd_loss_free(loss);
+    return (answer){0, *out};
+}
+
+typedef struct job {
+    story *tell;
+    size_t most;
+} job;
+
+static void run(void **state)
+{
+    const job *j = *state;
+    survive(j->tell, NULL, j->most);
+}
+
+#define JOB(tell, most)                                                                            \
+    {                                                                                              \
+#tell, run, .initial_state = &(job)                                                        \
+        {                                                                                          \
+            tell, most                                                                             \
+        }                                                                                          \
+    }
+
+int main(int argc, char **argv)
+{
+    uint64_t seed = 1;
+    for (size_t k = 0; k < SAMPLES; k++) {
+        x[k] = (double)k + uniform(&seed, 0, 0.5);
+        y[k] = 3 * cos(1.3 * x[k]) + 0.2 * normal(&seed);
+        ones[k] = 1;
+    }
+    const struct CMUnitTest tests[] = {JOB(parts, 99), JOB(function, 99), JOB(mixture, 99),
+                                       JOB(spectrum, 40), JOB(network, 20)};
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
