@@ -176,6 +176,37 @@ static void count_mixtures_are_optimal(void **state)
     }
 }
 
+/* Thousands of distinct rows, with none and with all of their trials successes among them. */
+static void many_counts_start_near_their_optimum(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        uint64_t random = seed;
+        for (size_t k = 0; k < MOST; k++) {
+            const double n = k % 100 ? floor(uniform(&random, 500, 700)) : (double)(1 + k % 3);
+            const double p = k % 16 < 2 ? (double)(k % 2) : 0.3 + 0.1 * (double)(k % 3);
+            const double hits = round(n * p + sqrt(n * p * (1 - p) + 1) * normal(&random));
+            own.scales[k] = n;
+            own.values[k] =
+                seed ? round(1e5 * p + sqrt(1e5 * p) * normal(&random)) : fmax(0, fmin(hits, n));
+        }
+        cpgd_mixture *mixture;
+        cpgd_solver *solver;
+        cpgd_outcome outcome;
+        double before, after;
+        assert_ok(seed ? cpgd_mixture_poisson(MOST, own.values, NULL, &mixture)
+                       : cpgd_mixture_binomial(MOST, own.values, own.scales, NULL, &mixture));
+        assert_ok(cpgd_mixture_solver(mixture, &solver));
+        assert_ok(cpgd_objective(solver, &before));
+        assert_ok(cpgd_solve(solver, &outcome));
+        assert_ok(cpgd_objective(solver, &after));
+        assert_int_equal(outcome, CPGD_OPTIMAL);
+        assert_near(before, after, 1e-5);
+        cpgd_solver_free(solver);
+        cpgd_mixture_free(mixture);
+    }
+}
+
 static void equal_samples_give_one_atom(void **state)
 {
     (void)state;
@@ -262,6 +293,7 @@ int main(void)
         cmocka_unit_test(errors_may_differ_widely),
         cmocka_unit_test(units_and_outliers_do_not_matter),
         cmocka_unit_test(count_mixtures_are_optimal),
+        cmocka_unit_test(many_counts_start_near_their_optimum),
         cmocka_unit_test(equal_samples_give_one_atom),
         cmocka_unit_test(any_prior_has_a_likelihood),
         cmocka_unit_test(published_data_reach_their_likelihoods),

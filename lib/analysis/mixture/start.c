@@ -82,39 +82,80 @@ static cpgd_status hand_over(const cpgd_solver *from, cpgd_solver *to)
     return status;
 }
 
-/* The caller frees `coarse` and `rough`. Any outcome will do, since this is only a start. */
-static cpgd_status start(const cpgd_mixture *mixture, mixture_problem *coarse, cpgd_solver **rough,
-                         cpgd_solver *solver)
+/* In the coordinate of the points, counts have nearly Gaussian likelihoods. */
+static cpgd_status bin_counts(family kind, const mixture_problem *full, binning *out)
 {
+    observation *alike;
+    TRY(ALLOCATE(alike, full->count));
+    for (size_t k = 0; k < full->count; k++)
+        alike[k] = (observation){.peak = full->features[k].peak,
+                                 .scale = cpgd__family_width(kind, full->features + k)};
+    const cpgd_status status = cpgd__bin(full->count, alike, out);
+    free(alike);
+    return status;
+}
+
+/* The kernels take any count from 1 up, but no fraction below that. */
+static double allowed(double count)
+{
+    return count < 1 ? round(count) : count;
+}
+
+/* The counts whose likelihood has the peak and the width of a Gaussian sample. */
+static void to_counts(family kind, observation *sample)
+{
+    const double location = cpgd__family_location(kind, sample->peak);
+    const double trials = kind == BINOMIAL ? fmax(1, pow(2 * sample->scale, -2)) : 1;
+    sample->value = allowed(trials * location);
+    sample->scale = kind == BINOMIAL ? sample->value + allowed(trials * (1 - location)) : 1;
+    sample->peak = cpgd__family_point(kind, sample->value / sample->scale);
+}
+
+typedef struct rehearsal {
+    binning bins; /* of counts; a Gaussian model has its own */
+    mixture_problem problem;
+    cpgd_solver *solver;
+} rehearsal;
+
+/* The caller frees `rough`. Any outcome will do, since this is only a start. */
+static cpgd_status start(const cpgd_mixture *mixture, rehearsal *rough, cpgd_solver *solver)
+{
+    const family kind = mixture->kind;
     const mixture_problem *full = &mixture->problem;
-    const binning *all = cpgd__mixture_bins(full->model);
+    if (kind != GAUSSIAN)
+        TRY(bin_counts(kind, full, &rough->bins));
+    const binning *all = kind == GAUSSIAN ? cpgd__mixture_bins(full->model) : &rough->bins;
     if (!all->count)
         return cover(mixture, full, solver);
+    mixture_problem *coarse = &rough->problem;
     coarse->count = 2 * all->count;
     TRY(ALLOCATE(coarse->samples, coarse->count));
     for (size_t b = 0; b < all->count; b++)
         summarise(all, all->bins + b, full->features, coarse->samples + 2 * b);
+    for (size_t k = 0; k < coarse->count && kind != GAUSSIAN; k++)
+        to_counts(kind, coarse->samples + k);
     TRY(cpgd__mixture_sort(coarse));
-    TRY(cpgd__mixture_pose(GAUSSIAN, coarse));
-    TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, rough));
-    TRY(cover(mixture, coarse, *rough));
-    TRY(cpgd_set_step_limit(*rough, COARSE_STEPS));
+    TRY(cpgd__mixture_pose(kind, coarse));
+    TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, &rough->solver));
+    TRY(cover(mixture, coarse, rough->solver));
+    TRY(cpgd_set_step_limit(rough->solver, COARSE_STEPS));
     cpgd_outcome outcome;
-    TRY(cpgd_solve(*rough, &outcome));
-    return hand_over(*rough, solver);
+    TRY(cpgd_solve(rough->solver, &outcome));
+    return hand_over(rough->solver, solver);
 }
 
 cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out)
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(mixture);
-    cpgd_solver *solver, *rough = NULL;
-    mixture_problem coarse = {0};
+    cpgd_solver *solver;
+    rehearsal rough = {0};
     TRY(cpgd_solver_new(mixture->manifold, mixture->problem.model, mixture->problem.loss, 1,
                         &solver));
-    const cpgd_status status = start(mixture, &coarse, &rough, solver);
-    cpgd_solver_free(rough);
-    cpgd__mixture_problem_free(&coarse);
+    const cpgd_status status = start(mixture, &rough, solver);
+    cpgd_solver_free(rough.solver);
+    cpgd__mixture_problem_free(&rough.problem);
+    cpgd__binning_free(&rough.bins);
     if (status == CPGD_OK)
         *out = solver;
     else

@@ -109,8 +109,8 @@ void cpgd__binning_free(binning *self)
 void cpgd__bin_series(const binning *self, const double *g, double *series)
 {
     ZERO(series, self->count * HERMITE_TERMS);
-    for (const bin *own = self->bins; own < self->bins + self->count;
-         own++, series += HERMITE_TERMS)
+    for (size_t b = 0; b < self->count; b++, series += HERMITE_TERMS) {
+        const bin *own = self->bins + b;
         for (size_t done = 0; done < own->count; done += BLOCK) {
             const size_t first = own->first + done, length = MIN(BLOCK, own->count - done);
             double weights[BLOCK];
@@ -121,4 +121,5 @@ void cpgd__bin_series(const binning *self, const double *g, double *series)
             LIKELIHOOD_KERNELS->expand(length, weights, self->offsets + first,
                                        self->excesses + first, series);
         }
+    }
 }
