@@ -84,10 +84,11 @@ CPGD_API cpgd_status cpgd_step_frank_wolfe(cpgd_solver *solver);
  * to `iterations` quasi-Newton steps; 20 is usual. Atoms that die go, and atoms that meet merge. */
 CPGD_API cpgd_status cpgd_step_sliding(cpgd_solver *solver, size_t iterations);
 
-/* Moves any discrete solution to the bottom of its own basin by up to `steps` adaptive conic steps,
- * merging atoms that meet and adding none. The outcome is CPGD_STATIONARY once J' and its slope
- * over a resolution are within the tolerance of lambda, in the mean over the mass; otherwise
- * CPGD_STALLED or CPGD_BUDGET_SPENT. Only cpgd_gap tells whether the result is optimal. */
+/* Moves any discrete solution to the bottom of its own basin by up to `steps` steps, merging
+ * atoms that meet and adding none. They are adaptive conic steps, in turn with Newton or
+ * quasi-Newton steps once the atoms have stopped merging. The outcome is CPGD_STATIONARY once J'
+ * and its slope over a resolution are within the tolerance of lambda, in the mean over the mass;
+ * otherwise CPGD_STALLED or CPGD_BUDGET_SPENT. Only cpgd_gap tells whether it is optimal. */
 CPGD_API cpgd_status cpgd_fine_tune(cpgd_solver *solver, size_t steps, cpgd_outcome *outcome);
 
 #endif

@@ -1,10 +1,12 @@
-/* The automatic solver's self-scaled conic steps for a host's own loop, and fine tuning by them. */
+/* The automatic solver's self-scaled conic steps for a host's own loop, and fine tuning. */
 #include "problem/resolution.h"
 #include "search/gap.h"
 #include "step/merge.h"
+#include "step/newton.h"
+#include "step/quasi_newton.h"
 #include "step/scaled.h"
 
-enum { STEPS_AT_ONCE = 64, MOST_IDLE_TURNS = 4 };
+enum { STEPS_AT_ONCE = 64, NEWTON_STEPS_AT_ONCE = 32, MOST_IDLE_TURNS = 4 };
 
 /* Takes some of the steps that are left. */
 static cpgd_status take_turn(cpgd_solver *solver, size_t *left)
@@ -57,12 +59,33 @@ static cpgd_status unrest(worker *w, const measure *nu, double scale, double *ou
     return CPGD_OK;
 }
 
+/* Conic steps crawl where atoms are closer than a resolution, and steps with curvature do not. */
+static cpgd_status take_curved_turn(cpgd_solver *solver, size_t *left)
+{
+    worker *w = caller(solver);
+    measure *nu = &solver->current;
+    const double target = 0.5 * solver->tolerance * solver->scale;
+    if (!cpgd__newton_fits(w->problem, nu->count)) {
+        quasi_newton run = {.steps = (int)MIN(*left, 4 * STEPS_AT_ONCE), .target = target};
+        *left -= (size_t)run.steps;
+        return cpgd__quasi_newton(w, nu, &solver->trial, &run);
+    }
+    newton_step step = {.target = target, .accuracy = 1e-5, .moved = true};
+    for (int k = 0; k < NEWTON_STEPS_AT_ONCE && *left && step.moved; k++, --*left) {
+        TRY(cpgd__newton(w, nu, &solver->trial, &step));
+        cpgd__measure_filter(w->problem, nu, NULL);
+        TRY(cpgd__merge_met(w, nu, &solver->trial));
+    }
+    return CPGD_OK;
+}
+
 static cpgd_status fine_tune(cpgd_solver *solver, size_t steps, cpgd_outcome *outcome)
 {
     worker *w = caller(solver);
     measure *nu = &solver->current;
     TRY(cpgd__refresh(w, nu));
     TRY(cpgd__prepare_search(solver));
+    bool curved = false;
     for (int idle = 0;;) {
         double left;
         TRY(unrest(w, nu, solver->scale, &left));
@@ -73,13 +96,16 @@ static cpgd_status fine_tune(cpgd_solver *solver, size_t steps, cpgd_outcome *ou
             return CPGD_OK;
         }
         const double before = nu->objective;
-        TRY(take_turn(solver, &steps));
+        const size_t particles = nu->count;
+        TRY(curved ? take_curved_turn(solver, &steps) : take_turn(solver, &steps));
         for (size_t count = SIZE_MAX; nu->count < count;) { /* each call joins only pairs */
             count = nu->count;
             TRY(cpgd__merge_met(w, nu, &solver->trial));
         }
         TRY(cpgd__refresh(w, nu));
         idle = nu->objective < before ? 0 : idle + 1;
+        /* A cloud that is still thinning out would make Newton's matrix large and singular. */
+        curved = !curved && 10 * nu->count >= 9 * particles;
     }
 }
 

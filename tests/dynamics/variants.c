@@ -279,6 +279,52 @@ static void fine_tuning_returns_to_an_optimum_on_a_wall(void **state)
     assert_true(leaning[0] && leaning[1] && leaning[2]);
 }
 
+static int bell(void *user, size_t axis, size_t count, const double *offsets, double *values,
+                double *slopes)
+{
+    (void)user, (void)axis;
+    for (size_t j = 0; j < count; j++) {
+        values[j] = exp(-offsets[j] * offsets[j] / 8);
+        slopes[j] = -offsets[j] / 4 * values[j];
+    }
+    return 0;
+}
+
+/* Conic steps alone take thousands here. A profile that declares a kink gets no Newton steps. */
+static void fine_tuning_is_quick_on_close_atoms(void **state)
+{
+    (void)state;
+    enum { SAMPLES = 32 };
+    const double truth[] = {14.6, 17.1, 19.4}, masses[] = {900, 600, 1100}, start[] = {14, 17, 20};
+    double y[SAMPLES], found[3];
+    cpgd_manifold *line;
+    cpgd_model *blur;
+    cpgd_loss *loss;
+    cpgd_solver *solver;
+    cpgd_outcome outcome;
+    assert_ok(cpgd_manifold_box(1, (double[]){0}, (double[]){SAMPLES}, &line));
+    for (int kinked = 0; kinked < 2; kinked++) {
+        const cpgd_profile_ops ops = {sizeof ops, .evaluate = bell,
+                                      .flags = kinked ? CPGD_NONSMOOTH : 0};
+        assert_ok(cpgd_model_separable(&ops, NULL, 1, (size_t[]){SAMPLES}, NULL, NULL, &blur));
+        assert_ok(cpgd_model_forward(blur, 3, truth, masses, y));
+        assert_ok(cpgd_loss_squared(SAMPLES, y, &loss));
+        assert_ok(cpgd_solver_new(line, blur, loss, 0.1, &solver));
+        assert_ok(cpgd_set_tolerance(solver, 1e-4));
+        assert_ok(cpgd_set_particles(solver, 3, start, masses));
+        assert_ok(cpgd_fine_tune(solver, 400, &outcome));
+        assert_int_equal(outcome, CPGD_STATIONARY);
+        assert_int_equal(cpgd_count(solver, CPGD_COUNT_NEWTON_STEPS) == 0, kinked);
+        assert_ok(cpgd_get_particles(solver, 3, found, NULL));
+        for (size_t i = 0; i < 3; i++)
+            assert_near(found[i], truth[i], 0.02);
+        cpgd_solver_free(solver);
+        cpgd_model_free(blur);
+        cpgd_loss_free(loss);
+    }
+    cpgd_manifold_free(line);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +339,7 @@ int main(void)
         cmocka_unit_test(sliding_needs_one_round_for_each_spike),
         cmocka_unit_test(fine_tuning_finishes_other_methods),
         cmocka_unit_test(fine_tuning_returns_to_an_optimum_on_a_wall),
+        cmocka_unit_test(fine_tuning_is_quick_on_close_atoms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
