@@ -25,8 +25,8 @@ class Automatic(Case):
 
     def assert_sources(self, atoms, sources=SOURCES):
         self.assertEqual(len(atoms), len(sources))
-        for atom, source in zip(atoms, sources):
-            for name, value in zip(["x", "y", "mass"], source):
+        for atom, source in zip(atoms, sources, strict=True):
+            for name, value in zip(["x", "y", "mass"], source, strict=True):
                 self.assertAlmostEqual(atom[name], value, delta=4 * atom[name + "_error"])
             self.assertLess(atom["x_error"], 0.1)
 
@@ -44,6 +44,19 @@ class Automatic(Case):
             for i, row in enumerate(image(56, 56, SOURCES))
         ]
         self.assert_sources(self.solve(table(noisy(rows))))
+
+    def test_a_given_lambda_with_a_fitted_background(self):
+        atoms = self.solve(table(CLEAN), "--lambda=0.01")
+        self.assertEqual([list(atom) for atom in atoms], [["frame", "x", "y", "mass"]] * 3)
+        for atom, source in zip(atoms, SOURCES, strict=True):
+            self.assertTrue(source[2] - 1 < atom["mass"] < source[2] - 0.1)
+
+    def test_a_frame_does_not_depend_on_the_ones_before(self):
+        sloped = [[v + 40 * math.sin(j / 5) for j, v in enumerate(row)] for row in CLEAN]
+        stack = tiff([noisy(sloped), noisy(CLEAN)], "d")
+        atoms = [atom for atom in self.solve(stack, "--threads=1") if atom["frame"] == 2]
+        self.assert_sources(atoms)
+        self.assertEqual(atoms, self.solve(stack, "--frames=2"))
 
     def test_a_camera_with_pixels_below_its_offset(self):
         photons = noisy(CLEAN, lambda value: math.sqrt(value + 25))
@@ -68,7 +81,8 @@ class Automatic(Case):
             return [sum(math.cos(k * t) for k in range(-20, 21)) / length for t in turns]
 
         for profile, words in (gaussian, []), (dirichlet, ["--cutoff", 20]):
-            signal = [50 + 300 * a - 200 * b for a, b in zip(profile(99, 30.2), profile(99, 70.7))]
+            first, second = profile(99, 30.2), profile(99, 70.7)
+            signal = [50 + 300 * first[j] - 200 * second[j] for j in range(99)]
             atoms = self.solve(table(noisy([signal])), "--signed", *words)
             self.assertEqual(list(atoms[0]), ["x", "mass", "x_error", "mass_error"])
             self.assertEqual([round(atom["mass"], -2) for atom in atoms], [300, -200])
