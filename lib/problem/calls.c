@@ -13,10 +13,12 @@ cpgd_status cpgd__model_status(const worker *w, int code, const char *name)
 static cpgd_status make_workspace(worker *w)
 {
     const cpgd_model *model = w->problem->model;
-    w->workspace = model->user;
+    w->workspace = model->ops.workspace_new ? w : model->user; /* no workspace can be `w` */
     if (model->ops.workspace_new)
         TRY(cpgd__public(cpgd__model_status(w, model->ops.workspace_new(model->user, &w->workspace),
                                             "the model's workspace_new")));
+    if (w->workspace == w)
+        return FAIL(CPGD_ERROR_NUMERIC, "The model's workspace_new did not write its output.");
     w->has_workspace = true;
     w->length = model->ops.select ? 0 : model->features;
     return CPGD_OK;

@@ -56,7 +56,7 @@ void cpgd_solver_free(cpgd_solver *solver)
     if (!solver)
         return;
     solver->abandoned = true;
-    if (solver->busy)
+    if (solver->busy || solver->visits)
         return;
     solver->busy = true; /* against the parts' own `destroy` callbacks */
     cpgd__measure_free(&solver->current);

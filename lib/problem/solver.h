@@ -30,6 +30,7 @@ struct cpgd_solver {
     cpgd_certificate certificate;
 
     bool busy, reporting; /* inside a call, and inside its progress callback */
+    size_t visits;        /* under way on a path: they may use the solver, so it outlasts them */
     bool abandoned;       /* freed from a callback, which takes effect when the call ends */
 };
 

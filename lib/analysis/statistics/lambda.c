@@ -64,7 +64,9 @@ cpgd_status cpgd_solve_path(cpgd_solver *solver, size_t count, double ratio, cpg
     for (size_t i = 0; i < count && !stopped_short(*outcome); i++) {
         TRY(cpgd_set_lambda(solver, largest * pow(ratio, (double)i / (double)(count - 1))));
         TRY(cpgd_solve(solver, outcome));
+        solver->visits++;
         double cancelled = visit && visit(user, solver, i, *outcome);
+        solver->visits--;
         TRY(cpgd__count_votes(solver, &cancelled));
         if (cancelled > 0)
             *outcome = CPGD_CANCELLED;
