@@ -28,7 +28,7 @@ static const double *with_nan(const double *array)
 }
 
 #define POINTER(p) (is_due() ? NULL : (p))
-#define OUT(type) POINTER((type **)&made)
+#define OUT POINTER((void *)&made)
 #define COUNT(n) huge(n)                 /* may be 0 */
 #define SIZE(n) (is_due() ? 0 : huge(n)) /* may not */
 #define ROOM(n) (is_due() ? 0 : (n))     /* a capacity, or another size with no upper limit */
@@ -79,37 +79,32 @@ static void serial_loop(void *user, size_t count, void (*turn)(void *, size_t), 
 
 static void manifolds_and_losses(problem *p)
 {
-    MAKES(manifold, cpgd_manifold_torus(SIZE(2), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_torus_periods(SIZE(2), NUMBERS(ones), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_sphere(SIZE(2), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_axes(SIZE(2), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_box(SIZE(2), NUMBERS(ones), NUMBERS(twos), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_sinusoid(NUMBER(0), FINITE(1), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_product(POINTER(p->base), POINTER(p->base), OUT(cpgd_manifold)));
-    MAKES(manifold, cpgd_manifold_signed(POINTER(p->base), OUT(cpgd_manifold)));
-    MAKES(loss, cpgd_loss_squared(SIZE(3), NUMBERS(ones), OUT(cpgd_loss)));
-    MAKES(loss, cpgd_loss_weighted(POINTER(p->loss), NUMBERS(more), OUT(cpgd_loss)));
-    MAKES(loss,
-          cpgd_loss_poisson(SIZE(3), NUMBERS(ones), with_nan(ones), FINITE(1), OUT(cpgd_loss)));
-    MAKES(loss, cpgd_loss_logistic(SIZE(3), NUMBERS(ones), OUT(cpgd_loss)));
-    MAKES(loss, cpgd_loss_log_likelihood(SIZE(3), with_nan(ones), OUT(cpgd_loss)));
-    MAKES(pool, cpgd_pool_new(SIZE(1), OUT(cpgd_pool)));
-    MAKES(pool, cpgd_pool_custom(POINTER(serial_loop), NULL, SIZE(2), OUT(cpgd_pool)));
+    MAKES(manifold, cpgd_manifold_torus(SIZE(2), OUT));
+    MAKES(manifold, cpgd_manifold_torus_periods(SIZE(2), NUMBERS(ones), OUT));
+    MAKES(manifold, cpgd_manifold_sphere(SIZE(2), OUT));
+    MAKES(manifold, cpgd_manifold_axes(SIZE(2), OUT));
+    MAKES(manifold, cpgd_manifold_box(SIZE(2), NUMBERS(ones), NUMBERS(twos), OUT));
+    MAKES(manifold, cpgd_manifold_sinusoid(NUMBER(0), FINITE(1), OUT));
+    MAKES(manifold, cpgd_manifold_product(POINTER(p->base), POINTER(p->base), OUT));
+    MAKES(manifold, cpgd_manifold_signed(POINTER(p->base), OUT));
+    MAKES(loss, cpgd_loss_squared(SIZE(3), NUMBERS(ones), OUT));
+    MAKES(loss, cpgd_loss_weighted(POINTER(p->loss), NUMBERS(more), OUT));
+    MAKES(loss, cpgd_loss_poisson(SIZE(3), NUMBERS(ones), with_nan(ones), FINITE(1), OUT));
+    MAKES(loss, cpgd_loss_logistic(SIZE(3), NUMBERS(ones), OUT));
+    MAKES(loss, cpgd_loss_log_likelihood(SIZE(3), with_nan(ones), OUT));
+    MAKES(pool, cpgd_pool_new(SIZE(1), OUT));
+    MAKES(pool, cpgd_pool_custom(POINTER(serial_loop), NULL, SIZE(2), OUT));
 }
 
 static void models(problem *p)
 {
-    MAKES(model, cpgd_model_gaussian(SIZE(1), SHAPE(8), NUMBERS(ones), OUT(cpgd_model)));
+    MAKES(model, cpgd_model_gaussian(SIZE(1), SHAPE(8), NUMBERS(ones), OUT));
+    MAKES(model, cpgd_model_dirichlet(SIZE(1), SHAPE(8), POINTER((size_t[]){COUNT(2)}), OUT));
+    MAKES(model, cpgd_model_sinusoid(SIZE(6), NUMBERS(ramp), NUMBER(0), FINITE(1), OUT));
+    MAKES(model, cpgd_model_complex_sinusoid(SIZE(6), NUMBERS(ramp), NUMBER(0), FINITE(1), OUT));
     MAKES(model,
-          cpgd_model_dirichlet(SIZE(1), SHAPE(8), POINTER((size_t[]){COUNT(2)}), OUT(cpgd_model)));
-    MAKES(model,
-          cpgd_model_sinusoid(SIZE(6), NUMBERS(ramp), NUMBER(0), FINITE(1), OUT(cpgd_model)));
-    MAKES(model, cpgd_model_complex_sinusoid(SIZE(6), NUMBERS(ramp), NUMBER(0), FINITE(1),
-                                             OUT(cpgd_model)));
-    MAKES(model, cpgd_model_fibre(SIZE(2), NUMBERS(ones), NUMBERS(ramp), FINITE(2), FINITE(1),
-                                  OUT(cpgd_model)));
-    MAKES(model,
-          cpgd_model_network(KIND(CPGD_RELU), SIZE(3), SIZE(2), NUMBERS(ramp), OUT(cpgd_model)));
+          cpgd_model_fibre(SIZE(2), NUMBERS(ones), NUMBERS(ramp), FINITE(2), FINITE(1), OUT));
+    MAKES(model, cpgd_model_network(KIND(CPGD_RELU), SIZE(3), SIZE(2), NUMBERS(ramp), OUT));
     GUARDED(cpgd_model_forward(POINTER(p->model), COUNT(2), NUMBERS(p->points), NUMBERS(ones),
                                POINTER(out)));
 }
@@ -119,22 +114,20 @@ static void tables(problem *p)
 {
     (void)p;
     void *user = ticket();
-    MAKES(manifold,
-          cpgd_manifold_custom(POINTER(&plain_circle), user, SIZE(1), SIZE(2), OUT(cpgd_manifold)));
+    MAKES(manifold, cpgd_manifold_custom(POINTER(&plain_circle), user, SIZE(1), SIZE(2), OUT));
     user = ticket();
-    MAKES(loss, cpgd_loss_custom(POINTER(&plain_squares), user, SIZE(3), OUT(cpgd_loss)));
+    MAKES(loss, cpgd_loss_custom(POINTER(&plain_squares), user, SIZE(3), OUT));
     user = ticket();
-    MAKES(model, cpgd_model_custom(POINTER(&plain_bumps), user, SIZE(2), SIZE(3), OUT(cpgd_model)));
-    user = ticket();
-    MAKES(model, cpgd_model_separable(POINTER(&bell), user, SIZE(1), SHAPE(8), with_nan(twos), NULL,
-                                      OUT(cpgd_model)));
+    MAKES(model, cpgd_model_custom(POINTER(&plain_bumps), user, SIZE(2), SIZE(3), OUT));
     user = ticket();
     MAKES(model,
-          cpgd_model_zonal(POINTER(&lobe), user, SIZE(2), SIZE(3), NUMBERS(ramp), OUT(cpgd_model)));
+          cpgd_model_separable(POINTER(&bell), user, SIZE(1), SHAPE(8), with_nan(twos), NULL, OUT));
+    user = ticket();
+    MAKES(model, cpgd_model_zonal(POINTER(&lobe), user, SIZE(2), SIZE(3), NUMBERS(ramp), OUT));
     user = ticket();
     cpgd_manifold *circle;
     assert_ok(cpgd_manifold_torus(1, &circle));
-    GUARDED(cpgd_solver_function(POINTER(circle), POINTER(&ripples), user, OUT(cpgd_solver)));
+    GUARDED(cpgd_solver_function(POINTER(circle), POINTER(&ripples), user, OUT));
     cpgd_solver *solver = made;
     assert_ok(cpgd_solve(solver, &ending));
     GUARDED(cpgd_get_minimum(POINTER(solver), POINTER(out), POINTER(out + 1)));
@@ -145,7 +138,7 @@ static void tables(problem *p)
 static void settings(problem *p)
 {
     MAKES(solver, cpgd_solver_new(POINTER(p->manifold), POINTER(p->model), POINTER(p->loss),
-                                  FINITE(1), OUT(cpgd_solver)));
+                                  FINITE(1), OUT));
     GUARDED(cpgd_set_lambda(SOLVER, FINITE(1)));
     GUARDED(cpgd_set_loss(SOLVER, POINTER(p->loss)));
     GUARDED(cpgd_set_terms(SOLVER, COUNT(1), NULL, NULL, NUMBERS(data)));
@@ -230,7 +223,7 @@ static void statistics(problem *p)
     GUARDED(cpgd_largest_lambda(SOLVER, POINTER(out)));
     GUARDED(cpgd_lambda_for_noise(SOLVER, FINITE(1), FINITE(0.1), POINTER(out)));
     GUARDED(cpgd_solve_path(SOLVER, ROOM(2), FINITE(0.5), NULL, NULL, POINTER(&ending)));
-    GUARDED(cpgd_estimate_new(OUT(cpgd_estimate)));
+    GUARDED(cpgd_estimate_new(OUT));
     cpgd_estimate *e = made;
     GUARDED(cpgd_estimate_set_noise(POINTER(e), FINITE(0), LEVEL(1)));
     GUARDED(cpgd_estimate_set_false_alarms(POINTER(e), FINITE(0.1)));
@@ -265,10 +258,10 @@ static void ranks(problem *p)
     GUARDED(cpgd_set_ranks(SOLVER, COUNT(0), SIZE(1), POINTER(sum_of_one), NULL));
     GUARDED(cpgd_get_traffic(SOLVER, NULL, NULL));
     cpgd_mixture *part;
-    cpgd_solver *solver;
+    cpgd_solver *solver = NULL;
     assert_ok(cpgd_mixture_poisson(3, ramp, NULL, &part));
     MAKES(mixture, cpgd_mixture_join(POINTER(part), COUNT(0), SIZE(1), POINTER(sum_of_one), NULL,
-                                     OUT(cpgd_mixture), POINTER(&solver)));
+                                     OUT, POINTER(&solver)));
     cpgd_solver_free(solver);
     cpgd_mixture_free(part);
 }
@@ -276,13 +269,12 @@ static void ranks(problem *p)
 static void mixtures(problem *p)
 {
     (void)p;
-    MAKES(mixture, cpgd_mixture_poisson(SIZE(3), NUMBERS(ramp), with_nan(ones), OUT(cpgd_mixture)));
-    MAKES(mixture, cpgd_mixture_binomial(SIZE(3), NUMBERS(ramp), NUMBERS(twos), with_nan(ones),
-                                         OUT(cpgd_mixture)));
-    GUARDED(cpgd_mixture_gaussian(SIZE(3), NUMBERS(ramp), NUMBERS(ones), with_nan(ones),
-                                  OUT(cpgd_mixture)));
+    MAKES(mixture, cpgd_mixture_poisson(SIZE(3), NUMBERS(ramp), with_nan(ones), OUT));
+    MAKES(mixture,
+          cpgd_mixture_binomial(SIZE(3), NUMBERS(ramp), NUMBERS(twos), with_nan(ones), OUT));
+    GUARDED(cpgd_mixture_gaussian(SIZE(3), NUMBERS(ramp), NUMBERS(ones), with_nan(ones), OUT));
     cpgd_mixture *m = made;
-    MAKES(solver, cpgd_mixture_solver(POINTER(m), OUT(cpgd_solver)));
+    MAKES(solver, cpgd_mixture_solver(POINTER(m), OUT));
     MAKES(loss, cpgd_mixture_parts(POINTER(m), NULL, NULL, (cpgd_loss **)&made));
     GUARDED(cpgd_mixture_points(POINTER(m), COUNT(2), NUMBERS(ones), POINTER(out)));
     GUARDED(cpgd_mixture_locations(POINTER(m), COUNT(2), NUMBERS(out), POINTER(more)));
@@ -296,11 +288,11 @@ static void spectra(problem *p)
 {
     (void)p;
     GUARDED(cpgd_spectrum_new(SIZE(6), NUMBERS(ramp), NUMBERS(labels), with_nan(ones), NULL, NAN,
-                              NAN, OUT(cpgd_spectrum)));
+                              NAN, OUT));
     cpgd_spectrum *s = made;
     cpgd_estimate *e;
     assert_ok(cpgd_estimate_new(&e));
-    GUARDED(cpgd_spectrum_solver(POINTER(s), COUNT(0), FINITE(0.1), OUT(cpgd_solver)));
+    GUARDED(cpgd_spectrum_solver(POINTER(s), COUNT(0), FINITE(0.1), OUT));
     cpgd_solver *solver = made;
     GUARDED(cpgd_spectrum_estimate(POINTER(s), POINTER(e), POINTER(solver), POINTER(&ending)));
     assert_ok(cpgd_set_particles(solver, 1, (double[]){0.25, 1}, ones));
@@ -318,16 +310,16 @@ static void networks(problem *p)
     (void)p;
     GUARDED(cpgd_predictor_new(KIND(CPGD_RELU), KIND(CPGD_REGRESSION), SIZE(1), NUMBERS(ones),
                                NUMBERS(ones), NUMBERS(ones), COUNT(2), NUMBERS(ramp), NUMBERS(ones),
-                               OUT(cpgd_predictor)));
+                               OUT));
     cpgd_predictor *predictor = made;
     GUARDED(cpgd_predictor_get(POINTER(predictor), out, NULL, NULL, NULL, NULL));
     GUARDED(cpgd_predict(POINTER(predictor), COUNT(3), POINTER(ramp), POINTER(out)));
     cpgd_predictor_free(predictor);
     GUARDED(cpgd_learner_new(KIND(CPGD_RELU), KIND(CPGD_REGRESSION), SIZE(6), SIZE(1),
-                             NUMBERS(ramp), NUMBERS(labels), OUT(cpgd_learner)));
+                             NUMBERS(ramp), NUMBERS(labels), OUT));
     cpgd_learner *learner = made;
     GUARDED(cpgd_learner_choose_lambda(POINTER(learner), POINTER(&ending)));
-    MAKES(predictor, cpgd_learner_predictor(POINTER(learner), OUT(cpgd_predictor)));
+    MAKES(predictor, cpgd_learner_predictor(POINTER(learner), OUT));
     cpgd_learner_free(learner);
 }
 

@@ -256,7 +256,9 @@ void attempt_end(cpgd_status status)
     const cpgd_status wanted = now.struck ? faults[now.fault].status : CPGD_OK;
     const bool refusal =
         now.fault == REJECT || (wanted == CPGD_ERROR_NUMERIC && (now.manner & PROBE));
-    expect(status == wanted || (refusal && status == CPGD_OK),
+    const bool blamed =
+        wanted == CPGD_ERROR_NUMERIC && (now.manner & CHECK) && status == CPGD_ERROR_CALLBACK;
+    expect(status == wanted || blamed || (refusal && status == CPGD_OK),
            status == CPGD_OK ? "The fault went unnoticed" : "The status is wrong");
     now.avoided |= now.struck && refusal && status == CPGD_OK && (now.manner & LOOP);
     if (now.struck && now.fault == FREE_SOLVER) {

@@ -26,15 +26,16 @@ extern cpgd_solver *watched;
 extern cpgd_outcome ending; /* for the story's calls to write to */
 
 /* Faults strike only inside these. A loop over cpgd_step keeps the steps that it has finished.
- * Each telling of a story takes one of its choices. A probe of the loss may take NaN for the edge
- * of its domain. */
+ * Each telling of a story takes one of its choices. A check may call a bad output the
+ * callback's fault, and a probe of the loss may take NaN for the edge of its domain. */
 #define ATTEMPT(call) CALL_AS(0, call)
 #define ATTEMPT_LOOP(call) CALL_AS(LOOP, call)
 #define CHOICE(call) CALL_AS(CHOSEN, call)
 #define CHOICE_LOOP(call) CALL_AS(CHOSEN | LOOP, call)
-#define CHOICE_PROBE(call) CALL_AS(CHOSEN | PROBE, call)
+#define CHOICE_CHECK(call) CALL_AS(CHOSEN | CHECK, call)
+#define CHOICE_PROBE(call) CALL_AS(CHOSEN | CHECK | PROBE, call)
 
-enum { CHOSEN = 1, LOOP = 2, PROBE = 4 };
+enum { CHOSEN = 1, LOOP = 2, CHECK = 4, PROBE = 8 };
 #define CALL_AS(manner, call)                                                                      \
     while (attempt_begin(manner, #call))                                                           \
     attempt_end(call)

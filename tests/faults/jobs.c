@@ -15,9 +15,9 @@ static void solve(void)
 static answer mixture(const void *setting)
 {
     (void)setting;
-    cpgd_mixture *gaussian, *poisson, *binomial;
+    cpgd_mixture *gaussian = NULL, *poisson = NULL, *binomial = NULL;
     const double places[] = {2, 20}, trials[] = {9, 9, 9}, counts[] = {1, 2, 7};
-    double likelihood;
+    double likelihood = 0;
     ATTEMPT(cpgd_mixture_poisson(3, counts, NULL, &poisson));
     ATTEMPT(cpgd_mixture_binomial(3, counts, trials, counts, &binomial));
     ATTEMPT(cpgd_mixture_gaussian(SAMPLES, y, ones, NULL, &gaussian));
@@ -34,8 +34,8 @@ static answer mixture(const void *setting)
 static answer spectrum(const void *setting)
 {
     (void)setting;
-    cpgd_spectrum *series;
-    cpgd_estimate *estimate;
+    cpgd_spectrum *series = NULL;
+    cpgd_estimate *estimate = NULL;
     ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
     ATTEMPT(cpgd_estimate_new(&estimate));
     ATTEMPT(cpgd_spectrum_solver(series, 1, 1, &watched));
@@ -54,8 +54,8 @@ static answer spectrum(const void *setting)
 static answer network(const void *setting)
 {
     (void)setting;
-    cpgd_learner *learner;
-    cpgd_predictor *predictor;
+    cpgd_learner *learner = NULL;
+    cpgd_predictor *predictor = NULL;
     double bend[SAMPLES];
     for (size_t k = 0; k < SAMPLES; k++)
         bend[k] = fabs(x[k] - 12) + y[k] / 8;
@@ -72,7 +72,7 @@ static answer network(const void *setting)
 static answer function(const void *setting)
 {
     (void)setting;
-    cpgd_manifold *circle;
+    cpgd_manifold *circle = NULL;
     void *user = ticket();
     double least = 0;
     ATTEMPT(cpgd_manifold_torus(1, &circle));
@@ -87,9 +87,9 @@ static answer function(const void *setting)
 static answer parts(const void *setting)
 {
     (void)setting;
-    cpgd_manifold *sphere, *band, *both;
-    cpgd_model *fibre, *waves;
-    cpgd_loss *loss;
+    cpgd_manifold *sphere = NULL, *band = NULL, *both = NULL;
+    cpgd_model *fibre = NULL, *waves = NULL;
+    cpgd_loss *loss = NULL;
     ATTEMPT(cpgd_manifold_sphere(2, &sphere));
     ATTEMPT(cpgd_manifold_sinusoid(0, 1, &band));
     ATTEMPT(cpgd_manifold_product(sphere, band, &both));
@@ -98,7 +98,7 @@ static answer parts(const void *setting)
     ATTEMPT(cpgd_model_complex_sinusoid(SAMPLES, x, 0, 1, &waves));
     ATTEMPT(cpgd_model_forward(waves, 2, ones, ones, out));
     ATTEMPT(cpgd_loss_logistic(SAMPLES, ones, &loss));
-    cpgd_model *blur;
+    cpgd_model *blur = NULL;
     double image[SAMPLES];
     size_t saturated, hot;
     memcpy(image, x, sizeof image);

@@ -106,8 +106,8 @@ static answer analysis(const void *which)
     CHOICE(cpgd_wfr_distance(p.manifold, 1, 9, 2, x, masses, 2, y, masses, out));
     CHOICE(cpgd_bounded_lipschitz_distance(p.manifold, CPGD_LIPSCHITZ_SUM, 1, 2, x, masses, 2, y,
                                            masses, out));
-    CHOICE(cpgd_check_manifold(p.manifold));
-    CHOICE(cpgd_check_model(p.manifold, p.model));
+    CHOICE_CHECK(cpgd_check_manifold(p.manifold));
+    CHOICE_CHECK(cpgd_check_model(p.manifold, p.model));
     CHOICE_PROBE(cpgd_check_loss(p.loss, data));
     problem_end(&p, 0);
     return (answer){objective, *out};
@@ -168,7 +168,7 @@ int main(int argc, char **argv)
         story *tell;
         size_t most[FLAVOURS]; /* 0 leaves a problem out */
     } plan[] = {{"construction", construction, {ALL, ALL, ALL, ALL, ALL, ALL, ALL, 0, 3}},
-                {"solution", solution, {ALL, ALL, ALL, 20, 10, ALL, ALL, 2, 3}},
+                {"solution", solution, {30, ALL, ALL, ALL, 10, ALL, ALL, 2, 3}},
                 {"cropping", cropping, {[TILED] = 1}},
                 {"steps", steps, {2, 3, 3}},
                 {"particles", particles, {2, 3, 3}},
