@@ -9,7 +9,8 @@ test_env = {'OPENBLAS_NUM_THREADS': '1'}
 # Each folder adds its cmocka programs here, as 'suite/name': sources.
 programs = {}
 foreach folder : ['base', 'simd', 'manifold', 'loss', 'model', 'sampled', 'solver', 'dynamics', 'network',
-                  'analysis', 'statistics', 'spectrum', 'talk', 'threads', 'mpi', 'command', 'consumer']
+                  'analysis', 'statistics', 'spectrum', 'talk', 'threads', 'mpi', 'faults', 'fuzz',
+                  'command', 'consumer']
   subdir(folder)
 endforeach
 

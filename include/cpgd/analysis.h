@@ -78,8 +78,8 @@ CPGD_API cpgd_status cpgd_bounded_lipschitz_distance(cpgd_manifold *manifold,
                                                      const double *other_masses, double *out);
 
 /* ---- Checks. Each tries the callbacks, the optional ones too, against finite differences and
- * against each other. A fault is CPGD_ERROR_CALLBACK, and cpgd_last_error says which callback is
- * wrong, where, and by how much. ---- */
+ * against each other. A fault is CPGD_ERROR_CALLBACK, or CPGD_ERROR_NUMERIC if an output is not
+ * finite, and cpgd_last_error says which callback is wrong, where, and by how much. ---- */
 
 CPGD_API cpgd_status cpgd_check_manifold(cpgd_manifold *manifold);
 

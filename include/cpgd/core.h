@@ -21,7 +21,8 @@
 #define CPGD_API CPGD_LINKAGE
 #endif
 
-/* A call that fails changes no measure, and a constructor that fails sets `*out` to NULL. */
+/* A call that fails changes no measure, except that one that loops over cpgd_step keeps the steps
+ * that it had finished. A constructor that fails sets `*out` to NULL. */
 typedef enum cpgd_status {
     CPGD_OK = 0,
     CPGD_ERROR_ARGUMENT = 1, /* an argument is invalid or past a stated limit */

@@ -114,6 +114,7 @@ cpgd_status cpgd_predict(const cpgd_predictor *predictor, size_t samples, const 
 {
     REQUIRE_POINTER(predictor);
     REQUIRE(!samples || (x && predictions), "`x` or `predictions` is NULL.");
+    TRY(cpgd__require_length(size_product(samples, predictor->inputs), "x"));
     const size_t padded = ACTIVATION_PADDING * divide_up(predictor->units, ACTIVATION_PADDING);
     double *room;
     TRY(ALLOCATE(room, predictor->inputs + 1 + 2 * padded));

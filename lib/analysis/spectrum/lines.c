@@ -141,6 +141,7 @@ cpgd_status cpgd_spectrum_variation(const cpgd_spectrum *spectrum, cpgd_solver *
 {
     TRY(cpgd__spectrum_check(spectrum, solver, NULL));
     REQUIRE(count >= 1, "`count` is 0.");
+    TRY(cpgd__require_length(count, "least"));
     REQUIRE_POINTER(least);
     double *times;
     TRY(ALLOCATE(times, spectrum->count + PADDING));

@@ -98,8 +98,10 @@ static cpgd_status bound_by_deviance(worker *w, const double *f, double *squares
     const cpgd_loss *loss = w->problem->loss;
     const size_t n = loss->features;
     SCRATCH(&w->scratch, double, values, 2 * n);
+    cpgd__mark_unwritten(n, values);
     TRY(cpgd__callback_status(loss->ops.pointwise(loss->user, 0, n, f, values, values + n, NULL),
                               "the loss's pointwise"));
+    TRY(cpgd__check_output(n, values, "the loss's value"));
     const bool bounded = DENSE->least(n, values) >= 0;
     for (size_t k = 0; k < n && bounded; k++)
         squares[k] = MIN(squares[k], 2 * values[k]);

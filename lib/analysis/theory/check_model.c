@@ -222,7 +222,7 @@ static cpgd_status check_model(cpgd_solver *solver, model_check *s)
 static cpgd_status check_with_solver(cpgd_manifold *manifold, cpgd_model *model, double *weights)
 {
     model_check s = {.model = {1, model->ops, model->user, model->coordinates, model->features,
-                               model->built_in}};
+                               .built_in = model->built_in}};
     cpgd_loss *squared = NULL, *loss = NULL;
     cpgd_solver *solver = NULL;
     for (size_t k = 0; k < model->features; k++)
