@@ -8,6 +8,9 @@
 /* From this many unknowns on, LAPACK factors a full matrix faster than the block kernels. */
 enum { LAPACK_UNKNOWNS = 600 };
 
+/* So few hubs are simply eliminated last, which spares the ordering their long lists. */
+enum { FEW_HUBS = 16 };
+
 void cpgd__matrix_reset(block_matrix *matrix, size_t nodes, size_t width)
 {
     matrix->nodes = nodes;
@@ -157,7 +160,7 @@ static cpgd_status find_pattern(arena *scratch, cholesky *self)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size_t pinned,
+cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size_t hubs,
                                 cholesky *out)
 {
     const size_t nodes = matrix->nodes, q = matrix->width, height = 4 * divide_up(q, 4);
@@ -175,8 +178,8 @@ cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size
     }
     const bool full = matrix->count >= nodes * nodes / 3;
     if (!full)
-        TRY(cpgd__minimum_degree(scratch, nodes - pinned, matrix->count, matrix->pairs,
-                                 out->order));
+        TRY(cpgd__minimum_degree(scratch, hubs > FEW_HUBS ? nodes : nodes - hubs, matrix->count,
+                                 matrix->pairs, out->order));
     else if (nodes * q >= LAPACK_UNKNOWNS)
         TAKE(scratch, out->dense, size_product(nodes * q, nodes * q));
     for (uint32_t turn = 0; turn < nodes; turn++)

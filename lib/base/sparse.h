@@ -48,8 +48,8 @@ typedef struct cholesky {
     double *work, *dense;
 } cholesky;
 
-/* Finds an order and the factor's pattern. The last `pinned` nodes are eliminated last. */
-cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size_t pinned,
+/* Finds an order and the factor's pattern. The last `hubs` nodes have many neighbours. */
+cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size_t hubs,
                                 cholesky *out);
 
 /* Says that a node's `diagonal` has changed. Only what depends on it is factored again. */

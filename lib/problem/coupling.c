@@ -152,7 +152,7 @@ cpgd_status cpgd__couple_terms(worker *w, const measure *nu, const local *at, co
     const problem *p = w->problem;
     /* A patch costs about as much as the adjoints of a few terms. */
     if (h && p->model->ops.patch && term_count(p) > 4)
-        TRY(by_patches(w, at, h, MIN(10 * tolerance, 1e-4), out));
+        TRY(by_patches(w, at, h, MIN(100 * tolerance, 1e-3), out));
     else
         TRY(by_adjoints(w, nu, at, h, out));
     return h ? cpgd__terms_hessian(w, h, at->count, out) : CPGD_OK;

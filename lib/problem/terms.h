@@ -11,6 +11,7 @@ typedef struct cell {
     uint32_t *features; /* [size] */
     uint32_t *columns;  /* [width], increasing */
     double *values;     /* [width][size] */
+    double *gram; /* [width][width]: values times their transpose; NULL unless that is small */
 } cell;
 
 typedef struct terms {
