@@ -1,7 +1,9 @@
 /* Reads a user's matrix of unpenalised terms into cells. */
 #include "problem/terms.h"
 
-enum { MOST_TERMS = 1 << 20, MOST_IN_A_ROW = 4096 };
+#include "simd/dense.h"
+
+enum { MOST_TERMS = 1 << 20, MOST_IN_A_ROW = 4096, WIDEST_GRAM = 32 };
 
 typedef struct rows {
     size_t count, columns;
@@ -80,12 +82,35 @@ static cpgd_status lay_out(const rows *b, terms *self)
         self->largest_cell = MAX(self->largest_cell, home->size);
     }
     TRY(ALLOCATE(self->columns, all_columns));
-    cell next = {0, 0, self->features, self->columns, self->values};
+    cell next = {0, 0, self->features, self->columns, self->values, NULL};
     for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
-        *at = (cell){at->size, at->width, next.features, next.columns, next.values};
+        *at = (cell){at->size, at->width, next.features, next.columns, next.values, NULL};
         next.features += at->size;
         next.columns += at->width;
         next.values += at->size * at->width;
+    }
+    return CPGD_OK;
+}
+
+static size_t gram_length(const cell *at)
+{
+    return at->width <= MIN(at->size, WIDEST_GRAM) ? at->width * at->width : 0;
+}
+
+/* Under a squared loss, every Newton step would compute these again. */
+static cpgd_status keep_grams(terms *self)
+{
+    size_t length = 0;
+    for (const cell *at = self->cells; at < self->cells + self->cell_count; at++)
+        length += gram_length(at);
+    TRY(ALLOCATE(self->grams, length));
+    double *next = self->grams;
+    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+        at->gram = gram_length(at) ? next : NULL;
+        for (size_t t = 0; at->gram && t < at->width; t++)
+            for (size_t s = 0; s < at->width; s++)
+                *next++ =
+                    DENSE->dot(at->size, at->values + t * at->size, at->values + s * at->size);
     }
     return CPGD_OK;
 }
@@ -107,7 +132,7 @@ static cpgd_status fill(arena *scratch, const rows *b, terms *self)
             home->values[t * home->size + self->place_of[k]] = b->values[row_start(b, k) + t];
         }
     }
-    return CPGD_OK;
+    return keep_grams(self);
 }
 
 cpgd_status cpgd__terms_new(arena *scratch, size_t features, size_t count, const size_t *starts,
@@ -134,5 +159,6 @@ void cpgd__terms_free(terms *self)
     free(self->features);
     free(self->columns);
     free(self->values);
+    free(self->grams);
     free(self);
 }

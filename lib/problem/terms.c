@@ -46,9 +46,10 @@ cpgd_status cpgd__terms_transpose(worker *w, const double *g, double *out)
     return TOTAL(w, CPGD_OK, {out, b->count});
 }
 
-/* The blocks of one cell's rows from `start` up to `end`, which lie in one node. */
+/* The blocks of one cell's rows from `start` up to `end`, which lie in one node. `weighted` is
+ * those rows times the curvature, or NULL if that is the constant `level`. */
 static void append_node(const cell *at, size_t start, size_t end, const double *weighted,
-                        size_t first, block_matrix *matrix)
+                        double level, size_t first, block_matrix *matrix)
 {
     const size_t q = matrix->width;
     double *block = NULL;
@@ -58,7 +59,9 @@ static void append_node(const cell *at, size_t start, size_t end, const double *
                                         first + at->columns[s] / q);
         for (size_t t = start; t < end; t++)
             block[at->columns[t] % q * q + at->columns[s] % q] =
-                DENSE->dot(at->size, weighted + (t - start) * at->size, at->values + s * at->size);
+                weighted ? DENSE->dot(at->size, weighted + (t - start) * at->size,
+                                      at->values + s * at->size)
+                         : level * at->gram[t * at->width + s];
     }
 }
 
@@ -71,13 +74,14 @@ cpgd_status cpgd__terms_hessian(worker *w, const double *h, size_t first, block_
     SCRATCH(&w->scratch, double, weighted, MIN(q, b->count) * b->largest_cell);
     for (const cell *at = b->cells; at < b->cells + b->cell_count; at++) {
         gather(at, h, own);
+        const bool known = at->gram && memcmp(own, own + 1, (at->size - 1) * sizeof *own) == 0;
         for (size_t start = 0, end = 0; start < at->width; start = end) {
             for (; end < at->width && at->columns[end] / q == at->columns[start] / q; end++)
-                for (size_t k = 0; k < at->size; k++)
+                for (size_t k = 0; k < (known ? 0 : at->size); k++)
                     weighted[(end - start) * at->size + k] =
                         own[k] * at->values[end * at->size + k];
             TRY(cpgd__matrix_reserve(matrix, end));
-            append_node(at, start, end, weighted, first, matrix);
+            append_node(at, start, end, known ? NULL : weighted, own[0], first, matrix);
         }
     }
     cpgd__release(&w->scratch, mark);

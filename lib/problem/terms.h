@@ -19,7 +19,7 @@ typedef struct terms {
     cell *cells;
     uint32_t *cell_of, *place_of; /* [features] */
     uint32_t *features, *columns; /* the storage of all cells */
-    double *values;
+    double *values, *grams;
     bool is_relative; /* B was made from the extent of these features, so ranks cannot share it */
 } terms;
 
