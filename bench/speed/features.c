@@ -103,7 +103,7 @@ static void manifold_cells(int kind, size_t dimension)
         cpgd_solver *solver;
         cpgd_outcome outcome;
         start(&solve);
-        must(cpgd_solver_function(manifold, &ops, &coordinates, &solver));
+        must(cpgd_function_solver(&ops, &coordinates, manifold, &solver));
         must(cpgd_solve(solver, &outcome));
         stop(&solve);
         must(cpgd_start_random(solver, 1024, 1));

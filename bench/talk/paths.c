@@ -116,7 +116,7 @@ static void minimisation_paths(study *s)
     setup p;
     cloud optimum;
     must(cpgd_manifold_torus(1, &p.manifold));
-    must(cpgd_solver_function(p.manifold, &ops, NULL, &p.solver));
+    must(cpgd_function_solver(&ops, NULL, p.manifold, &p.solver));
     minimise(&p, &optimum);
     must(cpgd_start_grid(p.solver, (size_t[]){30}, 0.5));
     add_panel(s, around, radius, "Minimising a function");

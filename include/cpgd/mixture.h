@@ -5,7 +5,7 @@
 #ifndef CPGD_MIXTURE_H
 #define CPGD_MIXTURE_H
 
-#include "core.h"
+#include "ranks.h"
 
 /* The samples and their problem. It is immutable, and solvers made from it may outlive it. */
 typedef struct cpgd_mixture cpgd_mixture;
@@ -29,6 +29,13 @@ CPGD_API void cpgd_mixture_free(cpgd_mixture *mixture);
 /* A new solver for the problem, with a good start: for many Gaussian samples, the solution for a
  * binned copy of them. Set what you like on it, and call cpgd_solve. */
 CPGD_API cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out);
+
+/* cpgd_mixture_solver and cpgd_set_ranks in one, since the ranks need a common domain and the total
+ * count. `part` is a mixture of this rank's samples, or NULL if that could not be made. `*joined`
+ * has the same samples, and converts the points of `*solver`. The caller frees both. */
+CPGD_API cpgd_status cpgd_mixture_join(const cpgd_mixture *part, size_t rank, size_t ranks,
+                                       cpgd_sum sum, void *user, cpgd_mixture **joined,
+                                       cpgd_solver **solver);
 
 /* New references to the parts of the problem, for the caller to free; any of the three may be NULL.
  * The features are the distinct samples in an order that suits the search, and phi is the

@@ -1,4 +1,4 @@
-/* Networks with one hidden layer, and the global minimisation of a smooth function. */
+/* Networks with one hidden layer. */
 #ifndef CPGD_NETWORK_H
 #define CPGD_NETWORK_H
 
@@ -38,10 +38,11 @@ CPGD_API void cpgd_predictor_free(cpgd_predictor *predictor);
 
 CPGD_API size_t cpgd_predictor_units(const cpgd_predictor *predictor); /* 0 for NULL */
 
-/* Copies out the arrays of cpgd_predictor_new. Any may be NULL if it is not wanted. */
-CPGD_API cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, double *centres,
-                                        double *scales, double *linear, double *weights,
-                                        double *masses);
+/* Copies out the arrays of cpgd_predictor_new; `weights` and `masses` hold `capacity` units. Any
+ * array may be NULL if it is not wanted. */
+CPGD_API cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, size_t capacity,
+                                        double *centres, double *scales, double *linear,
+                                        double *weights, double *masses);
 
 /* predictions[samples], for x[samples][inputs]. The bytes of each depend on its own row alone. It
  * is NaN where an input that is read is not finite, or where f overflows. */
@@ -69,34 +70,13 @@ CPGD_API cpgd_solver *cpgd_learner_solver(cpgd_learner *learner);
  * CPGD_BUDGET_SPENT rather than CPGD_STATIONARY. Its limits apply to each solve of the path. */
 CPGD_API cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outcome);
 
-enum { CPGD_LONGEST_LEARNER_PATH = 28 };
-
-/* The number of lambdas tried so far; 0 for NULL. Unless NULL, each array has room for
- * CPGD_LONGEST_LEARNER_PATH, and gets the lambdas or their mean loss on a held-out row. */
-CPGD_API size_t cpgd_learner_path(const cpgd_learner *learner, double *lambdas, double *losses);
+/* The lambdas tried so far, and the mean loss of each on a held-out row. The length is 0 for NULL.
+ * Either array may be NULL if it is not wanted. */
+CPGD_API size_t cpgd_learner_path_length(const cpgd_learner *learner);
+CPGD_API cpgd_status cpgd_learner_path(const cpgd_learner *learner, size_t capacity,
+                                       double *lambdas, double *losses);
 
 /* The network of the solver's present measure. */
 CPGD_API cpgd_status cpgd_learner_predictor(cpgd_learner *learner, cpgd_predictor **out);
-
-/* ---- Global minimisation of a smooth function h on a manifold ---- */
-
-typedef struct cpgd_function_ops {
-    size_t struct_size;
-    void (*destroy)(void *user);
-    /* values[i] = h(points[i]); gradients[count][coordinates] is its gradient, or NULL. */
-    int (*evaluate)(void *user, size_t count, const double *points, double *values,
-                    double *gradients);
-    uint64_t flags; /* cpgd_flag bits */
-} cpgd_function_ops;
-
-/* A solver whose optimal measures are those on the global minimisers of h. With `low` and `high`
- * the extremes of h over 256 samples, its problem has one feature:
- *     phi = (h - high) / (high - low),   R(f) = (f + 1)^2 / 2,   lambda = 1/2
- * Once it is optimal, the best atom is within about gap (high - min h) of min h. */
-CPGD_API cpgd_status cpgd_solver_function(cpgd_manifold *manifold, const cpgd_function_ops *ops,
-                                          void *user, cpgd_solver **out);
-
-/* The particle of such a solver at which h is least: point[coordinates], and h there. */
-CPGD_API cpgd_status cpgd_get_minimum(cpgd_solver *solver, double *point, double *value);
 
 #endif

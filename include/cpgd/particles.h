@@ -19,8 +19,7 @@ CPGD_API cpgd_status cpgd_start_random(cpgd_solver *solver, size_t count, double
 CPGD_API cpgd_status cpgd_start_low_discrepancy(cpgd_solver *solver, size_t count, double mass);
 
 /* ---- Operations. Each evaluates J at its result, and fails if that is not finite. Distances are
- * in resolutions of phi: the length over which it changes, such as 1.4 sigma for a Gaussian. ----
- */
+ * in resolutions: the length over which phi changes, such as 1.4 sigma for a Gaussian. ---- */
 
 /* Adds an atom in each of the `count` deepest valleys of J' that are negative, with masses in
  * proportion to their depths and scaled by one line search. J does not rise. */

@@ -8,7 +8,6 @@
 #define CPGD_RANKS_H
 
 #include "core.h"
-#include "mixture.h"
 
 /* Replaces values[count] by their sum over all ranks, with the same bytes on each, and returns 0:
  *     MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, MPI_SUM, communicator)
@@ -27,13 +26,6 @@ typedef int (*cpgd_sum)(void *user, size_t count, double *values);
  * an optimum fail with CPGD_ERROR_STATE. */
 CPGD_API cpgd_status cpgd_set_ranks(cpgd_solver *solver, size_t rank, size_t ranks, cpgd_sum sum,
                                     void *user);
-
-/* The same for mixtures, which also need a common domain and the total count. `part` is a mixture
- * of this rank's samples, or NULL as above. `*joined` has the same samples, and converts the points
- * of `*solver`, which has its ranks set and a common start. The caller frees both. */
-CPGD_API cpgd_status cpgd_mixture_join(const cpgd_mixture *part, size_t rank, size_t ranks,
-                                       cpgd_sum sum, void *user, cpgd_mixture **joined,
-                                       cpgd_solver **solver);
 
 /* The calls to `sum` since cpgd_set_ranks, and the bytes of their arrays. Either may be NULL. */
 CPGD_API cpgd_status cpgd_get_traffic(const cpgd_solver *solver, uint64_t *sums, uint64_t *bytes);

@@ -4,7 +4,6 @@
 #ifndef CPGD_SOLVER_H
 #define CPGD_SOLVER_H
 
-#include "core.h"
 #include "pool.h"
 
 /* Takes its own references to the three parts. The measure starts at zero. */
@@ -26,6 +25,7 @@ CPGD_API cpgd_status cpgd_set_loss(cpgd_solver *solver, cpgd_loss *loss);
  * B[features][count]. A count of 0 removes the terms. */
 CPGD_API cpgd_status cpgd_set_terms(cpgd_solver *solver, size_t count, const size_t *starts,
                                     const size_t *indices, const double *values);
+CPGD_API size_t cpgd_term_count(const cpgd_solver *solver); /* 0 for NULL */
 
 /* ---- The measure ---- */
 
@@ -45,7 +45,7 @@ CPGD_API cpgd_status cpgd_objective(cpgd_solver *solver, double *out);
 /* The fitted f[features], with the unpenalised terms. */
 CPGD_API cpgd_status cpgd_get_fit(cpgd_solver *solver, size_t capacity, double *f);
 
-/* The coefficients of the unpenalised terms. */
+/* One coefficient for each of the cpgd_term_count unpenalised terms. */
 CPGD_API cpgd_status cpgd_get_coefficients(cpgd_solver *solver, size_t capacity,
                                            double *coefficients);
 

@@ -1,7 +1,7 @@
 /* The lines in a real series that is sampled at any times:
  *
- *     value = offset of its group + trend + sum amplitude cos(2 pi frequency (time - start) +
- * phase)
+ *     value = offset of its group + trend
+ *             + sum amplitude cos(2 pi frequency (time - start) + phase)
  *
  * with `start` the earliest time. R is half the sum of ((model - value) / error)^2, and only the
  * amplitudes are penalised. This poses the problem on cpgd_model_sinusoid, and reads its answer. */
@@ -26,16 +26,16 @@ CPGD_API cpgd_status cpgd_spectrum_new(size_t samples, const double *times, cons
                                        double high, cpgd_spectrum **out);
 CPGD_API void cpgd_spectrum_free(cpgd_spectrum *spectrum);
 
-typedef enum cpgd_spectrum_property {
+typedef enum cpgd_spectrum_key {
     CPGD_SPECTRUM_LOW = 0,
     CPGD_SPECTRUM_HIGH = 1,
     CPGD_SPECTRUM_NYQUIST = 2, /* INFINITY unless all times are whole steps apart */
     CPGD_SPECTRUM_START = 3,
     CPGD_SPECTRUM_SPAN = 4 /* of the times. Its inverse is one resolution cell, or Fourier bin */
-} cpgd_spectrum_property;
+} cpgd_spectrum_key;
 
-/* NaN for NULL or an unknown property. */
-CPGD_API double cpgd_spectrum_get(const cpgd_spectrum *spectrum, cpgd_spectrum_property property);
+/* NaN for NULL or an unknown key. */
+CPGD_API double cpgd_spectrum_property(const cpgd_spectrum *spectrum, cpgd_spectrum_key key);
 
 /* A new solver, whose unpenalised terms are the offsets and a polynomial trend of a `degree` from 0
  * to 8. Call cpgd_solve on it, or cpgd_estimate_solve, or the next function. */
@@ -45,8 +45,8 @@ CPGD_API cpgd_status cpgd_spectrum_solver(const cpgd_spectrum *spectrum, size_t 
 /* cpgd_estimate_solve, with the degree of the trend chosen too: 0 unless the data drift, and a
  * polynomial explains that more simply than slow lines do. It solves up to three times, each within
  * the solver's limits. */
-CPGD_API cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_estimate *estimate,
-                                            cpgd_solver *solver, cpgd_outcome *outcome);
+CPGD_API cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_solver *solver,
+                                            cpgd_estimate *estimate, cpgd_outcome *outcome);
 
 /* ---- The answer: that of `estimate`, or if that is NULL the solver's own measure ---- */
 

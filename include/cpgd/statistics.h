@@ -27,14 +27,14 @@ CPGD_API cpgd_status cpgd_add_trend(cpgd_solver *solver, size_t degree, const do
 /* Replaces by NaN, and counts, the pixels that are saturated, and those that stand out of their
  * neighbours more sharply than the blur of the separable `model` allows. A `saturation` of NaN
  * finds the level: the largest value, if it is a converter's full scale or forms a plateau. */
-CPGD_API cpgd_status cpgd_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
-                                       double saturation, double *pixels, size_t *saturated,
-                                       size_t *hot);
+CPGD_API cpgd_status cpgd_camera_mask_defects(cpgd_model *model, size_t dimension,
+                                              const size_t *shape, double saturation,
+                                              double *pixels, size_t *saturated, size_t *hot);
 
 /* The `read_variance` for cpgd_loss_poisson: by how much the variance of the darkest quarter of the
  * counts exceeds their mean, and at least 0.25. */
-CPGD_API cpgd_status cpgd_read_variance(size_t dimension, const size_t *shape, const double *counts,
-                                        double *out);
+CPGD_API cpgd_status cpgd_camera_read_variance(size_t dimension, const size_t *shape,
+                                               const double *counts, double *out);
 
 /* ---- Lambda ---- */
 
@@ -84,8 +84,8 @@ CPGD_API cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *s
                                          cpgd_outcome *outcome);
 
 /* The same, with the solver's terms replaced by the background of cpgd_add_background. While the
- * residuals show that it is too stiff, at most twice, `spacing` is halved and the job done again.
- */
+ * residuals show that it is too stiff, `spacing` is halved in place and the job done again, at
+ * most twice. */
 CPGD_API cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *solver,
                                                    size_t dimension, const size_t *shape,
                                                    double *spacing, cpgd_outcome *outcome);

@@ -5,8 +5,6 @@
 #ifndef CPGD_STEPS_H
 #define CPGD_STEPS_H
 
-#include "core.h"
-#include "particles.h"
 #include "solver.h"
 
 /* ---- The three regimes: no line search, birth, merge or pruning ---- */
@@ -18,8 +16,7 @@ CPGD_API cpgd_status cpgd_step_conic(cpgd_solver *solver, double alpha, double b
 /* mass <- mass exp(-4 alpha J'), whatever the retraction. The points stay where they are. */
 CPGD_API cpgd_status cpgd_step_mirror(cpgd_solver *solver, double alpha);
 
-/* Integrates mass' = -4 alpha J' mass, point' = -beta grad J' for `duration`, with error control.
- */
+/* Integrates mass' = -4 alpha J' mass, point' = -beta grad J' for `duration`, to a tolerance. */
 CPGD_API cpgd_status cpgd_step_flow(cpgd_solver *solver, double alpha, double beta,
                                     double duration);
 

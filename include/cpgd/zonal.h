@@ -15,7 +15,8 @@ typedef struct cpgd_zonal_ops {
     void (*destroy)(void *user);
     /* values[k] = h(cosines[k]) and slopes[k] = h'(cosines[k]), for cosines from 0 to 1. Each call
      * covers all directions in order, so h may differ between them. */
-    int (*profile)(void *user, size_t count, const double *cosines, double *values, double *slopes);
+    int (*evaluate)(void *user, size_t count, const double *cosines, double *values,
+                    double *slopes);
     uint64_t flags; /* cpgd_flag bits */
 } cpgd_zonal_ops;
 

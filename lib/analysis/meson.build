@@ -1,3 +1,6 @@
+sources += files('function.c')
+subdir('mixture')
+subdir('network')
 subdir('spectrum')
 subdir('statistics')
 subdir('theory')

@@ -32,6 +32,10 @@ void cpgd__set_error(const char *format, ...) __attribute__((format(printf, 1, 2
 
 #define REQUIRE_POINTER(pointer) REQUIRE((pointer) != NULL, "`%s` is NULL.", #pointer)
 
+#define REQUIRE_CAPACITY(capacity, count, things)                                                  \
+    REQUIRE((capacity) >= (count), "`capacity` is %zu, but there are %zu " things ".", capacity,   \
+            count)
+
 /* A constructor's first line: `*out` stays NULL unless it succeeds. */
 #define REQUIRE_OUT(out)                                                                           \
     do {                                                                                           \

@@ -1,13 +1,2 @@
-sources += files('log_likelihood.c', 'logistic.c', 'loss.c', 'poisson.c', 'part.c', 'squared.c', 'weighted.c')
-kernel_sources += files('../simd/elementary.c')
-
-# glibc's libm brings in its vector functions, which came in two releases.
-foreach release, names : {'2_22': ['exp', 'log', 'sin', 'cos'], '2_35': ['log1p', 'erfc']}
-  found = have_avx2
-  foreach name : names
-    found = found and cc.has_function('_ZGVdN4v_' + name, dependencies: libm)
-  endforeach
-  if found
-    private_args += '-DCPGD_HAVE_MVEC_' + release
-  endif
-endforeach
+sources += files('log_likelihood.c', 'logistic.c', 'loss.c', 'part.c', 'poisson.c', 'squared.c',
+                 'weighted.c')

@@ -51,12 +51,6 @@ size_t cpgd_particle_count(const cpgd_solver *solver)
     return solver ? solver->current.count : 0;
 }
 
-static cpgd_status check_capacity(size_t capacity, size_t count, const char *things)
-{
-    REQUIRE(capacity >= count, "`capacity` is %zu, but there are %zu %s.", capacity, count, things);
-    return CPGD_OK;
-}
-
 cpgd_status cpgd_get_particles(const cpgd_solver *solver, size_t capacity, double *points,
                                double *masses)
 {
@@ -64,7 +58,7 @@ cpgd_status cpgd_get_particles(const cpgd_solver *solver, size_t capacity, doubl
     if (solver->busy && !solver->reporting)
         return FAIL(CPGD_ERROR_STATE, "Only the progress callback may read the particles.");
     const measure *nu = &solver->current;
-    TRY(check_capacity(capacity, nu->count, "particles"));
+    REQUIRE_CAPACITY(capacity, nu->count, "particles");
     REQUIRE(points || masses || !nu->count, "`points` and `masses` are both NULL.");
     COPY(points, nu->points, points ? nu->count * solver->problem.coordinates : 0);
     COPY(masses, nu->masses, masses ? nu->count : 0);
@@ -88,16 +82,21 @@ cpgd_status cpgd_get_fit(cpgd_solver *solver, size_t capacity, double *f)
 {
     REQUIRE_POINTER(f);
     TRY(evaluated(solver));
-    TRY(check_capacity(capacity, solver->problem.features, "features"));
+    REQUIRE_CAPACITY(capacity, solver->problem.features, "features");
     COPY(f, solver->current.f, solver->problem.features);
     return CPGD_OK;
+}
+
+size_t cpgd_term_count(const cpgd_solver *solver)
+{
+    return solver ? term_count(&solver->problem) : 0;
 }
 
 cpgd_status cpgd_get_coefficients(cpgd_solver *solver, size_t capacity, double *coefficients)
 {
     TRY(evaluated(solver));
     const size_t count = term_count(&solver->problem);
-    TRY(check_capacity(capacity, count, "terms"));
+    REQUIRE_CAPACITY(capacity, count, "terms");
     REQUIRE(coefficients || !count, "`coefficients` is NULL.");
     COPY(coefficients, solver->current.coefficients, count);
     return CPGD_OK;

@@ -1,1 +1,13 @@
-kernel_sources += files('blocks.c', 'dense.c')
+kernel_sources += files('activation.c', 'blocks.c', 'dense.c', 'elementary.c', 'likelihoods.c',
+                        'profile.c', 'waves.c', 'window.c')
+
+# glibc's libm brings in its vector functions, which came in two releases.
+foreach release, names : {'2_22': ['exp', 'log', 'sin', 'cos'], '2_35': ['log1p', 'erfc']}
+  found = have_avx2
+  foreach name : names
+    found = found and cc.has_function('_ZGVdN4v_' + name, dependencies: libm)
+  endforeach
+  if found
+    private_args += '-DCPGD_HAVE_MVEC_' + release
+  endif
+endforeach

@@ -81,8 +81,8 @@ static cpgd_status mask_pixels(const problem *self, double *pixels, frame_fit *o
     if (!fit_masks_defects(given))
         pixels = memcpy(copy = allocate(area, sizeof *copy), pixels, area * sizeof *copy);
     const cpgd_status status =
-        cpgd_mask_defects(self->model, self->frames->dimension, self->frames->shape,
-                          given->saturation, pixels, &out->saturated, &out->hot);
+        cpgd_camera_mask_defects(self->model, self->frames->dimension, self->frames->shape,
+                                 given->saturation, pixels, &out->saturated, &out->hot);
     free(copy);
     return status;
 }
@@ -111,8 +111,8 @@ static cpgd_status make_loss(const problem *self, const fitter *worker, bool has
     double variance = pow(self->options.read_noise, 2);
     cpgd_status status = CPGD_OK;
     if (poisson && isnan(variance))
-        status = cpgd_read_variance(self->frames->dimension, self->frames->shape, worker->pixels,
-                                    &variance);
+        status = cpgd_camera_read_variance(self->frames->dimension, self->frames->shape,
+                                           worker->pixels, &variance);
     fit->read_noise = sqrt(variance);
     double *target = allocate(2 * area, sizeof *target), *other = target + area;
     for (size_t k = 0; k < area; k++) {
@@ -240,7 +240,7 @@ static cpgd_status solve(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
     return status;
 }
 
-void fit_frame(run *session, const problem *self, fitter *worker, frame_fit *out)
+void fit_frame(run *invocation, const problem *self, fitter *worker, frame_fit *out)
 {
     const size_t area = frames_area(self->frames);
     out->noise = NAN;
@@ -258,8 +258,8 @@ void fit_frame(run *session, const problem *self, fitter *worker, frame_fit *out
         status = pose(self, worker, loss);
     cpgd_loss_free(loss);
     if (status == CPGD_OK)
-        status = run_solve_by(session, solve, &(task){self, worker->estimate, out}, worker->solver,
-                              &out->verdict);
+        status = run_solve_by(invocation, solve, &(task){self, worker->estimate, out},
+                              worker->solver, &out->verdict);
     if (status == CPGD_OK)
         collect_sources(worker, self->frames->dimension, out);
     else

@@ -61,7 +61,7 @@ problem problem_new(const fit_options *given, const frames *input_frames);
 void problem_free(problem *self);
 
 /* The answer does not depend on the frames that `worker` has seen. `*out` starts zeroed. */
-void fit_frame(run *session, const problem *self, fitter *worker, frame_fit *out);
+void fit_frame(run *invocation, const problem *self, fitter *worker, frame_fit *out);
 
 /* values[area]: the fit that goes with the frame's sources, in the units of `pixels`. */
 void fitter_get_fit(const fitter *worker, size_t area, double *values);

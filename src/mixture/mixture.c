@@ -62,17 +62,17 @@ static double objective_of(const samples *data, const mixing *found)
     return -found->log_likelihood / data->total - log(mass) + mass;
 }
 
-static void write_results(run *session, const samples *data, const mixing *found)
+static void write_results(run *invocation, const samples *data, const mixing *found)
 {
-    fputs("location,mass\n", session->results);
+    fputs("location,mass\n", invocation->results);
     for (size_t i = 0; i < found->count; i++)
-        output_row(session->results, 2, (double[]){found->locations[i], found->masses[i]});
+        output_row(invocation->results, 2, (double[]){found->locations[i], found->masses[i]});
     note("log-likelihood %.10g of %.10g observation%s", found->log_likelihood, data->total,
          data->total == 1 ? "" : "s");
-    report_number(session, "log_likelihood", found->log_likelihood);
-    report_number(session, "observations", data->total);
-    report_count(session, "rows", data->rows);
-    report_count(session, "skipped", data->skipped);
+    report_number(invocation, "log_likelihood", found->log_likelihood);
+    report_number(invocation, "observations", data->total);
+    report_count(invocation, "rows", data->rows);
+    report_count(invocation, "skipped", data->skipped);
 }
 
 int mixture_main(int argc, const char **argv)
@@ -94,31 +94,31 @@ int mixture_main(int argc, const char **argv)
                       "Finds the maximum-likelihood distribution of means, rates or probabilities.",
                       LENGTH(own), own);
     samples_family(&given);
-    run session = run_start(common);
+    run invocation = run_start(common);
     FILE *posterior = posterior_path ? output_open(posterior_path) : NULL;
     samples data = samples_read(&common, &given);
 
     cpgd_solver *solver;
     verdict result;
     require(cpgd_mixture_solver(data.mixture, &solver));
-    require(cpgd_set_pool(solver, session.pool));
-    require(run_solve(&session, solver, &result));
+    require(cpgd_set_pool(solver, invocation.pool));
+    require(run_solve(&invocation, solver, &result));
     progress_clear();
 
     mixing found = mixing_of(&data, solver);
     result.objective = objective_of(&data, &found);
-    write_results(&session, &data, &found);
-    if (posterior || session.plot)
+    write_results(&invocation, &data, &found);
+    if (posterior || invocation.plot)
         find_posterior(&data, &found);
     if (posterior)
         write_posterior(posterior, &data, &found);
-    if (session.plot)
-        mixture_draw(session.plot, &data, &found, solver, common.tolerance);
+    if (invocation.plot)
+        mixture_draw(invocation.plot, &data, &found, solver, common.tolerance);
     free(found.locations);
     free(found.masses);
     free(found.means);
     free(found.deviations);
     cpgd_solver_free(solver);
     samples_free(&data);
-    return run_finish(&session, &result);
+    return run_finish(&invocation, &result);
 }

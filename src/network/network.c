@@ -16,9 +16,9 @@ static int on_step(void *user, size_t step, double objective, double gap)
 {
     (void)gap;
     training *self = user;
-    const size_t tried = cpgd_learner_path(self->learner, NULL, NULL);
-    if (run_progress_due(&self->run))
-        progress_show(self->choosing ? (double)tried / CPGD_LONGEST_LEARNER_PATH : 0.97,
+    const double tried = (double)cpgd_learner_path_length(self->learner);
+    if (run_progress_due(&self->run)) /* how long the path will be is not known */
+        progress_show(self->choosing ? tried / (tried + 8) : 0.97,
                       "%s lambda %.3g, step %zu, J = %.6g", self->choosing ? "trying" : "fitting",
                       cpgd_lambda(cpgd_learner_solver(self->learner)), step, objective);
     return run_interruption(&self->run) != CPGD_RUNNING;
@@ -32,8 +32,9 @@ static void limit_time(const run *self, cpgd_solver *solver)
 
 static void report_path(training *self, cpgd_goal goal)
 {
-    double lambdas[CPGD_LONGEST_LEARNER_PATH], losses[CPGD_LONGEST_LEARNER_PATH];
-    const size_t length = cpgd_learner_path(self->learner, lambdas, losses);
+    const size_t length = cpgd_learner_path_length(self->learner);
+    double *lambdas = allocate(2 * length, sizeof *lambdas), *losses = lambdas + length;
+    require(cpgd_learner_path(self->learner, length, lambdas, losses));
     const double chosen = cpgd_lambda(cpgd_learner_solver(self->learner));
     json_t *path = present(json_array());
     for (size_t j = 0; j < length; j++) {
@@ -48,6 +49,7 @@ static void report_path(training *self, cpgd_goal goal)
              squared ? sqrt(2 * losses[j]) : losses[j], squared ? sqrt(2 * losses[0]) : losses[0]);
     }
     json_object_set_new(self->run.report, "path", path);
+    free(lambdas);
 }
 
 static cpgd_status train(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
@@ -75,8 +77,8 @@ static void write_results(training *self, const table *source, const examples *d
     require(cpgd_learner_predictor(self->learner, &predictor));
     model->units = cpgd_predictor_units(predictor);
     network_file_reserve(model);
-    require(cpgd_predictor_get(predictor, model->centres, model->scales, model->linear,
-                               model->weights, model->masses));
+    require(cpgd_predictor_get(predictor, model->units, model->centres, model->scales,
+                               model->linear, model->weights, model->masses));
     network_file_write(model, self->run.results);
     char constant[400] = "";
     for (size_t c = 0; c < model->inputs; c++)

@@ -76,8 +76,9 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
     }
     tour t;
     take_tour(solver, model, units, &t);
-    double lambdas[CPGD_LONGEST_LEARNER_PATH], losses[CPGD_LONGEST_LEARNER_PATH];
-    const size_t tried = cpgd_learner_path(learner, lambdas, losses);
+    const size_t tried = cpgd_learner_path_length(learner);
+    double *lambdas = allocate(2 * tried, sizeof *lambdas), *losses = lambdas + tried;
+    require(cpgd_learner_path(learner, tried, lambdas, losses));
     double lambda = cpgd_lambda(solver), loss = INFINITY;
     for (size_t j = 0; j < tried; j++)
         loss = fmin(loss, losses[j]);
@@ -119,6 +120,7 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
            ACTIVATIONS[model->activation], plural(m), lambda);
     plot_write(stream, &(plot_figure){"Network with one hidden layer", subtitle, .columns = 2},
                tried ? 4 : 3, panels);
+    free(lambdas);
     free(units);
     free(fit);
 }

@@ -164,15 +164,15 @@ static points stems_of(const findings *found)
 void spectrum_draw(FILE *stream, const series *data, const findings *found)
 {
     const bool dates = data->roles[TIME].dates;
-    const double start = cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_START),
-                 span = cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_SPAN),
+    const double start = cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_START),
+                 span = cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_SPAN),
                  base = found->count ? found->lines[0][CPGD_LINE_FREQUENCY] : 0;
     canvas self = {
         data, found, start, span, dates ? 0 : start, allocate(found->count, sizeof(bool))};
     const column_title time_name = label_of(data->time_title, "time"),
                        value_name = label_of(data->value_title, "value");
-    const plot_axis band = {"frequency", cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_LOW),
-                            cpgd_spectrum_get(data->spectrum, CPGD_SPECTRUM_HIGH), false},
+    const plot_axis band = {"frequency", cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_LOW),
+                            cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_HIGH), false},
                     time = {.label = dates ? "days since the first sample" : time_name.text},
                     value = {.label = value_name.text};
     const view whole = view_of(&self, span),

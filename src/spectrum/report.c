@@ -20,7 +20,7 @@ static json_t *number_or_null(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static void report_terms(run *session, const series *data, const findings *found)
+static void report_terms(run *invocation, const series *data, const findings *found)
 {
     const size_t count = data->group_count + found->degree;
     double *errors = allocate(count, sizeof *errors);
@@ -36,18 +36,18 @@ static void report_terms(run *session, const series *data, const findings *found
             number_or_null(found->estimate ? errors[i] : NAN)));
         json_array_append_new(is_offset ? offsets : trend, term);
     }
-    json_object_set_new(session->report, "offsets", offsets);
-    json_object_set_new(session->report, "trend", trend);
+    json_object_set_new(invocation->report, "offsets", offsets);
+    json_object_set_new(invocation->report, "trend", trend);
     free(errors);
 }
 
 /* Why a line's row should not be taken at face value; or NULL. */
 static const char *doubt_about(const cpgd_spectrum *spectrum, double frequency)
 {
-    const double span = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_SPAN),
-                 low = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_LOW),
-                 high = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_HIGH),
-                 nyquist = cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_NYQUIST);
+    const double span = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_SPAN),
+                 low = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_LOW),
+                 high = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_HIGH),
+                 nyquist = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_NYQUIST);
     if (frequency * span < 1)
         return "makes less than one cycle in the time span, so it is hard to tell from a trend";
     if (fabs(remainder(frequency, nyquist)) * span < 0.25)
@@ -58,7 +58,7 @@ static const char *doubt_about(const cpgd_spectrum *spectrum, double frequency)
     return NULL;
 }
 
-static void remark_on_lines(run *session, const series *data, const findings *found)
+static void remark_on_lines(run *invocation, const series *data, const findings *found)
 {
     json_t *remarks = present(json_array());
     for (size_t i = 0; i < found->count; i++) {
@@ -70,7 +70,7 @@ static void remark_on_lines(run *session, const series *data, const findings *fo
             json_array_append_new(remarks,
                                   json_pack("{sf ss}", "frequency", frequency, "remark", doubt));
     }
-    json_object_set_new(session->report, "remarks", remarks);
+    json_object_set_new(invocation->report, "remarks", remarks);
 }
 
 /* Least squares spreads one wild value over the whole spectrum, where it hides lines. */
@@ -99,22 +99,22 @@ static bool is_constant(const series *data, const findings *found)
     return true;
 }
 
-void spectrum_report(run *session, const series *data, const findings *found)
+void spectrum_report(run *invocation, const series *data, const findings *found)
 {
     static const char *const properties[] = {"min_frequency", "max_frequency", "nyquist", "start",
                                              "span"};
     for (size_t i = 0; i < LENGTH(properties); i++)
-        report_number(session, properties[i],
-                      cpgd_spectrum_get(data->spectrum, (cpgd_spectrum_property)i));
+        report_number(invocation, properties[i],
+                      cpgd_spectrum_property(data->spectrum, (cpgd_spectrum_key)i));
     const double noise = estimated(found, CPGD_ESTIMATE_NOISE),
                  threshold = estimated(found, CPGD_ESTIMATE_THRESHOLD);
-    report_count(session, "samples", data->count);
-    report_count(session, "skipped", data->skipped);
-    report_count(session, "lines", found->count);
-    report_number(session, "noise", noise);
-    report_number(session, "threshold", threshold);
-    report_terms(session, data, found);
-    remark_on_lines(session, data, found);
+    report_count(invocation, "samples", data->count);
+    report_count(invocation, "skipped", data->skipped);
+    report_count(invocation, "lines", found->count);
+    report_number(invocation, "noise", noise);
+    report_number(invocation, "threshold", threshold);
+    report_terms(invocation, data, found);
+    remark_on_lines(invocation, data, found);
     remark_on_outlier(data, found, noise);
     if (found->degree > 0)
         note("a drift, or part of a cycle, was fitted as a trend of degree %zu; --trend 0 leaves "

@@ -5,6 +5,6 @@
 #include "spectrum/series.h"
 
 /* Adds to the summary and the report what the rows do not say. */
-void spectrum_report(run *session, const series *data, const findings *found);
+void spectrum_report(run *invocation, const series *data, const findings *found);
 
 #endif

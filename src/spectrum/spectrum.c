@@ -85,10 +85,10 @@ static void read_series(const options *common, const spectrum_options *given, se
         refuse("%s: %zu samples cannot tell a line from noise, since a model with one line has %zu "
                "unknowns",
                in.name, self->count, unknowns);
-    const double low = cpgd_spectrum_get(self->spectrum, CPGD_SPECTRUM_LOW),
-                 high = cpgd_spectrum_get(self->spectrum, CPGD_SPECTRUM_HIGH);
+    const double low = cpgd_spectrum_property(self->spectrum, CPGD_SPECTRUM_LOW),
+                 high = cpgd_spectrum_property(self->spectrum, CPGD_SPECTRUM_HIGH);
     note("%zu samples; frequencies from %.7g to %.7g, which is %.0f resolution cells", self->count,
-         low, high, (high - low) * cpgd_spectrum_get(self->spectrum, CPGD_SPECTRUM_SPAN));
+         low, high, (high - low) * cpgd_spectrum_property(self->spectrum, CPGD_SPECTRUM_SPAN));
 }
 
 static cpgd_estimate *estimate_for(const spectrum_options *given, const cpgd_spectrum *spectrum)
@@ -100,7 +100,8 @@ static cpgd_estimate *estimate_for(const spectrum_options *given, const cpgd_spe
     if (!isnan(given->false_alarms))
         require(cpgd_estimate_set_false_alarms(estimate, given->false_alarms));
     const double radius = isnan(given->merge) ? 1 : given->merge;
-    const double radii[] = {radius / cpgd_spectrum_get(spectrum, CPGD_SPECTRUM_SPAN), INFINITY};
+    const double radii[] = {radius / cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_SPAN),
+                            INFINITY};
     require(cpgd_estimate_set_merge_radii(estimate, radius > 0 ? 2 : 0, radii));
     return estimate;
 }
@@ -110,7 +111,7 @@ static cpgd_status solve(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
     const job *self = user;
     cpgd_estimate *estimate = self->found.estimate;
     if (estimate && self->given.trend == NOT_GIVEN)
-        return cpgd_spectrum_estimate(self->data.spectrum, estimate, solver, outcome);
+        return cpgd_spectrum_estimate(self->data.spectrum, solver, estimate, outcome);
     return estimate ? cpgd_estimate_solve(estimate, solver, outcome) : cpgd_solve(solver, outcome);
 }
 
@@ -208,7 +209,7 @@ int spectrum_main(int argc, const char **argv)
     const spectrum_options *given = &self.given;
     findings *found = &self.found;
     check_options(given);
-    run session = run_start(common);
+    run invocation = run_start(common);
     FILE *residuals = given->residuals ? output_open(given->residuals) : NULL;
     read_series(&common, given, &self.data);
 
@@ -217,17 +218,17 @@ int spectrum_main(int argc, const char **argv)
     found->estimate = isnan(given->lambda) ? estimate_for(given, self.data.spectrum) : NULL;
     require(cpgd_spectrum_solver(self.data.spectrum, found->degree,
                                  found->estimate ? 1 : given->lambda, &found->solver));
-    require(cpgd_set_pool(found->solver, session.pool));
-    require(run_solve_by(&session, solve, &self, found->solver, &result));
+    require(cpgd_set_pool(found->solver, invocation.pool));
+    require(run_solve_by(&invocation, solve, &self, found->solver, &result));
     progress_clear();
 
     collect(&self.data, found);
-    write_lines(session.results, found);
-    spectrum_report(&session, &self.data, found);
+    write_lines(invocation.results, found);
+    spectrum_report(&invocation, &self.data, found);
     if (residuals)
         write_residuals(residuals, &self.data, found);
-    if (session.plot)
-        spectrum_draw(session.plot, &self.data, found);
+    if (invocation.plot)
+        spectrum_draw(invocation.plot, &self.data, found);
     job_free(&self);
-    return run_finish(&session, &result);
+    return run_finish(&invocation, &result);
 }

@@ -127,10 +127,10 @@ static void tables(problem *p)
     user = ticket();
     cpgd_manifold *circle;
     assert_ok(cpgd_manifold_torus(1, &circle));
-    GUARDED(cpgd_solver_function(POINTER(circle), POINTER(&ripples), user, OUT));
+    GUARDED(cpgd_function_solver(POINTER(&ripples), user, POINTER(circle), OUT));
     cpgd_solver *solver = made;
     assert_ok(cpgd_solve(solver, &ending));
-    GUARDED(cpgd_get_minimum(POINTER(solver), POINTER(out), POINTER(out + 1)));
+    GUARDED(cpgd_function_minimum(POINTER(solver), POINTER(out), POINTER(out + 1)));
     cpgd_manifold_free(circle);
     cpgd_solver_free(solver);
 }
@@ -238,9 +238,9 @@ static void statistics(problem *p)
     size_t counts[2];
     cpgd_model *blur;
     assert_ok(cpgd_model_gaussian(1, (size_t[]){BUMPS}, ones, &blur));
-    GUARDED(cpgd_mask_defects(POINTER(blur), SIZE(1), SHAPE(BUMPS), NAN, POINTER(out),
-                              POINTER(counts), POINTER(counts + 1)));
-    GUARDED(cpgd_read_variance(SIZE(1), SHAPE(BUMPS), POINTER(data), POINTER(out)));
+    GUARDED(cpgd_camera_mask_defects(POINTER(blur), SIZE(1), SHAPE(BUMPS), NAN, POINTER(out),
+                                     POINTER(counts), POINTER(counts + 1)));
+    GUARDED(cpgd_camera_read_variance(SIZE(1), SHAPE(BUMPS), POINTER(data), POINTER(out)));
     cpgd_model_free(blur);
 }
 
@@ -294,7 +294,7 @@ static void spectra(problem *p)
     assert_ok(cpgd_estimate_new(&e));
     GUARDED(cpgd_spectrum_solver(POINTER(s), COUNT(0), FINITE(0.1), OUT));
     cpgd_solver *solver = made;
-    GUARDED(cpgd_spectrum_estimate(POINTER(s), POINTER(e), POINTER(solver), POINTER(&ending)));
+    GUARDED(cpgd_spectrum_estimate(POINTER(s), POINTER(solver), POINTER(e), POINTER(&ending)));
     assert_ok(cpgd_set_particles(solver, 1, (double[]){0.25, 1}, ones));
     GUARDED(cpgd_spectrum_lines(POINTER(s), POINTER(solver), NULL, ROOM(1), POINTER(out)));
     GUARDED(cpgd_spectrum_coefficients(POINTER(s), POINTER(solver), NULL, ROOM(9), POINTER(out)));
@@ -312,13 +312,14 @@ static void networks(problem *p)
                                NUMBERS(ones), NUMBERS(ones), COUNT(2), NUMBERS(ramp), NUMBERS(ones),
                                OUT));
     cpgd_predictor *predictor = made;
-    GUARDED(cpgd_predictor_get(POINTER(predictor), out, NULL, NULL, NULL, NULL));
+    GUARDED(cpgd_predictor_get(POINTER(predictor), ROOM(2), out, NULL, NULL, NULL, NULL));
     GUARDED(cpgd_predict(POINTER(predictor), COUNT(3), POINTER(ramp), POINTER(out)));
     cpgd_predictor_free(predictor);
     GUARDED(cpgd_learner_new(KIND(CPGD_RELU), KIND(CPGD_REGRESSION), SIZE(6), SIZE(1),
                              NUMBERS(ramp), NUMBERS(labels), OUT));
     cpgd_learner *learner = made;
     GUARDED(cpgd_learner_choose_lambda(POINTER(learner), POINTER(&ending)));
+    GUARDED(cpgd_learner_path(POINTER(learner), cpgd_learner_path_length(learner), out, NULL));
     MAKES(predictor, cpgd_learner_predictor(POINTER(learner), OUT));
     cpgd_learner_free(learner);
 }
@@ -329,10 +330,10 @@ static void getters(problem *p)
     assert_int_equal(cpgd_manifold_dimension(NULL) + cpgd_manifold_coordinates(NULL) +
                          cpgd_model_coordinates(NULL) + cpgd_model_features(NULL) +
                          cpgd_count(NULL, CPGD_COUNT_STEPS) + cpgd_predictor_units(NULL) +
-                         cpgd_learner_path(NULL, out, out) +
+                         cpgd_learner_path_length(NULL) + cpgd_term_count(NULL) +
                          cpgd_estimate_size(NULL, CPGD_ESTIMATE_FIT),
                      0);
-    assert_true(isnan(cpgd_lambda(NULL)) && isnan(cpgd_spectrum_get(NULL, CPGD_SPECTRUM_LOW)));
+    assert_true(isnan(cpgd_lambda(NULL)) && isnan(cpgd_spectrum_property(NULL, CPGD_SPECTRUM_LOW)));
     assert_true(isnan(cpgd_sinusoid_epoch(0, ramp)) && isnan(cpgd_sinusoid_epoch(3, NULL)));
     assert_null(cpgd_learner_solver(NULL));
     assert_string_equal(cpgd_outcome_name((cpgd_outcome)99), "unknown");

@@ -76,7 +76,7 @@ static cpgd_status use_table(size_t kind, const void *ops, void *user)
         : kind == 2 ? cpgd_loss_custom(ops, user, BUMPS, &loss)
         : kind == 3 ? cpgd_model_separable(ops, user, 1, (size_t[]){8}, NULL, NULL, &model)
         : kind == 4 ? cpgd_model_zonal(ops, user, 2, 1, (double[]){1, 0}, &model)
-                    : cpgd_solver_function(circle, ops, user, &solver);
+                    : cpgd_function_solver(ops, user, circle, &solver);
     assert_true((status == CPGD_OK) == (manifold || model || loss || solver));
     cpgd_manifold_free(manifold);
     cpgd_manifold_free(circle);

@@ -40,7 +40,7 @@ static answer spectrum(const void *setting)
     ATTEMPT(cpgd_estimate_new(&estimate));
     ATTEMPT(cpgd_spectrum_solver(series, 1, 1, &watched));
     assert_ok(cpgd_set_progress(watched, spy_progress, NULL));
-    ATTEMPT_LOOP(cpgd_spectrum_estimate(series, estimate, watched, &ending));
+    ATTEMPT_LOOP(cpgd_spectrum_estimate(series, watched, estimate, &ending));
     ATTEMPT(cpgd_spectrum_variation(series, watched, 4, out));
     ATTEMPT(cpgd_spectrum_coefficients(series, watched, estimate, SAMPLES, out));
     ATTEMPT(cpgd_spectrum_fit(series, watched, NULL, SAMPLES, out));
@@ -76,10 +76,10 @@ static answer function(const void *setting)
     void *user = ticket();
     double least = 0;
     ATTEMPT(cpgd_manifold_torus(1, &circle));
-    ATTEMPT(cpgd_solver_function(circle, &ripples, user, &watched));
+    ATTEMPT(cpgd_function_solver(&ripples, user, circle, &watched));
     cpgd_manifold_free(circle);
     solve();
-    ATTEMPT(cpgd_get_minimum(watched, out, &least));
+    ATTEMPT(cpgd_function_minimum(watched, out, &least));
     return (answer){finish(), least};
 }
 
@@ -103,8 +103,8 @@ static answer parts(const void *setting)
     size_t saturated, hot;
     memcpy(image, x, sizeof image);
     ATTEMPT(cpgd_model_gaussian(2, (size_t[]){4, 6}, ones, &blur));
-    ATTEMPT(cpgd_mask_defects(blur, 2, (size_t[]){4, 6}, NAN, image, &saturated, &hot));
-    ATTEMPT(cpgd_read_variance(2, (size_t[]){4, 6}, image, out + 1));
+    ATTEMPT(cpgd_camera_mask_defects(blur, 2, (size_t[]){4, 6}, NAN, image, &saturated, &hot));
+    ATTEMPT(cpgd_camera_read_variance(2, (size_t[]){4, 6}, image, out + 1));
     cpgd_model_free(blur);
     cpgd_manifold_free(sphere);
     cpgd_manifold_free(band);

@@ -311,7 +311,7 @@ static int ripple(void *user, size_t count, const double *x, double *values, dou
 }
 
 const cpgd_profile_ops bell = {sizeof bell, hand_in, .evaluate = bell_evaluate, bell_bound};
-const cpgd_zonal_ops lobe = {sizeof lobe, hand_in, .profile = lobe_profile};
+const cpgd_zonal_ops lobe = {sizeof lobe, hand_in, .evaluate = lobe_profile};
 const cpgd_function_ops ripples = {sizeof ripples, hand_in, .evaluate = ripple};
 
 int spy_progress(void *user, size_t step, double objective, double gap)

@@ -59,11 +59,11 @@ static void finds_the_camels_minimum_in_any_units(void **state)
         cpgd_solver *solver;
         cpgd_outcome outcome;
         double point[2], value;
-        assert_ok(cpgd_solver_function(box, &camel_ops, s, &solver));
-        assert_fails(cpgd_get_minimum(solver, point, &value), CPGD_ERROR_STATE, "solve first");
+        assert_ok(cpgd_function_solver(&camel_ops, s, box, &solver));
+        assert_fails(cpgd_function_minimum(solver, point, &value), CPGD_ERROR_STATE, "solve first");
         assert_ok(cpgd_solve(solver, &outcome));
         assert_int_equal(outcome, CPGD_OPTIMAL);
-        assert_ok(cpgd_get_minimum(solver, point, &value));
+        assert_ok(cpgd_function_minimum(solver, point, &value));
         assert_near((value - s->offset) / s->factor, -1.0316284535, 1e-6);
         assert_near(fabs(point[0]), 0.0898, 1e-3);
         assert_near(fabs(point[1]), 0.7127, 1e-3);
@@ -83,10 +83,10 @@ static void finds_the_least_eigenvalue(void **state)
         cpgd_outcome outcome;
         double point[30], value;
         assert_ok(cpgd_manifold_sphere(c - 1, &sphere));
-        assert_ok(cpgd_solver_function(sphere, &ops, &c, &solver));
+        assert_ok(cpgd_function_solver(&ops, &c, sphere, &solver));
         assert_ok(cpgd_solve(solver, &outcome));
         assert_int_equal(outcome, c == 3 ? CPGD_OPTIMAL : CPGD_STATIONARY);
-        assert_ok(cpgd_get_minimum(solver, point, &value));
+        assert_ok(cpgd_function_minimum(solver, point, &value));
         assert_near(value, 1, 1e-8);
         cpgd_solver_free(solver);
         cpgd_manifold_free(sphere);
@@ -99,10 +99,10 @@ static void a_failing_function_is_named_and_not_destroyed(void **state)
     cpgd_manifold *box = pen();
     cpgd_solver *solver;
     scaling s = {1, .code = -1};
-    assert_fails(cpgd_solver_function(box, &camel_ops, &s, &solver), CPGD_ERROR_CALLBACK,
+    assert_fails(cpgd_function_solver(&camel_ops, &s, box, &solver), CPGD_ERROR_CALLBACK,
                  "function");
     s = (scaling){NAN, .code = 0};
-    assert_fails(cpgd_solver_function(box, &camel_ops, &s, &solver), CPGD_ERROR_NUMERIC,
+    assert_fails(cpgd_function_solver(&camel_ops, &s, box, &solver), CPGD_ERROR_NUMERIC,
                  "function");
     assert_null(solver);
     assert_int_equal(s.destroyed, 0);

@@ -131,14 +131,14 @@ static void a_few_rows_are_enough(void **state)
 static int cancel_late(void *user, size_t step, double objective, double gap)
 {
     (void)step, (void)objective, (void)gap;
-    return cpgd_learner_path(user, NULL, NULL) == 5;
+    return cpgd_learner_path_length(user) == 5;
 }
 
 static void cancelling_keeps_the_best_so_far(void **state)
 {
     (void)state;
     const data d = simulate(crease);
-    double lambdas[CPGD_LONGEST_LEARNER_PATH], losses[CPGD_LONGEST_LEARNER_PATH];
+    double lambdas[5], losses[5];
     cpgd_learner *learner;
     cpgd_outcome outcome;
     assert_ok(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, ROWS, INPUTS, d.x[0], d.y, &learner));
@@ -146,7 +146,9 @@ static void cancelling_keeps_the_best_so_far(void **state)
     assert_ok(cpgd_set_progress(solver, cancel_late, learner));
     assert_ok(cpgd_learner_choose_lambda(learner, &outcome));
     assert_int_equal(outcome, CPGD_CANCELLED);
-    assert_int_equal(cpgd_learner_path(learner, lambdas, losses), 5);
+    assert_int_equal(cpgd_learner_path_length(learner), 5);
+    assert_fails(cpgd_learner_path(learner, 4, lambdas, losses), CPGD_ERROR_ARGUMENT, "`capacity`");
+    assert_ok(cpgd_learner_path(learner, 5, lambdas, losses));
     assert_true(losses[4] < losses[0] / 2 && cpgd_particle_count(solver) > 0);
     assert_near(cpgd_lambda(solver), lambdas[4], 0);
     cpgd_learner_free(learner);

@@ -52,6 +52,7 @@ static void terms_are_fitted_by_least_squares(void **state)
         squares += x * x;
     }
     assert_ok(cpgd_set_terms(s.solver, 6, starts, indices, values));
+    assert_int_equal(cpgd_term_count(s.solver), 6);
     assert_ok(cpgd_get_coefficients(s.solver, 6, c));
     assert_near(c[0] + c[5], mean, 1e-13);
     assert_near(1e6 * c[1], slope / squares, 1e-13);

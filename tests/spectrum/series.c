@@ -13,11 +13,11 @@ static void draw(uint64_t *seed, bool even, double amplitude)
     }
 }
 
-static double property_of(size_t count, double low, cpgd_spectrum_property property)
+static double property_of(size_t count, double low, cpgd_spectrum_key property)
 {
     cpgd_spectrum *spectrum;
     assert_ok(cpgd_spectrum_new(count, times, values, NULL, NULL, low, NAN, &spectrum));
-    const double value = cpgd_spectrum_get(spectrum, property);
+    const double value = cpgd_spectrum_property(spectrum, property);
     cpgd_spectrum_free(spectrum);
     return value;
 }
@@ -55,7 +55,7 @@ static size_t estimate_lines(double false_alarms, double strongest[CPGD_LINE_COL
     assert_ok(cpgd_spectrum_solver(spectrum, 0, 1, &solver));
     assert_ok(cpgd_estimate_new(&estimate));
     assert_ok(cpgd_estimate_set_false_alarms(estimate, false_alarms));
-    assert_ok(cpgd_spectrum_estimate(spectrum, estimate, solver, &outcome));
+    assert_ok(cpgd_spectrum_estimate(spectrum, solver, estimate, &outcome));
     assert_int_equal(outcome, CPGD_OPTIMAL);
     assert_ok(cpgd_spectrum_lines(spectrum, solver, estimate, N, *lines));
     memcpy(strongest, lines, sizeof *lines);

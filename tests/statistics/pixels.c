@@ -4,7 +4,7 @@
 static void assert_defects(scene *s, size_t saturated, size_t hot)
 {
     size_t found[2];
-    assert_ok(cpgd_mask_defects(s->model, 2, s->shape, NAN, s->data, found, found + 1));
+    assert_ok(cpgd_camera_mask_defects(s->model, 2, s->shape, NAN, s->data, found, found + 1));
     assert_int_equal(found[0], saturated);
     assert_int_equal(found[1], hot);
 }
@@ -58,11 +58,11 @@ static void read_variance_is_what_shot_noise_leaves(void **state)
         simulate(&s, 2, (double[]){8, 9, 20, 22}, (double[]){3e3, 5e3}, 10, 0, NULL);
         for (size_t k = 0; k < s.features; k++)
             s.data[k] += sqrt(s.data[k] + 9) * normal(&seed);
-        assert_ok(cpgd_read_variance(2, s.shape, s.data, &variance));
+        assert_ok(cpgd_camera_read_variance(2, s.shape, s.data, &variance));
         mean += variance / 50;
     }
     assert_near(mean, 9, 1);
-    assert_fails(cpgd_read_variance(4, s.shape, s.data, &variance), CPGD_ERROR_ARGUMENT,
+    assert_fails(cpgd_camera_read_variance(4, s.shape, s.data, &variance), CPGD_ERROR_ARGUMENT,
                  "dimension");
     scene_free(&s);
 }

@@ -3,6 +3,8 @@
 
 #include "problem/solver.h"
 
+enum { LONGEST_PATH = 28 };
+
 struct cpgd_learner {
     cpgd_activation activation;
     cpgd_goal goal;
@@ -13,7 +15,7 @@ struct cpgd_learner {
     cpgd_loss *score;    /* what held-out rows are judged by, if that differs; or NULL */
     double least_lambda; /* below which J' is the rounding of the targets */
     size_t path_length;
-    double lambdas[CPGD_LONGEST_LEARNER_PATH], losses[CPGD_LONGEST_LEARNER_PATH];
+    double lambdas[LONGEST_PATH], losses[LONGEST_PATH];
 };
 
 #endif

@@ -82,10 +82,11 @@ size_t cpgd_predictor_units(const cpgd_predictor *predictor)
     return predictor ? predictor->units : 0;
 }
 
-cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, double *centres, double *scales,
-                               double *linear, double *weights, double *masses)
+cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, size_t capacity, double *centres,
+                               double *scales, double *linear, double *weights, double *masses)
 {
     REQUIRE_POINTER(predictor);
+    REQUIRE_CAPACITY(capacity, predictor->units, "units");
     double *const wanted[] = {centres, scales, linear, weights, masses};
     for (size_t a = 0; a < ARRAYS; a++)
         if (wanted[a])

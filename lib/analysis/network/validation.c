@@ -98,7 +98,7 @@ static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
     TRY(deal(v, scratch));
     const double top = v->best_lambda *= M_SQRT2;
     double least = INFINITY, loss = INFINITY;
-    for (size_t j = 0, idle = 0; j < CPGD_LONGEST_LEARNER_PATH && idle < PATIENCE; j++) {
+    for (size_t j = 0, idle = 0; j < LONGEST_PATH && idle < PATIENCE; j++) {
         const double lambda = top * exp2(-0.5 * (double)j);
         if (lambda < self->least_lambda)
             break;
@@ -153,11 +153,17 @@ cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outc
     return status;
 }
 
-size_t cpgd_learner_path(const cpgd_learner *learner, double *lambdas, double *losses)
+size_t cpgd_learner_path_length(const cpgd_learner *learner)
 {
-    if (!learner)
-        return 0;
+    return learner ? learner->path_length : 0;
+}
+
+cpgd_status cpgd_learner_path(const cpgd_learner *learner, size_t capacity, double *lambdas,
+                              double *losses)
+{
+    REQUIRE_POINTER(learner);
+    REQUIRE_CAPACITY(capacity, learner->path_length, "lambdas");
     COPY(lambdas, learner->lambdas, lambdas ? learner->path_length : 0);
     COPY(losses, learner->losses, losses ? learner->path_length : 0);
-    return learner->path_length;
+    return CPGD_OK;
 }

@@ -58,7 +58,7 @@ cpgd_status cpgd_spectrum_lines(const cpgd_spectrum *spectrum, cpgd_solver *solv
     TRY(cpgd__spectrum_check(spectrum, solver, estimate));
     atoms a = {.count = estimate ? cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES)
                                  : cpgd_particle_count(solver)};
-    REQUIRE(capacity >= a.count, "`capacity` is %zu, but there are %zu lines.", capacity, a.count);
+    REQUIRE_CAPACITY(capacity, a.count, "lines");
     if (a.count == 0)
         return CPGD_OK;
     REQUIRE_POINTER(lines);
@@ -83,8 +83,7 @@ cpgd_status cpgd_spectrum_coefficients(const cpgd_spectrum *spectrum, cpgd_solve
 {
     TRY(cpgd__spectrum_check(spectrum, solver, estimate));
     REQUIRE_POINTER(coefficients);
-    REQUIRE(capacity >= spectrum->group_count, "`capacity` is %zu, but there are %zu offsets.",
-            capacity, spectrum->group_count);
+    REQUIRE_CAPACITY(capacity, spectrum->group_count, "offsets");
     TRY(estimate ? cpgd_estimate_get(estimate, CPGD_ESTIMATE_COEFFICIENTS, capacity, coefficients)
                  : cpgd_get_coefficients(solver, capacity, coefficients));
     for (size_t g = 0; g < spectrum->group_count; g++)
@@ -98,7 +97,7 @@ cpgd_status cpgd_spectrum_fit(const cpgd_spectrum *spectrum, cpgd_solver *solver
     TRY(cpgd__spectrum_check(spectrum, solver, estimate));
     const size_t count = spectrum->count;
     REQUIRE_POINTER(fit);
-    REQUIRE(capacity >= count, "`capacity` is %zu, but there are %zu samples.", capacity, count);
+    REQUIRE_CAPACITY(capacity, count, "samples");
     double *f;
     TRY(ALLOCATE(f, count));
     const cpgd_status status = estimate ? cpgd_estimate_get(estimate, CPGD_ESTIMATE_FIT, count, f)

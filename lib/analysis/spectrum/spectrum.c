@@ -123,12 +123,12 @@ void cpgd_spectrum_free(cpgd_spectrum *spectrum)
     free(spectrum);
 }
 
-double cpgd_spectrum_get(const cpgd_spectrum *spectrum, cpgd_spectrum_property property)
+double cpgd_spectrum_property(const cpgd_spectrum *spectrum, cpgd_spectrum_key key)
 {
-    if (!spectrum || (unsigned)property > CPGD_SPECTRUM_SPAN)
+    if (!spectrum || (unsigned)key > CPGD_SPECTRUM_SPAN)
         return NAN;
     return (double[]){spectrum->low, spectrum->high, spectrum->nyquist, spectrum->start,
-                      spectrum->span}[property];
+                      spectrum->span}[key];
 }
 
 cpgd_status cpgd__spectrum_terms(const cpgd_spectrum *self, size_t degree, cpgd_solver *solver)

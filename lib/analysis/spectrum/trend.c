@@ -201,8 +201,8 @@ static cpgd_status alternate(const cpgd_spectrum *self, contest *c, cpgd_estimat
     return CPGD_OK;
 }
 
-cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_estimate *estimate,
-                                   cpgd_solver *solver, cpgd_outcome *outcome)
+cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_solver *solver,
+                                   cpgd_estimate *estimate, cpgd_outcome *outcome)
 {
     TRY(cpgd__spectrum_check(spectrum, solver, NULL));
     REQUIRE_POINTER(estimate);

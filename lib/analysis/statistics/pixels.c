@@ -134,8 +134,9 @@ static cpgd_status mask_defects(arena *scratch, cpgd_model *model, size_t dimens
     return CPGD_OK;
 }
 
-cpgd_status cpgd_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
-                              double saturation, double *pixels, size_t *saturated, size_t *hot)
+cpgd_status cpgd_camera_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
+                                     double saturation, double *pixels, size_t *saturated,
+                                     size_t *hot)
 {
     REQUIRE_POINTER(model);
     REQUIRE_POINTER(pixels);
@@ -160,8 +161,8 @@ static double surroundings(const lines *l, size_t k)
     return isfinite(bump(l, k, place)) ? sum : NAN;
 }
 
-cpgd_status cpgd_read_variance(size_t dimension, const size_t *shape, const double *counts,
-                               double *out)
+cpgd_status cpgd_camera_read_variance(size_t dimension, const size_t *shape, const double *counts,
+                                      double *out)
 {
     REQUIRE_POINTER(counts);
     REQUIRE_POINTER(out);

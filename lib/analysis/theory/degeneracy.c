@@ -134,7 +134,7 @@ static cpgd_status least_curvatures(cpgd_solver *solver, size_t capacity, double
 {
     worker *w = caller(solver);
     const size_t count = solver->current.count;
-    REQUIRE(capacity >= count, "`capacity` is %zu, but there are %zu particles.", capacity, count);
+    REQUIRE_CAPACITY(capacity, count, "particles");
     REQUIRE(curvatures || !count, "`curvatures` is NULL.");
     local at;
     TRY(cpgd__frame_atoms(solver, &at));

@@ -75,7 +75,7 @@ static cpgd_status moments(cpgd_solver *solver, double radius, groups *s, size_t
                            double *masses, double *biases, double *covariances)
 {
     const size_t c = solver->problem.coordinates, atoms = solver->current.count;
-    REQUIRE(capacity >= atoms, "`capacity` is %zu, but there are %zu atoms.", capacity, atoms);
+    REQUIRE_CAPACITY(capacity, atoms, "atoms");
     TRY(form_groups(solver, radius, s));
     for (size_t i = 0; i < atoms && masses; i++)
         masses[i] = copysign(s->masses[i], solver->current.masses[i]);

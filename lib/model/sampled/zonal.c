@@ -28,7 +28,7 @@ static cpgd_status evaluate(workspace *work, const double *point)
     for (size_t k = 0; k < n; k++)
         sizes[k] = MIN(fabs(cosines[k]), 1);
     cpgd__mark_unwritten(2 * n, values);
-    TRY(cpgd__callback_status(self->ops.profile(self->user, n, sizes, values, slopes),
+    TRY(cpgd__callback_status(self->ops.evaluate(self->user, n, sizes, values, slopes),
                               "the zonal profile"));
     return cpgd__check_output(2 * n, values, "the zonal profile");
 }
@@ -144,7 +144,7 @@ cpgd_status cpgd_model_zonal(const cpgd_zonal_ops *ops, void *user, size_t coord
     REQUIRE_OUT(out);
     zonal head = {.user = user, .coordinates = coordinates, .features = features};
     TRY(cpgd__copy_table(ops, sizeof head.ops, &head.ops));
-    REQUIRE(head.ops.profile, "A zonal model needs a `profile`.");
+    REQUIRE(head.ops.evaluate, "A zonal model needs `evaluate`.");
     TRY(check_sizes(coordinates, features, directions));
     return zonal_new(&head, directions, NULL, out);
 }

@@ -1,3 +1,2 @@
 sources += files('dirichlet.c', 'fourier.c', 'gaussian.c', 'global.c', 'gridded.c', 'interaction.c',
                  'patch.c', 'profile.c', 'scan.c', 'separable.c')
-kernel_sources += files('../../simd/profile.c', '../../simd/window.c')

@@ -52,7 +52,7 @@ AT(cpgd_profile_ops, flags, 4);
 
 AT(cpgd_zonal_ops, struct_size, 0);
 AT(cpgd_zonal_ops, destroy, 1);
-AT(cpgd_zonal_ops, profile, 2);
+AT(cpgd_zonal_ops, evaluate, 2);
 AT(cpgd_zonal_ops, flags, 3);
 
 AT(cpgd_function_ops, struct_size, 0);

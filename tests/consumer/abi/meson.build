@@ -5,7 +5,7 @@ if not sanitized
   if get_option('default_library') == 'both'
     built_libraries += libcpgd.get_static_lib()
   endif
-  foreach check : ['exports', 'imports', 'version']
+  foreach check : ['documented', 'exports', 'imports', 'version']
     test('abi/' + check, find_program('symbols.sh'), suite: 'abi',
          args: [check, meson.project_source_root(), meson.project_version(), built_libraries])
   endforeach

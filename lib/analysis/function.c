@@ -95,7 +95,7 @@ static cpgd_status assemble(cpgd_manifold *manifold, function *self, cpgd_solver
     return status;
 }
 
-cpgd_status cpgd_solver_function(cpgd_manifold *manifold, const cpgd_function_ops *ops, void *user,
+cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_manifold *manifold,
                                  cpgd_solver **out)
 {
     REQUIRE_OUT(out);
@@ -122,7 +122,7 @@ static cpgd_status get_minimum(cpgd_solver *solver, double *point, double *value
     const measure *nu = &solver->current;
     REQUIRE_POINTER(point);
     REQUIRE_POINTER(value);
-    REQUIRE(model->ops.adjoint == adjoint, "This solver does not come from cpgd_solver_function.");
+    REQUIRE(model->ops.adjoint == adjoint, "This solver does not come from cpgd_function_solver.");
     if (!nu->count)
         return FAIL(CPGD_ERROR_STATE, "The solver has no particles yet; solve first.");
     SCRATCH(&caller(solver)->scratch, double, values, nu->count);
@@ -135,7 +135,7 @@ static cpgd_status get_minimum(cpgd_solver *solver, double *point, double *value
     return CPGD_OK;
 }
 
-cpgd_status cpgd_get_minimum(cpgd_solver *solver, double *point, double *value)
+cpgd_status cpgd_function_minimum(cpgd_solver *solver, double *point, double *value)
 {
     RUN(solver, get_minimum(solver, point, value));
 }

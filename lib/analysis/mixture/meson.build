@@ -1,0 +1,1 @@
+sources += files('join.c', 'mixture.c', 'posterior.c', 'sort.c', 'start.c')

@@ -1,0 +1,1 @@
+sources += files('learner.c', 'predictor.c', 'validation.c')
