@@ -60,9 +60,7 @@ static cpgd_status pointwise(const cpgd_loss *loss, size_t first, size_t length,
     for (size_t k = 0; k < length; k += PIECE) {
         const size_t count = MIN(PIECE, length - k);
         double *slopes = g ? g + k : unwanted, *curvatures = h ? h + k : NULL;
-        cpgd__mark_unwritten(count, values);
-        cpgd__mark_unwritten(count, slopes);
-        cpgd__mark_unwritten(h ? count : 0, curvatures);
+        mark_terms(0, count, values, slopes, curvatures);
         TRY(cpgd__callback_status(
             loss->ops.pointwise(loss->user, first + k, count, f + k, values, slopes, curvatures),
             "the loss's pointwise"));

@@ -17,6 +17,16 @@ cpgd_status cpgd__require_features(size_t features);
 cpgd_status cpgd__loss_built_in(const cpgd_loss_ops *ops, void *user, size_t features,
                                 cpgd_loss **out);
 
+/* Marks the outputs of a pointwise callback as unwritten for `count` features from `first` on. */
+static inline void mark_terms(size_t first, size_t count, double *values, double *slopes,
+                              double *curvatures)
+{
+    cpgd__mark_unwritten(count, values + first);
+    cpgd__mark_unwritten(count, slopes + first);
+    if (curvatures)
+        cpgd__mark_unwritten(count, curvatures + first);
+}
+
 /* The part of a pointwise loss on `count` of its features, which increase. */
 cpgd_status cpgd__loss_part(cpgd_loss *whole, size_t count, const size_t *features,
                             cpgd_loss **out);

@@ -19,6 +19,7 @@ static int pointwise(void *user, size_t first, size_t length, const double *f, d
     for (size_t k = 0, run; k < length && code == 0; k += run) {
         const place *at = &self->places[first + k];
         run = MIN(at->run, length - k);
+        mark_terms(k, run, values, slopes, curvatures);
         code = self->whole->ops.pointwise(self->whole->user, at->feature, run, f + k, values + k,
                                           slopes + k, curvatures ? curvatures + k : NULL);
     }

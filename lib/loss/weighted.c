@@ -18,6 +18,10 @@ static int pointwise(void *user, size_t first, size_t length, const double *f, d
 {
     const weighted *self = user;
     const cpgd_loss *base = self->base;
+    size_t masked = 0; /* a mask would erase the caller's marks */
+    while (masked < length && self->weights[first + masked] == 0)
+        masked++;
+    mark_terms(masked, length - masked, values, slopes, curvatures);
     const int code = base->ops.pointwise(base->user, first, length, f, values, slopes, curvatures);
     if (code != 0)
         return code;

@@ -1,5 +1,8 @@
-/* What a host relies on beside results: its own state, the sizes of its tables, and its pools. */
+/* What a host relies on beside results: its own state, the sizes of its tables, and its callbacks.
+ */
 #include "faults/problems.h"
+
+#include "loss/loss.h"
 
 #include <fenv.h>
 #include <gsl/gsl_errno.h>
@@ -149,11 +152,42 @@ static void a_visit_may_free_the_solver_of_a_path(void **state)
     }
 }
 
+/* Writes nothing when it starts at feature 5. */
+static int lazy_pointwise(void *user, size_t first, size_t length, const double *f, double *values,
+                          double *slopes, double *curvatures)
+{
+    (void)user;
+    (void)curvatures;
+    for (size_t k = 0; k < length && first != 5; k++)
+        values[k] = slopes[k] = f[k];
+    return 0;
+}
+
+/* Outputs are marked at their ends, which a mask may erase and a tile's runs do not share. */
+static void a_wrapped_loss_that_writes_nothing_is_noticed(void **state)
+{
+    (void)state;
+    const cpgd_loss_ops ops = {sizeof ops, .pointwise = lazy_pointwise};
+    const double weights[9] = {[6] = 1}, f[9] = {0};
+    double value, g[9] = {0};
+    cpgd_loss *base, *masked, *part;
+    assert_ok(cpgd_loss_custom(&ops, NULL, 9, &base));
+    assert_ok(cpgd_loss_weighted(base, weights, &masked));
+    assert_ok(cpgd__loss_part(base, 4, (size_t[]){0, 5, 6, 8}, &part));
+    assert_fails(cpgd__loss_evaluate(masked, 5, 3, f, &value, g), CPGD_ERROR_NUMERIC,
+                 "not written");
+    assert_fails(cpgd__loss_evaluate(part, 0, 4, f, &value, g), CPGD_ERROR_NUMERIC, "not written");
+    cpgd_loss_free(base);
+    cpgd_loss_free(masked);
+    cpgd_loss_free(part);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_hosts_modes_stay_and_do_not_change_the_answer),
         cmocka_unit_test(tables_may_be_shorter_or_longer),
+        cmocka_unit_test(a_wrapped_loss_that_writes_nothing_is_noticed),
         cmocka_unit_test(a_visit_may_free_the_solver_of_a_path)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
