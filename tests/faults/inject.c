@@ -323,7 +323,7 @@ static size_t choose_turns(size_t count, uintptr_t *path, size_t every)
 void survive(story *tell, const void *setting, size_t most)
 {
     const char *wish = getenv("CPGD_EVERY_FAULT");
-    const size_t every = wish ? strtoul(wish, NULL, 10) : 0;
+    const size_t every = wish ? strtoul(wish, NULL, 10) : most == EACH;
     size_t tried = 0, choice = 0;
     const clock_t start = clock();
     complaints = 0;

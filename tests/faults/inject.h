@@ -18,7 +18,8 @@ typedef struct answer {
 typedef answer story(const void *setting);
 
 /* Fails the test unless every fault is survived. At most `most` turns are tried for each kind of
- * fault and each choice. */
+ * fault and each choice: ALL is one on each path, and EACH is every single turn. */
+enum { ALL = 100000, EACH };
 void survive(story *tell, const void *setting, size_t most);
 
 /* The story's solver. A callback may free it, which makes this NULL and skips later attempts. */

@@ -142,7 +142,7 @@ int main(int argc, char **argv)
         y[k] = 3 * cos(1.3 * x[k]) + 0.2 * normal(&seed);
         ones[k] = 1;
     }
-    const struct CMUnitTest tests[] = {JOB(parts, 99), JOB(function, 99), JOB(mixture, 99),
+    const struct CMUnitTest tests[] = {JOB(parts, EACH), JOB(function, ALL), JOB(mixture, ALL),
                                        JOB(spectrum, 40), JOB(network, 20)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -162,13 +162,12 @@ int main(int argc, char **argv)
 {
     static const char *const names[FLAVOURS] = {"plain", "sampled", "local", "profile",   "zonal",
                                                 "image", "waves",   "tiled", "tiled_pool"};
-    enum { ALL = 1000 };
     static const struct {
         const char *name;
         story *tell;
         size_t most[FLAVOURS]; /* 0 leaves a problem out */
-    } plan[] = {{"construction", construction, {ALL, ALL, ALL, ALL, ALL, ALL, ALL, 0, 3}},
-                {"solution", solution, {30, ALL, ALL, ALL, 10, ALL, ALL, 2, 3}},
+    } plan[] = {{"construction", construction, {EACH, EACH, EACH, EACH, EACH, EACH, EACH, 0, 3}},
+                {"solution", solution, {20, ALL, EACH, ALL, 10, ALL, EACH, 2, 3}},
                 {"cropping", cropping, {[TILED] = 1}},
                 {"steps", steps, {2, 3, 3}},
                 {"particles", particles, {2, 3, 3}},
