@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define ATOM_SPACING 1.5 /* in widths */
+#define ROUGH 4          /* times as long as the bins of a scan */
 enum { COARSE_STEPS = 200 };
 
 /* Two samples with a bin's mean, variance and skewness, on the line that best gives the squared
@@ -82,15 +83,17 @@ static cpgd_status hand_over(const cpgd_solver *from, cpgd_solver *to)
     return status;
 }
 
-/* In the coordinate of the points, counts have nearly Gaussian likelihoods. */
-static cpgd_status bin_counts(family kind, const mixture_problem *full, binning *out)
+/* In the coordinate of the points, counts too have nearly Gaussian likelihoods. */
+static cpgd_status bin_roughly(family kind, const mixture_problem *problem, binning *out)
 {
     observation *alike;
-    TRY(ALLOCATE(alike, full->count));
-    for (size_t k = 0; k < full->count; k++)
-        alike[k] = (observation){.peak = full->features[k].peak,
-                                 .scale = cpgd__family_width(kind, full->features + k)};
-    const cpgd_status status = cpgd__bin(full->count, alike, out);
+    TRY(ALLOCATE(alike, problem->count));
+    for (size_t k = 0; k < problem->count; k++)
+        alike[k] = (observation){.peak = problem->features[k].peak,
+                                 .scale = cpgd__family_width(kind, problem->features + k)};
+    cpgd_status status = kind == GAUSSIAN ? CPGD_OK : cpgd__bin(problem->count, alike, out);
+    if (status == CPGD_OK && !out->count)
+        status = cpgd__bin_by(problem->count, alike, ROUGH, out);
     free(alike);
     return status;
 }
@@ -112,36 +115,53 @@ static void to_counts(family kind, observation *sample)
 }
 
 typedef struct rehearsal {
-    binning bins; /* of counts; a Gaussian model has its own */
+    binning bins;
     mixture_problem problem;
     cpgd_solver *solver;
 } rehearsal;
 
-/* The caller frees `rough`. Any outcome will do, since this is only a start. */
-static cpgd_status start(const cpgd_mixture *mixture, rehearsal *rough, cpgd_solver *solver)
+static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *problem,
+                         cpgd_solver *solver);
+
+/* Solves for the finest bins that there are, from rougher ones in turn. Any outcome will do, since
+ * this is only a start. */
+static cpgd_status rehearse(const cpgd_mixture *mixture, const mixture_problem *problem,
+                            rehearsal *rough, cpgd_solver *solver)
 {
     const family kind = mixture->kind;
-    const mixture_problem *full = &mixture->problem;
-    if (kind != GAUSSIAN)
-        TRY(bin_counts(kind, full, &rough->bins));
-    const binning *all = kind == GAUSSIAN ? cpgd__mixture_bins(full->model) : &rough->bins;
+    const binning *all = cpgd__mixture_bins(problem->model);
+    if (!all->count) {
+        TRY(bin_roughly(kind, problem, &rough->bins));
+        all = &rough->bins;
+    }
     if (!all->count)
-        return cover(mixture, full, solver);
+        return cover(mixture, problem, solver);
     mixture_problem *coarse = &rough->problem;
     coarse->count = 2 * all->count;
     TRY(ALLOCATE(coarse->samples, coarse->count));
     for (size_t b = 0; b < all->count; b++)
-        summarise(all, all->bins + b, full->features, coarse->samples + 2 * b);
+        summarise(all, all->bins + b, problem->features, coarse->samples + 2 * b);
     for (size_t k = 0; k < coarse->count && kind != GAUSSIAN; k++)
         to_counts(kind, coarse->samples + k);
     TRY(cpgd__mixture_sort(coarse));
     TRY(cpgd__mixture_pose(kind, coarse));
     TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, &rough->solver));
-    TRY(cover(mixture, coarse, rough->solver));
+    TRY(start(mixture, coarse, rough->solver));
     TRY(cpgd_set_step_limit(rough->solver, COARSE_STEPS));
     cpgd_outcome outcome;
     TRY(cpgd_solve(rough->solver, &outcome));
     return hand_over(rough->solver, solver);
+}
+
+static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *problem,
+                         cpgd_solver *solver)
+{
+    rehearsal rough = {0};
+    const cpgd_status status = rehearse(mixture, problem, &rough, solver);
+    cpgd_solver_free(rough.solver);
+    cpgd__mixture_problem_free(&rough.problem);
+    cpgd__binning_free(&rough.bins);
+    return status;
 }
 
 cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out)
@@ -149,13 +169,9 @@ cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out)
     REQUIRE_OUT(out);
     REQUIRE_POINTER(mixture);
     cpgd_solver *solver;
-    rehearsal rough = {0};
     TRY(cpgd_solver_new(mixture->manifold, mixture->problem.model, mixture->problem.loss, 1,
                         &solver));
-    const cpgd_status status = start(mixture, &rough, solver);
-    cpgd_solver_free(rough.solver);
-    cpgd__mixture_problem_free(&rough.problem);
-    cpgd__binning_free(&rough.bins);
+    const cpgd_status status = start(mixture, &mixture->problem, solver);
     if (status == CPGD_OK)
         *out = solver;
     else

@@ -12,12 +12,11 @@ typedef struct extent {
     size_t count;
 } extent;
 
-/* Errors are in levels, with one bin open on each. More samples pin the atoms down more closely,
- * and get finer bins. Sets out->count, or leaves it 0 if there are more than `most` bins. */
-static void assign(size_t count, const observation *samples, size_t most, uint32_t *bin_of,
-                   extent *extents, binning *out)
+/* Errors are in levels, with one bin open on each. Sets out->count, or leaves it 0 if there are
+ * more than `most` bins. */
+static void assign(size_t count, const observation *samples, double fineness, size_t most,
+                   uint32_t *bin_of, extent *extents, binning *out)
 {
-    const double fineness = MAX(0.4, MIN(1, pow(2e4 / (double)count, 0.25)));
     const double length = 0.5 * fineness, per_level = 1 / log1p(0.1 * fineness);
     uint32_t open[LEVELS];
     memset(open, 0xFF, sizeof open);
@@ -87,16 +86,22 @@ static cpgd_status gather(size_t count, const observation *samples, const uint32
     return CPGD_OK;
 }
 
-cpgd_status cpgd__bin(size_t count, const observation *samples, binning *out)
+cpgd_status cpgd__bin_by(size_t count, const observation *samples, double fineness, binning *out)
 {
     const size_t most = count / LEAST_GAIN;
     extent *extents;
     TRY(cpgd__allocate(&extents, 1, most * sizeof *extents + count * sizeof(uint32_t)));
     uint32_t *bin_of = (uint32_t *)(extents + most);
-    assign(count, samples, most, bin_of, extents, out);
+    assign(count, samples, fineness, most, bin_of, extents, out);
     const cpgd_status status = out->count ? gather(count, samples, bin_of, extents, out) : CPGD_OK;
     free(extents);
     return status;
+}
+
+/* More samples pin the atoms down more closely, and get finer bins. */
+cpgd_status cpgd__bin(size_t count, const observation *samples, binning *out)
+{
+    return cpgd__bin_by(count, samples, MAX(0.4, MIN(1, pow(2e4 / (double)count, 0.25))), out);
 }
 
 void cpgd__binning_free(binning *self)

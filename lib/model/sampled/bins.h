@@ -22,6 +22,9 @@ typedef struct binning {
 /* For samples in long runs of increasing peaks. `out` starts zeroed, and is to be freed also on
  * failure. */
 cpgd_status cpgd__bin(size_t count, const observation *samples, binning *out);
+
+/* The same with bins `fineness` / 2 widths long. Above 1 they are good only for a start. */
+cpgd_status cpgd__bin_by(size_t count, const observation *samples, double fineness, binning *out);
 void cpgd__binning_free(binning *self);
 
 /* series[bins][HERMITE_TERMS] for u = <phi, g>. */

@@ -1,4 +1,5 @@
 /* The model of a mixture. Each row peaks at 1, so no sample can underflow, however far out. */
+#include "base/linalg.h"
 #include "model/sampled/bins.h"
 #include "model/sampled/scales.h"
 #include "simd/dense.h"
@@ -134,33 +135,59 @@ typedef struct products {
     const double *points, *curvature;
     const size_t *pairs;
     size_t *starts; /* of each point's pairs */
-    double **rows;  /* of each point in the present block, or NULL */
+    size_t *places; /* of each point's two rows in the present block, or SIZE_MAX */
+    bool dense;     /* so many pairs are wanted that one product of all rows is faster */
     double *blocks;
 } products;
 
-static cpgd_status add_products(workspace *work, const products *job, size_t first)
+/* Gives `*count` rows of `length`: phi and its slope at each point in the block's window, times the
+ * root of the curvature. */
+static cpgd_status weighted_rows(workspace *work, const products *job, size_t first, size_t length,
+                                 size_t *count, double **rows)
 {
     const sampled *model = work->base.model;
-    const size_t length = MIN(BLOCK, model->features - first);
     const double *window = model->windows + 2 * (first / BLOCK);
+    *count = 0;
     for (size_t i = 0; i < job->count; i++) {
-        job->rows[i] = NULL;
-        if (job->points[i] < window[0] || job->points[i] > window[1])
+        const bool inside = job->points[i] >= window[0] && job->points[i] <= window[1];
+        job->places[i] = inside ? *count : SIZE_MAX;
+        *count += inside ? 2 : 0;
+    }
+    TAKE(&work->scratch, *rows, *count * length);
+    double roots[BLOCK], own[MOST_ROWS * BLOCK];
+    for (size_t k = 0; k < length; k++)
+        roots[k] = job->curvature ? sqrt(MAX(job->curvature[first + k], 0)) : 1;
+    for (size_t i = 0; i < job->count; i++) {
+        if (job->places[i] == SIZE_MAX)
             continue;
-        TAKE(&work->scratch, job->rows[i], MOST_ROWS * BLOCK);
-        fill(model, job->points + i, first, length, job->rows[i]);
-        double weighted[2][BLOCK];
+        fill(model, job->points + i, first, length, own);
         for (size_t a = 0; a < 2; a++)
             for (size_t k = 0; k < length; k++)
-                weighted[a][k] =
-                    job->rows[i][a * BLOCK + k] * (job->curvature ? job->curvature[first + k] : 1);
-        for (size_t p = job->starts[i]; p < job->starts[i + 1]; p++) {
-            const double *other = job->rows[job->pairs[2 * p + 1]];
-            for (size_t e = 0; other && e < 4; e++)
-                job->blocks[4 * p + e] +=
-                    DENSE->dot(length, weighted[e / 2], other + e % 2 * BLOCK);
-        }
+                (*rows)[(job->places[i] + a) * length + k] = own[a * BLOCK + k] * roots[k];
     }
+    return CPGD_OK;
+}
+
+static cpgd_status add_products(workspace *work, const products *job, size_t first)
+{
+    const size_t length = MIN(BLOCK, work->base.model->features - first);
+    size_t count;
+    double *rows, *all = NULL;
+    TRY(weighted_rows(work, job, first, length, &count, &rows));
+    if (job->dense) {
+        TAKE(&work->scratch, all, count * count);
+        cpgd__syrk(count, length, rows, 0, all);
+    }
+    for (size_t i = 0; i < job->count; i++)
+        for (size_t p = job->starts[i]; p < job->starts[i + 1] && job->places[i] != SIZE_MAX; p++) {
+            const size_t other = job->places[job->pairs[2 * p + 1]];
+            for (size_t e = 0; e < 4 && other != SIZE_MAX; e++) {
+                const size_t a = job->places[i] + e / 2, b = other + e % 2;
+                job->blocks[4 * p + e] +=
+                    all ? all[MAX(a, b) * count + MIN(a, b)]
+                        : DENSE->dot(length, rows + a * length, rows + b * length);
+            }
+        }
     return CPGD_OK;
 }
 
@@ -169,10 +196,12 @@ static int interaction(void *user, size_t count, const double *points, const dou
 {
     (void)tolerance;
     workspace *work = user;
-    products job = {count, points, curvature, pairs, .blocks = blocks};
+    products job = {
+        count,           points, curvature, pairs, .dense = 4 * pair_count >= count * count,
+        .blocks = blocks};
     cpgd__release(&work->scratch, (arena_mark){0});
     TAKE(&work->scratch, job.starts, count + 1);
-    TAKE(&work->scratch, job.rows, count);
+    TAKE(&work->scratch, job.places, count);
     for (size_t i = 0, p = 0; i <= count; i++) {
         while (p < pair_count && pairs[2 * p] < i)
             p++;
