@@ -168,7 +168,14 @@ static cpgd_status best_height(comparison *s, transport *t, double *costs, doubl
     double farthest = 1;
     for (size_t e = 0; e < t->rows * t->columns; e++)
         farthest = MAX(farthest, costs[e]);
-    TRY(best_plan(s, t, costs, farthest, &falling)); /* as much is moved as can be */
+    /* At a toll of `farthest` as much is moved as can be. That plan takes by far the most pivots,
+     * and one from a lower toll usually falls already. */
+    for (int round = 0; ldexp(1, 2 * round - 2) < farthest; round++) {
+        TRY(best_plan(s, t, costs, fmin(ldexp(1, 2 * round), farthest), &falling));
+        if (falling.moved > falling.exchanged)
+            break;
+        rising = falling;
+    }
     *value = fabs(net);
     for (int cuts = 0; cuts < MOST_CUTS && falling.moved > falling.exchanged; cuts++) {
         const double toll = (falling.moved - rising.moved) / (rising.exchanged - falling.exchanged);

@@ -12,9 +12,18 @@
 /* Of a node without edges: its marginal exp(-potential) is zero, and any edge is worth adding. */
 static const double unattached = 1e6;
 
+enum { SHORTLISTED = 4 }; /* edges for each node */
+
+typedef struct edge {
+    size_t source, sink;
+    double cost;
+} edge;
+
 typedef struct forest {
     transport t;
-    size_t nodes, next_row;
+    size_t nodes;
+    edge *shortlist; /* [SHORTLISTED][nodes] */
+    size_t renewals, next;
     size_t *parent;
     double *flow; /* along the edge to the parent */
     double *potential, *target;
@@ -75,26 +84,66 @@ static void list_tree(forest *f, size_t root)
         }
 }
 
-/* The edge whose potentials most exceed its cost, in the next few rows that have one. */
-static bool find_edge(forest *f, size_t *source, size_t *sink)
+static bool is_worth_adding(const forest *f, double excess, double cost, double potential)
+{
+    return excess > f->tolerance + 1e-13 * cost + 1e-13 * fabs(potential);
+}
+
+/* Looks at all edges. The best at each node takes the place of its oldest on the shortlist. */
+static void renew_shortlist(forest *f)
 {
     const size_t rows = f->t.rows, columns = f->t.columns;
     const double *across = f->potential + rows;
-    double best = 0;
-    for (size_t k = 0; k < rows && (best == 0 || k * columns < 2 * f->nodes); k++) {
-        const size_t i = f->next_row;
+    edge *newest = f->shortlist + f->renewals++ % SHORTLISTED * f->nodes;
+    double *best = f->target;
+    for (size_t node = 0; node < f->nodes; node++) {
+        best[node] = 0;
+        newest[node] = (edge){.cost = INFINITY};
+    }
+    for (size_t i = 0; i < rows; i++) {
         const double own = f->potential[i], *costs = f->t.costs + i * columns;
-        f->next_row = (i + 1) % rows;
         for (size_t j = 0; j < columns; j++) {
             const double excess = own + across[j] - costs[j];
-            if (excess > best && excess > f->tolerance + 1e-13 * costs[j] + 1e-13 * fabs(own)) {
-                best = excess;
-                *source = i;
-                *sink = rows + j;
-            }
+            if (!(excess > 0) || !is_worth_adding(f, excess, costs[j], own))
+                continue;
+            const size_t ends[2] = {i, rows + j};
+            for (size_t s = 0; s < 2; s++)
+                if (excess > best[ends[s]]) {
+                    best[ends[s]] = excess;
+                    newest[ends[s]] = (edge){i, rows + j, costs[j]};
+                }
         }
     }
-    return best > 0;
+}
+
+/* The edge whose potentials most exceed its cost, in the next part of the shortlist that has one.
+ */
+static const edge *best_listed(forest *f)
+{
+    const size_t length = MIN(f->renewals, SHORTLISTED) * f->nodes;
+    const edge *found = NULL;
+    double best = 0;
+    for (size_t k = 0; k < length && (!found || k < f->nodes / 4); k++) {
+        f->next = f->next + 1 < length ? f->next + 1 : 0;
+        const edge *e = f->shortlist + f->next;
+        const double own = f->potential[e->source];
+        const double excess = own + f->potential[e->sink] - e->cost;
+        if (excess > best && is_worth_adding(f, excess, e->cost, own)) {
+            best = excess;
+            found = e;
+        }
+    }
+    return found;
+}
+
+/* NULL at the optimum. Near it few edges are worth adding, and most are known from before. */
+static const edge *find_edge(forest *f)
+{
+    const edge *found = best_listed(f);
+    if (found)
+        return found;
+    renew_shortlist(f);
+    return best_listed(f);
 }
 
 static size_t common_ancestor(forest *f, size_t a, size_t b)
@@ -205,6 +254,7 @@ static cpgd_status start(arena *scratch, const transport *t, forest *f)
     TAKE(scratch, f->parent, 5 * nodes);
     TAKE(scratch, f->flow, 3 * nodes);
     TAKE(scratch, f->marked, nodes);
+    TAKE(scratch, f->shortlist, SHORTLISTED * nodes);
     f->order = f->parent + nodes;
     f->child = f->order + nodes;
     f->sibling = f->child + nodes;
@@ -223,15 +273,16 @@ static cpgd_status start(arena *scratch, const transport *t, forest *f)
 /* Pivots to the optimum. `root` is that of the one tree, or NONE where the marginals are free. */
 static cpgd_status optimise(forest *f, size_t root)
 {
-    size_t source = 0, sink = 0;
+    f->renewals = 0; /* the costs may have changed */
     for (size_t pivots = 0; pivots < 1000 * f->nodes + 1; pivots++) {
         if (root != NONE)
             list_tree(f, root);
-        if (!find_edge(f, &source, &sink))
+        const edge *e = find_edge(f);
+        if (!e)
             return CPGD_OK;
-        enter(f, source, sink);
+        enter(f, e->source, e->sink);
         if (root == NONE)
-            relax(f, source);
+            relax(f, e->source);
     }
     return FAIL(CPGD_ERROR_NUMERIC, "Rounding keeps the transport plan from settling.");
 }
