@@ -10,6 +10,9 @@
 
 extern char **environ;
 
+#define SPOTS "deconvolve --sigma 1.2 "
+#define TRAIN "network --target value -o MODEL"
+
 enum { MOST_WORDS = 24, PATH = 4096 };
 
 static char folder[PATH], input[PATH + 16], model[PATH + 16];
@@ -101,13 +104,11 @@ static void write_input(recipe r, size_t frames)
 
 static void command_table(void)
 {
-#define SPOTS "deconvolve --sigma 1.2 "
     const recipe spots = standard("spots-100"), frame = standard("spots-6400");
     const recipe units = {"", RELU, 8, 256, 4, 0, 0.1, 1, SIGNED};
     const recipe more_units = {"", RELU, 8, 2048, 4, 0, 0.1, 1, SIGNED};
     const recipe tones = standard("tones-30"), long_tones = standard("tones-long");
     const recipe effects = standard("effects-20k"), more_effects = standard("effects-200k");
-    const char *const train = "network --target value --lambda 0.05 -o MODEL";
     const struct {
         const char *name, *arguments;
         recipe sizes[2];
@@ -116,12 +117,15 @@ static void command_table(void)
         {"Read a table", SPOTS "--background 0 --lambda 1e30", {spots, frame}, 0},
         {"Read a TIFF of 8 frames", SPOTS "--background 0 --lambda 1e30", {spots, frame}, 8},
         {"deconvolve, λ given", SPOTS "--background 100 --lambda 5", {spots, frame}, 1},
+        {"deconvolve, λ given, with a plot",
+         SPOTS "--background 100 --lambda 5 --plot MODEL",
+         {spots, frame},
+         1},
         {"deconvolve", SPOTS, {spots, frame}, 1},
-        {"deconvolve, with a plot", SPOTS "--plot MODEL", {spots, frame}, 1},
         {"spectrum, λ given", "spectrum --max-frequency 1 --lambda 260", {tones, long_tones}, 0},
         {"spectrum", "spectrum --max-frequency 1", {tones, long_tones}, 0},
         {"mixture", "mixture --family gaussian", {effects, more_effects}, 0},
-        {"network", "network --target value -o MODEL", {units, more_units}, 0},
+        {"network", TRAIN, {units, more_units}, 0},
         {"predict", "predict --model MODEL", {units, more_units}, 0},
     };
     table("The command",
@@ -135,9 +139,11 @@ static void command_table(void)
     }
     for (size_t k = 0; k < COUNT_OF(runs); k++)
         for (int s = row(runs[k].name) ? options.smoke : 2; s < 2; s++) {
+            if (strcmp(runs[k].name, "predict") == 0) {
+                write_input(units, 0);
+                time_command(TRAIN, 1, CHILD_TIME);
+            }
             write_input(runs[k].sizes[s], runs[k].frames);
-            if (strcmp(runs[k].name, "predict") == 0)
-                time_command(train, 1, CHILD_TIME);
             time_cell(time_command(runs[k].arguments, 1, CHILD_TIME));
         }
 }

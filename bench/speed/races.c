@@ -162,7 +162,7 @@ static void callback_table(const char *title, unsigned trait)
         problem *p = problem_new(r);
         size_t points[2];
         bool reached;
-        race(p, 4, points, &reached);
+        race(p, 15, points, &reached);
         cell("%zu", points[0]);
         cell("%s%zu", reached ? "" : "> ", points[1]);
         const double step = time_step(p, THREAD_TIME, NULL, 256);
