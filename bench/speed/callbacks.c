@@ -42,20 +42,22 @@ typedef struct factors {
     double down[2][LONGEST_SIDE], across[2][LONGEST_SIDE];
 } factors;
 
+static void fill_axis(problem *p, size_t side, double x, double out[2][LONGEST_SIDE])
+{
+    for (size_t j = 0; j < side; j++)
+        profile(p, 0, 1, &(double){(double)j + 0.5 - x}, out[0] + j, out[1] + j);
+}
+
 static void factorise(problem *p, const double *points, size_t i, factors *f)
 {
     const size_t dimension = p->recipe.dimension, side = p->recipe.size;
-    f->rows = p->features / side;
+    f->rows = dimension == 2 ? side : 1;
     f->columns = side;
     f->down[0][0] = 1;
     f->down[1][0] = 0;
-    for (size_t a = 0; a < dimension; a++) {
-        double offsets[LONGEST_SIDE],
-            (*out)[LONGEST_SIDE] = a + 1 < dimension ? f->down : f->across;
-        for (size_t j = 0; j < side; j++)
-            offsets[j] = (double)j + 0.5 - points[i * dimension + a];
-        profile(p, a, side, offsets, out[0], out[1]);
-    }
+    if (dimension == 2)
+        fill_axis(p, side, points[2 * i], f->down);
+    fill_axis(p, side, points[(i + 1) * dimension - 1], f->across);
 }
 
 static void add_outer(const factors *f, double scale, int down, int across, double *restrict out)

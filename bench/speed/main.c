@@ -14,14 +14,6 @@ static struct {
 } current;
 static size_t rows;
 
-void require(bool holds, const char *what)
-{
-    if (!holds) {
-        fprintf(stderr, "\nspeed: %s\n", what);
-        exit(1);
-    }
-}
-
 void must(cpgd_status status)
 {
     require(status == CPGD_OK, cpgd_last_error());

@@ -19,8 +19,15 @@ extern struct options {
 } options;
 
 /* These end the program on failure. */
+static inline void require(bool holds, const char *what)
+{
+    if (!holds) {
+        fprintf(stderr, "\nspeed: %s\n", what);
+        exit(1);
+    }
+}
+
 void must(cpgd_status status);
-void require(bool holds, const char *what);
 double *doubles(size_t count);
 
 /* ---- Tables ---- */
