@@ -11,10 +11,11 @@
 /* clang-format off */
 #include "cpgd/core.h"
 
-/* The three parts of a problem */
+/* The three parts of a problem, and checks of your own */
 #include "cpgd/manifold.h"
 #include "cpgd/model.h"
 #include "cpgd/loss.h"
+#include "cpgd/checks.h"
 
 /* Solving it, automatically or from your own loop, and on many cores or machines */
 #include "cpgd/solver.h"

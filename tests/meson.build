@@ -4,7 +4,8 @@ test_support = static_library('test_support', 'support/domains.c', 'support/orac
 test_dep = declare_dependency(link_with: test_support, dependencies: [cpgd_internal_dep, cmocka],
                               include_directories: include_directories('.'))
 # Tests run side by side, so BLAS must not start threads of its own.
-test_env = {'OPENBLAS_NUM_THREADS': '1'}
+test_env = {'OPENBLAS_NUM_THREADS': '1', 'CPGD_DATA': meson.project_source_root() / '../shared/data'}
+wrap_allocator = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
 
 # Each folder adds its cmocka programs here, as 'suite/name': sources.
 programs = {}

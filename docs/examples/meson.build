@@ -2,8 +2,10 @@
 # run it without arguments.
 examples = [
   'demo',
+  'fibres',
   'own_manifold',
   'own_model',
+  'regimes',
 ]
 
 foreach name : examples

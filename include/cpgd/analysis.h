@@ -1,6 +1,6 @@
-/* The theory near an optimum, distances between measures, and checks of callbacks. Nothing here
- * changes a solver's measure. Lengths are those of the manifold's own metric, in the caller's
- * units: the length of `difference`, in the metric that `project` implies. */
+/* The theory near an optimum, and distances between measures. Nothing here changes a solver's
+ * measure. Lengths are those of the manifold's own metric, in the caller's units: the length of
+ * `difference`, in the metric that `project` implies. */
 #ifndef CPGD_ANALYSIS_H
 #define CPGD_ANALYSIS_H
 
@@ -76,20 +76,5 @@ CPGD_API cpgd_status cpgd_bounded_lipschitz_distance(cpgd_manifold *manifold,
                                                      const double *masses, size_t other_count,
                                                      const double *other_points,
                                                      const double *other_masses, double *out);
-
-/* ---- Checks. Each tries the callbacks, the optional ones too, against finite differences and
- * against each other. A fault is CPGD_ERROR_CALLBACK, or CPGD_ERROR_NUMERIC if an output is not
- * finite, and cpgd_last_error says which callback is wrong, where, and by how much. ---- */
-
-CPGD_API cpgd_status cpgd_check_manifold(cpgd_manifold *manifold);
-
-/* At points spread over a manifold that is known to be right. */
-CPGD_API cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model);
-
-/* At and around f[features], which must be in the loss's domain. */
-CPGD_API cpgd_status cpgd_check_loss(cpgd_loss *loss, const double *f);
-
-/* All three in that order, with the loss at the present fit. */
-CPGD_API cpgd_status cpgd_check_problem(cpgd_solver *solver);
 
 #endif

@@ -1,4 +1,5 @@
 sources += files('function.c')
+subdir('checks')
 subdir('mixture')
 subdir('network')
 subdir('spectrum')

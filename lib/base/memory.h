@@ -2,6 +2,7 @@
 #ifndef CPGD_BASE_MEMORY_H
 #define CPGD_BASE_MEMORY_H
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 
 #include <stdatomic.h>
@@ -10,14 +11,6 @@
 
 /* The largest count of features or particles, since BLAS takes 32-bit sizes. */
 #define LARGEST_COUNT ((size_t)INT32_MAX)
-
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-
-static inline size_t divide_up(size_t count, size_t divisor)
-{
-    return (count + divisor - 1) / divisor;
-}
 
 /* Saturates, so that an overflowing size fails when it is allocated. */
 static inline size_t size_product(size_t a, size_t b)

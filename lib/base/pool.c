@@ -2,6 +2,7 @@
  * takes no lock. So a thread that is asleep, short of a core or lost in a fork holds nobody up. */
 #include "base/pool.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #include <fenv.h>
@@ -9,7 +10,6 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MOST_WORKERS = 1024 };
@@ -47,13 +47,6 @@ struct cpgd_pool {
     void *user;
 };
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void wake(worker *sleeper)
 {
     if (atomic_load(&sleeper->asleep) && atomic_exchange(&sleeper->asleep, false))
@@ -65,10 +58,10 @@ static void wake(worker *sleeper)
 static size_t await_change(worker *self, size_t bits, size_t old)
 {
     cpgd_pool *pool = self->pool;
-    const double bedtime = now() + spin_seconds;
+    const double bedtime = cpgd__now() + spin_seconds;
     size_t gate;
     while (((gate = atomic_load(&pool->gate)) & bits) == old) {
-        if (now() < bedtime) {
+        if (cpgd__now() < bedtime) {
             if (self != pool->team)
                 sched_yield();
             continue;

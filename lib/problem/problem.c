@@ -6,7 +6,6 @@
 #include "problem/terms.h"
 
 #include <math.h>
-#include <time.h>
 
 static cpgd_status add_workers(problem *p, size_t count)
 {
@@ -154,13 +153,6 @@ cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *c
             first = other;
     }
     return first ? FAIL(first->failure, "%s", first->error) : CPGD_OK;
-}
-
-double cpgd__now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 cpgd_status cpgd__check_time(const worker *w)

@@ -3,6 +3,7 @@
 #ifndef CPGD_PROBLEM_PROBLEM_H
 #define CPGD_PROBLEM_PROBLEM_H
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "base/sparse.h"
 #include "loss/loss.h"
@@ -103,8 +104,6 @@ void cpgd__worker_end(worker *w);
  * which is what makes results independent of it. Scratch memory is released after each turn. */
 typedef cpgd_status parallel_task(worker *w, void *context, size_t index);
 cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *context);
-
-double cpgd__now(void);
 
 /* EXPIRED once the deadline has passed; with ranks, once any has said so in an exchange. */
 cpgd_status cpgd__check_time(const worker *w);

@@ -166,9 +166,14 @@ const char *run_shortfall(const run *self, cpgd_outcome outcome)
     }
 }
 
+json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
 void report_number(run *self, const char *key, double value)
 {
-    json_object_set_new(self->report, key, isfinite(value) ? json_real(value) : json_null());
+    json_object_set_new(self->report, key, number_or_null(value));
 }
 
 void report_count(run *self, const char *key, size_t count)

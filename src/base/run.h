@@ -54,6 +54,8 @@ bool outcome_is_solved(cpgd_outcome outcome);
 /* Why a solve ended short of the tolerance, in words. */
 const char *run_shortfall(const run *self, cpgd_outcome outcome);
 
+json_t *number_or_null(double value);
+
 /* Sets a member of the report. What is not finite becomes null. */
 void report_number(run *self, const char *key, double value);
 void report_count(run *self, const char *key, size_t count);

@@ -55,12 +55,9 @@ double *read_inputs(const table *source, size_t count, const size_t *columns)
 static size_t find_column(const table *source, const char *flag, const char *name)
 {
     const size_t named = column_named(source, name);
-    const char *end;
-    uint64_t number;
-    if (named != NO_COLUMN)
-        return named;
-    if (option_whole(name, &end, &number) && !*end && number - 1 < source->columns)
-        return number - 1;
+    const size_t column = named != NO_COLUMN ? named : column_numbered(source, name);
+    if (column != NO_COLUMN)
+        return column;
     char list[LIST_SIZE];
     list_columns(source, NULL, true, NO_COLUMN, list);
     refuse("%s: there is no column '%s'; --%s chooses among the columns %s", source->file, name,

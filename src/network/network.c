@@ -100,15 +100,18 @@ int network_main(int argc, const char **argv)
     bool classify = false;
     double lambda = NAN;
     const option own[] = {
-        {"target", OPTION_TEXT, &target, "NAME", "the column to predict, by name or number"},
-        {"ignore", OPTION_TEXT, &ignored, "NAME,...", "columns that are not inputs"},
-        {"activation", OPTION_TEXT, &activation, "relu|sigmoid", "of hidden units (default: relu)"},
+        {"target", OPTION_TEXT, &target, "COLUMN", "the column to predict, by name or number"},
+        {"ignore", OPTION_TEXT, &ignored, "COLUMN,...", "columns that are not inputs"},
+        {"activation", OPTION_TEXT, &activation, "NAME", "'relu' (the default) or 'sigmoid'"},
         {"classify", OPTION_FLAG, &classify, NULL, "the target holds two classes"},
         {"lambda", OPTION_NOT_NEGATIVE, &lambda, "L", "the penalty (default: from held-out rows)"}};
     const options parsed = options_parse(
-        argc, argv, "--target NAME [OPTION...] -o MODEL.json TABLE", LENGTH(own), own);
+        argc, argv,
+        "--target COLUMN [OPTION...] -o MODEL.json TABLE\n"
+        "Trains a sparse network with one hidden layer on a table, and writes it as JSON.",
+        LENGTH(own), own);
     if (!target)
-        refuse("network needs --target NAME, the column to predict");
+        refuse("network needs --target COLUMN, the column to predict");
     network_file model = {(cpgd_activation)option_choice("activation", activation, ACTIVATIONS),
                           .goal = classify ? CPGD_CLASSIFICATION : CPGD_REGRESSION};
     training self = {run_start(parsed), .choosing = isnan(lambda)};

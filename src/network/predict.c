@@ -65,7 +65,10 @@ int predict_main(int argc, const char **argv)
     const option own[] = {
         {"model", OPTION_TEXT, &path, "FILE", "the model that cpgd network wrote"}};
     const options parsed =
-        options_parse(argc, argv, "--model FILE [OPTION...] TABLE", LENGTH(own), own);
+        options_parse(argc, argv,
+                      "--model FILE [OPTION...] TABLE\n"
+                      "Prints the prediction of a trained network for each row of a table.",
+                      LENGTH(own), own);
     if (!path)
         refuse("predict needs --model FILE, as written by cpgd network");
     if (parsed.plot)

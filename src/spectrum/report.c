@@ -15,11 +15,6 @@ static double estimated(const findings *found, cpgd_estimate_part part)
     return value;
 }
 
-static json_t *number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static void report_terms(run *invocation, const series *data, const findings *found)
 {
     const size_t count = data->group_count + found->degree;

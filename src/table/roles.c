@@ -43,6 +43,14 @@ size_t column_named(const table *source, const char *name)
     return found;
 }
 
+size_t column_numbered(const table *source, const char *text)
+{
+    const char *end;
+    uint64_t number;
+    const bool whole = option_whole(text, &end, &number) && !*end;
+    return whole && number - 1 < source->columns ? number - 1 : NO_COLUMN;
+}
+
 static size_t chosen_column(const table *source, const role *part)
 {
     if (part->optional && strcmp(part->chosen, NO_ROLE) == 0)
@@ -50,10 +58,9 @@ static size_t chosen_column(const table *source, const role *part)
     const size_t named = column_named(source, part->chosen);
     if (named != NO_COLUMN || (part->optional && strcasecmp(part->chosen, "none") == 0))
         return named;
-    const char *end;
-    uint64_t number;
-    if (option_whole(part->chosen, &end, &number) && !*end && number - 1 < source->columns)
-        return number - 1;
+    const size_t numbered = column_numbered(source, part->chosen);
+    if (numbered != NO_COLUMN)
+        return numbered;
     char trouble[128] = "";
     append(trouble, sizeof trouble, "there is no column '%.80s' for", part->chosen);
     refuse_role(source, part, trouble);

@@ -32,6 +32,9 @@ typedef struct role {
 /* The column that has this name in any letter case, or NO_COLUMN. Refuses if two have it. */
 size_t column_named(const table *source, const char *name);
 
+/* The column whose number from 1 is `text`, or NO_COLUMN. */
+size_t column_numbered(const table *source, const char *text);
+
 /* Gives each role a column: the one chosen, else the one with its name, else with an alias (later
  * roles pick first), else the next numeric one that is left. With a header, that last step is for
  * required roles alone, and only if it leaves no choice. Notes which columns are used. */

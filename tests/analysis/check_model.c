@@ -250,9 +250,9 @@ static void optional_callbacks_are_checked(void **state)
     assert_ok(cpgd_model_network(CPGD_RELU, 4, 2, (double[]){1, 2, 3, -1, 0, 1, 2, 2}, &model));
     sound = model->ops;
     SPOIL(select);
-    assert_fails(cpgd_check_model(m, NULL), CPGD_ERROR_ARGUMENT, "model");
+    assert_refused(cpgd_check_model(m, NULL), "model");
     cpgd_manifold_free(m);
-    assert_fails(check_and_free(NULL, model), CPGD_ERROR_ARGUMENT, "manifold");
+    assert_refused(check_and_free(NULL, model), "manifold");
 }
 
 int main(void)

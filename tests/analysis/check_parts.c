@@ -90,7 +90,7 @@ static void wrong_losses_are_named(void **state)
             assert_fails(check_huber(s, (double[]){-1, 0, 1}[k / 3], &seed), CPGD_ERROR_CALLBACK,
                          words[f]);
         }
-    assert_fails(cpgd_check_loss(NULL, NULL), CPGD_ERROR_ARGUMENT, "loss");
+    assert_refused(cpgd_check_loss(NULL, NULL), "loss");
 }
 
 /* A circle of radius `unit`, times the interval from 0 to `height`. */
@@ -200,18 +200,14 @@ static void a_whole_problem_is_checked(void **state)
     cpgd_manifold *m;
     cpgd_model *model;
     cpgd_loss *loss;
-    cpgd_solver *solver;
     assert_ok(cpgd_manifold_box(1, (double[]){0}, (double[]){FEATURES}, &m));
     assert_ok(cpgd_model_gaussian(1, (size_t[]){FEATURES}, (double[]){2}, &model));
     assert_ok(cpgd_loss_custom(&ops, &s, FEATURES, &loss));
-    assert_ok(cpgd_solver_new(m, model, loss, 1, &solver));
+    cpgd_solver *solver = solver_of(m, model, loss, 1);
     assert_ok(cpgd_check_problem(solver));
     s.fault = SLOPE;
     assert_fails(cpgd_check_problem(solver), CPGD_ERROR_CALLBACK, "feature 31");
     cpgd_solver_free(solver);
-    cpgd_loss_free(loss);
-    cpgd_model_free(model);
-    cpgd_manifold_free(m);
 }
 
 int main(void)

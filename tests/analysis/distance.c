@@ -206,18 +206,16 @@ static void bad_input_is_named(void **state)
     cpgd_manifold *m = torus(1);
     const double x = 1, bad = NAN, minus = -1;
     double out;
-    const cpgd_status refused = CPGD_ERROR_ARGUMENT;
-    assert_fails(cpgd_wfr_distance(NULL, 1, 1, 1, &x, &x, 1, &x, &x, &out), refused, "manifold");
-    assert_fails(cpgd_wfr_distance(m, 1, 0, 1, &x, &x, 1, &x, &x, &out), refused, "beta");
-    assert_fails(cpgd_wfr_distance(m, 1, 1, 1, &x, &x, 1, &bad, &x, &out), refused,
-                 "other_points[0]");
-    assert_fails(cpgd_wfr_distance(m, 1, 1, 3000, &x, &x, 3000, &x, &x, &out), refused, "limits");
-    assert_fails(cpgd_wfr_distance(m, 1, 1, 1, &x, &x, SIZE_MAX, &x, &x, &out), refused, "limits");
-    assert_fails(cpgd_cone_distance(m, 1, 1, 1, &x, &minus, &x, &x, &out), refused, "not signed");
-    assert_fails(cpgd_cone_distance(m, 1, 1, 1, &x, &x, &x, &x, NULL), refused, "out");
-    assert_fails(
+    assert_refused(cpgd_wfr_distance(NULL, 1, 1, 1, &x, &x, 1, &x, &x, &out), "manifold");
+    assert_refused(cpgd_wfr_distance(m, 1, 0, 1, &x, &x, 1, &x, &x, &out), "beta");
+    assert_refused(cpgd_wfr_distance(m, 1, 1, 1, &x, &x, 1, &bad, &x, &out), "other_points[0]");
+    assert_refused(cpgd_wfr_distance(m, 1, 1, 3000, &x, &x, 3000, &x, &x, &out), "limits");
+    assert_refused(cpgd_wfr_distance(m, 1, 1, 1, &x, &x, SIZE_MAX, &x, &x, &out), "limits");
+    assert_refused(cpgd_cone_distance(m, 1, 1, 1, &x, &minus, &x, &x, &out), "not signed");
+    assert_refused(cpgd_cone_distance(m, 1, 1, 1, &x, &x, &x, &x, NULL), "out");
+    assert_refused(
         cpgd_bounded_lipschitz_distance(m, (cpgd_lipschitz_norm)7, 1, 1, &x, &x, 1, &x, &x, &out),
-        refused, "norm");
+        "norm");
     cpgd_manifold_free(m);
 }
 

@@ -26,13 +26,8 @@ static int grad_phi(void *user, size_t count, const double *points, double *out)
 static cpgd_solver *assemble(cpgd_manifold *m, cpgd_model *model, const double *y, double lambda)
 {
     cpgd_loss *loss;
-    cpgd_solver *solver;
     assert_ok(cpgd_loss_squared(cpgd_model_features(model), y, &loss));
-    assert_ok(cpgd_solver_new(m, model, loss, lambda, &solver));
-    cpgd_loss_free(loss);
-    cpgd_model_free(model);
-    cpgd_manifold_free(m);
-    return solver;
+    return solver_of(m, model, loss, lambda);
 }
 
 static cpgd_solver *circles(cpgd_manifold *m, double *units)
@@ -145,9 +140,9 @@ static void degeneracy_shows(void **state)
     assert_near(found[1], -1, 1e-5);
     assert_ok(cpgd_least_interaction(solver, NULL, &relative));
     assert_near(relative, 0, 1e-10);
-    assert_fails(cpgd_least_curvatures(solver, 1, found), CPGD_ERROR_ARGUMENT, "capacity");
-    assert_fails(cpgd_least_interaction(NULL, found, NULL), CPGD_ERROR_ARGUMENT, "solver");
-    assert_fails(cpgd_squared_gradient_norm(solver, -1, 1, found), CPGD_ERROR_ARGUMENT, "alpha");
+    assert_refused(cpgd_least_curvatures(solver, 1, found), "capacity");
+    assert_refused(cpgd_least_interaction(NULL, found, NULL), "solver");
+    assert_refused(cpgd_squared_gradient_norm(solver, -1, 1, found), "alpha");
     assert_ok(cpgd_set_particles(solver, 0, NULL, NULL));
     assert_ok(cpgd_least_interaction(solver, found, NULL));
     assert_true(isinf(found[0]));
@@ -166,8 +161,8 @@ static void moments_follow_the_seam(void **state)
     const double found[] = {mass, bias[0], bias[1], covariance[0], covariance[1], covariance[3]};
     for (size_t k = 0; k < LENGTH(found); k++)
         assert_near(found[k], ((double[]){4, 0, 0.05, 0.03, -0.015, 0.0075})[k], 1e-14);
-    assert_fails(cpgd_local_moments(solver, NAN, 3, points, masses, 1, &mass, NULL, NULL),
-                 CPGD_ERROR_ARGUMENT, "radius");
+    assert_refused(cpgd_local_moments(solver, NAN, 3, points, masses, 1, &mass, NULL, NULL),
+                   "radius");
     cpgd_solver_free(solver);
 }
 

@@ -59,14 +59,14 @@ static void any_entry_that_is_not_finite_is_named(void **state)
             const size_t place = i % count;
             values[place] = faults[i / count];
             snprintf(words, sizeof words, "`x[%zu]` is %s", place, i < 2 * count ? "NaN" : "inf");
-            assert_fails(cpgd__require_finite(count, values, "x"), CPGD_ERROR_ARGUMENT, words);
+            assert_refused(cpgd__require_finite(count, values, "x"), words);
             values[place] = -DBL_MAX;
         }
         cpgd__mark_unwritten(count, values);
         assert_fails(cpgd__check_output(count, values, "phi"), CPGD_ERROR_NUMERIC, "not written");
     }
     assert_ok(cpgd__require_finite(0, NULL, "x"));
-    assert_fails(cpgd__require_finite(1, NULL, "x"), CPGD_ERROR_ARGUMENT, "NULL");
+    assert_refused(cpgd__require_finite(1, NULL, "x"), "NULL");
 }
 
 static void a_table_needs_a_credible_size(void **state)
@@ -75,9 +75,8 @@ static void a_table_needs_a_credible_size(void **state)
     const size_t sizes[] = {0, 4 * sizeof(size_t) - 1, SIZE_MAX - 7};
     size_t copy[4];
     for (size_t i = 0; i < LENGTH(sizes); i++)
-        assert_fails(cpgd__copy_table(&sizes[i], sizeof copy, copy), CPGD_ERROR_ARGUMENT,
-                     "struct_size");
-    assert_fails(cpgd__copy_table(NULL, sizeof copy, copy), CPGD_ERROR_ARGUMENT, "NULL");
+        assert_refused(cpgd__copy_table(&sizes[i], sizeof copy, copy), "struct_size");
+    assert_refused(cpgd__copy_table(NULL, sizeof copy, copy), "NULL");
 }
 
 int main(void)

@@ -26,7 +26,8 @@ static double prepare_output(uint64_t *seed, size_t inner, double *before, doubl
     return keep;
 }
 
-static double dot(size_t count, const double *x, size_t x_step, const double *y, size_t y_step)
+static double strided_dot(size_t count, const double *x, size_t x_step, const double *y,
+                          size_t y_step)
 {
     double sum = 0;
     for (size_t k = 0; k < count; k++)
@@ -48,8 +49,9 @@ static void gemm_matches_its_definition(void **state)
                    a, SIDE, b, SIDE, keep, c, SIDE);
         for (size_t i = 0; i < rows; i++)
             for (size_t j = 0; j < columns; j++) {
-                const double product = dot(inner, a + i * (turn_a ? 1 : SIDE), turn_a ? SIDE : 1,
-                                           b + j * (turn_b ? SIDE : 1), turn_b ? 1 : SIDE);
+                const double product =
+                    strided_dot(inner, a + i * (turn_a ? 1 : SIDE), turn_a ? SIDE : 1,
+                                b + j * (turn_b ? SIDE : 1), turn_b ? 1 : SIDE);
                 assert_near(c[i * SIDE + j], product + keep * before[i * SIDE + j], 1e-13);
             }
     }
@@ -66,17 +68,18 @@ static void gemv_and_syrk_match_their_definitions(void **state)
         double keep = prepare_output(&seed, columns, before, out);
         cpgd__gemv(AS_IS, rows, columns, a, x, keep, out);
         for (size_t i = 0; i < rows; i++)
-            assert_near(out[i], dot(columns, a + i * columns, 1, x, 1) + keep * before[i], 1e-13);
+            assert_near(out[i], strided_dot(columns, a + i * columns, 1, x, 1) + keep * before[i],
+                        1e-13);
         keep = prepare_output(&seed, rows, before, out);
         cpgd__gemv(TRANSPOSED, rows, columns, a, x, keep, out);
         for (size_t j = 0; j < columns; j++)
-            assert_near(out[j], dot(rows, a + j, columns, x, 1) + keep * before[j], 1e-13);
+            assert_near(out[j], strided_dot(rows, a + j, columns, x, 1) + keep * before[j], 1e-13);
         keep = prepare_output(&seed, columns, before, out);
         cpgd__syrk(rows, columns, a, keep, out);
         for (size_t i = 0; i < rows; i++)
             for (size_t j = 0; j <= i; j++)
                 assert_near(out[i * rows + j] - keep * before[i * rows + j],
-                            dot(columns, a + i * columns, 1, a + j * columns, 1), 1e-13);
+                            strided_dot(columns, a + i * columns, 1, a + j * columns, 1), 1e-13);
     }
 }
 
@@ -101,8 +104,8 @@ static void cholesky_solves_what_is_definite_and_refuses_the_rest(void **state)
             COPY(x, right, ROOM);
             cpgd__cholesky_solve(size, factor, count, x);
             for (size_t e = 0; e < count * size; e++)
-                assert_near(dot(size, a + e % size * size, 1, x + e / size * size, 1), right[e],
-                            1e-13);
+                assert_near(strided_dot(size, a + e % size * size, 1, x + e / size * size, 1),
+                            right[e], 1e-13);
         }
         const double faults[] = {-2 * SIDE, NAN, INFINITY};
         for (size_t i = 0; i < LENGTH(faults); i++) {
@@ -125,9 +128,9 @@ static void assert_eigen_decomposition(size_t size, const double *a, double scal
         const double *vector = vectors + k * size;
         assert_true(k == 0 || values[k - 1] <= values[k]);
         for (size_t i = 0; i < size; i++) {
-            assert_near(dot(size, a + i * size, 1, vector, 1), values[k] / scale * vector[i],
-                        1e-13);
-            assert_near(dot(size, vectors + i * size, 1, vector, 1), i == k, 1e-13);
+            assert_near(strided_dot(size, a + i * size, 1, vector, 1),
+                        values[k] / scale * vector[i], 1e-13);
+            assert_near(strided_dot(size, vectors + i * size, 1, vector, 1), i == k, 1e-13);
         }
     }
 }

@@ -237,12 +237,12 @@ static void arguments_are_checked(void **state)
 {
     (void)state;
     cpgd_pool *pool;
-    assert_fails(cpgd_pool_new(0, &pool), CPGD_ERROR_ARGUMENT, "from 1 to 1024");
-    assert_fails(cpgd_pool_new(1025, &pool), CPGD_ERROR_ARGUMENT, "1025");
-    assert_fails(cpgd_pool_new(1, NULL), CPGD_ERROR_ARGUMENT, "`out`");
-    assert_fails(cpgd_pool_custom(NULL, NULL, 2, &pool), CPGD_ERROR_ARGUMENT, "`loop`");
-    assert_fails(cpgd_pool_custom(host_loop, NULL, 0, &pool), CPGD_ERROR_ARGUMENT, "`workers`");
-    assert_fails(cpgd_pool_run(NULL, 1, NULL, NULL), CPGD_ERROR_ARGUMENT, "`task`");
+    assert_refused(cpgd_pool_new(0, &pool), "from 1 to 1024");
+    assert_refused(cpgd_pool_new(1025, &pool), "1025");
+    assert_refused(cpgd_pool_new(1, NULL), "`out`");
+    assert_refused(cpgd_pool_custom(NULL, NULL, 2, &pool), "`loop`");
+    assert_refused(cpgd_pool_custom(host_loop, NULL, 0, &pool), "`workers`");
+    assert_refused(cpgd_pool_run(NULL, 1, NULL, NULL), "`task`");
     assert_int_equal(cpgd_pool_workers(NULL), 1);
     assert_true(visits_each_once(NULL, MOST_TURNS));
 }

@@ -9,11 +9,9 @@ test('command/number',
 
 read_series = executable('read_series', 'read_series.c', dependencies: command_dep)
 draw_figures = executable('draw_figures', 'draw_figures.c', dependencies: [plot_dep, libm])
-python = find_program('python3')
-foreach name, program : {'tables': read_series, 'plot': draw_figures, 'deconvolve': cpgd_command,
-                         'spectrum': cpgd_command, 'mixture': cpgd_command, 'known': cpgd_command,
-                         'process': cpgd_command, 'tiff': cpgd_command, 'tubes': cpgd_command,
-                         'automatic': cpgd_command}
+foreach name : ['automatic', 'deconvolve', 'known', 'mixture', 'plot', 'process', 'spectrum',
+                'tables', 'tiff', 'tubes']
+  program = {'tables': read_series, 'plot': draw_figures}.get(name, cpgd_command)
   test('command/' + name, python, args: ['-B', files('test_' + name + '.py'), program],
        suite: 'command', env: test_env, timeout: 300)
 endforeach

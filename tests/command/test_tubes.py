@@ -3,12 +3,8 @@
 import math
 import sys
 import unittest
-from pathlib import Path
 
-from support import Case, records
-
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
-SKIPPED = 77
+from support import DATA, SKIPPED, Case, records
 
 
 class Tubes(Case):

@@ -1,24 +1,7 @@
 /* What every step promises: a failure names its cause and changes nothing, and a settled loop does
- * not allocate. The linker sends the library's calls to the allocator through the wrappers here. */
+ * not allocate. */
 #include "dynamics/problems.h"
-
-static size_t allocations;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
- */
-#define COUNTED(name, parameters, arguments)                                                       \
-    void *__real_##name parameters;                                                                \
-    void *__wrap_##name parameters;                                                                \
-    void *__wrap_##name parameters                                                                 \
-    {                                                                                              \
-        allocations++;                                                                             \
-        return __real_##name arguments;                                                            \
-    }
-COUNTED(malloc, (size_t size), (size))
-COUNTED(calloc, (size_t count, size_t size), (count, size))
-COUNTED(realloc, (void *old, size_t size), (old, size))
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
- */
+#include "support/allocator.h"
 
 enum { CONIC, ADDITIVE, FLOW, TWO_PHASE, DELAYED, STOCHASTIC, SIZED };
 enum { MIRROR = SIZED, ADAPTIVE, SUGGEST, RESAMPLE, MERGE, PRUNE, SETTLING };
@@ -88,11 +71,11 @@ static void bad_sizes_are_named(void **state)
     const cloud before = cloud_of(s);
     const double objective = objective_of(s);
     for (int which = 0; which < CALLS; which++)
-        assert_fails(call(which, NULL, 1, 1), CPGD_ERROR_ARGUMENT, "`solver` is NULL");
+        assert_refused(call(which, NULL, 1, 1), "`solver` is NULL");
     for (int which = 0; which < SIZED; which++) {
-        assert_fails(call(which, s, -1, 1), CPGD_ERROR_ARGUMENT, "`alpha` is negative");
-        assert_fails(call(which, s, 1, NAN), CPGD_ERROR_ARGUMENT, "`beta` is NaN");
-        assert_fails(call(which, s, INFINITY, 1), CPGD_ERROR_ARGUMENT, "`alpha` is infinite");
+        assert_refused(call(which, s, -1, 1), "`alpha` is negative");
+        assert_refused(call(which, s, 1, NAN), "`beta` is NaN");
+        assert_refused(call(which, s, INFINITY, 1), "`alpha` is infinite");
         assert_fails(call(which, s, 1e308, 0), CPGD_ERROR_NUMERIC, "`alpha`");
         assert_fails(call(which, s, 0, 1e308), CPGD_ERROR_NUMERIC, "`beta`");
         expect_unchanged(s, &before, objective);

@@ -67,23 +67,19 @@ static void a_grid_in_thirty_dimensions_is_refused(void **state)
     cpgd_manifold *torus;
     cpgd_model *model;
     cpgd_loss *loss;
-    cpgd_solver *solver;
     assert_ok(cpgd_manifold_torus(30, &torus));
     assert_ok(cpgd_model_custom(&ops, NULL, 30, 1, &model));
     assert_ok(cpgd_loss_squared(1, (double[]){0}, &loss));
-    assert_ok(cpgd_solver_new(torus, model, loss, 1, &solver));
+    cpgd_solver *solver = solver_of(torus, model, loss, 1);
     assert_ok(cpgd_start_low_discrepancy(solver, 10, 1));
     for (size_t side = 2; side <= 256; side *= 2) { /* the last products wrap around to zero */
         size_t sides[30];
         for (size_t a = 0; a < 30; a++)
             sides[a] = side;
-        assert_fails(cpgd_start_grid(solver, sides, 1), CPGD_ERROR_ARGUMENT, "grid is too large");
+        assert_refused(cpgd_start_grid(solver, sides, 1), "grid is too large");
     }
     assert_int_equal(cpgd_particle_count(solver), 10);
     cpgd_solver_free(solver);
-    cpgd_manifold_free(torus);
-    cpgd_model_free(model);
-    cpgd_loss_free(loss);
 }
 
 static void birth_fills_the_deepest_valleys(void **state)

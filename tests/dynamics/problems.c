@@ -252,18 +252,14 @@ cpgd_solver *talk_solver(void)
     cpgd_manifold *torus;
     cpgd_model *model;
     cpgd_loss *squared, *loss;
-    cpgd_solver *solver;
     assert_ok(cpgd_manifold_torus_periods(2, (double[]){5, 5}, &torus));
     assert_ok(cpgd_model_dirichlet(2, (size_t[]){5, 5}, (size_t[]){2, 2}, &model));
     assert_ok(cpgd_model_forward(model, 3, points, masses, data));
     assert_ok(cpgd_loss_squared(25, data, &squared));
     assert_ok(cpgd_loss_weighted(squared, weights, &loss));
-    assert_ok(cpgd_solver_new(torus, model, loss, 1, &solver));
+    cpgd_solver *solver = solver_of(torus, model, loss, 1);
     assert_ok(cpgd_start_grid(solver, (size_t[]){10, 10}, 0.25));
-    cpgd_manifold_free(torus);
-    cpgd_model_free(model);
     cpgd_loss_free(squared);
-    cpgd_loss_free(loss);
     return solver;
 }
 
@@ -285,13 +281,6 @@ double total_mass(const cloud *particles)
     for (size_t i = 0; i < particles->count; i++)
         total += fabs(particles->masses[i]);
     return total;
-}
-
-double objective_of(cpgd_solver *solver)
-{
-    double objective;
-    assert_ok(cpgd_objective(solver, &objective));
-    return objective;
 }
 
 double cloud_distance(const cloud *a, const cloud *b)

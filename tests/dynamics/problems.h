@@ -58,7 +58,6 @@ typedef struct cloud {
 cloud cloud_of(const cpgd_solver *solver);
 void set_cloud(cpgd_solver *solver, const cloud *particles);
 double total_mass(const cloud *particles);
-double objective_of(cpgd_solver *solver);
 
 /* The largest difference of a coordinate or of a mass. */
 double cloud_distance(const cloud *a, const cloud *b);

@@ -48,18 +48,14 @@ static void descent_on_spots_and_mixtures(void **state)
     cpgd_model *model;
     cpgd_loss *loss;
     cpgd_mixture *mixture;
-    cpgd_solver *solver;
     assert_ok(cpgd_manifold_box(2, (double[]){0, 0}, (double[]){32, 32}, &box));
     assert_ok(cpgd_model_gaussian(2, (size_t[]){32, 32}, (double[]){0.8, 1.5}, &model));
     assert_ok(cpgd_model_forward(model, 2, (double[]){7, 9, 20, 31}, (double[]){900, 50}, image));
     assert_ok(cpgd_loss_squared(LENGTH(image), image, &loss));
-    assert_ok(cpgd_solver_new(box, model, loss, 0.5, &solver));
+    cpgd_solver *solver = solver_of(box, model, loss, 0.5);
     assert_ok(cpgd_start_grid(solver, (size_t[]){12, 12}, 1e-3));
     expect_descent(solver, 400, 0);
     cpgd_solver_free(solver);
-    cpgd_manifold_free(box);
-    cpgd_model_free(model);
-    cpgd_loss_free(loss);
 
     uint64_t seed = 3;
     for (size_t k = 0; k < LENGTH(values); k++) {

@@ -62,10 +62,10 @@ static void log_likelihood_rejects_a_zero_density_unless_masked(void **state)
     cpgd_loss_free(masked);
 }
 
-#define assert_refused(call, words)                                                                \
+#define assert_no_loss(call, words)                                                                \
     do {                                                                                           \
         loss = (cpgd_loss *)&loss;                                                                 \
-        assert_fails(call, CPGD_ERROR_ARGUMENT, words);                                            \
+        assert_refused(call, words);                                                               \
         assert_null(loss);                                                                         \
     } while (0)
 
@@ -74,22 +74,22 @@ static void bad_arguments_are_named(void **state)
     (void)state;
     const double good[] = {1, 0}, nan[] = {1, NAN}, negative[] = {1, -1}, zero[] = {0, 0};
     cpgd_loss *loss, *base;
-    assert_refused(cpgd_loss_squared(0, good, &loss), "features");
-    assert_refused(cpgd_loss_squared(2, nan, &loss), "target[1]");
-    assert_refused(cpgd_loss_poisson(SIZE_MAX, good, NULL, 0, &loss), "features");
-    assert_refused(cpgd_loss_poisson(2, NULL, NULL, 0, &loss), "counts");
-    assert_refused(cpgd_loss_poisson(2, good, nan, 0, &loss), "background[1]");
-    assert_refused(cpgd_loss_poisson(2, good, NULL, -1, &loss), "read_variance");
-    assert_refused(cpgd_loss_logistic(2, negative, &loss), "labels[1]");
-    assert_refused(cpgd_loss_logistic(2, nan, &loss), "labels[1]");
-    assert_refused(cpgd_loss_log_likelihood(2, negative, &loss), "counts[1]");
-    assert_refused(cpgd_loss_log_likelihood(2, zero, &loss), "sum of `counts`");
-    assert_refused(cpgd_loss_weighted(NULL, good, &loss), "base");
-    assert_fails(cpgd_loss_logistic(2, good, NULL), CPGD_ERROR_ARGUMENT, "out");
+    assert_no_loss(cpgd_loss_squared(0, good, &loss), "features");
+    assert_no_loss(cpgd_loss_squared(2, nan, &loss), "target[1]");
+    assert_no_loss(cpgd_loss_poisson(SIZE_MAX, good, NULL, 0, &loss), "features");
+    assert_no_loss(cpgd_loss_poisson(2, NULL, NULL, 0, &loss), "counts");
+    assert_no_loss(cpgd_loss_poisson(2, good, nan, 0, &loss), "background[1]");
+    assert_no_loss(cpgd_loss_poisson(2, good, NULL, -1, &loss), "read_variance");
+    assert_no_loss(cpgd_loss_logistic(2, negative, &loss), "labels[1]");
+    assert_no_loss(cpgd_loss_logistic(2, nan, &loss), "labels[1]");
+    assert_no_loss(cpgd_loss_log_likelihood(2, negative, &loss), "counts[1]");
+    assert_no_loss(cpgd_loss_log_likelihood(2, zero, &loss), "sum of `counts`");
+    assert_no_loss(cpgd_loss_weighted(NULL, good, &loss), "base");
+    assert_refused(cpgd_loss_logistic(2, good, NULL), "out");
     const cpgd_loss_ops empty = {.struct_size = sizeof empty};
-    assert_refused(cpgd_loss_custom(&empty, NULL, 2, &loss), "pointwise");
+    assert_no_loss(cpgd_loss_custom(&empty, NULL, 2, &loss), "pointwise");
     assert_ok(cpgd_loss_squared(2, good, &base));
-    assert_refused(cpgd_loss_weighted(base, negative, &loss), "weights[1]");
+    assert_no_loss(cpgd_loss_weighted(base, negative, &loss), "weights[1]");
     cpgd_loss_free(base);
 }
 

@@ -17,14 +17,6 @@ static void apply(subject *s, operation which, const double *in, double *out)
     assert_ok(cpgd__on_manifold(s->manifold, which, &s->scratch, 1, in, out));
 }
 
-static double dot(size_t c, const double *x, const double *y)
-{
-    double sum = 0;
-    for (size_t k = 0; k < c; k++)
-        sum += x[k] * y[k];
-    return sum;
-}
-
 /* A point away from walls and seams, and a random vector. */
 static void draw(subject *s, double *point, double *vector)
 {
@@ -199,27 +191,26 @@ static void the_sphere_s_difference_is_an_arc(void **state)
 static void bad_manifolds_are_refused(void **state)
 {
     (void)state;
-    const cpgd_status refused = CPGD_ERROR_ARGUMENT;
     const double zero = 0, one = 1, bad = NAN, huge = 1.7e308, minus_huge = -huge;
     cpgd_manifold *m, *torus, *both;
-    assert_fails(cpgd_manifold_torus(1, NULL), refused, "`out`");
-    assert_fails(cpgd_manifold_torus(0, &m), refused, "`dimension`");
-    assert_fails(cpgd_manifold_sphere(SIZE_MAX, &m), refused, "`dimension`");
-    assert_fails(cpgd_manifold_box(SIZE_MAX / 8, &zero, &one, &m), refused, "`dimension`");
-    assert_fails(cpgd_manifold_box(1, NULL, &one, &m), refused, "`lower`");
-    assert_fails(cpgd_manifold_box(1, &one, &zero, &m), refused, "in order");
-    assert_fails(cpgd_manifold_box(1, &zero, &bad, &m), refused, "finite");
-    assert_fails(cpgd_manifold_box(1, &minus_huge, &huge, &m), refused, "finite");
-    assert_fails(cpgd_manifold_torus_periods(1, &zero, &m), refused, "`periods[0]`");
-    assert_fails(
+    assert_refused(cpgd_manifold_torus(1, NULL), "`out`");
+    assert_refused(cpgd_manifold_torus(0, &m), "`dimension`");
+    assert_refused(cpgd_manifold_sphere(SIZE_MAX, &m), "`dimension`");
+    assert_refused(cpgd_manifold_box(SIZE_MAX / 8, &zero, &one, &m), "`dimension`");
+    assert_refused(cpgd_manifold_box(1, NULL, &one, &m), "`lower`");
+    assert_refused(cpgd_manifold_box(1, &one, &zero, &m), "in order");
+    assert_refused(cpgd_manifold_box(1, &zero, &bad, &m), "finite");
+    assert_refused(cpgd_manifold_box(1, &minus_huge, &huge, &m), "finite");
+    assert_refused(cpgd_manifold_torus_periods(1, &zero, &m), "`periods[0]`");
+    assert_refused(
         cpgd_manifold_custom(&(cpgd_manifold_ops){.struct_size = sizeof(cpgd_manifold_ops)}, NULL,
                              1, 1, &m),
-        refused, "`project`");
+        "`project`");
     assert_ok(cpgd_manifold_torus(1, &torus));
     assert_ok(cpgd_manifold_signed(torus, &both));
-    assert_fails(cpgd_manifold_signed(both, &m), refused, "signed already");
-    assert_fails(cpgd_manifold_product(both, both, &m), refused, "one factor");
-    assert_fails(cpgd_manifold_product(torus, NULL, &m), refused, "`second`");
+    assert_refused(cpgd_manifold_signed(both, &m), "signed already");
+    assert_refused(cpgd_manifold_product(both, both, &m), "one factor");
+    assert_refused(cpgd_manifold_product(torus, NULL, &m), "`second`");
     assert_null(m);
     cpgd_manifold_free(torus);
     cpgd_manifold_free(both);

@@ -33,14 +33,6 @@ static double *draw(subject *s, size_t count, double low, double high)
     return array;
 }
 
-static double dot(size_t count, const double *x, const double *y)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += x[i] * y[i];
-    return sum;
-}
-
 static double *row(const subject *s, size_t point, size_t kind)
 {
     return s->rows + (point * (s->d + 1) + kind) * s->n;

@@ -188,17 +188,15 @@ static void bad_profiles_are_refused(void **state)
     (void)state;
     shape s = shapes[0];
     cpgd_model *model;
-    const cpgd_status refused = CPGD_ERROR_ARGUMENT;
     const cpgd_profile_ops empty = {.struct_size = sizeof empty};
     const double radii[] = {0, -1, NAN};
-    assert_fails(cpgd_model_separable(NULL, &s, 1, s.pixels, NULL, NULL, &model), refused, "ops");
-    assert_fails(cpgd_model_separable(&empty, &s, 1, s.pixels, NULL, NULL, &model), refused,
-                 "evaluate");
+    assert_refused(cpgd_model_separable(NULL, &s, 1, s.pixels, NULL, NULL, &model), "ops");
+    assert_refused(cpgd_model_separable(&empty, &s, 1, s.pixels, NULL, NULL, &model), "evaluate");
     for (size_t i = 0; i < LENGTH(radii); i++)
-        assert_fails(cpgd_model_separable(&ops, &s, 1, s.pixels, radii + i, NULL, &model), refused,
-                     "radii[0]");
+        assert_refused(cpgd_model_separable(&ops, &s, 1, s.pixels, radii + i, NULL, &model),
+                       "radii[0]");
     s.fault = NOTHING;
-    assert_fails(build(&s, &model), refused, "zero");
+    assert_refused(build(&s, &model), "zero");
     s.code = 1;
     assert_fails(build(&s, &model), CPGD_ERROR_CALLBACK, "rejected");
     assert_null(model);

@@ -211,28 +211,24 @@ static void bad_arguments_are_named(void **state)
     (void)state;
     const size_t shape[] = {8, 8, 8, 8}, huge[] = {1 << 20, 1 << 20};
     const double sigma[] = {1, 1, 1, 1}, bad[] = {0, -1, NAN, INFINITY, 1e-3, 1e10};
-    const cpgd_status refused = CPGD_ERROR_ARGUMENT;
     cpgd_model *model;
-    assert_fails(cpgd_model_gaussian(1, shape, sigma, NULL), refused, "out");
-    assert_fails(cpgd_model_gaussian(0, shape, sigma, &model), refused, "dimension");
-    assert_fails(cpgd_model_gaussian(4, shape, sigma, &model), refused, "dimension");
-    assert_fails(cpgd_model_gaussian(1, NULL, sigma, &model), refused, "shape");
-    assert_fails(cpgd_model_gaussian(1, shape, NULL, &model), refused, "sigma");
-    assert_fails(cpgd_model_gaussian(2, (size_t[]){4, 0}, sigma, &model), refused, "shape[1]");
-    assert_fails(cpgd_model_gaussian(2, huge, sigma, &model), refused, "pixels");
-    assert_fails(cpgd_model_gaussian(2, (size_t[]){SIZE_MAX, SIZE_MAX}, sigma, &model), refused,
-                 "pixels");
+    assert_refused(cpgd_model_gaussian(1, shape, sigma, NULL), "out");
+    assert_refused(cpgd_model_gaussian(0, shape, sigma, &model), "dimension");
+    assert_refused(cpgd_model_gaussian(4, shape, sigma, &model), "dimension");
+    assert_refused(cpgd_model_gaussian(1, NULL, sigma, &model), "shape");
+    assert_refused(cpgd_model_gaussian(1, shape, NULL, &model), "sigma");
+    assert_refused(cpgd_model_gaussian(2, (size_t[]){4, 0}, sigma, &model), "shape[1]");
+    assert_refused(cpgd_model_gaussian(2, huge, sigma, &model), "pixels");
+    assert_refused(cpgd_model_gaussian(2, (size_t[]){SIZE_MAX, SIZE_MAX}, sigma, &model), "pixels");
     for (size_t i = 0; i < LENGTH(bad); i++)
-        assert_fails(cpgd_model_gaussian(2, shape, (double[]){1, bad[i]}, &model), refused,
-                     "sigma[1]");
-    assert_fails(cpgd_model_dirichlet(1, shape, NULL, &model), refused, "cutoff");
-    assert_fails(cpgd_model_dirichlet(2, shape, (size_t[]){3, 4}, &model), refused, "cutoff[1]");
-    assert_fails(cpgd_model_dirichlet(1, shape, (size_t[]){SIZE_MAX}, &model), refused,
-                 "cutoff[0]");
-    assert_fails(cpgd_model_dirichlet(1, (size_t[]){1 << 30}, (size_t[]){1 << 28}, &model), refused,
-                 "limit");
-    assert_fails(cpgd_model_dirichlet(2, (size_t[]){2, 1 << 20}, (size_t[]){0, 1 << 18}, &model),
-                 refused, "limit");
+        assert_refused(cpgd_model_gaussian(2, shape, (double[]){1, bad[i]}, &model), "sigma[1]");
+    assert_refused(cpgd_model_dirichlet(1, shape, NULL, &model), "cutoff");
+    assert_refused(cpgd_model_dirichlet(2, shape, (size_t[]){3, 4}, &model), "cutoff[1]");
+    assert_refused(cpgd_model_dirichlet(1, shape, (size_t[]){SIZE_MAX}, &model), "cutoff[0]");
+    assert_refused(cpgd_model_dirichlet(1, (size_t[]){1 << 30}, (size_t[]){1 << 28}, &model),
+                   "limit");
+    assert_refused(cpgd_model_dirichlet(2, (size_t[]){2, 1 << 20}, (size_t[]){0, 1 << 18}, &model),
+                   "limit");
     assert_null(model);
 }
 

@@ -1,24 +1,10 @@
 /* Whatever goes wrong on one rank ends the call on all, names its cause and loses nothing. */
 #include "mpi/part.h"
+#include "support/allocator.h"
 
 #include <stdio.h>
 
 enum { SIZE = 3, CULPRIT = 1 };
-
-/* The linker sends the library's allocations here. The one that counts down to zero fails. */
-static _Thread_local size_t countdown;
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-#define WRAP(name, parameters, arguments)                                                          \
-    void *__real_##name parameters;                                                                \
-    void *__wrap_##name parameters;                                                                \
-    void *__wrap_##name parameters                                                                 \
-    {                                                                                              \
-        return countdown && !--countdown ? NULL : __real_##name arguments;                         \
-    }
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *old, size_t size), (old, size))
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* What one rank saw. */
 typedef struct witness {
@@ -271,9 +257,9 @@ static void a_bad_sum_is_refused(void **state)
     cpgd_solver *solver = t->scene.solver;
     int code = 0;
     double objective;
-    assert_fails(cpgd_set_ranks(solver, 0, 1, NULL, NULL), CPGD_ERROR_ARGUMENT, "`sum`");
-    assert_fails(cpgd_set_ranks(solver, 0, 0, idle_sum, &code), CPGD_ERROR_ARGUMENT, "`ranks`");
-    assert_fails(cpgd_set_ranks(solver, 2, 2, idle_sum, &code), CPGD_ERROR_ARGUMENT, "`rank`");
+    assert_refused(cpgd_set_ranks(solver, 0, 1, NULL, NULL), "`sum`");
+    assert_refused(cpgd_set_ranks(solver, 0, 0, idle_sum, &code), "`ranks`");
+    assert_refused(cpgd_set_ranks(solver, 2, 2, idle_sum, &code), "`rank`");
     assert_fails(cpgd_set_ranks(solver, 0, 2, idle_sum, &code), CPGD_ERROR_CALLBACK, "not 2");
     assert_ok(cpgd_set_ranks(solver, 0, 1, idle_sum, &code));
     code = 5;

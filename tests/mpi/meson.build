@@ -4,7 +4,7 @@ world_dep = declare_dependency(
                             build_by_default: false),
   dependencies: test_dep)
 foreach name : ['failures', 'models', 'scenes']
-  wraps = name == 'failures' ? ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'] : []
+  wraps = name == 'failures' ? wrap_allocator : []
   test('ranks/' + name,
        executable('ranks_' + name, name + '.c', dependencies: world_dep, link_args: wraps),
        suite: name == 'models' ? ['ranks', 'threads'] : 'ranks', env: test_env, timeout: 300)

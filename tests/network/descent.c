@@ -8,13 +8,9 @@ enum { SIDE = 14, PIXELS = SIDE * SIDE, SOURCES = 4 };
 static cpgd_solver *assemble(cpgd_manifold *base, cpgd_model *model, cpgd_loss *loss, double lambda)
 {
     cpgd_manifold *manifold;
-    cpgd_solver *solver;
     assert_ok(cpgd_manifold_signed(base, &manifold));
-    assert_ok(cpgd_solver_new(manifold, model, loss, lambda, &solver));
+    cpgd_solver *solver = solver_of(manifold, model, loss, lambda);
     cpgd_manifold_free(base);
-    cpgd_manifold_free(manifold);
-    cpgd_model_free(model);
-    cpgd_loss_free(loss);
     return solver;
 }
 

@@ -147,7 +147,7 @@ static void cancelling_keeps_the_best_so_far(void **state)
     assert_ok(cpgd_learner_choose_lambda(learner, &outcome));
     assert_int_equal(outcome, CPGD_CANCELLED);
     assert_int_equal(cpgd_learner_path_length(learner), 5);
-    assert_fails(cpgd_learner_path(learner, 4, lambdas, losses), CPGD_ERROR_ARGUMENT, "`capacity`");
+    assert_refused(cpgd_learner_path(learner, 4, lambdas, losses), "`capacity`");
     assert_ok(cpgd_learner_path(learner, 5, lambdas, losses));
     assert_true(losses[4] < losses[0] / 2 && cpgd_particle_count(solver) > 0);
     assert_near(cpgd_lambda(solver), lambdas[4], 0);
@@ -168,9 +168,9 @@ static void predicts_by_its_formula(void **state)
     assert_near(predictions[1], -1, 0);
     assert_true(isnan(predictions[2]));
     cpgd_predictor_free(predictor);
-    assert_fails(cpgd_predictor_new(CPGD_RELU, CPGD_REGRESSION, 1, centres, linear + 2, linear, 0,
-                                    NULL, NULL, &predictor),
-                 CPGD_ERROR_ARGUMENT, "negative");
+    assert_refused(cpgd_predictor_new(CPGD_RELU, CPGD_REGRESSION, 1, centres, linear + 2, linear, 0,
+                                      NULL, NULL, &predictor),
+                   "negative");
 }
 
 static void bad_arguments_are_named(void **state)
@@ -178,14 +178,10 @@ static void bad_arguments_are_named(void **state)
     (void)state;
     const double x[] = {1, 2, NAN};
     cpgd_learner *learner;
-    assert_fails(cpgd_learner_new(CPGD_RELU, CPGD_CLASSIFICATION, 2, 1, x, x, &learner),
-                 CPGD_ERROR_ARGUMENT, "y[1]");
-    assert_fails(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, 2, 1, x + 1, x, &learner),
-                 CPGD_ERROR_ARGUMENT, "x[1]");
-    assert_fails(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, 1, 5000, x, x, &learner),
-                 CPGD_ERROR_ARGUMENT, "inputs");
-    assert_fails(cpgd_learner_new(7, CPGD_REGRESSION, 2, 1, x, x, &learner), CPGD_ERROR_ARGUMENT,
-                 "activation");
+    assert_refused(cpgd_learner_new(CPGD_RELU, CPGD_CLASSIFICATION, 2, 1, x, x, &learner), "y[1]");
+    assert_refused(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, 2, 1, x + 1, x, &learner), "x[1]");
+    assert_refused(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, 1, 5000, x, x, &learner), "inputs");
+    assert_refused(cpgd_learner_new(7, CPGD_REGRESSION, 2, 1, x, x, &learner), "activation");
     assert_null(learner);
 }
 

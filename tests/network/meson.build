@@ -4,7 +4,7 @@ programs += {'network/descent': files('descent.c')}
 programs += {'network/learner': files('learner.c')}
 
 if get_option('command')
-  test('network/command', find_program('python3'),
+  test('network/command', python,
        args: ['-B', files('test_command.py'), cpgd_command], suite: 'network', env: test_env,
        timeout: 300)
 endif

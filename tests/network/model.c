@@ -118,12 +118,11 @@ static void bad_arguments_are_named(void **state)
     (void)state;
     const double x[] = {1, NAN};
     cpgd_model *model;
-    assert_fails(cpgd_model_network(2, 1, 1, x, &model), CPGD_ERROR_ARGUMENT, "activation");
-    assert_fails(cpgd_model_network(CPGD_RELU, 0, 1, x, &model), CPGD_ERROR_ARGUMENT, "samples");
-    assert_fails(cpgd_model_network(CPGD_RELU, 1, SIZE_MAX, x, &model), CPGD_ERROR_ARGUMENT,
-                 "inputs");
-    assert_fails(cpgd_model_network(CPGD_RELU, 1, 1, NULL, &model), CPGD_ERROR_ARGUMENT, "NULL");
-    assert_fails(cpgd_model_network(CPGD_RELU, 1, 2, x, &model), CPGD_ERROR_ARGUMENT, "x[1]");
+    assert_refused(cpgd_model_network(2, 1, 1, x, &model), "activation");
+    assert_refused(cpgd_model_network(CPGD_RELU, 0, 1, x, &model), "samples");
+    assert_refused(cpgd_model_network(CPGD_RELU, 1, SIZE_MAX, x, &model), "inputs");
+    assert_refused(cpgd_model_network(CPGD_RELU, 1, 1, NULL, &model), "NULL");
+    assert_refused(cpgd_model_network(CPGD_RELU, 1, 2, x, &model), "x[1]");
     assert_null(model);
 }
 

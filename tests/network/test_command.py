@@ -10,13 +10,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "command"))
-from support import Case, records, table
+from support import DATA, Case, records, table
 
 ODD = 'größe <"&\\>'
 HEADER = 'a,"größe <""&\\>",fixed,y\n'
 FIT = ["network", "--target", "y", "--lambda", 1, "-o", "model.json"]
 PREDICT = ["predict", "--model", "model.json"]
-DIABETES = Path(__file__).resolve().parents[3] / "shared/data/diabetes.csv"
+DIABETES = DATA / "diabetes.csv"
 
 
 def creased(count):

@@ -240,15 +240,14 @@ static void any_prior_has_a_likelihood(void **state)
     assert_true(x[0] == 0 && x[1] == 0.5 && x[4] == 1e6 && points[1] < points[2] &&
                 points[2] < points[3]);
     assert_near(x[3], 1e6 - 1, 1e-9);
-    assert_fails(cpgd_mixture_log_likelihood(mixture, 0, NULL, NULL, &found), CPGD_ERROR_ARGUMENT,
-                 "sum of `masses`");
+    assert_refused(cpgd_mixture_log_likelihood(mixture, 0, NULL, NULL, &found), "sum of `masses`");
     cpgd_mixture_free(mixture);
     assert_ok(cpgd_mixture_poisson(2, values, NULL, &mixture));
     assert_ok(cpgd_mixture_log_likelihood(mixture, 1, &zero, &one, &found));
     assert_ok(cpgd_mixture_posterior(mixture, 1, &zero, &one, means, NULL));
     assert_true(found == -INFINITY && means[0] == 0 && isnan(means[1]));
-    assert_fails(cpgd_mixture_posterior(mixture, 1, (double[]){-1}, &one, means, NULL),
-                 CPGD_ERROR_ARGUMENT, "locations[0]");
+    assert_refused(cpgd_mixture_posterior(mixture, 1, (double[]){-1}, &one, means, NULL),
+                   "locations[0]");
     cpgd_mixture_free(mixture);
 }
 

@@ -198,8 +198,8 @@ static void zonal_kernels_conform(void **state)
     check_model(own);
     assert_int_equal(code, 1);
     directions[0][0] = NAN;
-    assert_fails(cpgd_model_zonal(&ops, &code, 3, DIRECTIONS, *directions, &own.model),
-                 CPGD_ERROR_ARGUMENT, "Direction 0");
+    assert_refused(cpgd_model_zonal(&ops, &code, 3, DIRECTIONS, *directions, &own.model),
+                   "Direction 0");
     assert_int_equal(code, 1);
     assert_ok(cpgd_model_fibre(DIRECTIONS, b, *directions, 1.7e-3, 0.3e-3, &fibre.model));
     assert_ok(cpgd_model_forward(fibre.model, 1, x, &mass, f));
@@ -208,8 +208,6 @@ static void zonal_kernels_conform(void **state)
                 1e-15);
     check_model(fibre);
 }
-
-#define assert_refused(call, words) assert_fails(call, CPGD_ERROR_ARGUMENT, words)
 
 static void bad_arguments_are_named(void **state)
 {

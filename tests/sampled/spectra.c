@@ -32,13 +32,12 @@ static void solve(size_t parts, double low, double lambda, cpgd_pool *pool, answ
     cpgd_manifold *band;
     cpgd_model *model;
     cpgd_loss *loss;
-    cpgd_solver *solver;
     cpgd_outcome outcome;
     assert_ok(cpgd_manifold_sinusoid(low, 1, &band));
     assert_ok(
         (parts == 2 ? cpgd_model_complex_sinusoid : cpgd_model_sinusoid)(N, times, low, 1, &model));
     assert_ok(cpgd_loss_squared(parts * N, data, &loss));
-    assert_ok(cpgd_solver_new(band, model, loss, lambda, &solver));
+    cpgd_solver *solver = solver_of(band, model, loss, lambda);
     assert_ok(cpgd_set_pool(solver, pool));
     assert_ok(cpgd_solve(solver, &outcome));
     assert_int_equal(outcome, CPGD_OPTIMAL);
@@ -48,9 +47,6 @@ static void solve(size_t parts, double low, double lambda, cpgd_pool *pool, answ
     for (size_t e = 0; e < parts * N; e++)
         out->residuals[e] -= data[e];
     cpgd_solver_free(solver);
-    cpgd_loss_free(loss);
-    cpgd_model_free(model);
-    cpgd_manifold_free(band);
 }
 
 static double periodogram(size_t parts, const double *residuals, double frequency)

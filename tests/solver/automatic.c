@@ -11,13 +11,6 @@ static void solve_truly(const scene *s)
     assert_near(scene_gap(s, 6), 0, 1e-6);
 }
 
-static double objective_of(const scene *s)
-{
-    double objective;
-    assert_ok(cpgd_objective(s->solver, &objective));
-    return objective;
-}
-
 static void every_domain_is_solved_with_and_without_signs(void **state)
 {
     (void)state;
@@ -66,9 +59,10 @@ static void units_change_neither_the_answer_nor_the_work(void **state)
             scene_start(&s, 5);
             solve_truly(&s);
             const double taken = (double)cpgd_count(s.solver, CPGD_COUNT_NEWTON_STEPS);
-            objective = u ? objective : objective_of(&s);
+            objective = u ? objective : objective_of(s.solver);
             steps = u ? steps : taken;
-            assert_near(objective_of(&s) / (s.height * s.height), objective, 1e-8 * objective);
+            assert_near(objective_of(s.solver) / (s.height * s.height), objective,
+                        1e-8 * objective);
             assert_near(taken, steps, 0.2 * steps + 1);
             scene_end(&s);
         }
@@ -215,7 +209,7 @@ static void without_a_penalty_nothing_is_certified(void **state)
     scene s = scene_on(LOOP);
     s.noise = 0;
     scene_start(&s, 4);
-    const double start = objective_of(&s);
+    const double start = objective_of(s.solver);
     cpgd_outcome outcome;
     cpgd_certificate kind;
     double gap;
@@ -224,7 +218,7 @@ static void without_a_penalty_nothing_is_certified(void **state)
     assert_ok(cpgd_gap(s.solver, &gap, &kind));
     assert_int_equal(outcome, CPGD_STATIONARY);
     assert_int_equal(kind, CPGD_CERTIFICATE_NONE);
-    assert_near(objective_of(&s), 0, 1e-8 * start);
+    assert_near(objective_of(s.solver), 0, 1e-8 * start);
     scene_end(&s);
 }
 

@@ -14,13 +14,9 @@ static answer solve(cpgd_manifold *manifold, cpgd_model *model, const double *ta
                     const double *start, double mass)
 {
     cpgd_loss *loss;
-    cpgd_solver *solver;
     answer a;
     assert_ok(cpgd_loss_squared(cpgd_model_features(model), target, &loss));
-    assert_ok(cpgd_solver_new(manifold, model, loss, lambda, &solver));
-    cpgd_manifold_free(manifold);
-    cpgd_model_free(model);
-    cpgd_loss_free(loss);
+    cpgd_solver *solver = solver_of(manifold, model, loss, lambda);
     assert_ok(cpgd_set_particles(solver, start != NULL, start, &mass));
     assert_ok(cpgd_solve(solver, &a.outcome));
     assert_ok(cpgd_get_particles(solver, ROOM, a.points, a.masses));

@@ -1,8 +1,6 @@
 /* What a host reads from a solver, and what it is told when it passes something wrong. */
 #include "support/scene.h"
 
-static const cpgd_status refused = CPGD_ERROR_ARGUMENT;
-
 static void the_fit_and_the_first_variation_match_their_definitions(void **state)
 {
     (void)state;
@@ -56,12 +54,11 @@ static void terms_are_fitted_by_least_squares(void **state)
     assert_ok(cpgd_get_coefficients(s.solver, 6, c));
     assert_near(c[0] + c[5], mean, 1e-13);
     assert_near(1e6 * c[1], slope / squares, 1e-13);
-    assert_fails(cpgd_get_coefficients(s.solver, 5, c), refused, "`capacity`");
-    assert_fails(cpgd_set_terms(s.solver, 5, starts, indices, values), refused, "`indices`");
-    assert_fails(cpgd_set_terms(s.solver, SIZE_MAX, NULL, NULL, values), refused, "limit");
+    assert_refused(cpgd_get_coefficients(s.solver, 5, c), "`capacity`");
+    assert_refused(cpgd_set_terms(s.solver, 5, starts, indices, values), "`indices`");
+    assert_refused(cpgd_set_terms(s.solver, SIZE_MAX, NULL, NULL, values), "limit");
     values[7] = NAN;
-    assert_fails(cpgd_set_terms(s.solver, 6, starts, indices, values), refused,
-                 "`values[7]` is NaN");
+    assert_refused(cpgd_set_terms(s.solver, 6, starts, indices, values), "`values[7]` is NaN");
     scene_end(&s);
 }
 
@@ -73,21 +70,20 @@ static void bad_problems_are_refused(void **state)
     scene_start(&s, 3);
     scene_start(&other, 3);
     cpgd_solver *made;
-    assert_fails(cpgd_solver_new(NULL, s.model, s.loss, 1, &made), refused, "`manifold`");
-    assert_fails(cpgd_solver_new(s.manifold, NULL, s.loss, 1, &made), refused, "`model`");
-    assert_fails(cpgd_solver_new(s.manifold, s.model, NULL, 1, &made), refused, "`loss`");
-    assert_fails(cpgd_solver_new(s.manifold, s.model, s.loss, 1, NULL), refused, "`out`");
-    assert_fails(cpgd_solver_new(s.manifold, s.model, s.loss, -1, &made), refused, "negative");
-    assert_fails(cpgd_solver_new(s.manifold, s.model, s.loss, NAN, &made), refused, "NaN");
-    assert_fails(cpgd_solver_new(s.manifold, s.model, other.loss, 1, &made), refused, "features");
-    assert_fails(cpgd_solver_new(other.manifold, s.model, s.loss, 1, &made), refused,
-                 "coordinates");
+    assert_refused(cpgd_solver_new(NULL, s.model, s.loss, 1, &made), "`manifold`");
+    assert_refused(cpgd_solver_new(s.manifold, NULL, s.loss, 1, &made), "`model`");
+    assert_refused(cpgd_solver_new(s.manifold, s.model, NULL, 1, &made), "`loss`");
+    assert_refused(cpgd_solver_new(s.manifold, s.model, s.loss, 1, NULL), "`out`");
+    assert_refused(cpgd_solver_new(s.manifold, s.model, s.loss, -1, &made), "negative");
+    assert_refused(cpgd_solver_new(s.manifold, s.model, s.loss, NAN, &made), "NaN");
+    assert_refused(cpgd_solver_new(s.manifold, s.model, other.loss, 1, &made), "features");
+    assert_refused(cpgd_solver_new(other.manifold, s.model, s.loss, 1, &made), "coordinates");
     assert_null(made);
-    assert_fails(cpgd_set_loss(s.solver, other.loss), refused, "features");
-    assert_fails(cpgd_set_lambda(s.solver, INFINITY), refused, "`lambda`");
-    assert_fails(cpgd_set_tolerance(s.solver, 0), refused, "tolerance");
-    assert_fails(cpgd_set_step_limit(s.solver, 0), refused, "steps");
-    assert_fails(cpgd_set_time_limit(s.solver, NAN), refused, "time");
+    assert_refused(cpgd_set_loss(s.solver, other.loss), "features");
+    assert_refused(cpgd_set_lambda(s.solver, INFINITY), "`lambda`");
+    assert_refused(cpgd_set_tolerance(s.solver, 0), "tolerance");
+    assert_refused(cpgd_set_step_limit(s.solver, 0), "steps");
+    assert_refused(cpgd_set_time_limit(s.solver, NAN), "time");
     scene_end(&s);
     scene_end(&other);
 }
@@ -101,23 +97,23 @@ static void bad_calls_leave_the_measure_alone(void **state)
     double read[3], out;
     cpgd_outcome outcome;
     assert_ok(cpgd_set_particles(s.solver, 1, point, &mass));
-    assert_fails(cpgd_set_particles(s.solver, 1, NULL, &mass), refused, "`points`");
-    assert_fails(cpgd_set_particles(s.solver, 1, point, NULL), refused, "`masses`");
-    assert_fails(cpgd_set_particles(s.solver, SIZE_MAX / 2, point, &mass), refused, "`count`");
-    assert_fails(cpgd_set_particles(s.solver, 1, point, (double[]){-1}), refused, "negative");
-    assert_fails(cpgd_set_particles(s.solver, 1, point, (double[]){NAN}), refused, "NaN");
-    assert_fails(cpgd_set_particles(s.solver, 1, (double[]){0, NAN, 0}, &mass), refused, "NaN");
-    assert_fails(cpgd_set_particles(s.solver, 1, (double[]){1, 1, 0}, &mass), refused, "sphere");
-    assert_fails(cpgd_set_particles(s.solver, 1, (double[]){1, 0, 2}, &mass), refused, "box");
-    assert_fails(cpgd_get_particles(s.solver, 0, read, &out), refused, "`capacity`");
-    assert_fails(cpgd_get_fit(s.solver, 1, &out), refused, "`capacity`");
-    assert_fails(cpgd_first_variation(s.solver, 1, point, NULL, NULL), refused, "`values`");
-    assert_fails(cpgd_objective(s.solver, NULL), refused, "`out`");
-    assert_fails(cpgd_gap(s.solver, NULL, NULL), refused, "`gap`");
-    assert_fails(cpgd_solve(s.solver, NULL), refused, "`outcome`");
-    assert_fails(cpgd_solve(NULL, &outcome), refused, "`solver`");
-    assert_fails(cpgd_step_conic(s.solver, -1, 0), refused, "`alpha`");
-    assert_fails(cpgd_step_flow(s.solver, 1, 1, NAN), refused, "`duration`");
+    assert_refused(cpgd_set_particles(s.solver, 1, NULL, &mass), "`points`");
+    assert_refused(cpgd_set_particles(s.solver, 1, point, NULL), "`masses`");
+    assert_refused(cpgd_set_particles(s.solver, SIZE_MAX / 2, point, &mass), "`count`");
+    assert_refused(cpgd_set_particles(s.solver, 1, point, (double[]){-1}), "negative");
+    assert_refused(cpgd_set_particles(s.solver, 1, point, (double[]){NAN}), "NaN");
+    assert_refused(cpgd_set_particles(s.solver, 1, (double[]){0, NAN, 0}, &mass), "NaN");
+    assert_refused(cpgd_set_particles(s.solver, 1, (double[]){1, 1, 0}, &mass), "sphere");
+    assert_refused(cpgd_set_particles(s.solver, 1, (double[]){1, 0, 2}, &mass), "box");
+    assert_refused(cpgd_get_particles(s.solver, 0, read, &out), "`capacity`");
+    assert_refused(cpgd_get_fit(s.solver, 1, &out), "`capacity`");
+    assert_refused(cpgd_first_variation(s.solver, 1, point, NULL, NULL), "`values`");
+    assert_refused(cpgd_objective(s.solver, NULL), "`out`");
+    assert_refused(cpgd_gap(s.solver, NULL, NULL), "`gap`");
+    assert_refused(cpgd_solve(s.solver, NULL), "`outcome`");
+    assert_refused(cpgd_solve(NULL, &outcome), "`solver`");
+    assert_refused(cpgd_step_conic(s.solver, -1, 0), "`alpha`");
+    assert_refused(cpgd_step_flow(s.solver, 1, 1, NAN), "`duration`");
     assert_ok(cpgd_get_particles(s.solver, 1, read, &out));
     assert_memory_equal(read, point, sizeof point);
     assert_true(out == mass);

@@ -128,8 +128,6 @@ static void the_variation_is_the_least_over_phases(void **state)
     cpgd_spectrum_free(spectrum);
 }
 
-#define assert_refused(call, words) assert_fails(call, CPGD_ERROR_ARGUMENT, words)
-
 static void bad_arguments_are_named(void **state)
 {
     (void)state;

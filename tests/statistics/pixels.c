@@ -62,8 +62,7 @@ static void read_variance_is_what_shot_noise_leaves(void **state)
         mean += variance / 50;
     }
     assert_near(mean, 9, 1);
-    assert_fails(cpgd_camera_read_variance(4, s.shape, s.data, &variance), CPGD_ERROR_ARGUMENT,
-                 "dimension");
+    assert_refused(cpgd_camera_read_variance(4, s.shape, s.data, &variance), "dimension");
     scene_free(&s);
 }
 

@@ -140,14 +140,13 @@ static void bad_calls_name_their_cause(void **state)
     cpgd_estimate *e = s.estimate;
     double out[8];
     assert_fails(cpgd_estimate_get(e, CPGD_ESTIMATE_FIT, 8, out), CPGD_ERROR_STATE, "no answer");
-    assert_fails(cpgd_estimate_set_noise(e, 2, 1), CPGD_ERROR_ARGUMENT, "most");
-    assert_fails(cpgd_estimate_set_false_alarms(e, NAN), CPGD_ERROR_ARGUMENT, "probability");
-    assert_fails(cpgd_estimate_set_merge_radii(e, 1, &(double){0}), CPGD_ERROR_ARGUMENT,
-                 "radii[0]");
+    assert_refused(cpgd_estimate_set_noise(e, 2, 1), "most");
+    assert_refused(cpgd_estimate_set_false_alarms(e, NAN), "probability");
+    assert_refused(cpgd_estimate_set_merge_radii(e, 1, &(double){0}), "radii[0]");
     assert_ok(cpgd_estimate_refit(e, s.solver));
-    assert_fails(cpgd_estimate_get(e, CPGD_ESTIMATE_FIT, 7, out), CPGD_ERROR_ARGUMENT, "capacity");
+    assert_refused(cpgd_estimate_get(e, CPGD_ESTIMATE_FIT, 7, out), "capacity");
     assert_ok(cpgd_estimate_set_merge_radii(e, 2, (double[]){1, 1}));
-    assert_fails(cpgd_estimate_prune(e, s.solver), CPGD_ERROR_ARGUMENT, "2 merge radii");
+    assert_refused(cpgd_estimate_prune(e, s.solver), "2 merge radii");
     assert_int_equal(cpgd_estimate_size(e, CPGD_ESTIMATE_FIT), 0);
     scene_free(&s);
 }

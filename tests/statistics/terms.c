@@ -49,11 +49,10 @@ static void offsets_and_a_trend_add_up(void **state)
     assert_ok(cpgd_get_coefficients(s.solver, 5, found));
     for (size_t t = 0; t < 5; t++)
         assert_near(found[t], wanted[t], 1e-9);
-    assert_fails(cpgd_add_offsets(s.solver, 2, groups), CPGD_ERROR_ARGUMENT, "groups[2]");
-    assert_fails(cpgd_add_trend(s.solver, 9, s.times), CPGD_ERROR_ARGUMENT, "degree");
-    assert_fails(cpgd_add_background(s.solver, 2, s.shape, s.times), CPGD_ERROR_ARGUMENT, "441");
-    assert_fails(cpgd_add_background(s.solver, 1, s.shape, &(double){NAN}), CPGD_ERROR_ARGUMENT,
-                 "spacing");
+    assert_refused(cpgd_add_offsets(s.solver, 2, groups), "groups[2]");
+    assert_refused(cpgd_add_trend(s.solver, 9, s.times), "degree");
+    assert_refused(cpgd_add_background(s.solver, 2, s.shape, s.times), "441");
+    assert_refused(cpgd_add_background(s.solver, 1, s.shape, &(double){NAN}), "spacing");
     scene_free(&s);
 }
 
@@ -88,8 +87,7 @@ static void the_path_starts_where_the_first_atom_is_born(void **state)
     cpgd_outcome outcome;
     assert_ok(cpgd_solve_path(s.solver, 4, 1e-3, check_step, &visits, &outcome));
     assert_true(visits == 3 && outcome == CPGD_CANCELLED);
-    assert_fails(cpgd_solve_path(s.solver, 4, 2, NULL, NULL, &outcome), CPGD_ERROR_ARGUMENT,
-                 "ratio");
+    assert_refused(cpgd_solve_path(s.solver, 4, 2, NULL, NULL, &outcome), "ratio");
     scene_free(&s);
 }
 

@@ -1,4 +1,4 @@
-/* cmocka, with assertions for statuses and doubles, and seeded random numbers. */
+/* cmocka, with assertions for statuses and doubles, short cuts, and seeded random numbers. */
 #ifndef CPGD_TESTS_CHECK_H
 #define CPGD_TESTS_CHECK_H
 
@@ -34,12 +34,41 @@
         assert_that(strstr(cpgd_last_error(), words), "the message is: %s", cpgd_last_error());    \
     } while (0)
 
+#define assert_refused(call, words) assert_fails(call, CPGD_ERROR_ARGUMENT, words)
+
 #define assert_near(actual, wanted, tolerance)                                                     \
     do {                                                                                           \
         const double got_ = (actual), wanted_ = (wanted), allowed_ = (tolerance);                  \
         assert_that(fabs(got_ - wanted_) <= allowed_, "%s is %.17g, not within %.3g of %.17g",     \
                     #actual, got_, allowed_, wanted_);                                             \
     } while (0)
+
+/* Takes over the three parts. */
+static inline cpgd_solver *solver_of(cpgd_manifold *manifold, cpgd_model *model, cpgd_loss *loss,
+                                     double lambda)
+{
+    cpgd_solver *solver;
+    assert_ok(cpgd_solver_new(manifold, model, loss, lambda, &solver));
+    cpgd_manifold_free(manifold);
+    cpgd_model_free(model);
+    cpgd_loss_free(loss);
+    return solver;
+}
+
+static inline double objective_of(cpgd_solver *solver)
+{
+    double objective;
+    assert_ok(cpgd_objective(solver, &objective));
+    return objective;
+}
+
+static inline double dot(size_t c, const double *x, const double *y)
+{
+    double sum = 0;
+    for (size_t k = 0; k < c; k++)
+        sum += x[k] * y[k];
+    return sum;
+}
 
 /* A 64-bit linear congruential generator, of which only the high bits are used. */
 static inline double uniform(uint64_t *seed, double low, double high)

@@ -1,31 +1,16 @@
 /* A scene as the library sees it: callbacks, data and a solver. */
 #include "support/scene.h"
+#include "support/view.h"
 
-typedef struct view {
-    const scene *scene;
-    size_t first, length;
-} view;
-
-static int view_new(void *user, void **workspace)
+static int workspace_new(void *user, void **workspace)
 {
-    view *v = *workspace = malloc(sizeof *v);
-    if (v)
-        *v = (view){user, 0, ((const scene *)user)->features};
-    return v ? 0 : -1;
-}
-
-static int view_select(void *workspace, size_t first, size_t length)
-{
-    view *v = workspace;
-    v->first = first;
-    v->length = length;
-    return 0;
+    return view_new(user, ((const scene *)user)->features, workspace);
 }
 
 /* Rows 0 for phi and 1 + c for its derivatives, at one point. */
 static void rows_at(const view *v, const double *point, bool derivatives, double *rows)
 {
-    const scene *s = v->scene;
+    const scene *s = v->user;
     assert_that(domain_holds(&s->domain, point), "a point is off the %s", s->domain.name);
     scene_phi(s, point, rows, derivatives ? rows + s->features : NULL);
 }
@@ -33,12 +18,13 @@ static void rows_at(const view *v, const double *point, bool derivatives, double
 static int copy_rows(const view *v, size_t count, const double *points, bool derivatives,
                      double *out)
 {
-    const size_t c = v->scene->domain.coordinates;
+    const scene *s = v->user;
+    const size_t c = s->domain.coordinates;
     double rows[(MOST_TEST_COORDINATES + 1) * MOST_FEATURES];
     for (size_t i = 0; i < count; i++) {
         rows_at(v, points + i * c, derivatives, rows);
         for (size_t r = derivatives; r <= (derivatives ? c : 0); r++, out += v->length)
-            memcpy(out, rows + r * v->scene->features + v->first, v->length * sizeof *out);
+            memcpy(out, rows + r * s->features + v->first, v->length * sizeof *out);
     }
     return 0;
 }
@@ -58,9 +44,10 @@ static int forward(void *workspace, size_t count, const double *points, const do
 {
     const view *v = workspace;
     double row[MOST_FEATURES];
+    const scene *s = v->user;
     memset(f, 0, v->length * sizeof *f);
     for (size_t i = 0; i < count; i++) {
-        rows_at(v, points + i * v->scene->domain.coordinates, false, row);
+        rows_at(v, points + i * s->domain.coordinates, false, row);
         for (size_t k = 0; k < v->length; k++)
             f[k] += masses[i] * row[k];
     }
@@ -71,7 +58,8 @@ static int adjoint(void *workspace, size_t count, const double *points, const do
                    double *values, double *gradients)
 {
     const view *v = workspace;
-    const size_t c = v->scene->domain.coordinates;
+    const scene *s = v->user;
+    const size_t c = s->domain.coordinates;
     double rows[(MOST_TEST_COORDINATES + 1) * MOST_FEATURES];
     for (size_t i = 0; i < count; i++) {
         rows_at(v, points + i * c, gradients, rows);
@@ -194,7 +182,7 @@ static void make_callbacks(scene *s, uint64_t *seed)
 {
     const bool rows = s->kernel != OPERATOR;
     const cpgd_model_ops ops = {sizeof ops,
-                                .workspace_new = view_new,
+                                .workspace_new = workspace_new,
                                 .workspace_free = free,
                                 .phi = rows ? phi : NULL,
                                 .grad_phi = rows ? grad_phi : NULL,

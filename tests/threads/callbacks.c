@@ -1,5 +1,6 @@
 /* Which threads a user's callbacks run on, and what becomes of a failure on one. */
 #include "support/check.h"
+#include "support/view.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -17,11 +18,6 @@ typedef struct watch {
     atomic_size_t elsewhere;
 } watch;
 
-typedef struct range {
-    watch *watch;
-    size_t first, length;
-} range;
-
 static bool is_elsewhere(watch *w)
 {
     const bool elsewhere = !pthread_equal(pthread_self(), w->caller);
@@ -29,25 +25,14 @@ static bool is_elsewhere(watch *w)
     return elsewhere;
 }
 
-static int range_new(void *user, void **workspace)
+static int workspace_new(void *user, void **workspace)
 {
-    range *r = *workspace = malloc(sizeof *r);
-    if (r)
-        *r = (range){user, 0, FEATURES};
-    return r ? 0 : -1;
+    return view_new(user, FEATURES, workspace);
 }
 
-static int select_range(void *workspace, size_t first, size_t length)
+static int waves(const view *r, size_t count, const double *points, double phase, double *out)
 {
-    range *r = workspace;
-    r->first = first;
-    r->length = length;
-    return 0;
-}
-
-static int waves(const range *r, size_t count, const double *points, double phase, double *out)
-{
-    watch *w = r->watch;
+    watch *w = r->user;
     for (size_t e = 0; e < count * r->length; e++)
         out[e] = cos(points[e / r->length] + (double)(r->first + e % r->length) + phase);
     if (is_elsewhere(w)) {
@@ -112,31 +97,27 @@ static cpgd_solver *watched_solver(watch *w, int concurrent)
                                   .sample = sample,
                                   .flags = concurrent & MANIFOLD ? CPGD_CONCURRENT : 0};
     const cpgd_model_ops model_ops = {sizeof model_ops,
-                                      .workspace_new = range_new,
+                                      .workspace_new = workspace_new,
                                       .workspace_free = free,
                                       .phi = phi,
                                       .grad_phi = grad_phi,
-                                      .select = select_range,
+                                      .select = view_select,
                                       .flags = concurrent & MODEL ? CPGD_CONCURRENT : 0};
     const cpgd_loss_ops loss_ops = {sizeof loss_ops, .pointwise = pointwise,
                                     .flags = concurrent & LOSS ? CPGD_CONCURRENT : 0};
     cpgd_manifold *manifold;
     cpgd_model *model;
     cpgd_loss *loss;
-    cpgd_solver *solver;
     cpgd_pool *pool;
     w->caller = pthread_self();
     assert_ok(cpgd_manifold_custom(&on, w, 1, 1, &manifold));
     assert_ok(cpgd_model_custom(&model_ops, w, 1, FEATURES, &model));
     assert_ok(cpgd_loss_custom(&loss_ops, w, FEATURES, &loss));
-    assert_ok(cpgd_solver_new(manifold, model, loss, 1, &solver));
+    cpgd_solver *solver = solver_of(manifold, model, loss, 1);
     assert_ok(cpgd_pool_new(3, &pool));
     assert_ok(cpgd_set_pool(solver, pool));
     assert_ok(cpgd_start_random(solver, PARTICLES, 1));
     cpgd_pool_free(pool);
-    cpgd_manifold_free(manifold);
-    cpgd_model_free(model);
-    cpgd_loss_free(loss);
     return solver;
 }
 

@@ -29,17 +29,13 @@ static void step_network(const double *numbers)
     cpgd_manifold *sphere;
     cpgd_model *model;
     cpgd_loss *loss;
-    cpgd_solver *solver;
     assert_ok(cpgd_manifold_sphere(INPUTS - 1, &sphere));
     assert_ok(cpgd_model_network(CPGD_RELU, samples, INPUTS, numbers, &model));
     assert_ok(cpgd_loss_squared(samples, numbers, &loss));
-    assert_ok(cpgd_solver_new(sphere, model, loss, 1, &solver));
+    cpgd_solver *solver = solver_of(sphere, model, loss, 1);
     assert_ok(cpgd_start_random(solver, UNITS, 1));
     assert_ok(cpgd_step_conic(solver, 1e-9, 1e-9));
     cpgd_solver_free(solver);
-    cpgd_loss_free(loss);
-    cpgd_model_free(model);
-    cpgd_manifold_free(sphere);
 }
 
 static void solve_mixture(const double *values, const double *errors)

@@ -3,6 +3,7 @@
 #include "analysis/spectrum/spectrum.h"
 
 #include <float.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #define ROUNDING 5e-3     /* in steps: how far a time that was printed short may be from its own */
@@ -47,12 +48,6 @@ static void snap(cpgd_spectrum *self, double step, double blur)
         t[k] = step * nearbyint(t[k] / step);
 }
 
-static int by_size(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Intervals no longer than `blur` lie between samples at one time. */
 static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *top)
 {
@@ -62,8 +57,8 @@ static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *to
     for (size_t k = 1; k < self->count; k++)
         if (self->times[k] - self->times[k - 1] > blur)
             intervals[count++] = self->times[k] - self->times[k - 1];
-    qsort(intervals, count, sizeof *intervals, by_size);
-    const double at_mean = 0.5 * (double)count / self->span, at_median = 0.5 / intervals[count / 2];
+    const double median = count ? gsl_stats_select(intervals, 1, count, count / 2) : 0;
+    const double at_mean = 0.5 * (double)count / self->span, at_median = 0.5 / median;
     *top = MAX(at_mean, MIN(at_median, DEFAULT_CELLS / self->span));
     free(intervals);
     return CPGD_OK;

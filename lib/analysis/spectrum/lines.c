@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-#define TURN (2 * M_PI)
 enum { NODES_IN_CELL = 16 };
 
 static int by_strength(const void *first, const void *second)
@@ -13,7 +12,7 @@ static int by_strength(const void *first, const void *second)
     const double *a = first, *b = second;
     const size_t key = a[CPGD_LINE_AMPLITUDE] != b[CPGD_LINE_AMPLITUDE] ? CPGD_LINE_AMPLITUDE
                                                                         : CPGD_LINE_FREQUENCY;
-    return (a[key] < b[key]) - (a[key] > b[key]);
+    return order_of(b[key], a[key]);
 }
 
 /* Each atom's covariance is over (amplitude, frequency, phase at the epoch). */

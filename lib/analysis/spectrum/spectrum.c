@@ -10,20 +10,15 @@ typedef struct sample {
     size_t group, place;
 } sample;
 
-static int compare(double a, double b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_time(const void *first, const void *second)
 {
     const sample *a = first, *b = second;
     if (a->time != b->time)
-        return compare(a->time, b->time);
+        return order_of(a->time, b->time);
     if (a->value != b->value)
-        return compare(a->value, b->value);
-    return a->error != b->error ? compare(a->error, b->error)
-                                : compare((double)a->group, (double)b->group);
+        return order_of(a->value, b->value);
+    return a->error != b->error ? order_of(a->error, b->error)
+                                : order_of((double)a->group, (double)b->group);
 }
 
 static cpgd_status check_sample(size_t count, const sample *own)

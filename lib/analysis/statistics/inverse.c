@@ -3,10 +3,8 @@
  * Z replaces L, in the same layout: entry (a, b) of a block is at b * height + a. */
 #include "analysis/statistics/inverse.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 /* x = x / L for a diagonal block L, which holds the reciprocals of its own diagonal. */
-INLINE void divide(size_t q, size_t h, const double *diagonal, double *x)
+SIZED void divide(size_t q, size_t h, const double *diagonal, double *x)
 {
     for (size_t b = q; b-- > 0;)
         for (size_t a = 0; a < h; a++) {
@@ -17,8 +15,8 @@ INLINE void divide(size_t q, size_t h, const double *diagonal, double *x)
 }
 
 /* out += sign op(z) y */
-INLINE void add_product(size_t q, size_t h, double sign, bool transposed, const double *restrict z,
-                        const double *restrict y, double *restrict out)
+SIZED void add_product(size_t q, size_t h, double sign, bool transposed, const double *restrict z,
+                       const double *restrict y, double *restrict out)
 {
     for (size_t b = 0; b < q; b++)
         for (size_t t = 0; t < q; t++)
@@ -26,7 +24,7 @@ INLINE void add_product(size_t q, size_t h, double sign, bool transposed, const 
                 out[b * h + a] += sign * y[b * h + t] * (transposed ? z[a * h + t] : z[t * h + a]);
 }
 
-INLINE void invert_column(const block_factor *l, size_t q, size_t h, size_t j, double *y)
+SIZED void invert_column(const block_factor *l, size_t q, size_t h, size_t j, double *y)
 {
     const size_t area = q * h, first = l->starts[j], count = l->starts[j + 1] - first;
     const uint32_t *rows = l->rows + first;

@@ -6,7 +6,6 @@
 #include <float.h>
 #include <math.h>
 
-#define TURN (2 * M_PI)
 enum {
     COLUMNS = 48,
     ROWS = 16, /* of one tile */

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define TURN (2 * M_PI)
 #define MOST_CELLS 2e6
 #define MOST_CYCLES 1e12 /* beyond which a double no longer holds the phase */
 

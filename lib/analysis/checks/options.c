@@ -1,5 +1,5 @@
 /* A model's optional callbacks, against its forward and adjoint. */
-#include "analysis/theory/check.h"
+#include "analysis/checks/check.h"
 #include "analysis/theory/metric.h"
 
 #include "problem/interaction.h"

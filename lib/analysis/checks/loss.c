@@ -1,4 +1,4 @@
-#include "analysis/theory/check.h"
+#include "analysis/checks/check.h"
 
 #include "simd/dense.h"
 

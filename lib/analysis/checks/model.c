@@ -1,6 +1,6 @@
 /* Every test is of u = <phi, g> for a random g, which both forms of a model can give. Zeroing parts
  * of g then finds the feature at fault. */
-#include "analysis/theory/check.h"
+#include "analysis/checks/check.h"
 #include "analysis/theory/metric.h"
 
 #include "problem/calls.h"
