@@ -24,7 +24,8 @@ static void clean_up(void)
     remove(folder);
 }
 
-/* Sixteen bits above a camera's offset. Each frame is the image shifted round by one more row. */
+/* Sixteen bits above a camera's offset. The frames are equal, which the command does not exploit.
+ */
 static void write_tiff(const problem *p, size_t frames)
 {
     const uint32_t side = (uint32_t)p->recipe.size;
@@ -38,7 +39,7 @@ static void write_tiff(const problem *p, size_t frames)
         TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
         for (uint32_t j = 0; j < side; j++) {
             for (size_t k = 0; k < side; k++)
-                line[k] = (uint16_t)lround(100 + p->y[(j + frame) % side * side + k]);
+                line[k] = (uint16_t)lround(100 + p->y[(size_t)j * side + k]);
             require(TIFFWriteScanline(file, line, j, 0) == 1, input);
         }
         require(TIFFWriteDirectory(file), input);

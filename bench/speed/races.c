@@ -202,7 +202,9 @@ static void conic_table(void)
     };
     table("A conic step",
           "Only the operations of matrix products count towards the share: three on the 21 × 21\n"
-          "frequencies, three on the 20 × 20 pixels within 8σ, and two for the network.",
+          "frequencies, three on the 20 × 20 pixels within 8σ, and two for the network. The second "
+          "of\n"
+          "those skips the units that are off, so the share can pass 100%.",
           "Problem | Particles | Time | dgemm, GFLOP/s | Share of dgemm");
     for (size_t k = 0; k < COUNT_OF(shapes); k++) {
         if (!row(shapes[k].recipe.name))
