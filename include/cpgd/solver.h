@@ -106,7 +106,7 @@ CPGD_API cpgd_status cpgd_set_progress(cpgd_solver *solver, cpgd_progress progre
 CPGD_API cpgd_status cpgd_set_cache_limit(cpgd_solver *solver, size_t bytes);
 
 /* Spreads this solver's work over a pool, to which it takes a reference; NULL makes it serial.
- * Custom parts take part only if their tables say CPGD_CONCURRENT. The result has the same bytes
+ * The pool is used only if every custom table says CPGD_CONCURRENT. The result has the same bytes
  * with any pool or none. */
 CPGD_API cpgd_status cpgd_set_pool(cpgd_solver *solver, cpgd_pool *pool);
 

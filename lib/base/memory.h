@@ -11,6 +11,9 @@
 
 /* The largest count of features or particles, since BLAS takes 32-bit sizes. */
 #define LARGEST_COUNT ((size_t)INT32_MAX)
+#define REQUIRE_COUNT(count)                                                                       \
+    REQUIRE((count) >= 1 && (count) <= LARGEST_COUNT, "`%s` is %zu; it must be from 1 to %zu.",    \
+            #count, count, LARGEST_COUNT)
 
 /* Saturates, so that an overflowing size fails when it is allocated. */
 static inline size_t size_product(size_t a, size_t b)

@@ -51,7 +51,7 @@ cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, dou
                                       double knee, cpgd_loss **out)
 {
     REQUIRE_OUT(out);
-    TRY(cpgd__require_features(features));
+    REQUIRE_COUNT(features);
     double total;
     TRY(cpgd__total_count(features, counts, &total));
     log_likelihood *self;

@@ -26,7 +26,7 @@ static int pointwise(void *user, size_t first, size_t length, const double *rest
 cpgd_status cpgd_loss_logistic(size_t features, const double *labels, cpgd_loss **out)
 {
     REQUIRE_OUT(out);
-    TRY(cpgd__require_features(features));
+    REQUIRE_COUNT(features);
     REQUIRE_POINTER(labels);
     for (size_t k = 0; k < features; k++)
         REQUIRE(labels[k] >= 0 && labels[k] <= 1, "`labels[%zu]` is %g; it must be from 0 to 1.", k,

@@ -7,13 +7,6 @@
 /* Pointwise values are summed in pieces that stay in the first-level cache. */
 enum { PIECE = 512 };
 
-cpgd_status cpgd__require_features(size_t features)
-{
-    REQUIRE(features >= 1 && features <= LARGEST_COUNT,
-            "`features` is %zu; it must be from 1 to %zu.", features, LARGEST_COUNT);
-    return CPGD_OK;
-}
-
 cpgd_status cpgd_loss_custom(const cpgd_loss_ops *ops, void *user, size_t features, cpgd_loss **out)
 {
     REQUIRE_OUT(out);
@@ -21,7 +14,7 @@ cpgd_status cpgd_loss_custom(const cpgd_loss_ops *ops, void *user, size_t featur
     TRY(cpgd__copy_table(ops, sizeof table, &table));
     REQUIRE(table.pointwise || (table.value && table.gradient),
             "A loss needs `value` and `gradient`, or `pointwise`.");
-    TRY(cpgd__require_features(features));
+    REQUIRE_COUNT(features);
     TRY(ALLOCATE(*out, 1));
     **out = (cpgd_loss){1, table, user, features};
     return CPGD_OK;

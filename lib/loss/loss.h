@@ -11,8 +11,6 @@ struct cpgd_loss {
     size_t features;
 };
 
-cpgd_status cpgd__require_features(size_t features);
-
 /* As cpgd_loss_custom, but `destroy` is also called when construction fails. */
 cpgd_status cpgd__loss_built_in(const cpgd_loss_ops *ops, void *user, size_t features,
                                 cpgd_loss **out);

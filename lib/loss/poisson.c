@@ -42,7 +42,7 @@ cpgd_status cpgd_loss_poisson(size_t features, const double *counts, const doubl
                               double read_variance, cpgd_loss **out)
 {
     REQUIRE_OUT(out);
-    TRY(cpgd__require_features(features));
+    REQUIRE_COUNT(features);
     TRY(cpgd__require_finite(features, counts, "counts"));
     if (background)
         TRY(cpgd__require_finite(features, background, "background"));

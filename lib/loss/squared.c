@@ -19,7 +19,7 @@ cpgd_status cpgd_loss_squared(size_t features, const double *target, cpgd_loss *
     static const cpgd_loss_ops ops = {
         .struct_size = sizeof ops, .destroy = free, .pointwise = squared, .flags = CPGD_CONCURRENT};
     REQUIRE_OUT(out);
-    TRY(cpgd__require_features(features));
+    REQUIRE_COUNT(features);
     TRY(cpgd__require_finite(features, target, "target"));
     double *copy;
     TRY(ALLOCATE(copy, features));

@@ -21,8 +21,7 @@ cpgd_status cpgd_model_custom(const cpgd_model_ops *ops, void *user, size_t coor
     TRY(check_table(&table));
     REQUIRE(coordinates >= 1 && coordinates <= MOST_COORDINATES,
             "`coordinates` is %zu; it must be from 1 to %d.", coordinates, MOST_COORDINATES);
-    REQUIRE(features >= 1 && features <= LARGEST_COUNT,
-            "`features` is %zu; it must be from 1 to %zu.", features, LARGEST_COUNT);
+    REQUIRE_COUNT(features);
     TRY(ALLOCATE(*out, 1));
     **out = (cpgd_model){1, table, user, coordinates, features, false, 0};
     return CPGD_OK;

@@ -146,8 +146,7 @@ static cpgd_status pose(cpgd_mixture *self)
 static cpgd_status mixture_new(family kind, size_t samples, const double *values,
                                const double *scales, const double *counts, cpgd_mixture **out)
 {
-    REQUIRE(samples >= 1 && samples <= LARGEST_COUNT, "`samples` is %zu; it must be from 1 to %zu.",
-            samples, LARGEST_COUNT);
+    REQUIRE_COUNT(samples);
     REQUIRE_POINTER(values);
     double total;
     TRY(cpgd__total_count(samples, counts, &total));

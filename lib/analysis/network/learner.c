@@ -139,7 +139,7 @@ cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t 
 {
     REQUIRE_OUT(out);
     TRY(cpgd__require_network_shape(goal, inputs));
-    TRY(cpgd__require_samples(samples));
+    REQUIRE_COUNT(samples);
     TRY(cpgd__require_finite(samples * inputs, x, "x"));
     TRY(cpgd__require_finite(samples, y, "y"));
     cpgd_learner *self;

@@ -92,8 +92,7 @@ cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double 
                               cpgd_spectrum **out)
 {
     REQUIRE_OUT(out);
-    REQUIRE(samples >= 1 && samples <= LARGEST_COUNT, "`samples` is %zu; it must be from 1 to %zu.",
-            samples, LARGEST_COUNT);
+    REQUIRE_COUNT(samples);
     REQUIRE_POINTER(times);
     REQUIRE_POINTER(values);
     cpgd_spectrum *self;

@@ -16,7 +16,9 @@ cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_m
         *area = size_product(*area, shape[a]);
     REQUIRE(!model || *area == model->features,
             "The grid has %zu pixels but the model %zu features.", *area, model->features);
-    return cpgd__require_features(*area);
+    const size_t pixels = *area;
+    REQUIRE_COUNT(pixels);
+    return CPGD_OK;
 }
 
 /* The lines of a grid along one axis. */

@@ -197,20 +197,13 @@ cpgd_status cpgd__activation_kernels(cpgd_activation activation, const activatio
     return CPGD_OK;
 }
 
-cpgd_status cpgd__require_samples(size_t samples)
-{
-    REQUIRE(samples >= 1 && samples <= LARGEST_COUNT, "`samples` is %zu; it must be from 1 to %zu.",
-            samples, LARGEST_COUNT);
-    return CPGD_OK;
-}
-
 cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_t inputs,
                                const double *x, cpgd_model **out)
 {
     REQUIRE_OUT(out);
     const activation_kernels *kernels;
     TRY(cpgd__activation_kernels(activation, &kernels));
-    TRY(cpgd__require_samples(samples));
+    REQUIRE_COUNT(samples);
     REQUIRE(inputs >= 1 && inputs <= MOST_COORDINATES, "`inputs` is %zu; it must be from 1 to %d.",
             inputs, MOST_COORDINATES);
     TRY(cpgd__require_finite(samples * inputs, x, "x"));

@@ -7,6 +7,4 @@
 /* An argument error for an unknown activation. */
 cpgd_status cpgd__activation_kernels(cpgd_activation activation, const activation_kernels **out);
 
-cpgd_status cpgd__require_samples(size_t samples);
-
 #endif

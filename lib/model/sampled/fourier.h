@@ -9,11 +9,9 @@
  * second's share is magnified 8 times at the ends of the band. */
 #define FOURIER_ERROR 1e-12
 
-enum { MOST_SERIES = 3 };
-
 typedef struct fourier fourier;
 
-/* For up to MOST_SERIES series of weights on the same times, which are padded and must outlive it.
+/* For several series of weights on the same times, which are padded and must outlive it.
  * It takes about 64 (series + 2) bytes for each cell of (high - low) (latest - earliest). */
 cpgd_status cpgd__fourier_new(size_t samples, const double *times, double low, double high,
                               size_t series, fourier **out);

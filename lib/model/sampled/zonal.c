@@ -106,8 +106,7 @@ static cpgd_status check_sizes(size_t coordinates, size_t features, const double
 {
     REQUIRE(coordinates >= 2 && coordinates <= MOST_COORDINATES,
             "`coordinates` is %zu; it must be from 2 to %d.", coordinates, MOST_COORDINATES);
-    REQUIRE(features >= 1 && features <= LARGEST_COUNT,
-            "`features` is %zu; it must be from 1 to %zu.", features, LARGEST_COUNT);
+    REQUIRE_COUNT(features);
     REQUIRE_POINTER(directions);
     return CPGD_OK;
 }
