@@ -13,6 +13,7 @@ typedef struct course {
     double least_violation, least_objective;
     size_t tiles; /* solved so far, of a large problem's start */
     int rounds;
+    int caught;      /* rounds in a row that ended with an atom caught on a kink of phi */
     bool polished;   /* Newton's method has nothing left to do */
     int idle_rounds; /* in a row, that lowered neither */
     double stride;   /* of the self-scaled conic steps */

@@ -242,6 +242,31 @@ cpgd_status cpgd__local_hessians(worker *w, const double *g, local *at)
     return CPGD_OK;
 }
 
+/* A smooth slope changes by nearly opposite amounts on the two sides of a point. */
+cpgd_status cpgd__local_kinks(worker *w, const double *g, const local *at, bool *found)
+{
+    const size_t c = w->problem->coordinates, d = w->problem->dimension, count = at->count;
+    SCRATCH(&w->scratch, double, moved, 2 * count * c);
+    SCRATCH(&w->scratch, double, gradients, 2 * count * c);
+    SCRATCH(&w->scratch, double, steps, 2 * count);
+    *found = false;
+    for (size_t a = 0; a < d; a++) {
+        TRY(cpgd__local_nudge(w, at, a, 1e-3, moved, steps));
+        TRY(cpgd__local_nudge(w, at, a, -1e-3, moved + count * c, steps + count));
+        TRY(cpgd__adjoint(w, 2 * count, moved, g, NULL, gradients));
+        TRY(on_manifold(w, FLATTEN, 2 * count, moved, gradients));
+        for (size_t i = 0; i < count; i++) {
+            const double *along = at->frames + (i * d + a) * c, own = at->slopes[i * d + a];
+            const double ahead = sign_of(at->signs[i]) * dot(c, along, gradients + i * c) - own;
+            const double behind =
+                sign_of(at->signs[i]) * dot(c, along, gradients + (count + i) * c) - own;
+            *found |= steps[i] != steps[count + i] &&
+                      fabs(ahead + behind) > 0.5 * fabs(ahead - behind) + 0.1 * fabs(own);
+        }
+    }
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror)
 {
     const size_t d = w->problem->dimension;

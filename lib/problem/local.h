@@ -26,6 +26,9 @@ cpgd_status cpgd__local_hessians(worker *w, const double *g, local *at);
 cpgd_status cpgd__local_nudge(worker *w, const local *at, size_t a, double step, double *moved,
                               double *steps);
 
+/* Whether the gradient of J' jumps within a thousandth of a resolution of any point. */
+cpgd_status cpgd__local_kinks(worker *w, const double *g, const local *at, bool *found);
+
 /* Makes each Hessian positive semidefinite: an eigenvalue e < 0 becomes `mirror` times |e|. */
 cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror);
 

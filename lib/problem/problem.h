@@ -70,6 +70,8 @@ typedef struct problem {
     double *lengths; /* [coordinates]: the resolution of phi */
     double *spans;   /* [dimension]: the length of each axis of the chart, in resolutions */
 
+    bool shows_kinks; /* in the present solve, though the model declares none */
+
     generator random;
     double deadline; /* on the clock of cpgd__now */
     size_t cache_limit;
@@ -107,6 +109,11 @@ cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *c
 
 /* EXPIRED once the deadline has passed; with ranks, once any has said so in an exchange. */
 cpgd_status cpgd__check_time(const worker *w);
+
+static inline bool is_nonsmooth(const problem *p)
+{
+    return p->shows_kinks || p->model->ops.flags & CPGD_NONSMOOTH;
+}
 
 static inline cpgd_status on_manifold(worker *w, operation which, size_t count, const double *in,
                                       double *out)

@@ -90,6 +90,7 @@ cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status)
 static void restart(cpgd_solver *solver)
 {
     solver->course = (course){0};
+    solver->problem.shows_kinks = false;
     solver->steps = 0;
     solver->seconds = 0;
     solver->searched = false;

@@ -18,7 +18,7 @@ bool cpgd__has_grid(const problem *p)
         nodes *= nodes_along(p, a);
     if (p->dimension > MOST_CHART_AXES)
         return false;
-    if (p->model->ops.flags & CPGD_NONSMOOTH && !has_scan(p)) /* no proof will repay a large one */
+    if (is_nonsmooth(p) && !has_scan(p)) /* no proof will repay a large one */
         return nodes <= 0x1p12;
     if (has_scan(p))
         return nodes <= 0x1p33;

@@ -67,7 +67,7 @@ cpgd_certificate cpgd__proof_kind(const problem *p)
     const bool affordable = has_scan(p)
                                 ? nodes <= 0x1p36
                                 : nodes <= 0x1p25 && nodes * (double)p->all_features <= 0x1p37;
-    if (p->dimension > MOST_CHART_AXES || !affordable || p->model->ops.flags & CPGD_NONSMOOTH)
+    if (p->dimension > MOST_CHART_AXES || !affordable || is_nonsmooth(p))
         return CPGD_CERTIFICATE_NONE;
     return is_bounded(p) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
 }

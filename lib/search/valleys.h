@@ -26,7 +26,7 @@ cpgd_status cpgd__keep_deepest(worker *w, size_t count, double ceiling, measure 
 /* Whether second derivatives are worth their cost. */
 static inline bool is_second_order(const problem *p)
 {
-    return p->dimension <= 16 && !(p->model->ops.flags & CPGD_NONSMOOTH);
+    return p->dimension <= 16 && !is_nonsmooth(p);
 }
 
 #endif

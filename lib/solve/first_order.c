@@ -41,7 +41,7 @@ static cpgd_status give_birth(cpgd_solver *solver)
 
 static bool has_kinks(const cpgd_solver *solver)
 {
-    return solver->problem.model->ops.flags & CPGD_NONSMOOTH;
+    return is_nonsmooth(&solver->problem);
 }
 
 /* J has no kinks in the masses, so they can move when atoms on kinks block every joint step. */

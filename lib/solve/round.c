@@ -10,7 +10,7 @@
 #include "step/merge.h"
 #include "step/newton.h"
 
-enum { MOST_IDLE_ROUNDS = 4, ROUGH_STEPS = 3, FINE_STEPS = 12 };
+enum { MOST_IDLE_ROUNDS = 4, MOST_CAUGHT = 3, ROUGH_STEPS = 3, FINE_STEPS = 12 };
 
 /* The share of the tolerance that is left to the atoms' own J'. */
 static const double settled_share = 0.1;
@@ -62,6 +62,20 @@ static cpgd_status polish(cpgd_solver *solver, newton_step *step, int steps, boo
     return CPGD_OK;
 }
 
+/* Where J is smooth, Newton's method ends with little damping. At a kink the slope never falls, and
+ * the damping climbs instead. A model that has second derivatives has no kinks. */
+static cpgd_status is_caught(cpgd_solver *solver, bool *caught)
+{
+    const measure *nu = &solver->current;
+    local at = {nu->count, nu->points, nu->masses, .gradients = nu->gradients};
+    *caught = false;
+    if (solver->problem.model->ops.hessian || DENSE->largest(nu->count, nu->damping) < 1)
+        return CPGD_OK;
+    TRY(cpgd__local_frames(caller(solver), &at));
+    const cpgd_status status = cpgd__local_kinks(caller(solver), nu->g, &at, caught);
+    return is_refusal(status) ? CPGD_OK : status;
+}
+
 /* While valleys keep opening, a few rough steps are enough: the next births will undo finer ones.
  */
 static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
@@ -74,7 +88,8 @@ static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
                         .accuracy = c->accuracy > 0 ? c->accuracy : 1e-5};
     bool spent;
     TRY(cpgd__append_valleys(&solver->problem, nu, valleys));
-    if (c->idle_rounds) {
+    const bool on_kinks = c->caught >= MOST_CAUGHT;
+    if (c->idle_rounds || on_kinks) {
         /* An atom caught on a kink of phi is so damped that its mass is stuck too. With the points
          * held the problem is smooth, and births alone can move mass. */
         ZERO(nu->damping, nu->count);
@@ -82,9 +97,17 @@ static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
         TRY(polish(solver, &step, FINE_STEPS, &spent));
         step.masses_only = false;
     }
-    TRY(polish(solver, &step, rough ? ROUGH_STEPS : FINE_STEPS, &spent));
+    if (!on_kinks)
+        TRY(polish(solver, &step, rough ? ROUGH_STEPS : FINE_STEPS, &spent));
     c->accuracy = step.accuracy;
     c->polished = !spent && (step.violation > step.target || step.violation <= settled(solver));
+    bool caught = on_kinks;
+    if (!on_kinks)
+        TRY(is_caught(solver, &caught));
+    c->caught = caught ? c->caught + 1 : 0;
+    /* On a line, births soon find a lone kink. Among many, or in more dimensions, they crawl. */
+    solver->problem.shows_kinks =
+        c->caught >= (solver->problem.dimension > 1 ? 1 : 3) * MOST_CAUGHT;
     return CPGD_OK;
 }
 

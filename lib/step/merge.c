@@ -6,6 +6,8 @@
 
 #include <gsl/gsl_sort_double.h>
 
+enum { SMALLEST_BATCH = 256 };
+
 /* Closer than this, two atoms differ from one by less than rounding. */
 static const double coincident = 1e-4;
 
@@ -39,42 +41,52 @@ static bool same_sign(const measure *nu, const size_t *pair)
     return sign_of(nu->masses[pair[0]]) == sign_of(nu->masses[pair[1]]);
 }
 
-static cpgd_status start_leaders(worker *w, size_t count, size_t **leaders)
+/* Each of the particles from `kept` up to `count` in `order` follows the heaviest leader near it,
+ * or else leads. `order` falls by mass, and starts with the `*kept` leaders so far. */
+static cpgd_status follow(worker *w, const measure *nu, double radius, size_t count, size_t *order,
+                          size_t *kept, size_t *leaders)
 {
-    TAKE(&w->scratch, *leaders, count);
+    const size_t c = w->problem->coordinates;
+    SCRATCH(&w->scratch, double, points, count *c);
+    SCRATCH(&w->scratch, size_t, chosen, count);
+    for (size_t i = 0; i < count; i++) {
+        COPY(points + i * c, nu->points + order[i] * c, c);
+        chosen[i] = i;
+    }
+    neighbours near;
+    TRY(cpgd__close_pairs(w, count, points, radius, &near));
+    for (const size_t *pair = near.pairs; pair < near.pairs + 2 * near.count; pair += 2)
+        if (pair[0] >= *kept && chosen[pair[1]] == pair[1] &&
+            same_sign(nu, (size_t[]){order[pair[0]], order[pair[1]]}))
+            chosen[pair[0]] = MIN(chosen[pair[0]], pair[1]);
     for (size_t i = 0; i < count; i++)
-        (*leaders)[i] = i;
+        leaders[order[i]] = order[chosen[i]];
+    for (size_t i = *kept; i < count; i++)
+        if (chosen[i] == i)
+            order[(*kept)++] = order[i];
     return CPGD_OK;
 }
 
+/* Particles come in batches, since a dense cloud has far too many close pairs to list. */
 cpgd_status cpgd__cluster(worker *w, const measure *nu, double radius, measure *out)
 {
-    const arena_mark mark = mark_of(&w->scratch);
-    neighbours near;
-    size_t *leaders;
-    TRY(cpgd__close_pairs(w, nu->count, nu->points, radius, &near));
-    TRY(start_leaders(w, nu->count, &leaders));
-    SCRATCH(&w->scratch, size_t, order, near.count);
-    SCRATCH(&w->scratch, size_t, by_mass, nu->count);
-    SCRATCH(&w->scratch, double, ranks, nu->count); /* 0 for the heaviest; they settle ties too */
+    const arena_mark start = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, size_t, leaders, nu->count);
+    SCRATCH(&w->scratch, size_t, order, nu->count);
+    SCRATCH(&w->scratch, double, lightness, nu->count);
     for (size_t i = 0; i < nu->count; i++)
-        ranks[i] = -fabs(nu->masses[i]);
-    gsl_sort_index(by_mass, ranks, 1, nu->count);
-    for (size_t rank = 0; rank < nu->count; rank++)
-        ranks[by_mass[rank]] = (double)rank;
-    for (size_t n = 0; n < near.count; n++) /* reused as the key */
-        near.distances[n] = fmin(ranks[near.pairs[2 * n]], ranks[near.pairs[2 * n + 1]]);
-    gsl_sort_index(order, near.distances, 1, near.count);
-    for (size_t n = 0; n < near.count; n++) {
-        const size_t *pair = near.pairs + 2 * order[n];
-        const bool second = ranks[pair[1]] < ranks[pair[0]];
-        const size_t heavy = pair[second], light = pair[!second];
-        if (same_sign(nu, pair) && leaders[heavy] == heavy && leaders[light] == light)
-            leaders[light] = heavy;
+        lightness[i] = -fabs(nu->masses[i]);
+    gsl_sort_index(order, lightness, 1, nu->count);
+    for (size_t next = 0, kept = 0, batch; next < nu->count; next += batch) {
+        const arena_mark mark = mark_of(&w->scratch);
+        batch = MIN(MAX(kept / 2, SMALLEST_BATCH), nu->count - next);
+        COPY(order + kept, order + next, batch);
+        TRY(follow(w, nu, radius, kept + batch, order, &kept, leaders));
+        cpgd__release(&w->scratch, mark);
     }
     TRY(join(w, nu, leaders, out));
     cpgd__measure_filter(w->problem, out, NULL);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(&w->scratch, start);
     return CPGD_OK;
 }
 
@@ -84,6 +96,8 @@ static cpgd_status match(worker *w, const measure *nu, neighbours *near, size_t 
     SCRATCH(&w->scratch, size_t, order, near->count);
     SCRATCH(&w->scratch, bool, taken, nu->count);
     ZERO(taken, nu->count);
+    for (size_t i = 0; i < nu->count; i++)
+        leaders[i] = i;
     gsl_sort_index(order, near->distances, 1, near->count);
     for (size_t n = 0; n < near->count; n++) {
         const size_t *pair = near->pairs + 2 * order[n];
@@ -137,7 +151,7 @@ static cpgd_status merge_within(worker *w, measure *nu, measure *trial, double r
     TRY(cpgd__close_pairs(w, nu->count, nu->points, radius, &near));
     if (!near.count)
         return CPGD_OK;
-    TRY(start_leaders(w, nu->count, &leaders));
+    TAKE(&w->scratch, leaders, nu->count);
     TRY(match(w, nu, &near, leaders));
     TRY(join(w, nu, leaders, trial));
     TRY(keep_convex(w, nu, &near, radius, trial, leaders, &count));

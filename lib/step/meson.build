@@ -1,2 +1,2 @@
-sources += files('birth.c', 'conic.c', 'flow.c', 'layout.c', 'merge.c', 'newton.c', 'population.c',
+sources += files('birth.c', 'clusters.c', 'conic.c', 'flow.c', 'layout.c', 'merge.c', 'newton.c', 'population.c',
                  'quadratic.c', 'quasi_newton.c', 'scaled.c', 'stochastic.c', 'suggest.c')

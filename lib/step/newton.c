@@ -1,6 +1,4 @@
-/* Each cluster of strongly coupled atoms has its own damping and is judged on its own, by the
- * gradients at both ends of the step. One hard cluster then holds back no other, and the number of
- * steps hardly grows with the number of atoms. J itself has the last word. */
+/* A step is judged cluster by cluster, by the gradients at its two ends; J has the last word. */
 #include "step/newton.h"
 
 #include "problem/interaction.h"
@@ -10,7 +8,7 @@
 #include "search/proof.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
-#include "step/quadratic.h"
+#include "step/clusters.h"
 
 enum { MOST_DENSE_UNKNOWNS = 4096, MOST_ATTEMPTS = 16, MOST_CORRECTIONS = 6 };
 
@@ -19,12 +17,10 @@ static const double first_damping = 1e-3;
 typedef struct newton {
     measure *nu, *trial;
     quadratic model;
-    size_t *atoms;                /* the index in `nu` of each atom of the model */
-    size_t *cluster;              /* the first atom of each atom's cluster */
-    double *moves;                /* [atoms][coordinates] */
-    double *predicted, *achieved; /* falls in J, summed at the first atom of each cluster */
-    double *extent;               /* likewise: the squared length of the step */
-    bool *withdrawn;              /* likewise: the cluster stays where it was */
+    clusters clusters;
+    size_t *atoms;       /* the index in `nu` of each atom of the model */
+    double *moves;       /* [atoms][coordinates] */
+    double *uncorrected; /* the model's step, as it first was */
 } newton;
 
 bool cpgd__newton_fits(const problem *p, size_t atoms)
@@ -100,44 +96,7 @@ static cpgd_status build_model(worker *w, newton *s, const local *all, const new
     return cpgd__quadratic_build(w, nu, variation, step->accuracy, &s->model);
 }
 
-static size_t root_of(size_t *cluster, size_t i)
-{
-    while (cluster[i] != i)
-        i = cluster[i] = cluster[cluster[i]];
-    return i;
-}
-
-/* Whether any correlation in a block passes 0.4, given the diagonals of its row and its column. */
-SIZED bool is_strong(size_t q, const double *block, const double *rows, const double *columns)
-{
-    double excess = 0;
-    for (size_t a = 0; a < q; a++)
-        for (size_t b = 0; b < q; b++)
-            excess = MAX(excess, block[a * q + b] * block[a * q + b] - 0.16 * rows[a] * columns[b]);
-    return excess > 0;
-}
-
-static cpgd_status find_clusters(worker *w, newton *s)
-{
-    const block_matrix *k = s->model.matrix;
-    const size_t q = k->width, count = s->model.at.count;
-    const double *own = s->model.own;
-    TAKE(&w->scratch, s->cluster, count);
-    for (size_t i = 0; i < count; i++)
-        s->cluster[i] = i;
-    for (size_t n = count; n < k->count && k->pairs[2 * n] < count; n++) {
-        const size_t i = k->pairs[2 * n], j = k->pairs[2 * n + 1];
-        if (WITH_WIDTH(is_strong, q, k->blocks + n * q * q, own + i * q, own + j * q)) {
-            const size_t first = root_of(s->cluster, i), second = root_of(s->cluster, j);
-            s->cluster[MAX(first, second)] = MIN(first, second);
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        s->cluster[i] = root_of(s->cluster, i);
-    return CPGD_OK;
-}
-
-/* Sets and evaluates `trial`: the step of every cluster that is not withdrawn. */
+/* Sets and evaluates `trial`: the chosen step of every cluster. */
 static cpgd_status take_step(worker *w, newton *s)
 {
     const problem *p = w->problem;
@@ -146,8 +105,10 @@ static cpgd_status take_step(worker *w, newton *s)
     TRY(cpgd__measure_copy(p, s->trial, s->nu));
     SCRATCH(&w->scratch, double, points, m->at.count *c);
     for (size_t i = 0; i < m->at.count; i++) {
-        const double mass = m->at.signs[i], *step = m->step + i * q;
-        const bool stays = s->withdrawn[s->cluster[i]];
+        const choice chosen = verdict_on(&s->clusters, i)->choice;
+        const double *step = (chosen == UNCORRECTED ? s->uncorrected : m->step) + i * q;
+        const double mass = m->at.signs[i];
+        const bool stays = chosen == WITHDRAWN;
         const double new_mass = stays ? fabs(mass) : MAX(fabs(mass) + step[0], 0);
         double factor = stays ? 0 : move_per_unknown(mass, new_mass);
         const double length = factor * sqrt(DENSE->dot(q - 1, step + 1, step + 1));
@@ -173,7 +134,7 @@ static cpgd_status take_step(worker *w, newton *s)
     return cpgd__evaluate(w, s->trial);
 }
 
-/* Each cluster's fall in J: by the model, and by the trapezoid rule along the step. That rule is
+/* Each cluster's fall in J, by the trapezoid rule along the step. That rule is
  * exact for a quadratic, and still sees a change that is lost in the rounding of J. */
 static cpgd_status assess(worker *w, newton *s)
 {
@@ -183,7 +144,8 @@ static cpgd_status assess(worker *w, newton *s)
     TRY(gather(w, s, c, s->trial->points, &points));
     TRY(gather(w, s, c, s->trial->gradients, &gradients));
     TRY(on_manifold(w, FLATTEN, count, points, gradients));
-    ZERO(s->achieved, count);
+    for (size_t i = 0; i < count; i++)
+        s->clusters.of[i].achieved = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t j = s->atoms[i];
         const double before = fabs(s->nu->masses[j]), after = fabs(s->trial->masses[j]);
@@ -191,108 +153,70 @@ static cpgd_status assess(worker *w, newton *s)
         for (size_t k = 0; k < c; k++)
             rise += (before * s->nu->gradients[j * c + k] + after * gradients[i * c + k]) *
                     s->moves[i * c + k];
-        s->achieved[s->cluster[i]] -= rise / 2;
+        verdict_on(&s->clusters, i)->achieved -= rise / 2;
     }
     return CPGD_OK;
 }
 
-static void predict(newton *s)
+/* The first correction is for any cluster that falls short. More follow only while they are
+ * bringing a rise in J down. */
+static cpgd_status correct(worker *w, newton *s, double rounding)
 {
-    const quadratic *m = &s->model;
-    ZERO(s->predicted, m->at.count);
-    ZERO(s->extent, m->at.count);
-    for (size_t i = 0, e = 0; i < m->at.count; i++)
-        for (size_t a = 0; a < m->width; a++, e++) {
-            s->predicted[s->cluster[i]] -= m->step[e] * (m->gradient[e] + m->image[e] / 2);
-            s->extent[s->cluster[i]] += m->step[e] * m->step[e] * m->own[e];
-        }
-}
-
-/* Whether a cluster that matters fell by much less than predicted. */
-static bool falls_short(const newton *s)
-{
-    const double slight = 1e-3 * DENSE->largest(s->model.at.count, s->predicted);
-    for (size_t i = 0; i < s->model.at.count; i++)
-        if (s->predicted[i] - s->achieved[i] > 0.3 * fabs(s->predicted[i]) + slight)
-            return true;
-    return false;
-}
-
-/* Withdraws the clusters that raised J, if the others lower it; `kept` is their fall. */
-static bool withdraw(newton *s, double *kept)
-{
-    bool any = false;
-    *kept = 0;
-    for (size_t i = 0; i < s->model.at.count; i++) {
-        s->withdrawn[i] = s->predicted[i] - s->achieved[i] > 2 * fabs(s->predicted[i]);
-        any |= s->withdrawn[i];
-        *kept += s->withdrawn[i] ? 0 : s->achieved[i];
-    }
-    return any && *kept > 0;
-}
-
-/* A cluster that the model misled gets about enough damping to halve its step. After a step that
- * failed as a whole, so does one that did much better than predicted: the rule erred there. */
-static void adapt_damping(newton *s, bool accepted)
-{
-    for (size_t i = 0; i < s->model.at.count; i++) {
-        const size_t first = s->cluster[i];
-        const double scale = fabs(s->predicted[first]);
-        const double miss = s->predicted[first] - s->achieved[first];
-        double *damping = &s->model.damping[i];
-        if ((accepted ? miss : fabs(miss)) > 0.9 * scale)
-            *damping = fmax(4 * *damping, fmin(2 * scale / s->extent[first], 1));
-        else if (accepted)
-            *damping = MAX(*damping / (miss < 0.5 * scale ? 5 : 1.5), 1e-14);
-    }
-}
-
-static cpgd_status attempt(worker *w, newton *s, bool *accepted)
-{
-    const size_t count = s->model.at.count;
-    const double rounding = cpgd__rounding(w->problem, s->nu);
-    ZERO(s->withdrawn, count);
-    cpgd__quadratic_solve(&s->model);
-    predict(s);
-    TRY(take_step(w, s));
-    TRY(assess(w, s));
-    double rise = INFINITY;
+    double rise = s->trial->objective - s->nu->objective;
+    COPY(s->uncorrected, s->model.step, s->model.length);
+    for (size_t i = 0; i < s->clusters.atoms; i++)
+        s->clusters.of[i].uncorrected = rise > 0 ? 0 : s->clusters.of[i].achieved;
     for (int corrections = 0; corrections < MOST_CORRECTIONS; corrections++) {
-        /* After the first, corrections go on only while they are bringing a rise in J down. */
         const double before = rise;
-        rise = s->trial->objective - s->nu->objective;
-        if (corrections ? rise <= rounding || rise > before / 2 : !falls_short(s))
-            break;
         TRY(cpgd__quadratic_correct(w, s->trial->g, &s->model));
         TRY(take_step(w, s));
         TRY(assess(w, s));
+        rise = s->trial->objective - s->nu->objective;
+        if (rise <= rounding || rise > before / 2)
+            break;
     }
-    double kept;
-    if (withdraw(s, &kept))
+    return CPGD_OK;
+}
+
+static cpgd_status attempt(worker *w, newton *s, bool choosy, bool *accepted)
+{
+    const double rounding = cpgd__rounding(w->problem, s->nu);
+    cpgd__quadratic_solve(&s->model);
+    cpgd__predict(&s->model, &s->clusters);
+    TRY(take_step(w, s));
+    TRY(assess(w, s));
+    const bool corrected = cpgd__falls_short(&s->clusters);
+    if (corrected)
+        TRY(correct(w, s, rounding));
+    double by_gradients;
+    const bool changed = cpgd__choose_steps(&s->clusters, corrected, &by_gradients);
+    /* If the cluster that matters has failed, another attempt is cheaper than another step. */
+    const double wanted = choosy ? 0.01 * s->clusters.predicted : 0;
+    if (changed && by_gradients > wanted)
         TRY(take_step(w, s));
     const double fall = s->nu->objective - s->trial->objective;
-    *accepted = fall > rounding || (fall >= -rounding && kept > 0);
-    adapt_damping(s, *accepted);
+    *accepted =
+        fall > MAX(rounding, wanted) || (fall >= -rounding && by_gradients > MAX(wanted, 0));
+    cpgd__adapt_damping(&s->clusters, *accepted, rounding, s->model.damping);
     return CPGD_OK;
 }
 
 static cpgd_status find_step(worker *w, newton *s, bool *accepted)
 {
     const size_t count = s->model.at.count;
+    double *damping = s->model.damping;
+    TRY(cpgd__find_clusters(&w->scratch, &s->model, &s->clusters));
     TAKE(&w->scratch, s->moves, count * w->problem->coordinates);
-    TAKE(&w->scratch, s->predicted, count);
-    TAKE(&w->scratch, s->achieved, count);
-    TAKE(&w->scratch, s->extent, count);
-    TAKE(&w->scratch, s->withdrawn, count);
-    cpgd_status status = CPGD_OK;
+    TAKE(&w->scratch, s->uncorrected, s->model.length);
     for (int attempts = 0; attempts < MOST_ATTEMPTS && !*accepted; attempts++) {
         const arena_mark mark = mark_of(&w->scratch);
-        status = attempt(w, s, accepted);
+        const cpgd_status status = attempt(w, s, attempts < MOST_ATTEMPTS / 2, accepted);
         cpgd__release(&w->scratch, mark);
         if (!is_refusal(status))
             TRY(status);
+        /* If blaming clusters did not help, all are damped, ever more steeply. */
         for (size_t i = 0; i < count && !*accepted && (attempts || is_refusal(status)); i++)
-            s->model.damping[i] = MAX(s->model.damping[i] * 4, 1e-12 * pow(30, attempts));
+            damping[i] = fmax(fmax(damping[i], fmin(4 * damping[i], 1)), 1e-12 * pow(30, attempts));
     }
     return CPGD_OK;
 }
@@ -313,12 +237,11 @@ cpgd_status cpgd__newton(worker *w, measure *nu, measure *trial, newton_step *st
     if (step->violation > step->target) {
         newton s = {.nu = nu, .trial = trial};
         TRY(build_model(w, &s, &all, step));
-        TRY(find_clusters(w, &s));
         TRY(find_step(w, &s, &step->moved));
         if (s.model.factor.negative)
             step->accuracy = MAX(step->accuracy / 100, 1e-15);
         for (size_t i = 0; i < s.model.at.count && step->moved; i++)
-            trial->damping[s.atoms[i]] = MIN(s.model.damping[i], 1e3);
+            trial->damping[s.atoms[i]] = MIN(s.model.damping[i], 1e6);
         if (step->moved)
             measure_swap(nu, trial);
         w->counts[CPGD_COUNT_NEWTON_STEPS]++;

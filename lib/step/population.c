@@ -11,9 +11,8 @@
 #include "step/merge.h"
 
 #include <float.h>
-#include <gsl/gsl_sort_double.h>
 
-enum { RUNNERS_UP = 7, MERGED_AT_ONCE = 1024 };
+enum { RUNNERS_UP = 7 };
 
 /* Takes the solver's `valleys`, and the lowest atoms as further starts, down to their floors. */
 static cpgd_status settle_minima(cpgd_solver *solver, size_t count)
@@ -121,33 +120,18 @@ cpgd_status cpgd_resample(cpgd_solver *solver, size_t count, double jitter)
     RUN_TOGETHER(solver, resample(solver, count, jitter));
 }
 
-/* In a collapsed cloud all pairs are close. Taking the particles in blocks, heaviest first, keeps
- * the pairs in proportion to their number. */
+/* A merged particle moves, which may bring it near another, so this repeats until none is. */
 static cpgd_status merge(cpgd_solver *solver, double radius)
 {
     worker *w = caller(solver);
-    const problem *p = w->problem;
-    const measure *nu = &solver->current;
-    measure *merged = &solver->trial;
+    measure *merged = &solver->trial, *before = &solver->valleys;
     TRY(cpgd__require_size(radius, "radius"));
     TRY(cpgd__resolve(w));
-    SCRATCH(&w->scratch, double, keys, nu->count);
-    SCRATCH(&w->scratch, size_t, order, nu->count);
-    for (size_t i = 0; i < nu->count; i++)
-        keys[i] = -fabs(nu->masses[i]);
-    gsl_sort_index(order, keys, 1, nu->count);
-    TRY(cpgd__measure_copy(p, merged, nu));
-    merged->count = 0;
-    size_t before = 0;
-    for (size_t k = 0; k < nu->count || merged->count < before;) {
-        for (const size_t end = MIN(k + MAX(MERGED_AT_ONCE, merged->count), nu->count); k < end;
-             k++)
-            TRY(cpgd__measure_append(p, merged, nu->points + order[k] * p->coordinates,
-                                     nu->masses[order[k]]));
-        before = merged->count;
-        measure_swap(merged, &solver->valleys);
-        TRY(cpgd__cluster(w, &solver->valleys, MAX(radius, DBL_EPSILON), merged));
-    }
+    TRY(cpgd__measure_copy(w->problem, merged, &solver->current));
+    do {
+        measure_swap(merged, before);
+        TRY(cpgd__cluster(w, before, MAX(radius, DBL_EPSILON), merged));
+    } while (merged->count < before->count);
     return adopt_evaluated(solver);
 }
 

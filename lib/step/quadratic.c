@@ -83,13 +83,15 @@ static void constrain(quadratic *s, size_t i)
     const size_t q = s->width;
     const double mass = fabs(s->at.signs[i]), *own = s->own + i * q;
     const double *block = s->matrix->blocks + i * q * q;
-    /* Alone, this term would limit the move to a few resolutions. It fades as the slope does. */
+    /* Alone, this term would limit the move to a few resolutions. It works where R has
+     * no curvature, and fades as the slope does. */
     const double leash = mass > 0 ? 0.3 * norm(q - 1, s->gradient + i * q + 1) / mass : 0;
     for (size_t a = 0; a < q; a++) {
         const bool held = is_held(s, i, a);
         const double damping = s->damping[i] * (a ? 1 : mass_share(s, i));
         const double added =
-            held ? hold * block[a * q + a] : (least_damping + damping) * own[a] + (a ? leash : 0);
+            held ? hold * block[a * q + a]
+                 : (least_damping + damping) * own[a] + (a ? leash * (1 + damping) : 0);
         if (s->factor.diagonal[i * q + a] != added)
             cholesky_touch(&s->factor, i);
         s->factor.diagonal[i * q + a] = added;

@@ -203,6 +203,42 @@ static void wild_warm_starts_are_mended(void **state)
     }
 }
 
+/* Huber's loss has no curvature at all beyond its knee, where nearly all residuals start. */
+static int huber(void *user, size_t first, size_t length, const double *f, double *values,
+                 double *slopes, double *curvatures)
+{
+    const double *data = (const double *)user + first, knee = 0.01;
+    for (size_t k = 0; k < length; k++) {
+        slopes[k] = fmax(fmin(f[k] - data[k], knee), -knee);
+        values[k] = slopes[k] * (f[k] - data[k] - slopes[k] / 2);
+        if (curvatures)
+            curvatures[k] = fabs(slopes[k]) < knee;
+    }
+    return 0;
+}
+
+static void a_loss_without_curvature_is_solved(void **state)
+{
+    (void)state;
+    const cpgd_loss_ops ops = {sizeof ops, .pointwise = huber};
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        scene s = scene_on(INTERVAL);
+        s.kernel = seed % 2 ? PIXELS : BUMPS;
+        s.features = 100;
+        s.width = 0.06;
+        scene_start(&s, seed);
+        cpgd_loss *loss;
+        cpgd_outcome outcome;
+        assert_ok(cpgd_loss_custom(&ops, s.data, s.features, &loss));
+        assert_ok(cpgd_set_loss(s.solver, loss));
+        assert_ok(cpgd_set_lambda(s.solver, seed % 2 ? 1e-3 : 5e-3));
+        assert_ok(cpgd_solve(s.solver, &outcome));
+        assert_string_equal(cpgd_outcome_name(outcome), "optimal");
+        cpgd_loss_free(loss);
+        scene_end(&s);
+    }
+}
+
 static void without_a_penalty_nothing_is_certified(void **state)
 {
     (void)state;
@@ -286,6 +322,7 @@ int main(void)
         cmocka_unit_test(the_gap_of_any_measure_is_right),
         cmocka_unit_test(a_warm_start_is_kept_and_saves_work),
         cmocka_unit_test(wild_warm_starts_are_mended),
+        cmocka_unit_test(a_loss_without_curvature_is_solved),
         cmocka_unit_test(without_a_penalty_nothing_is_certified),
         cmocka_unit_test(limits_and_cancellation_pause_the_solver),
         cmocka_unit_test(the_cache_and_a_solver_s_past_change_no_byte)};

@@ -202,6 +202,65 @@ static void a_box_may_fix_a_coordinate(void **state)
     assert_near(a.masses[0], (5 + 2 - 1) / 2.0, 1e-6);
 }
 
+enum { SAMPLES = 100 };
+
+/* A rectified unit on the sphere, with one kink for each sample, that does not say so. */
+static double rectified(size_t c, const double *point, size_t k, double *gradient)
+{
+    uint64_t seed = 1000003 * k;
+    double sum = 0;
+    for (size_t a = 0; a < c; a++) {
+        gradient[a] = normal(&seed);
+        sum += gradient[a] * point[a];
+    }
+    return fmax(sum, 0);
+}
+
+static int rectified_phi(void *user, size_t count, const double *points, double *out)
+{
+    const size_t c = *(const size_t *)user;
+    double input[3];
+    for (size_t e = 0; e < count * SAMPLES; e++)
+        out[e] = rectified(c, points + e / SAMPLES * c, e % SAMPLES, input);
+    return 0;
+}
+
+static int rectified_grad_phi(void *user, size_t count, const double *points, double *out)
+{
+    const size_t c = *(const size_t *)user;
+    double input[3];
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < SAMPLES; k++) {
+            const bool active = rectified(c, points + i * c, k, input) > 0;
+            for (size_t a = 0; a < c; a++)
+                out[(i * c + a) * SAMPLES + k] = active ? input[a] : 0;
+        }
+    return 0;
+}
+
+static void undeclared_kinks_do_not_use_up_the_budget(void **state)
+{
+    (void)state;
+    const cpgd_model_ops ops = {sizeof ops, .phi = rectified_phi, .grad_phi = rectified_grad_phi};
+    for (size_t c = 2; c <= 3; c++) {
+        const double teacher[] = {0.6, 0.8, 0}, mass = 2;
+        double y[SAMPLES], along = 0;
+        uint64_t seed = c;
+        cpgd_manifold *sphere;
+        cpgd_model *model;
+        assert_ok(cpgd_manifold_sphere(c - 1, &sphere));
+        assert_ok(cpgd_model_custom(&ops, &c, c, SAMPLES, &model));
+        assert_ok(cpgd_model_forward(model, 1, teacher, &mass, y));
+        for (size_t k = 0; k < SAMPLES; k++)
+            y[k] += 0.2 * normal(&seed);
+        const answer a = solve(sphere, model, y, 0.3, NULL, 0);
+        assert_true(a.outcome == CPGD_OPTIMAL || a.outcome == CPGD_STATIONARY);
+        for (size_t i = 0; i < a.count; i++)
+            along += a.masses[i] * (0.6 * a.points[i * c] + 0.8 * a.points[i * c + 1]);
+        assert_near(along, mass, 0.15);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_source_on_the_seam_is_one_atom),
@@ -209,6 +268,7 @@ int main(void)
                                        cmocka_unit_test(a_start_at_a_bad_stationary_point_is_left),
                                        cmocka_unit_test(kinks_and_plateaus_are_certified),
                                        cmocka_unit_test(spheres_of_any_dimension_are_solved),
-                                       cmocka_unit_test(a_box_may_fix_a_coordinate)};
+                                       cmocka_unit_test(a_box_may_fix_a_coordinate),
+                                       cmocka_unit_test(undeclared_kinks_do_not_use_up_the_budget)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
