@@ -2,7 +2,7 @@
 #ifndef CPGD_NETWORK_H
 #define CPGD_NETWORK_H
 
-#include "core.h"
+#include "solver.h"
 
 /* ---- The model: a particle is a hidden unit, and its mass is that unit's output weight ---- */
 

@@ -95,7 +95,7 @@ static void retraction_has_the_right_derivative(subject *s)
 
 static void displacement_finds_the_nearest_point(subject *s)
 {
-    double x[C], v[C], y[C], rest[C];
+    double x[C] = {0}, v[C] = {0}, y[C] = {0}, rest[C];
     draw(s, x, v);
     moved(s, DISPLACE, x, 1e-3, v, y);
     assert_true(domain_holds(&s->domain, y));
