@@ -159,7 +159,7 @@ cpgd_status cpgd__evaluate(worker *w, measure *nu)
     }
     nu->fitted = !p->terms;
     nu->unfitted = 0;
-    const cpgd_status status = complete(w, nu, offset, false);
+    const cpgd_status status = complete(w, nu, offset ? offset : p->frozen, false);
     cpgd__release(&w->scratch, mark);
     return status;
 }

@@ -70,7 +70,8 @@ typedef struct problem {
     double *lengths; /* [coordinates]: the resolution of phi */
     double *spans;   /* [dimension]: the length of each axis of the chart, in resolutions */
 
-    bool shows_kinks; /* in the present solve, though the model declares none */
+    const double *frozen; /* [features] or NULL: the fit of atoms that are set aside for now */
+    bool shows_kinks;     /* in the present solve, though the model declares none */
 
     generator random;
     double deadline; /* on the clock of cpgd__now */

@@ -39,23 +39,19 @@ void cpgd__panel_basis(size_t dimension, panel_basis *out)
         out->size *= ORDER;
     for (size_t k = 0; k < ORDER; k++)
         out->nodes[k] = (1 - cos(M_PI * ((double)k + 0.5) / ORDER)) / 2;
-    double(*left)[ORDER] = out->halves[0].rows, (*chebyshev)[ORDER] = out->to_chebyshev.rows;
+    double(*chebyshev)[ORDER] = out->to_chebyshev.rows;
     for (size_t i = 0; i < ORDER; i++) {
         lagrange_column(out, i);
         for (size_t k = 0; k < ORDER; k++) {
             const double x = 2 * out->nodes[k] - 1;
             chebyshev[i][k] =
                 i > 1 ? 2 * x * chebyshev[i - 1][k] - chebyshev[i - 2][k] : (i ? x : 1) * 2 / ORDER;
-            left[i][k] = i ? (left[i - 1][k] + (k ? left[i - 1][k - 1] : 0)) / 2 : k == 0;
             out->bends.rows[i][k] = i < 2 ? 0 : (k == i) - 2 * (k + 1 == i) + (k + 2 == i);
-            out->halves[1].rows[ORDER - 1 - i][ORDER - 1 - k] = left[i][k];
         }
     }
     transpose(&out->to_chebyshev);
     transpose(&out->to_bernstein);
     transpose(&out->bends);
-    transpose(&out->halves[0]);
-    transpose(&out->halves[1]);
 }
 
 static size_t stride_of(const panel_basis *b, size_t a)
@@ -166,10 +162,7 @@ static cpgd_status bisect(bisection *s, const box *region, const double *coeffic
     box half = *region;
     const size_t a = most_bent(b, coefficients, halves, &half);
     double lowest[2];
-    for (size_t side = 0; side < 2; side++) {
-        apply(b, &b->halves[side], a, coefficients, halves + side * b->size);
-        lowest[side] = DENSE->least(b->size, halves + side * b->size);
-    }
+    BERNSTEIN->halve(b->size, stride_of(b, a), coefficients, halves, lowest);
     half.width[a] /= 2;
     half.bend[a] /= 4;
     half.depth++;

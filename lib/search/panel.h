@@ -5,8 +5,7 @@
 #define CPGD_SEARCH_PANEL_H
 
 #include "problem/problem.h"
-
-enum { ORDER = 12 }; /* nodes along each axis */
+#include "simd/bernstein.h"
 
 /* The largest factor by which interpolation along one axis magnifies an error. */
 #define LEBESGUE 2.6
@@ -19,7 +18,7 @@ typedef struct axis_map {
 typedef struct panel_basis {
     size_t dimension, size; /* ORDER^dimension */
     double nodes[ORDER];
-    axis_map to_chebyshev, to_bernstein, halves[2], bends;
+    axis_map to_chebyshev, to_bernstein, bends;
 } panel_basis;
 
 void cpgd__panel_basis(size_t dimension, panel_basis *out);

@@ -1,4 +1,4 @@
-kernel_sources += files('activation.c', 'blocks.c', 'dense.c', 'elementary.c', 'likelihoods.c',
+kernel_sources += files('activation.c', 'bernstein.c', 'blocks.c', 'dense.c', 'elementary.c', 'likelihoods.c',
                         'profile.c', 'waves.c', 'window.c')
 
 # glibc's libm brings in its vector functions, which came in two releases.

@@ -7,10 +7,17 @@
 #include "search/valleys.h"
 #include "simd/dense.h"
 #include "step/birth.h"
+#include "step/focus.h"
 #include "step/merge.h"
 #include "step/newton.h"
 
-enum { MOST_IDLE_ROUNDS = 4, MOST_CAUGHT = 3, ROUGH_STEPS = 3, FINE_STEPS = 12 };
+enum {
+    MOST_IDLE_ROUNDS = 4,
+    MOST_IDLE_STEPS = 3,
+    MOST_CAUGHT = 3,
+    ROUGH_STEPS = 3,
+    FINE_STEPS = 12
+};
 
 /* The share of the tolerance that is left to the atoms' own J'. */
 static const double settled_share = 0.1;
@@ -39,26 +46,64 @@ cpgd_status cpgd__choose_births(cpgd_solver *solver)
                               valleys);
 }
 
-/* Newton steps until the atoms' violation is below the target. `*spent` tells whether they ran out
- * while still making progress. */
-static cpgd_status polish(cpgd_solver *solver, newton_step *step, int steps, bool *spent)
+/* A run of Newton steps, which ends when the target is met or progress stops. */
+typedef struct run {
+    newton_step step;
+    int steps;    /* left to take */
+    int idle;     /* steps in a row that lowered neither J nor the violation */
+    double least; /* violation so far */
+} run;
+
+static bool goes_on(const run *r)
+{
+    return r->steps > 0 && r->step.moved && r->idle < MOST_IDLE_STEPS;
+}
+
+static cpgd_status take_step(cpgd_solver *solver, run *r)
 {
     worker *w = caller(solver);
     measure *nu = &solver->current;
-    double least = INFINITY;
-    step->moved = true;
-    for (int idle = 0; steps > 0 && step->moved && idle < 3; steps--) {
-        const double before = nu->objective;
-        TRY(cpgd__check_time(w));
-        TRY(cpgd__newton(w, nu, &solver->trial, step));
-        cpgd__measure_filter(w->problem, nu, NULL);
-        if (step->moved)
-            TRY(cpgd__merge_met(w, nu, &solver->trial));
-        const bool lower = nu->objective < before - cpgd__rounding(w->problem, nu);
-        idle = lower || step->violation < least / 2 ? 0 : idle + 1;
-        least = MIN(least, step->violation);
-    }
-    *spent = step->moved && steps == 0;
+    const double before = nu->objective;
+    TRY(cpgd__check_time(w));
+    TRY(cpgd__newton(w, nu, &solver->trial, &r->step));
+    cpgd__measure_filter(w->problem, nu, NULL);
+    if (r->step.moved)
+        TRY(cpgd__merge_met(w, nu, &solver->trial));
+    const bool lower = nu->objective < before - cpgd__rounding(w->problem, nu);
+    r->idle = lower || r->step.violation < r->least / 2 ? 0 : r->idle + 1;
+    r->least = MIN(r->least, r->step.violation);
+    r->steps--;
+    return CPGD_OK;
+}
+
+/* One step for all atoms, or if few are unsettled, as many for those as they need. */
+static cpgd_status advance(cpgd_solver *solver, run *r)
+{
+    worker *w = caller(solver);
+    measure *nu = &solver->current, *rest = &solver->valleys;
+    const arena_mark mark = mark_of(&w->scratch);
+    rest->count = 0;
+    cpgd_status status = r->steps > 2 ? cpgd__focus(w, nu, r->step.target, rest) : CPGD_OK;
+    const bool focused = rest->count > 0;
+    for (bool again = true; status == CPGD_OK && again; again = focused && goes_on(r))
+        status = take_step(solver, r);
+    cpgd__unfocus(w->problem, nu, rest);
+    cpgd__release(&w->scratch, mark);
+    TRY(status);
+    /* The atoms that were set aside may have been disturbed. */
+    r->step.moved |= focused && r->step.violation <= r->step.target;
+    return focused ? cpgd__evaluate(w, nu) : CPGD_OK;
+}
+
+/* `*spent` tells whether the steps ran out while still making progress. */
+static cpgd_status polish(cpgd_solver *solver, newton_step *step, int steps, bool *spent)
+{
+    run r = {*step, steps, .least = INFINITY};
+    r.step.moved = true;
+    while (goes_on(&r))
+        TRY(advance(solver, &r));
+    *step = r.step;
+    *spent = step->moved && r.steps == 0;
     return CPGD_OK;
 }
 

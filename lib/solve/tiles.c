@@ -9,10 +9,10 @@
 #include "problem/terms.h"
 #include "search/scan.h"
 
-enum { CORE_CELLS = 4096, FEWEST_TILES = 4, SMALLEST_BATCH = 64, MOST_BATCHES = 16 };
+enum { CORE_CELLS = 6400, FEWEST_TILES = 4, SMALLEST_BATCH = 64, MOST_BATCHES = 16 };
 
 /* Margins are as wide as atoms interact to this tolerance, and add at most this share of work. */
-static const double margin_tolerance = 1e-9, margin_share = 0.5;
+static const double margin_tolerance = 1e-5, margin_share = 0.5;
 
 typedef struct plan {
     const cpgd_solver *solver;
@@ -160,11 +160,12 @@ static cpgd_status keep_core(worker *w, const tile *t, measure *core)
 
 static cpgd_status use_tile(worker *w, const plan *s, size_t index, tile *t)
 {
-    cpgd_outcome outcome;
+    cpgd_outcome outcome = CPGD_RUNNING;
     TRY(cpgd__check_time(w));
     TRY(crop_model(w, s, s->first + index, t));
     TRY(make_solver(w, s, t));
-    TRY(cpgd_solve(t->solver, &outcome));
+    while (outcome == CPGD_RUNNING && !t->solver->course.polished) /* it needs no proof */
+        TRY(cpgd_step(t->solver, &outcome));
     return keep_core(w, t, &s->cores[index]);
 }
 

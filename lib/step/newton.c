@@ -2,13 +2,13 @@
 #include "step/newton.h"
 
 #include "problem/interaction.h"
-#include "problem/neighbours.h"
 #include "problem/resolution.h"
 #include "problem/terms.h"
 #include "search/proof.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
 #include "step/clusters.h"
+#include "step/focus.h"
 
 enum { MOST_DENSE_UNKNOWNS = 4096, MOST_ATTEMPTS = 16, MOST_CORRECTIONS = 6 };
 
@@ -30,38 +30,6 @@ bool cpgd__newton_fits(const problem *p, size_t atoms)
     return is_second_order(p) && (is_local(p) || atoms * (p->dimension + 1) <= most);
 }
 
-static double violation_of(const measure *nu, const local *all, size_t d, size_t i)
-{
-    double worst = fabs(nu->variation[i]);
-    for (size_t a = 0; a < d; a++)
-        worst = MAX(worst, fabs(all->slopes[i * d + a]));
-    return worst;
-}
-
-/* Marks the atoms that violate the target, and those that their moves would disturb. */
-static cpgd_status mark_active(worker *w, const measure *nu, const local *all, double target,
-                               bool *active)
-{
-    const problem *p = w->problem;
-    SCRATCH(&w->scratch, bool, violates, nu->count);
-    SCRATCH(&w->scratch, double, radii, p->coordinates);
-    size_t count = 0;
-    for (size_t i = 0; i < nu->count; i++) {
-        active[i] = violates[i] = violation_of(nu, all, p->dimension, i) > 0.3 * target;
-        count += active[i];
-    }
-    if (!is_local(p) || 10 * count > 7 * nu->count) {
-        memset(active, true, nu->count);
-        return CPGD_OK;
-    }
-    neighbours near;
-    TRY(cpgd__reach(w, 1e-2, radii));
-    TRY(cpgd__neighbours(w, nu->count, nu->points, radii, &near));
-    for (size_t e = 0; e < 2 * near.count; e++)
-        active[near.pairs[e]] |= violates[near.pairs[e ^ 1]];
-    return CPGD_OK;
-}
-
 static cpgd_status gather(worker *w, const newton *s, size_t width, const double *all, double **out)
 {
     TAKE(&w->scratch, *out, s->model.at.count * width);
@@ -78,7 +46,7 @@ static cpgd_status build_model(worker *w, newton *s, const local *all, const new
     local *at = &s->model.at;
     SCRATCH(&w->scratch, bool, active, nu->count);
     TAKE(&w->scratch, s->atoms, nu->count);
-    TRY(mark_active(w, nu, all, step->target, active));
+    TRY(cpgd__mark_unsettled(w, nu, all, step->target, 1e-2, 0.7, active));
     for (size_t i = 0; i < nu->count; i++)
         if (active[i])
             s->atoms[at->count++] = i;
@@ -233,7 +201,7 @@ cpgd_status cpgd__newton(worker *w, measure *nu, measure *trial, newton_step *st
     step->moved = false;
     step->violation = 0;
     for (size_t i = 0; i < nu->count; i++)
-        step->violation = fmax(step->violation, violation_of(nu, &all, w->problem->dimension, i));
+        step->violation = fmax(step->violation, cpgd__violation(w->problem, nu, &all, i));
     if (step->violation > step->target) {
         newton s = {.nu = nu, .trial = trial};
         TRY(build_model(w, &s, &all, step));
