@@ -26,6 +26,8 @@ void dsyev_(const char *, const char *, const int *, double *, const int *, doub
 #define SIZE(n) (&(const int){(int)(n)})
 #define STRIDE(n) SIZE(MAX(n, 1))
 
+enum { STRETCH = 128 };
+
 static const double one = 1;
 
 void cpgd__gemm(orientation of_a, orientation of_b, size_t rows, size_t columns, size_t inner,
@@ -60,6 +62,54 @@ void cpgd__syrk(size_t rows, size_t columns, const double *a, double keep, doubl
     if (rows && columns)
         dsyrk_("U", "T", SIZE(rows), SIZE(columns), &one, a, SIZE(columns), &keep, c, SIZE(rows), 1,
                1);
+}
+
+/* present[rows][stretches]: whether each stretch of each row counts. Returns how many do. */
+static size_t mark_stretches(size_t rows, size_t columns, const double *a, double tolerance,
+                             double *peaks, bool *present)
+{
+    const size_t stretches = divide_up(columns, STRETCH);
+    size_t count = 0;
+    for (size_t i = 0; i < rows; i++, a += columns) {
+        for (size_t s = 0; s < stretches; s++)
+            peaks[s] = DENSE->largest(MIN(STRETCH, columns - s * STRETCH), a + s * STRETCH);
+        const double floor = tolerance * DENSE->largest(stretches, peaks);
+        for (size_t s = 0; s < stretches; s++)
+            count += *present++ = !(peaks[s] <= floor && isfinite(floor));
+    }
+    return count;
+}
+
+cpgd_status cpgd__add_gram(arena *scratch, size_t rows, size_t columns, const double *a,
+                           double tolerance, double *c)
+{
+    const size_t stretches = divide_up(columns, STRETCH);
+    const arena_mark mark = mark_of(scratch);
+    SCRATCH(scratch, bool, present, rows *stretches);
+    SCRATCH(scratch, double, peaks, stretches);
+    const bool local =
+        stretches > 2 &&
+        2 * mark_stretches(rows, columns, a, tolerance, peaks, present) < rows * stretches;
+    SCRATCH(scratch, size_t, chosen, rows);
+    SCRATCH(scratch, double, packed, local ? rows *STRETCH : 0);
+    SCRATCH(scratch, double, product, local ? rows *rows : 0);
+    if (!local)
+        cpgd__syrk(rows, columns, a, 1, c);
+    for (size_t s = 0; local && s < stretches; s++) {
+        const size_t length = MIN(STRETCH, columns - s * STRETCH);
+        size_t count = 0;
+        for (size_t i = 0; i < rows; i++)
+            if (present[i * stretches + s]) {
+                COPY(packed + count * length, a + i * columns + s * STRETCH, length);
+                chosen[count++] = i;
+            }
+        cpgd__syrk(count, length, packed, 0, product);
+        for (size_t i = 0; i < count; i++)
+            for (size_t j = 0; j <= i; j++)
+                c[chosen[i] * rows + chosen[j]] += product[i * count + j];
+    }
+    cpgd__release(scratch, mark);
+    return CPGD_OK;
 }
 
 bool cpgd__cholesky(size_t size, double *a)

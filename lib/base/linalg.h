@@ -19,6 +19,11 @@ void cpgd__gemv(orientation of_a, size_t rows, size_t columns, const double *a, 
 /* The lower triangle of c[rows][rows] = a a' + keep c, for a dense a[rows][columns]. */
 void cpgd__syrk(size_t rows, size_t columns, const double *a, double keep, double *c);
 
+/* Adds a a' to the lower triangle of c, where rows of `a` may be local: each is taken as zero on
+ * the stretches where it stays below `tolerance` times its largest entry. */
+cpgd_status cpgd__add_gram(arena *scratch, size_t rows, size_t columns, const double *a,
+                           double tolerance, double *c);
+
 /* Replaces the lower triangle of a[size][size] by L, with L L' = a. False unless `a` is finite and
  * positive definite. */
 bool cpgd__cholesky(size_t size, double *a);

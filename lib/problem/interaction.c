@@ -1,5 +1,5 @@
-/* K comes from the model if it offers it; otherwise from a product of the rows of phi and
- * grad_phi; otherwise column by column, which needs only forward and adjoint. */
+/* K comes from the model if it offers it; otherwise from a product of the rows of A, if they fit;
+ * otherwise column by column, through forward and adjoint. */
 #include "problem/interaction.h"
 
 #include "base/linalg.h"
@@ -152,8 +152,7 @@ static cpgd_status product_range(worker *w, void *context, double *dense)
             for (size_t e = 0; e < n; e++)
                 own[a * n + e] *= sign * root[e];
     }
-    cpgd__syrk(count * (d + 1), n, rows, 1, dense);
-    return CPGD_OK;
+    return cpgd__add_gram(&w->scratch, count * (d + 1), n, rows, k->tolerance, dense);
 }
 
 /* Column `a` of atom i: phi, or its derivative by a one-sided difference of second order. */
@@ -174,6 +173,23 @@ static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, dou
         masses[2] = -0.5 * sign / step;
     }
     return cpgd__forward(w, a ? 3 : 1, points, masses, column);
+}
+
+/* The same product for a model that has only forward, from which the rows of A are made. */
+static cpgd_status product_of_columns(worker *w, const job *k, double *dense)
+{
+    const size_t n = w->problem->features, q = w->problem->dimension + 1, size = k->at->count * q;
+    SCRATCH(&w->scratch, double, root, n);
+    SCRATCH(&w->scratch, double, rows, size *n);
+    for (size_t e = 0; e < n; e++)
+        root[e] = sqrt(MAX(k->h[e], 0));
+    for (size_t row = 0; row < size; row++) {
+        TRY(column_of(w, k->at, row / q, row % q, rows + row * n));
+        for (size_t e = 0; e < n; e++)
+            rows[row * n + e] *= root[e];
+    }
+    ZERO(dense, size * size);
+    return cpgd__add_gram(&w->scratch, size, n, rows, k->tolerance, dense);
 }
 
 static cpgd_status by_columns(worker *w, const job *k, double *dense)
@@ -202,16 +218,19 @@ static void split_block(const double *dense, size_t size, size_t i, size_t j, bl
     for (size_t a = 0; a < q; a++)
         for (size_t b = 0; b < q; b++)
             block[a * q + b] = dense[MAX(i * q + a, j * q + b) * size + MIN(i * q + a, j * q + b)];
+    out->count -= i != j && DENSE->largest(q * q, block) == 0;
 }
 
 static cpgd_status from_dense(worker *w, job *k, block_matrix *out)
 {
     const problem *p = w->problem;
     const size_t count = k->at->count, size = count * out->width;
-    const bool fits = p->model->ops.select || size_product(size, p->features) <= LARGEST_PRODUCT;
+    const bool fits = size_product(size, p->features) <= LARGEST_PRODUCT;
     SCRATCH(&w->scratch, double, dense, size_product(size, size));
-    if (p->model->ops.phi && k->diagonal && fits)
+    if (k->diagonal && p->model->ops.phi && (fits || p->model->ops.select))
         TRY(cpgd__sum_over_ranges(w, count, product_range, k, size * size, dense));
+    else if (k->diagonal && fits)
+        TRY(product_of_columns(w, k, dense));
     else
         TRY(by_columns(w, k, dense));
     TRY(cpgd__matrix_reserve(out, count * (count + 1) / 2));

@@ -39,16 +39,11 @@ static cpgd_status give_birth(cpgd_solver *solver)
     return cpgd__give_birth(w, &solver->current, born);
 }
 
-static bool has_kinks(const cpgd_solver *solver)
-{
-    return is_nonsmooth(&solver->problem);
-}
-
 /* J has no kinks in the masses, so they can move when atoms on kinks block every joint step. */
 static cpgd_status descend(cpgd_solver *solver, measure *nu, double least_gain, bool *settled)
 {
     worker *w = caller(solver);
-    const bool kinked = has_kinks(solver);
+    const bool kinked = is_nonsmooth(&solver->problem);
     quasi_newton all = {STEPS, 0.1 * solver->tolerance * solver->scale, .least_gain = least_gain};
     quasi_newton masses = {MASS_STEPS, all.target, all.least_gain, .still = true};
     if (kinked)
@@ -119,7 +114,7 @@ cpgd_status cpgd__improve_by_descent(cpgd_solver *solver)
     TRY(simplify(solver));
     TRY(merge(solver));
     if (fabs(before - nu->objective) < negligible(solver)) {
-        if (!has_kinks(solver)) /* the atoms that stay can have full accuracy */
+        if (!is_nonsmooth(&solver->problem)) /* the atoms that stay can have full accuracy */
             TRY(descend(solver, nu, 0, &c->polished));
         c->phase = FINISHED;
         c->outcome = CPGD_STATIONARY;

@@ -1,6 +1,6 @@
 #include "faults/problems.h"
 
-enum { LINE = 24, LONG_LINE = 24000 };
+enum { LINE = 24, LONG_LINE = 33000 };
 
 static bool is_exposed;
 

@@ -1,5 +1,6 @@
 /* The block Cholesky factor, on random graphs, against the product that it must undo. */
 #include "base/sparse.h"
+#include "base/linalg.h"
 #include "simd/blocks.h"
 #include "support/check.h"
 
@@ -90,9 +91,35 @@ static void the_portable_kernels_agree(void **state)
     }
 }
 
+/* Rows that are narrow bumps are cut to a few stretches, and wide ones are not. */
+static void a_gram_matrix_of_local_rows_is_their_product(void **state)
+{
+    (void)state;
+    enum { ROWS = 20, COLUMNS = 1000 };
+    static double a[ROWS][COLUMNS];
+    arena scratch = {0};
+    for (int width = 10; width <= 1000; width *= 100) {
+        double c[ROWS][ROWS] = {{0}};
+        for (size_t i = 0; i < ROWS; i++)
+            for (size_t k = 0; k < COLUMNS; k++)
+                a[i][k] = exp(-pow(((double)k - 52.5 * (double)i) / width, 2));
+        assert_ok(cpgd__add_gram(&scratch, ROWS, COLUMNS, *a, 1e-12, *c));
+        for (size_t i = 0; i < ROWS; i++)
+            for (size_t j = 0; j <= i; j++) {
+                double sum = 0;
+                for (size_t k = 0; k < COLUMNS; k++)
+                    sum += a[i][k] * a[j][k];
+                assert_near(c[i][j], sum, 1e-12 * width);
+            }
+    }
+    cpgd__arena_free(&scratch);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(factors_solve_and_follow_their_diagonal),
-                                       cmocka_unit_test(the_portable_kernels_agree)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(factors_solve_and_follow_their_diagonal),
+        cmocka_unit_test(the_portable_kernels_agree),
+        cmocka_unit_test(a_gram_matrix_of_local_rows_is_their_product)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
