@@ -1,13 +1,54 @@
 <abi-corpus version='2.1' architecture='elf-amd-x86_64' soname='libcpgd.so.1'>
   <elf-function-symbols>
+    <elf-symbol name='cpgd_add_background' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_add_offsets' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_add_trend' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_birth' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_birth_random' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_bounded_lipschitz_distance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_camera_mask_defects' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_camera_read_variance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_check_loss' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_check_manifold' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_check_model' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_check_problem' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_cone_distance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_count' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_get' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_prune' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_refit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_set_false_alarms' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_set_merge_radii' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_set_noise' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_size' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_solve' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_estimate_with_background' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_fine_tune' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_first_variation' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_function_minimum' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_function_solver' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_gap' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_get_coefficients' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_get_fit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_get_particles' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_get_traffic' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_lambda' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_lambda_for_noise' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_largest_lambda' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_last_error' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_choose_lambda' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_path' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_path_length' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_predictor' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_learner_solver' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_least_curvatures' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_least_interaction' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_local_expansion' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_local_moments' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_custom' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_loss_log_likelihood' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
@@ -27,9 +68,11 @@
     <elf-symbol name='cpgd_manifold_sphere' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_manifold_torus' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_manifold_torus_periods' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_merge' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_mixture_binomial' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_mixture_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_mixture_gaussian' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_mixture_join' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_mixture_locations' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_mixture_log_likelihood' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_mixture_parts' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
@@ -46,6 +89,7 @@
     <elf-symbol name='cpgd_model_forward' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_gaussian' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_model_network' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_separable' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_sinusoid' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_model_zonal' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
@@ -57,6 +101,13 @@
     <elf-symbol name='cpgd_pool_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_run' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_pool_workers' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_predict' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_predictor_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_predictor_get' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_predictor_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_predictor_units' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_prune' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_resample' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_cache_limit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_flow_tolerance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_lambda' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
@@ -64,22 +115,119 @@
     <elf-symbol name='cpgd_set_particles' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_pool' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_progress' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_ranks' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_set_retraction' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_seed' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_step_limit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_terms' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_time_limit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_set_tolerance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_sinusoid_epoch' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_slackness' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_solve' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_solve_path' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_solver_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_solver_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_coefficients' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_estimate' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_fit' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_free' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_lines' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_new' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_property' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_solver' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_spectrum_variation' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_squared_gradient_norm' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_start_grid' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_start_low_discrepancy' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_start_random' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_step' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_adaptive' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_additive' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_step_conic' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_delayed' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_step_flow' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_frank_wolfe' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_step_mirror' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_sliding' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_stochastic' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_step_two_phase' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_suggest_steps' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_term_count' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
     <elf-symbol name='cpgd_version' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
+    <elf-symbol name='cpgd_wfr_distance' version='CPGD_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes' />
   </elf-function-symbols>
-  <abi-instr address-size='64' path='mixture.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='check.c' language='LANG_C11'>
+    <function-decl name='cpgd_check_problem' mangled-name='cpgd_check_problem' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_check_problem@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='loss.c' language='LANG_C11'>
+    <function-decl name='cpgd_check_loss' mangled-name='cpgd_check_loss' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_check_loss@@CPGD_1.0'>
+      <parameter type-id='6c72b0a1' />
+      <parameter type-id='a6370261' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='manifold.c' language='LANG_C11'>
+    <function-decl name='cpgd_check_manifold' mangled-name='cpgd_check_manifold' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_check_manifold@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='model.c' language='LANG_C11'>
+    <function-decl name='cpgd_check_model' mangled-name='cpgd_check_model' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_check_model@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='0c1e7513' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='function.c' language='LANG_C11'>
+    <class-decl name='cpgd_function_ops' size-in-bits='256' is-struct='yes' visibility='default' id='e776c829'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='b59d7dce' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='destroy' type-id='b7f9d8e6' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='evaluate' type-id='2de4101b' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='flags' type-id='9c313c2d' visibility='default' />
+      </data-member>
+    </class-decl>
+    <typedef-decl name='cpgd_function_ops' type-id='e776c829' id='d946da36' />
+    <qualified-type-def type-id='d946da36' const='yes' id='67c95506' />
+    <pointer-type-def type-id='67c95506' size-in-bits='64' id='8df11444' />
+    <function-decl name='cpgd_function_solver' mangled-name='cpgd_function_solver' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_function_solver@@CPGD_1.0'>
+      <parameter type-id='8df11444' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='5a515d44' />
+      <parameter type-id='ffc1c039' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_function_minimum' mangled-name='cpgd_function_minimum' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_function_minimum@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-type size-in-bits='64' id='2472f85f'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='95e97e5e' />
+    </function-type>
+    <function-type size-in-bits='64' id='c5c76c9c'>
+      <parameter type-id='eaa32e2f' />
+      <return type-id='48b5725f' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='join.c' language='LANG_C11'>
     <enum-decl name='family' id='e9c6fbf0'>
       <underlying-type type-id='9cac1fee' />
     </enum-decl>
@@ -100,6 +248,25 @@
     <pointer-type-def type-id='1922fe98' size-in-bits='64' id='4416f236' />
     <pointer-type-def type-id='043a17be' size-in-bits='64' id='1237c245' />
     <pointer-type-def type-id='dc17dc09' size-in-bits='64' id='6c7b7a00' />
+    <function-decl name='cpgd_mixture_join' mangled-name='cpgd_mixture_join' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_join@@CPGD_1.0'>
+      <parameter type-id='4c625c9f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='329f9814' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='4416f236' />
+      <parameter type-id='ffc1c039' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <class-decl name='observation' is-struct='yes' visibility='default' id='db30f525' is-declaration-only='yes' />
+    <function-type size-in-bits='64' id='0cbdade0'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='mixture.c' language='LANG_C11'>
     <function-decl name='cpgd_mixture_gaussian' mangled-name='cpgd_mixture_gaussian' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_gaussian@@CPGD_1.0'>
       <parameter type-id='b59d7dce' />
       <parameter type-id='a6370261' />
@@ -148,7 +315,6 @@
       <parameter type-id='7408d286' />
       <return type-id='da325a9b' />
     </function-decl>
-    <class-decl name='observation' is-struct='yes' visibility='default' id='db30f525' is-declaration-only='yes' />
   </abi-instr>
   <abi-instr address-size='64' path='posterior.c' language='LANG_C11'>
     <class-decl name='cpgd_loss' is-struct='yes' visibility='default' id='a3ff5b19' is-declaration-only='yes'>
@@ -174,14 +340,463 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='start.c' language='LANG_C11'>
-    <typedef-decl name='cpgd_solver' type-id='973a3421' id='cb8af30a' />
-    <pointer-type-def type-id='cb8af30a' size-in-bits='64' id='411a86a9' />
-    <pointer-type-def type-id='411a86a9' size-in-bits='64' id='ffc1c039' />
     <class-decl name='cpgd_solver' is-struct='yes' visibility='default' id='973a3421' is-declaration-only='yes'>
       </class-decl>
     <function-decl name='cpgd_mixture_solver' mangled-name='cpgd_mixture_solver' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_mixture_solver@@CPGD_1.0'>
       <parameter type-id='4c625c9f' />
       <parameter type-id='ffc1c039' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='learner.c' language='LANG_C11'>
+    <enum-decl name='cpgd_goal' id='180cc4be'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_REGRESSION' value='0' />
+      <enumerator name='CPGD_CLASSIFICATION' value='1' />
+    </enum-decl>
+    <typedef-decl name='cpgd_goal' type-id='180cc4be' id='8e6e61d2' />
+    <typedef-decl name='cpgd_learner' type-id='0128b01f' id='0ff9f952' />
+    <typedef-decl name='cpgd_predictor' type-id='aeb7d406' id='ad5396a3' />
+    <pointer-type-def type-id='0ff9f952' size-in-bits='64' id='c75d04b7' />
+    <pointer-type-def type-id='c75d04b7' size-in-bits='64' id='746e4327' />
+    <pointer-type-def type-id='ad5396a3' size-in-bits='64' id='be2a2b6c' />
+    <pointer-type-def type-id='be2a2b6c' size-in-bits='64' id='a2621f32' />
+    <class-decl name='cpgd_predictor' is-struct='yes' visibility='default' id='aeb7d406' is-declaration-only='yes' />
+    <function-decl name='cpgd_learner_new' mangled-name='cpgd_learner_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_new@@CPGD_1.0'>
+      <parameter type-id='f5d062a9' />
+      <parameter type-id='8e6e61d2' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='746e4327' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_learner_free' mangled-name='cpgd_learner_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_free@@CPGD_1.0'>
+      <parameter type-id='c75d04b7' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_learner_solver' mangled-name='cpgd_learner_solver' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_solver@@CPGD_1.0'>
+      <parameter type-id='c75d04b7' />
+      <return type-id='411a86a9' />
+    </function-decl>
+    <function-decl name='cpgd_learner_predictor' mangled-name='cpgd_learner_predictor' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_predictor@@CPGD_1.0'>
+      <parameter type-id='c75d04b7' />
+      <parameter type-id='a2621f32' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <class-decl name='cpgd_learner' is-struct='yes' visibility='default' id='0128b01f' is-declaration-only='yes' />
+    <function-type size-in-bits='64' id='e0602eab'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='predictor.c' language='LANG_C11'>
+    <qualified-type-def type-id='ad5396a3' const='yes' id='bd3b3af3' />
+    <pointer-type-def type-id='bd3b3af3' size-in-bits='64' id='bd3da39b' />
+    <function-decl name='cpgd_predictor_new' mangled-name='cpgd_predictor_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_predictor_new@@CPGD_1.0'>
+      <parameter type-id='f5d062a9' />
+      <parameter type-id='8e6e61d2' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a2621f32' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_predictor_free' mangled-name='cpgd_predictor_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_predictor_free@@CPGD_1.0'>
+      <parameter type-id='be2a2b6c' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_predictor_units' mangled-name='cpgd_predictor_units' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_predictor_units@@CPGD_1.0'>
+      <parameter type-id='bd3da39b' />
+      <return type-id='b59d7dce' />
+    </function-decl>
+    <function-decl name='cpgd_predictor_get' mangled-name='cpgd_predictor_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_predictor_get@@CPGD_1.0'>
+      <parameter type-id='bd3da39b' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_predict' mangled-name='cpgd_predict' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_predict@@CPGD_1.0'>
+      <parameter type-id='bd3da39b' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='validation.c' language='LANG_C11'>
+    <qualified-type-def type-id='0ff9f952' const='yes' id='e613b362' />
+    <pointer-type-def type-id='e613b362' size-in-bits='64' id='79033a58' />
+    <function-decl name='cpgd_learner_choose_lambda' mangled-name='cpgd_learner_choose_lambda' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_choose_lambda@@CPGD_1.0'>
+      <parameter type-id='c75d04b7' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_learner_path_length' mangled-name='cpgd_learner_path_length' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_path_length@@CPGD_1.0'>
+      <parameter type-id='79033a58' />
+      <return type-id='b59d7dce' />
+    </function-decl>
+    <function-decl name='cpgd_learner_path' mangled-name='cpgd_learner_path' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_learner_path@@CPGD_1.0'>
+      <parameter type-id='79033a58' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='lines.c' language='LANG_C11'>
+    <class-decl name='cpgd_spectrum' is-struct='yes' visibility='default' id='5e3dd381' is-declaration-only='yes'>
+      </class-decl>
+    <typedef-decl name='cpgd_estimate' type-id='dda2c698' id='3d692673' />
+    <typedef-decl name='cpgd_spectrum' type-id='5e3dd381' id='ad9ba39e' />
+    <qualified-type-def type-id='3d692673' const='yes' id='01245083' />
+    <pointer-type-def type-id='01245083' size-in-bits='64' id='752afa0b' />
+    <qualified-type-def type-id='ad9ba39e' const='yes' id='076fc62e' />
+    <pointer-type-def type-id='076fc62e' size-in-bits='64' id='b8f4b84c' />
+    <class-decl name='cpgd_estimate' is-struct='yes' visibility='default' id='dda2c698' is-declaration-only='yes' />
+    <function-decl name='cpgd_spectrum_lines' mangled-name='cpgd_spectrum_lines' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_lines@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='752afa0b' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_spectrum_coefficients' mangled-name='cpgd_spectrum_coefficients' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_coefficients@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='752afa0b' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_spectrum_fit' mangled-name='cpgd_spectrum_fit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_fit@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='752afa0b' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_spectrum_variation' mangled-name='cpgd_spectrum_variation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_variation@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='spectrum.c' language='LANG_C11'>
+    <enum-decl name='cpgd_spectrum_key' id='2f204c1e'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_SPECTRUM_LOW' value='0' />
+      <enumerator name='CPGD_SPECTRUM_HIGH' value='1' />
+      <enumerator name='CPGD_SPECTRUM_NYQUIST' value='2' />
+      <enumerator name='CPGD_SPECTRUM_START' value='3' />
+      <enumerator name='CPGD_SPECTRUM_SPAN' value='4' />
+    </enum-decl>
+    <typedef-decl name='cpgd_spectrum_key' type-id='2f204c1e' id='3cd54b4a' />
+    <pointer-type-def type-id='ad9ba39e' size-in-bits='64' id='97b38b39' />
+    <pointer-type-def type-id='97b38b39' size-in-bits='64' id='e2a3eee9' />
+    <function-decl name='cpgd_spectrum_new' mangled-name='cpgd_spectrum_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_new@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='e2a3eee9' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_spectrum_free' mangled-name='cpgd_spectrum_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_free@@CPGD_1.0'>
+      <parameter type-id='97b38b39' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_spectrum_property' mangled-name='cpgd_spectrum_property' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_property@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='3cd54b4a' />
+      <return type-id='a0eb0f08' />
+    </function-decl>
+    <function-decl name='cpgd_spectrum_solver' mangled-name='cpgd_spectrum_solver' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_solver@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='ffc1c039' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='trend.c' language='LANG_C11'>
+    <pointer-type-def type-id='3d692673' size-in-bits='64' id='a0c3f0ce' />
+    <function-decl name='cpgd_spectrum_estimate' mangled-name='cpgd_spectrum_estimate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_spectrum_estimate@@CPGD_1.0'>
+      <parameter type-id='b8f4b84c' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='answer.c' language='LANG_C11'>
+    <enum-decl name='cpgd_estimate_part' id='7a2cb035'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_ESTIMATE_POINTS' value='0' />
+      <enumerator name='CPGD_ESTIMATE_MASSES' value='1' />
+      <enumerator name='CPGD_ESTIMATE_POINT_ERRORS' value='2' />
+      <enumerator name='CPGD_ESTIMATE_MASS_ERRORS' value='3' />
+      <enumerator name='CPGD_ESTIMATE_COVARIANCES' value='4' />
+      <enumerator name='CPGD_ESTIMATE_SCORES' value='5' />
+      <enumerator name='CPGD_ESTIMATE_COEFFICIENTS' value='6' />
+      <enumerator name='CPGD_ESTIMATE_COEFFICIENT_ERRORS' value='7' />
+      <enumerator name='CPGD_ESTIMATE_FIT' value='8' />
+      <enumerator name='CPGD_ESTIMATE_NOISE' value='9' />
+      <enumerator name='CPGD_ESTIMATE_THRESHOLD' value='10' />
+    </enum-decl>
+    <typedef-decl name='cpgd_estimate_part' type-id='7a2cb035' id='bfbf7ec1' />
+    <function-decl name='cpgd_estimate_size' mangled-name='cpgd_estimate_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_size@@CPGD_1.0'>
+      <parameter type-id='752afa0b' />
+      <parameter type-id='bfbf7ec1' />
+      <return type-id='b59d7dce' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_get' mangled-name='cpgd_estimate_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_get@@CPGD_1.0'>
+      <parameter type-id='752afa0b' />
+      <parameter type-id='bfbf7ec1' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='background.c' language='LANG_C11'>
+    <function-decl name='cpgd_estimate_with_background' mangled-name='cpgd_estimate_with_background' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_with_background@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='builders.c' language='LANG_C11'>
+    <function-decl name='cpgd_add_background' mangled-name='cpgd_add_background' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_add_background@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a6370261' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_add_offsets' mangled-name='cpgd_add_offsets' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_add_offsets@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_add_trend' mangled-name='cpgd_add_trend' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_add_trend@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='estimate.c' language='LANG_C11'>
+    <pointer-type-def type-id='a0c3f0ce' size-in-bits='64' id='f87436ec' />
+    <function-decl name='cpgd_estimate_new' mangled-name='cpgd_estimate_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_new@@CPGD_1.0'>
+      <parameter type-id='f87436ec' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_free' mangled-name='cpgd_estimate_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_free@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <return type-id='48b5725f' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_set_noise' mangled-name='cpgd_estimate_set_noise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_set_noise@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_set_false_alarms' mangled-name='cpgd_estimate_set_false_alarms' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_set_false_alarms@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_set_merge_radii' mangled-name='cpgd_estimate_set_merge_radii' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_set_merge_radii@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_prune' mangled-name='cpgd_estimate_prune' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_prune@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='411a86a9' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_refit' mangled-name='cpgd_estimate_refit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_refit@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='411a86a9' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_estimate_solve' mangled-name='cpgd_estimate_solve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_estimate_solve@@CPGD_1.0'>
+      <parameter type-id='a0c3f0ce' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='lambda.c' language='LANG_C11'>
+    <typedef-decl name='cpgd_path_visit' type-id='861d3757' id='85ace52a' />
+    <pointer-type-def type-id='5faf971b' size-in-bits='64' id='861d3757' />
+    <function-decl name='cpgd_largest_lambda' mangled-name='cpgd_largest_lambda' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_largest_lambda@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_lambda_for_noise' mangled-name='cpgd_lambda_for_noise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_lambda_for_noise@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_solve_path' mangled-name='cpgd_solve_path' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_solve_path@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='85ace52a' />
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-type size-in-bits='64' id='5faf971b'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='0681d19f' />
+      <return type-id='95e97e5e' />
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='pixels.c' language='LANG_C11'>
+    <function-decl name='cpgd_camera_mask_defects' mangled-name='cpgd_camera_mask_defects' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_camera_mask_defects@@CPGD_1.0'>
+      <parameter type-id='0c1e7513' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='78c01427' />
+      <parameter type-id='78c01427' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_camera_read_variance' mangled-name='cpgd_camera_read_variance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_camera_read_variance@@CPGD_1.0'>
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='degeneracy.c' language='LANG_C11'>
+    <function-decl name='cpgd_squared_gradient_norm' mangled-name='cpgd_squared_gradient_norm' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_squared_gradient_norm@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_least_curvatures' mangled-name='cpgd_least_curvatures' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_least_curvatures@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_least_interaction' mangled-name='cpgd_least_interaction' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_least_interaction@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_slackness' mangled-name='cpgd_slackness' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_slackness@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='distance.c' language='LANG_C11'>
+    <enum-decl name='cpgd_lipschitz_norm' id='6bf95e30'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_LIPSCHITZ_SUM' value='0' />
+      <enumerator name='CPGD_LIPSCHITZ_MAX' value='1' />
+    </enum-decl>
+    <typedef-decl name='cpgd_lipschitz_norm' type-id='6bf95e30' id='7516248c' />
+    <function-decl name='cpgd_cone_distance' mangled-name='cpgd_cone_distance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_cone_distance@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_wfr_distance' mangled-name='cpgd_wfr_distance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_wfr_distance@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_bounded_lipschitz_distance' mangled-name='cpgd_bounded_lipschitz_distance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_bounded_lipschitz_distance@@CPGD_1.0'>
+      <parameter type-id='5a515d44' />
+      <parameter type-id='7516248c' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='expansion.c' language='LANG_C11'>
+    <function-decl name='cpgd_local_moments' mangled-name='cpgd_local_moments' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_local_moments@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_local_expansion' mangled-name='cpgd_local_expansion' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_local_expansion@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='7408d286' />
       <return type-id='da325a9b' />
     </function-decl>
   </abi-instr>
@@ -321,10 +936,6 @@
       <parameter type-id='7408d286' />
       <parameter type-id='7408d286' />
       <return type-id='95e97e5e' />
-    </function-type>
-    <function-type size-in-bits='64' id='c5c76c9c'>
-      <parameter type-id='eaa32e2f' />
-      <return type-id='48b5725f' />
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='logistic.c' language='LANG_C11'>
@@ -540,7 +1151,7 @@
   <abi-instr address-size='64' path='model.c' language='LANG_C11'>
     <class-decl name='cpgd_model' is-struct='yes' visibility='default' id='2e22c0d3' is-declaration-only='yes'>
       </class-decl>
-    <class-decl name='cpgd_model_ops' size-in-bits='1152' is-struct='yes' visibility='default' id='04153f80'>
+    <class-decl name='cpgd_model_ops' size-in-bits='1216' is-struct='yes' visibility='default' id='04153f80'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='b59d7dce' visibility='default' />
       </data-member>
@@ -593,6 +1204,9 @@
         <var-decl name='bound' type-id='99e72473' visibility='default' />
       </data-member>
       <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='crop' type-id='900e64cd' visibility='default' />
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='flags' type-id='9c313c2d' visibility='default' />
       </data-member>
     </class-decl>
@@ -611,6 +1225,7 @@
     <pointer-type-def type-id='6f3d172e' size-in-bits='64' id='0c1e7513' />
     <pointer-type-def type-id='0c1e7513' size-in-bits='64' id='4cf288bb' />
     <pointer-type-def type-id='596a2563' size-in-bits='64' id='e643956f' />
+    <pointer-type-def type-id='a12e62e1' size-in-bits='64' id='900e64cd' />
     <pointer-type-def type-id='4478fb6e' size-in-bits='64' id='f60ab7a8' />
     <pointer-type-def type-id='2e2b86d3' size-in-bits='64' id='724caf57' />
     <pointer-type-def type-id='bb5b8827' size-in-bits='64' id='99e72473' />
@@ -646,6 +1261,15 @@
     <function-type size-in-bits='64' id='596a2563'>
       <parameter type-id='eaa32e2f' />
       <parameter type-id='a6370261' />
+      <return type-id='95e97e5e' />
+    </function-type>
+    <function-type size-in-bits='64' id='a12e62e1'>
+      <parameter type-id='eaa32e2f' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4cf288bb' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='155efa02' />
       <return type-id='95e97e5e' />
     </function-type>
     <function-type size-in-bits='64' id='4478fb6e'>
@@ -726,6 +1350,22 @@
       <return type-id='95e97e5e' />
     </function-type>
   </abi-instr>
+  <abi-instr address-size='64' path='network.c' language='LANG_C11'>
+    <enum-decl name='cpgd_activation' id='16d33c85'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_RELU' value='0' />
+      <enumerator name='CPGD_SIGMOID' value='1' />
+    </enum-decl>
+    <typedef-decl name='cpgd_activation' type-id='16d33c85' id='f5d062a9' />
+    <function-decl name='cpgd_model_network' mangled-name='cpgd_model_network' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_network@@CPGD_1.0'>
+      <parameter type-id='f5d062a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a6370261' />
+      <parameter type-id='4cf288bb' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='axes.c' language='LANG_C11'>
     <function-decl name='cpgd_manifold_axes' mangled-name='cpgd_manifold_axes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_manifold_axes@@CPGD_1.0'>
       <parameter type-id='b59d7dce' />
@@ -771,7 +1411,7 @@
         <var-decl name='destroy' type-id='b7f9d8e6' visibility='default' />
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='profile' type-id='2de4101b' visibility='default' />
+        <var-decl name='evaluate' type-id='2de4101b' visibility='default' />
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='flags' type-id='9c313c2d' visibility='default' />
@@ -799,14 +1439,6 @@
       <parameter type-id='4cf288bb' />
       <return type-id='da325a9b' />
     </function-decl>
-    <function-type size-in-bits='64' id='2472f85f'>
-      <parameter type-id='eaa32e2f' />
-      <parameter type-id='b59d7dce' />
-      <parameter type-id='a6370261' />
-      <parameter type-id='7408d286' />
-      <parameter type-id='7408d286' />
-      <return type-id='95e97e5e' />
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='dirichlet.c' language='LANG_C11'>
     <function-decl name='cpgd_model_dirichlet' mangled-name='cpgd_model_dirichlet' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_dirichlet@@CPGD_1.0'>
@@ -885,36 +1517,27 @@
       <enumerator name='CPGD_CERTIFICATE_SAMPLED' value='1' />
       <enumerator name='CPGD_CERTIFICATE_BOUNDED' value='2' />
     </enum-decl>
-    <enum-decl name='cpgd_outcome' id='2296d79b'>
+    <enum-decl name='cpgd_retraction' id='7699bcb0'>
       <underlying-type type-id='9cac1fee' />
-      <enumerator name='CPGD_RUNNING' value='0' />
-      <enumerator name='CPGD_OPTIMAL' value='1' />
-      <enumerator name='CPGD_STATIONARY' value='2' />
-      <enumerator name='CPGD_STALLED' value='3' />
-      <enumerator name='CPGD_BUDGET_SPENT' value='4' />
-      <enumerator name='CPGD_CANCELLED' value='5' />
+      <enumerator name='CPGD_RETRACTION_MIRROR' value='0' />
+      <enumerator name='CPGD_RETRACTION_CANONICAL' value='1' />
+      <enumerator name='CPGD_RETRACTION_INDUCED' value='2' />
     </enum-decl>
-    <enum-decl name='phase' id='5624b0b7'>
-      <underlying-type type-id='9cac1fee' />
-      <enumerator name='STARTING' value='0' />
-      <enumerator name='DESCENDING' value='1' />
-      <enumerator name='POLISHING' value='2' />
-      <enumerator name='FINISHED' value='3' />
-    </enum-decl>
-    <class-decl name='course' is-struct='yes' visibility='default' id='20241bd0' is-declaration-only='yes'>
-      </class-decl>
     <class-decl name='cpgd_solver' is-struct='yes' visibility='default' id='973a3421' is-declaration-only='yes'>
       </class-decl>
     <typedef-decl name='course' type-id='20241bd0' id='c4bafff9' />
     <typedef-decl name='cpgd_certificate' type-id='317b33c8' id='fd808e54' />
-    <typedef-decl name='cpgd_outcome' type-id='2296d79b' id='0681d19f' />
     <typedef-decl name='cpgd_progress' type-id='9890f20f' id='49047ed2' />
+    <typedef-decl name='cpgd_retraction' type-id='7699bcb0' id='43fb70f4' />
+    <typedef-decl name='cpgd_solver' type-id='973a3421' id='cb8af30a' />
+    <typedef-decl name='generator' type-id='aaabee7a' id='588b7ce1' />
     <typedef-decl name='measure' type-id='65c1e727' id='92337174' />
-    <typedef-decl name='phase' type-id='5624b0b7' id='06bee0a3' />
     <typedef-decl name='problem' type-id='ea46ada4' id='66e9184b' />
     <qualified-type-def type-id='cb8af30a' const='yes' id='44f71dda' />
     <pointer-type-def type-id='44f71dda' size-in-bits='64' id='810420d0' />
+    <pointer-type-def type-id='cb8af30a' size-in-bits='64' id='411a86a9' />
     <pointer-type-def type-id='e0602eab' size-in-bits='64' id='9890f20f' />
+    <class-decl name='generator' is-struct='yes' visibility='default' id='aaabee7a' is-declaration-only='yes' />
     <function-decl name='cpgd_set_particles' mangled-name='cpgd_set_particles' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_particles@@CPGD_1.0'>
       <parameter type-id='411a86a9' />
       <parameter type-id='b59d7dce' />
@@ -944,6 +1567,10 @@
       <parameter type-id='7408d286' />
       <return type-id='da325a9b' />
     </function-decl>
+    <function-decl name='cpgd_term_count' mangled-name='cpgd_term_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_term_count@@CPGD_1.0'>
+      <parameter type-id='810420d0' />
+      <return type-id='b59d7dce' />
+    </function-decl>
     <function-decl name='cpgd_get_coefficients' mangled-name='cpgd_get_coefficients' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_get_coefficients@@CPGD_1.0'>
       <parameter type-id='411a86a9' />
       <parameter type-id='b59d7dce' />
@@ -958,15 +1585,9 @@
       <parameter type-id='7408d286' />
       <return type-id='da325a9b' />
     </function-decl>
+    <class-decl name='course' is-struct='yes' visibility='default' id='20241bd0' is-declaration-only='yes' />
     <class-decl name='measure' is-struct='yes' visibility='default' id='65c1e727' is-declaration-only='yes' />
     <class-decl name='problem' is-struct='yes' visibility='default' id='ea46ada4' is-declaration-only='yes' />
-    <function-type size-in-bits='64' id='e0602eab'>
-      <parameter type-id='eaa32e2f' />
-      <parameter type-id='b59d7dce' />
-      <parameter type-id='a0eb0f08' />
-      <parameter type-id='a0eb0f08' />
-      <return type-id='95e97e5e' />
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='operator.c' language='LANG_C11'>
     <function-decl name='cpgd_model_forward' mangled-name='cpgd_model_forward' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_model_forward@@CPGD_1.0'>
@@ -975,6 +1596,25 @@
       <parameter type-id='a6370261' />
       <parameter type-id='a6370261' />
       <parameter type-id='7408d286' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='ranks.c' language='LANG_C11'>
+    <typedef-decl name='cpgd_sum' type-id='5d917ca2' id='329f9814' />
+    <pointer-type-def type-id='0cbdade0' size-in-bits='64' id='5d917ca2' />
+    <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae' />
+    <function-decl name='cpgd_set_ranks' mangled-name='cpgd_set_ranks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_ranks@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='329f9814' />
+      <parameter type-id='eaa32e2f' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_get_traffic' mangled-name='cpgd_get_traffic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_get_traffic@@CPGD_1.0'>
+      <parameter type-id='810420d0' />
+      <parameter type-id='5d6479ae' />
+      <parameter type-id='5d6479ae' />
       <return type-id='da325a9b' />
     </function-decl>
   </abi-instr>
@@ -991,6 +1631,7 @@
       <enumerator name='CPGD_COUNT_ADJOINT_POINTS' value='7' />
     </enum-decl>
     <typedef-decl name='cpgd_counter' type-id='34f7209b' id='f5212497' />
+    <pointer-type-def type-id='411a86a9' size-in-bits='64' id='ffc1c039' />
     <class-decl name='cpgd_pool' is-struct='yes' visibility='default' id='8bf79f6d' is-declaration-only='yes' />
     <function-decl name='cpgd_solver_new' mangled-name='cpgd_solver_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_solver_new@@CPGD_1.0'>
       <parameter type-id='5a515d44' />
@@ -1082,8 +1723,31 @@
       <return type-id='da325a9b' />
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='automatic.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='adaptive.c' language='LANG_C11'>
+    <enum-decl name='cpgd_outcome' id='2296d79b'>
+      <underlying-type type-id='9cac1fee' />
+      <enumerator name='CPGD_RUNNING' value='0' />
+      <enumerator name='CPGD_OPTIMAL' value='1' />
+      <enumerator name='CPGD_STATIONARY' value='2' />
+      <enumerator name='CPGD_STALLED' value='3' />
+      <enumerator name='CPGD_BUDGET_SPENT' value='4' />
+      <enumerator name='CPGD_CANCELLED' value='5' />
+    </enum-decl>
+    <typedef-decl name='cpgd_outcome' type-id='2296d79b' id='0681d19f' />
     <pointer-type-def type-id='0681d19f' size-in-bits='64' id='ff53cd50' />
+    <function-decl name='cpgd_step_adaptive' mangled-name='cpgd_step_adaptive' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_adaptive@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_fine_tune' mangled-name='cpgd_fine_tune' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_fine_tune@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='ff53cd50' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='automatic.c' language='LANG_C11'>
     <function-decl name='cpgd_outcome_name' mangled-name='cpgd_outcome_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_outcome_name@@CPGD_1.0'>
       <parameter type-id='0681d19f' />
       <return type-id='80f4b756' />
@@ -1099,6 +1763,17 @@
       <return type-id='da325a9b' />
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='frank_wolfe.c' language='LANG_C11'>
+    <function-decl name='cpgd_step_frank_wolfe' mangled-name='cpgd_step_frank_wolfe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_frank_wolfe@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_step_sliding' mangled-name='cpgd_step_sliding' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_sliding@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='conic.c' language='LANG_C11'>
     <function-decl name='cpgd_step_conic' mangled-name='cpgd_step_conic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_conic@@CPGD_1.0'>
       <parameter type-id='411a86a9' />
@@ -1111,6 +1786,32 @@
       <parameter type-id='a0eb0f08' />
       <return type-id='da325a9b' />
     </function-decl>
+    <function-decl name='cpgd_step_additive' mangled-name='cpgd_step_additive' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_additive@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_step_two_phase' mangled-name='cpgd_step_two_phase' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_two_phase@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_step_delayed' mangled-name='cpgd_step_delayed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_delayed@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_set_retraction' mangled-name='cpgd_set_retraction' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_set_retraction@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='43fb70f4' />
+      <return type-id='da325a9b' />
+    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='flow.c' language='LANG_C11'>
     <function-decl name='cpgd_step_flow' mangled-name='cpgd_step_flow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_flow@@CPGD_1.0'>
@@ -1118,6 +1819,72 @@
       <parameter type-id='a0eb0f08' />
       <parameter type-id='a0eb0f08' />
       <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='layout.c' language='LANG_C11'>
+    <function-decl name='cpgd_start_grid' mangled-name='cpgd_start_grid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_start_grid@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='ee21e71c' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_start_random' mangled-name='cpgd_start_random' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_start_random@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_start_low_discrepancy' mangled-name='cpgd_start_low_discrepancy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_start_low_discrepancy@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_birth_random' mangled-name='cpgd_birth_random' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_birth_random@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='population.c' language='LANG_C11'>
+    <function-decl name='cpgd_birth' mangled-name='cpgd_birth' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_birth@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_resample' mangled-name='cpgd_resample' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_resample@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='b59d7dce' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_merge' mangled-name='cpgd_merge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_merge@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+    <function-decl name='cpgd_prune' mangled-name='cpgd_prune' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_prune@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='stochastic.c' language='LANG_C11'>
+    <function-decl name='cpgd_step_stochastic' mangled-name='cpgd_step_stochastic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_step_stochastic@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='a0eb0f08' />
+      <parameter type-id='b59d7dce' />
+      <return type-id='da325a9b' />
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='suggest.c' language='LANG_C11'>
+    <function-decl name='cpgd_suggest_steps' mangled-name='cpgd_suggest_steps' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='cpgd_suggest_steps@@CPGD_1.0'>
+      <parameter type-id='411a86a9' />
+      <parameter type-id='7408d286' />
+      <parameter type-id='7408d286' />
       <return type-id='da325a9b' />
     </function-decl>
   </abi-instr>
