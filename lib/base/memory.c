@@ -13,7 +13,7 @@
 #define ALLOW(start, bytes) ((void)(start), (void)(bytes))
 #endif
 
-enum { ALIGNMENT = 64, SMALLEST_CHUNK = 1 << 20 };
+enum { ALIGNMENT = 64, SMALLEST_CHUNK = 1 << 18 };
 
 struct chunk {
     struct chunk *next;

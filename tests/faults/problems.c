@@ -1,6 +1,6 @@
 #include "faults/problems.h"
 
-enum { LINE = 24, LONG_LINE = 33000 };
+enum { LINE = 24, LONG_LINE = MOST_DATA }; /* long enough to start from tiles */
 
 static bool is_exposed;
 

@@ -3,7 +3,7 @@
 
 #include "problem/interaction.h"
 
-enum { MOST_PASSES = 16 };
+enum { MOST_PASSES = 40 };
 
 cpgd_status cpgd_estimate_new(cpgd_estimate **out)
 {
@@ -136,7 +136,8 @@ static cpgd_status next_pass(cpgd_solver *solver, descent *d)
     if (s.left.freedom >= 0.2 * s.left.observations)
         d->noise = within_limits(d, MAX(working_noise(&s.left), d->noise / 30));
     TRY(choose_lambda(caller(solver), s.nu, s.left.observations, d));
-    d->arrived = fabs(log(d->lambda / lambda)) < 0.1;
+    /* While J' has deep valleys, the residuals still hold sources. */
+    d->arrived = fabs(log(d->lambda / lambda)) < 0.1 && solver->course.violation < 2;
     d->lambda = d->arrived ? lambda : d->lambda;
     return CPGD_OK;
 }
@@ -146,7 +147,7 @@ static cpgd_status run_pass(cpgd_solver *solver, descent *d, bool first)
     RUN(solver, first ? first_pass(solver, d) : next_pass(solver, d));
 }
 
-/* A rough solve stops, without a proof, once no valley of J' is deep. */
+/* A rough solve is one round: more would only fit a lambda that is about to change. */
 static cpgd_status solve(cpgd_solver *solver, const descent *d, bool rough, cpgd_outcome *outcome)
 {
     if (!d->arrived) /* otherwise the last rough solve goes on */
@@ -154,8 +155,7 @@ static cpgd_status solve(cpgd_solver *solver, const descent *d, bool rough, cpgd
     solver->seconds = isfinite(d->deadline) ? solver->time_limit - (d->deadline - cpgd__now()) : 0;
     do
         TRY(cpgd_step(solver, outcome));
-    while (*outcome == CPGD_RUNNING &&
-           !(rough && solver->course.rounds && solver->course.violation < 1));
+    while (*outcome == CPGD_RUNNING && !(rough && solver->course.rounds));
     return CPGD_OK;
 }
 
