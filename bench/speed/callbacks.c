@@ -42,7 +42,7 @@ typedef struct factors {
     double down[2][LONGEST_SIDE], across[2][LONGEST_SIDE];
 } factors;
 
-static void fill_axis(problem *p, size_t side, double x, double out[2][LONGEST_SIDE])
+static void fill_axis(problem *p, size_t side, double x, double (*out)[LONGEST_SIDE])
 {
     for (size_t j = 0; j < side; j++)
         profile(p, 0, 1, &(double){(double)j + 0.5 - x}, out[0] + j, out[1] + j);

@@ -10,7 +10,7 @@ enum { MOST_UNKNOWNS = 1000, WIDEST = 7 };
 static void add_edge(block_matrix *m, size_t i, size_t j, uint64_t *seed)
 {
     const size_t q = m->width, nodes[] = {i, j};
-    double v[2][WIDEST];
+    double v[2][WIDEST] = {{0}};
     for (size_t e = 0; e < 2 * q; e++)
         v[e / q][e % q] = normal(seed);
     assert_ok(cpgd__matrix_reserve(m, 3));

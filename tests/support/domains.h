@@ -39,8 +39,8 @@ domain domain_of(shape which, double unit);
 cpgd_manifold *domain_manifold(const domain *d, bool is_signed);
 
 /* Maps the closed unit cube onto the domain. */
-void domain_point(const domain *d, const double *u, double *point);
+void domain_point(const domain *d, const double *u, double *x);
 
-bool domain_holds(const domain *d, const double *point);
+bool domain_holds(const domain *d, const double *x);
 
 #endif
