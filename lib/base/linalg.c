@@ -85,14 +85,14 @@ cpgd_status cpgd__add_gram(arena *scratch, size_t rows, size_t columns, const do
 {
     const size_t stretches = divide_up(columns, STRETCH);
     const arena_mark mark = mark_of(scratch);
-    SCRATCH(scratch, bool, present, rows *stretches);
+    SCRATCH(scratch, bool, present, rows * stretches);
     SCRATCH(scratch, double, peaks, stretches);
     const bool local =
         stretches > 2 &&
         2 * mark_stretches(rows, columns, a, tolerance, peaks, present) < rows * stretches;
     SCRATCH(scratch, size_t, chosen, rows);
-    SCRATCH(scratch, double, packed, local ? rows *STRETCH : 0);
-    SCRATCH(scratch, double, product, local ? rows *rows : 0);
+    SCRATCH(scratch, double, packed, local ? rows * STRETCH : 0);
+    SCRATCH(scratch, double, product, local ? rows * rows : 0);
     if (!local)
         cpgd__syrk(rows, columns, a, 1, c);
     for (size_t s = 0; local && s < stretches; s++) {

@@ -86,7 +86,7 @@ static cpgd_status frame(const cpgd_manifold *self, arena *scratch, size_t count
         return CPGD_OK;
     }
     SCRATCH(scratch, double, repeated, size_product(count, c * c));
-    SCRATCH(scratch, double, axes, count *c *c);
+    SCRATCH(scratch, double, axes, count * c * c);
     for (size_t i = 0; i < count; i++) {
         identity(c, axes + i * c * c);
         for (size_t k = 0; k < c; k++)
@@ -106,7 +106,7 @@ static cpgd_status flatten(const cpgd_manifold *self, arena *scratch, size_t cou
     if (c == d)
         return CPGD_OK;
     const size_t batch = MIN(count, divide_up(1 << 16, c * c));
-    SCRATCH(scratch, double, frames, batch *d *c);
+    SCRATCH(scratch, double, frames, batch * d * c);
     SCRATCH(scratch, double, along, d);
     for (size_t i = 0; i < count; i++, vectors += c) {
         if (i % batch == 0)
@@ -139,8 +139,8 @@ static cpgd_status displace(const cpgd_manifold *self, arena *scratch, size_t co
                             const double *vectors, double *points)
 {
     const size_t c = self->coordinates;
-    SCRATCH(scratch, double, start, count *c);
-    SCRATCH(scratch, double, rest, count *c);
+    SCRATCH(scratch, double, start, count * c);
+    SCRATCH(scratch, double, rest, count * c);
     COPY(start, points, count * c);
     for (int pass = 0; pass < 4; pass++) {
         shortfall(count, c, vectors, start, points, rest);
@@ -157,8 +157,8 @@ static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count
     if (self->ops.walls)
         return checked(self->ops.walls(self->user, count, points, vectors), "the manifold's walls",
                        count * c, vectors);
-    SCRATCH(scratch, double, moved, count *c);
-    SCRATCH(scratch, double, rest, count *c);
+    SCRATCH(scratch, double, moved, count * c);
+    SCRATCH(scratch, double, rest, count * c);
     COPY(moved, points, count * c);
     TRY(retract(self, scratch, count, vectors, moved));
     shortfall(count, c, vectors, points, moved, rest);

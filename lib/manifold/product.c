@@ -15,7 +15,7 @@ static cpgd_status on_factor(const cpgd_manifold *self, size_t index, operation 
     const size_t c = part->coordinates, d = part->dimension;
     const size_t column = index ? self->coordinates - c : 0, row = index ? self->dimension - d : 0;
     const bool from_cube = which == SAMPLE || which == CHART;
-    SCRATCH(scratch, double, part_in, count *c);
+    SCRATCH(scratch, double, part_in, count * c);
     SCRATCH(scratch, double, part_out, size_product(count * c, which == FRAME ? d : 1));
     if (from_cube)
         copy_columns(count, d, in + row, self->dimension, part_in, d);

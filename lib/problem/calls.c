@@ -89,7 +89,7 @@ static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const 
     const bool known = cache && holds(w, cache, count, points);
     if (cache && !known)
         TRY(open_cache(w, cache, count, points));
-    SCRATCH(&w->scratch, double, spare, cache ? 0 : tile *n);
+    SCRATCH(&w->scratch, double, spare, cache ? 0 : tile * n);
     for (size_t i = 0; i < count; i += tile) {
         const size_t rows = MIN(tile, count - i);
         double *values = cache ? cache->phi + i * n : spare;

@@ -127,7 +127,7 @@ static cpgd_status by_adjoints(worker *w, const measure *nu, const local *at, co
     const problem *p = w->problem;
     const size_t q = out->width;
     SCRATCH(&w->scratch, double, image, p->features);
-    SCRATCH(&w->scratch, double, row, out->nodes *q);
+    SCRATCH(&w->scratch, double, row, out->nodes * q);
     ZERO(row, out->nodes * q);
     for (size_t term = 0; term < term_count(p); term++) {
         const size_t node = at->count + term / q, columns = h ? at->count : node + 1;

@@ -74,7 +74,7 @@ static cpgd_status convert_blocks(worker *w, const local *at, double level, size
     const problem *p = w->problem;
     const size_t wide = p->coordinates + 1, q = out->width;
     double *scales = NULL;
-    SCRATCH(&w->scratch, double, half, q *wide);
+    SCRATCH(&w->scratch, double, half, q * wide);
     if (p->manifold->is_flat)
         TRY(flat_scales(w, at, &scales));
     for (size_t n = 0; n < count; n++, pairs += 2, raw += wide * wide) {
@@ -139,7 +139,7 @@ static cpgd_status product_range(worker *w, void *context, double *dense)
     const double *phi, *gradients;
     TRY(cpgd__call_phi(w, count, k->at->points, &phi, &gradients));
     SCRATCH(&w->scratch, double, root, n);
-    SCRATCH(&w->scratch, double, rows, count *(d + 1) * n);
+    SCRATCH(&w->scratch, double, rows, count * (d + 1) * n);
     for (size_t e = 0; e < n; e++)
         root[e] = sqrt(MAX(k->h[w->first + e], 0));
     for (size_t i = 0; i < count; i++) {
@@ -180,7 +180,7 @@ static cpgd_status product_of_columns(worker *w, const job *k, double *dense)
 {
     const size_t n = w->problem->features, q = w->problem->dimension + 1, size = k->at->count * q;
     SCRATCH(&w->scratch, double, root, n);
-    SCRATCH(&w->scratch, double, rows, size *n);
+    SCRATCH(&w->scratch, double, rows, size * n);
     for (size_t e = 0; e < n; e++)
         root[e] = sqrt(MAX(k->h[e], 0));
     for (size_t row = 0; row < size; row++) {

@@ -105,8 +105,8 @@ static cpgd_status remove_walls(worker *w, local *at)
 {
     const problem *p = w->problem;
     const size_t c = p->coordinates, d = p->dimension;
-    SCRATCH(&w->scratch, double, wanted, at->count *c);
-    SCRATCH(&w->scratch, double, allowed, at->count *c);
+    SCRATCH(&w->scratch, double, wanted, at->count * c);
+    SCRATCH(&w->scratch, double, allowed, at->count * c);
     SCRATCH(&w->scratch, double, spare, c);
     bool blocked = true;
     for (size_t round = 0; round < d && blocked; round++) {
@@ -174,7 +174,7 @@ cpgd_status cpgd__local_nudge(worker *w, const local *at, size_t a, double step,
     const problem *p = w->problem;
     const size_t c = p->coordinates, d = p->dimension;
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, vectors, at->count *c);
+    SCRATCH(&w->scratch, double, vectors, at->count * c);
     for (size_t i = 0; i < at->count; i++)
         steps[i] = step;
     for (bool again = true, first = true; again; first = false) {
@@ -203,8 +203,8 @@ static cpgd_status difference_column(worker *w, const double *g, local *at, size
 {
     const size_t c = w->problem->coordinates, d = w->problem->dimension;
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, moved, at->count *c);
-    SCRATCH(&w->scratch, double, gradients, at->count *c);
+    SCRATCH(&w->scratch, double, moved, at->count * c);
+    SCRATCH(&w->scratch, double, gradients, at->count * c);
     SCRATCH(&w->scratch, double, steps, at->count);
     TRY(cpgd__local_nudge(w, at, a, difference_step, moved, steps));
     TRY(cpgd__adjoint(w, at->count, moved, g, NULL, gradients));
@@ -270,7 +270,7 @@ cpgd_status cpgd__local_kinks(worker *w, const double *g, const local *at, bool 
 cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror)
 {
     const size_t d = w->problem->dimension;
-    SCRATCH(&w->scratch, double, vectors, d *d);
+    SCRATCH(&w->scratch, double, vectors, d * d);
     SCRATCH(&w->scratch, double, values, d);
     for (double *h = at->hessians; h < at->hessians + at->count * d * d; h += d * d) {
         if (d == 2 && h[0] >= 0 && h[3] >= 0 && h[0] * h[3] >= h[1] * h[1])
@@ -318,7 +318,7 @@ cpgd_status cpgd__local_adjoint(worker *w, const local *at, size_t count, const 
     const size_t c = p->coordinates;
     const arena_mark mark = mark_of(&w->scratch);
     SCRATCH(&w->scratch, double, values, count);
-    SCRATCH(&w->scratch, double, gradients, count *c);
+    SCRATCH(&w->scratch, double, gradients, count * c);
     SCRATCH(&w->scratch, double, both, c + 1);
     TRY(cpgd__adjoint(w, count, at->points, g, values, gradients));
     for (size_t i = 0; i < count; i++) {

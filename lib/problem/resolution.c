@@ -70,7 +70,7 @@ static cpgd_status probe(worker *w, generator *random, const double *points, pro
     const problem *p = w->problem;
     const size_t c = p->coordinates, length = CHUNK * (c + 1);
     TAKE(&w->scratch, s->g, size_product(PROBES, p->features));
-    SCRATCH(&w->scratch, double, out, PROBES *length);
+    SCRATCH(&w->scratch, double, out, PROBES * length);
     generator own, *draws = cpgd__feature_draws(p, random, &own);
     for (size_t e = 0; e < PROBES * p->features; e++)
         s->g[e] = cpgd__normal(draws);
@@ -101,8 +101,8 @@ static double variance_of(const double *values)
 static cpgd_status estimate(worker *w, generator *random, const double *points, double *lengths)
 {
     const size_t c = w->problem->coordinates;
-    SCRATCH(&w->scratch, double, values, (size_t)PROBES *SAMPLES);
-    SCRATCH(&w->scratch, double, squares, SAMPLES *c);
+    SCRATCH(&w->scratch, double, values, (size_t)PROBES * SAMPLES);
+    SCRATCH(&w->scratch, double, squares, SAMPLES * c);
     ZERO(squares, SAMPLES * c);
     TRY(probe(w, random, points, &(probes){.values = values, .squares = squares}));
     double variance = 0;
@@ -166,9 +166,9 @@ static cpgd_status measure_span(worker *w, const double *uniform, const double *
     const size_t c = w->problem->coordinates, d = w->problem->dimension;
     const double step = 1e-7;
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, shifted, SAMPLES *d);
-    SCRATCH(&w->scratch, double, from, SAMPLES *c);
-    SCRATCH(&w->scratch, double, to, SAMPLES *c);
+    SCRATCH(&w->scratch, double, shifted, SAMPLES * d);
+    SCRATCH(&w->scratch, double, from, SAMPLES * c);
+    SCRATCH(&w->scratch, double, to, SAMPLES * c);
     COPY(shifted, uniform, SAMPLES * d);
     for (size_t i = 0; i < SAMPLES; i++)
         shifted[i * d + a] += shifted[i * d + a] < 0.5 ? step : -step;
@@ -192,7 +192,7 @@ static cpgd_status measure_spans(worker *w, generator *random, const double *len
         spans[a] = p->manifold->is_flat ? (axes[a].upper - axes[a].lower) / lengths[a] : INFINITY;
     if (p->manifold->is_flat || d > MOST_CHART_AXES)
         return CPGD_OK;
-    SCRATCH(&w->scratch, double, uniform, SAMPLES *d);
+    SCRATCH(&w->scratch, double, uniform, SAMPLES * d);
     TRY(cpgd__low_discrepancy(random, &w->scratch, SAMPLES, d, uniform));
     for (size_t a = 0; a < d; a++)
         TRY(measure_span(w, uniform, lengths, a, &spans[a]));
@@ -208,7 +208,7 @@ cpgd_status cpgd__resolve(worker *w)
     const bool stated = p->model->ops.resolution, sampled = !stated || !p->manifold->is_flat;
     const arena_mark mark = mark_of(&w->scratch);
     SCRATCH(&w->scratch, double, found, c + p->dimension);
-    SCRATCH(&w->scratch, double, points, sampled ? SAMPLES *c : 0);
+    SCRATCH(&w->scratch, double, points, sampled ? SAMPLES * c : 0);
     generator random; /* its own, so that a solver's results do not depend on its past */
     cpgd__seed(&random, 0);
     if (sampled)

@@ -58,7 +58,7 @@ static cpgd_status unite(worker *w, const double *keys, block_matrix *matrix)
     const size_t count = matrix->count, area = matrix->width * matrix->width, n = matrix->nodes;
     slice all;
     TRY(cpgd__gather(&w->problem->shard->team, &w->scratch, count, keys, &all));
-    SCRATCH(&w->scratch, double, blocks, count *area);
+    SCRATCH(&w->scratch, double, blocks, count * area);
     COPY(blocks, matrix->blocks, count * area);
     gsl_sort(all.values, 1, all.count);
     matrix->count = 0;

@@ -79,7 +79,7 @@ static cpgd_status scan_chunk(worker *w, void *context, size_t chunk)
     const scan *s = context;
     const problem *p = w->problem;
     const size_t d = p->dimension, count = MIN(CHUNK, s->total - chunk * CHUNK);
-    SCRATCH(&w->scratch, double, places, count *d);
+    SCRATCH(&w->scratch, double, places, count * d);
     SCRATCH(&w->scratch, double, points, count * p->coordinates);
     for (size_t i = 0; i < count; i++)
         for (size_t a = d, index = chunk * CHUNK + i; a-- > 0; index /= s->counts[a])
@@ -154,7 +154,7 @@ cpgd_status cpgd__collect_findings(worker *w, measure *out)
     for (size_t t = 0; t < p->finding_lists; t++)
         count += p->findings[t].count;
     TRY(cpgd__measure_reserve(p, out, count));
-    SCRATCH(&w->scratch, double, places, count *d);
+    SCRATCH(&w->scratch, double, places, count * d);
     out->count = 0;
     for (const findings *list = p->findings; list < p->findings + p->finding_lists; list++)
         for (size_t i = 0; i < list->count; i++, out->count++) {

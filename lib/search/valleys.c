@@ -103,7 +103,7 @@ cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, 
     if (!valleys->count)
         return CPGD_OK;
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, points, count *c);
+    SCRATCH(&w->scratch, double, points, count * c);
     SCRATCH(&w->scratch, bool, keep, valleys->count);
     COPY(points, nu->points, atoms * c);
     COPY(points + atoms * c, valleys->points, valleys->count * c);

@@ -39,7 +39,7 @@ static cpgd_status unrest(worker *w, const measure *nu, double scale, double *ou
     const size_t c = p->coordinates;
     const double touch = 1e-8; /* in resolutions, since only a short move shows a wall */
     const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, moves, nu->count *c);
+    SCRATCH(&w->scratch, double, moves, nu->count * c);
     SCRATCH(&w->scratch, double, slopes, nu->count);
     COPY(moves, nu->gradients, nu->count * c);
     TRY(cpgd__steepest(w, nu->count, nu->points, moves));

@@ -67,7 +67,7 @@ static cpgd_status start_grid(cpgd_solver *solver, const size_t *sides, double m
     TRY(count_cells(p, sides, &cells));
     const size_t negative = p->manifold->is_signed ? cells : 0;
     TRY(extend(p, empty_trial(solver), cells + negative, negative, mass, &points));
-    SCRATCH(&w->scratch, double, centres, cells *d);
+    SCRATCH(&w->scratch, double, centres, cells * d);
     for (size_t i = 0; i < cells; i++)
         for (size_t a = d, rest = i; a-- > 0; rest /= sides[a])
             centres[i * d + a] = ((double)(rest % sides[a]) + 0.5) / (double)sides[a];

@@ -17,8 +17,8 @@ static cpgd_status join(worker *w, const measure *nu, const size_t *leaders, mea
 {
     const size_t c = w->problem->coordinates;
     TRY(cpgd__measure_copy(w->problem, out, nu));
-    SCRATCH(&w->scratch, double, from, nu->count *c);
-    SCRATCH(&w->scratch, double, offsets, nu->count *c);
+    SCRATCH(&w->scratch, double, from, nu->count * c);
+    SCRATCH(&w->scratch, double, offsets, nu->count * c);
     double *moves = out->gradients;
     COPY(offsets, nu->points, nu->count * c);
     ZERO(moves, nu->count * c);
@@ -47,7 +47,7 @@ static cpgd_status follow(worker *w, const measure *nu, double radius, size_t co
                           size_t *kept, size_t *leaders)
 {
     const size_t c = w->problem->coordinates;
-    SCRATCH(&w->scratch, double, points, count *c);
+    SCRATCH(&w->scratch, double, points, count * c);
     SCRATCH(&w->scratch, size_t, chosen, count);
     for (size_t i = 0; i < count; i++) {
         COPY(points + i * c, nu->points + order[i] * c, c);
@@ -116,7 +116,7 @@ static cpgd_status keep_convex(worker *w, const measure *nu, const neighbours *n
 {
     const problem *p = w->problem;
     const size_t c = p->coordinates;
-    SCRATCH(&w->scratch, double, centres, nu->count *c);
+    SCRATCH(&w->scratch, double, centres, nu->count * c);
     SCRATCH(&w->scratch, double, values, nu->count);
     size_t matched = 0;
     for (size_t i = 0; i < nu->count; i++)

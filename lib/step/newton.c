@@ -71,7 +71,7 @@ static cpgd_status take_step(worker *w, newton *s)
     const quadratic *m = &s->model;
     const size_t c = p->coordinates, q = m->width;
     TRY(cpgd__measure_copy(p, s->trial, s->nu));
-    SCRATCH(&w->scratch, double, points, m->at.count *c);
+    SCRATCH(&w->scratch, double, points, m->at.count * c);
     for (size_t i = 0; i < m->at.count; i++) {
         const choice chosen = verdict_on(&s->clusters, i)->choice;
         const double *step = (chosen == UNCORRECTED ? s->uncorrected : m->step) + i * q;

@@ -121,7 +121,7 @@ static cpgd_status read_gradient(worker *w, const descent *s, double *violation)
     const problem *p = w->problem;
     const measure *nu = s->nu;
     const size_t c = p->coordinates;
-    SCRATCH(&w->scratch, double, slopes, nu->count *c);
+    SCRATCH(&w->scratch, double, slopes, nu->count * c);
     if (p->manifold->has_walls)
         TRY(find_walls(w, s, slopes));
     COPY(slopes, nu->gradients, nu->count * c);

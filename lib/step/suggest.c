@@ -43,8 +43,8 @@ static cpgd_status largest_bend(worker *w, const double *g, const measure *sites
 {
     const problem *p = w->problem;
     const size_t c = p->coordinates, count = sites->count;
-    SCRATCH(&w->scratch, double, before, count *c);
-    SCRATCH(&w->scratch, double, moves, count *c);
+    SCRATCH(&w->scratch, double, before, count * c);
+    SCRATCH(&w->scratch, double, moves, count * c);
     COPY(before, sites->gradients, count * c);
     TRY(on_manifold(w, PROJECT, count, sites->points, before));
     for (size_t i = 0; i < count; i++) {
@@ -99,7 +99,7 @@ static cpgd_status largest_diagonal(worker *w, const measure *nu, measure *sites
     problem *p = w->problem;
     const size_t c = p->coordinates, count = sites->count;
     SCRATCH(&w->scratch, double, g, p->features);
-    SCRATCH(&w->scratch, double, earlier, count *c);
+    SCRATCH(&w->scratch, double, earlier, count * c);
     SCRATCH(&w->scratch, double, sums, 2 * count);
     SCRATCH(&w->scratch, double, h, p->features);
     generator own, *draws = cpgd__feature_draws(p, &p->random, &own);

@@ -42,7 +42,7 @@ static double rounding(const manifold_check *s)
 static cpgd_status check_frame(manifold_check *s)
 {
     const size_t c = s->c, d = s->d;
-    SCRATCH(&s->scratch, double, frame, d *c);
+    SCRATCH(&s->scratch, double, frame, d * c);
     TRY(apply(s, FRAME, 1, s->point, frame));
     for (size_t e = 0; e < d * d; e++) {
         const double product = DENSE->dot(c, frame + e / d * c, frame + e % d * c);
@@ -213,8 +213,8 @@ static cpgd_status check_point(manifold_check *s, size_t *straying)
 static cpgd_status check_manifold(manifold_check *s)
 {
     const size_t c = s->c, d = s->d;
-    SCRATCH(&s->scratch, double, uniform, CHECKED_POINTS *d);
-    SCRATCH(&s->scratch, double, points, CHECKED_POINTS *c);
+    SCRATCH(&s->scratch, double, uniform, CHECKED_POINTS * d);
+    SCRATCH(&s->scratch, double, points, CHECKED_POINTS * c);
     TAKE(&s->scratch, s->extents, c);
     TAKE(&s->scratch, s->tangent, c);
     cpgd__seed(&s->random, 0);

@@ -116,7 +116,7 @@ static cpgd_status check_derivatives(model_check *s, bool second)
 {
     const size_t c = s->model.coordinates, d = s->w->problem->dimension;
     const size_t all = second ? d * d : d, each = MIN(all, MAX(4, divide_up(d, CHECKED_POINTS)));
-    SCRATCH(&s->w->scratch, double, frame, d *c);
+    SCRATCH(&s->w->scratch, double, frame, d * c);
     TRY(evaluate(s, s->g));
     for (size_t i = 0; i < CHECKED_POINTS; i++) {
         TRY(on_manifold(s->w, FRAME, 1, s->points + i * c, frame));

@@ -50,7 +50,7 @@ static cpgd_status check_resolution(model_check *s)
     const size_t c = s->model.coordinates;
     double values[CHECKED_POINTS], energy = 0;
     SCRATCH(&w->scratch, double, g, s->model.features);
-    SCRATCH(&w->scratch, double, gradients, CHECKED_POINTS *c);
+    SCRATCH(&w->scratch, double, gradients, CHECKED_POINTS * c);
     SCRATCH(&w->scratch, double, squares, c);
     ZERO(squares, c);
     for (int probe = 0; probe < PROBES; probe++) {
@@ -170,7 +170,7 @@ static cpgd_status lay_cluster(cpgd_solver *solver, model_check *s, local *at)
     worker *w = s->w;
     const size_t c = s->model.coordinates;
     measure *nu = &solver->current;
-    SCRATCH(&w->scratch, double, moves, CLUSTER *c);
+    SCRATCH(&w->scratch, double, moves, CLUSTER * c);
     for (size_t i = 0; i < CLUSTER; i++) {
         TRY(cpgd__measure_append(w->problem, nu, s->points, 1));
         for (size_t k = 0; k < c; k++) {

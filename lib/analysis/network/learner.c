@@ -115,7 +115,7 @@ static cpgd_status assemble(cpgd_learner *self, arena *scratch, const double *x,
     TRY(ALLOCATE(self->centres, 2 * d));
     self->scales = self->centres + d;
     measure_inputs(self, x);
-    SCRATCH(scratch, double, z, n *(d + 1));
+    SCRATCH(scratch, double, z, n * (d + 1));
     for (size_t k = 0; k < n; k++)
         cpgd__standardise(d, self->centres, self->scales, x + k * d, z + k * (d + 1));
     const double size = DENSE->largest(n, y);

@@ -13,7 +13,7 @@ enum { FIELD_SAMPLES = 64 };
 cpgd_status cpgd__whole_frames(worker *w, const measure *nu, local *at)
 {
     const size_t c = w->problem->coordinates;
-    SCRATCH(&w->scratch, double, outwards, nu->count *c);
+    SCRATCH(&w->scratch, double, outwards, nu->count * c);
     for (size_t e = 0; e < nu->count * c; e++) {
         const axis *along = &w->problem->manifold->axes[e % c];
         outwards[e] = along->kind == WALLED ? 2 * nu->points[e] - along->lower - along->upper : 0;
@@ -100,7 +100,7 @@ cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
                     MOST_CHART_AXES, p->dimension);
     const arena_mark mark = mark_of(&w->scratch);
     TRY(cpgd__resolve(w));
-    SCRATCH(&w->scratch, double, blocks, FIELD_SAMPLES *q *q);
+    SCRATCH(&w->scratch, double, blocks, FIELD_SAMPLES * q * q);
     TRY(sample_covariances(w, nu, blocks));
     double deviations[FIELD_SAMPLES];
     size_t seen = 0;

@@ -51,7 +51,7 @@ cpgd_status cpgd__inverse_diagonal(arena *scratch, cholesky *factor, double *out
 {
     const block_factor *l = &factor->l;
     const size_t q = l->width, h = l->height;
-    SCRATCH(scratch, double, y, l->nodes *q *h);
+    SCRATCH(scratch, double, y, l->nodes * q * h);
     ZERO(y, l->nodes * q);
     if (factor->dense)
         memset(factor->stale, true, l->nodes);

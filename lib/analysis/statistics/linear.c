@@ -28,7 +28,7 @@ static cpgd_status discount_terms(worker *w, refit *s)
     TRY(cpgd__cholesky_plan(&w->scratch, &apart, 0, &factor));
     for (size_t i = 0; i < atoms; i++)
         factor.diagonal[i * q] = large * s->precision[i];
-    SCRATCH(&w->scratch, double, inverse, apart.nodes *area);
+    SCRATCH(&w->scratch, double, inverse, apart.nodes * area);
     TRY(cpgd__inverse_diagonal(&w->scratch, &factor, inverse));
     for (size_t i = 0; i < atoms; i++) {
         const double explained = large * (factor.diagonal[i * q] * inverse[i * area] - 1);

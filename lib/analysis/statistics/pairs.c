@@ -43,7 +43,7 @@ static cpgd_status distance_of(worker *w, const refit *s, size_t n, double *work
 cpgd_status cpgd__free_points(worker *w, refit *s)
 {
     const size_t atoms = s->nu->count;
-    SCRATCH(&w->scratch, double, work, s->width *(s->width + 1) + w->problem->coordinates);
+    SCRATCH(&w->scratch, double, work, s->width * (s->width + 1) + w->problem->coordinates);
     for (size_t i = 0; i < atoms; i++)
         s->moves[i] = s->precision[i] > 0.01 * own_block(s, i)[0];
     for (size_t n = atoms; n < s->pair_end; n++) {
@@ -123,7 +123,7 @@ static double necessity(const refit *s, const double *inverse, size_t i, double 
 static cpgd_status unseparated(worker *w, const refit *s, neighbours *out)
 {
     const size_t atoms = s->nu->count;
-    SCRATCH(&w->scratch, double, work, s->width *(s->width + 1) + w->problem->coordinates);
+    SCRATCH(&w->scratch, double, work, s->width * (s->width + 1) + w->problem->coordinates);
     TAKE(&w->scratch, out->pairs, 2 * (s->pair_end - atoms));
     TAKE(&w->scratch, out->distances, s->pair_end - atoms);
     out->count = 0;

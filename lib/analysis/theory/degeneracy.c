@@ -29,7 +29,7 @@ static cpgd_status gradient_norm(cpgd_solver *solver, double alpha, double beta,
     const bool walled = w->problem->manifold->has_walls;
     TRY(cpgd__refresh(w, &solver->current));
     TRY(walled ? cpgd__resolve(w) : CPGD_OK);
-    SCRATCH(&w->scratch, double, moves, nu->count *c);
+    SCRATCH(&w->scratch, double, moves, nu->count * c);
     SCRATCH(&w->scratch, double, speeds, nu->count);
     COPY(moves, nu->gradients, nu->count * c);
     TRY(on_manifold(w, PROJECT, nu->count, nu->points, moves));
@@ -40,7 +40,7 @@ static cpgd_status gradient_norm(cpgd_solver *solver, double alpha, double beta,
     }
     TRY(on_manifold(w, WALLS, nu->count, nu->points, moves));
     /* Both factors are tangent, or a large normal part of the gradient would add its rounding. */
-    SCRATCH(&w->scratch, double, slopes, nu->count *c);
+    SCRATCH(&w->scratch, double, slopes, nu->count * c);
     COPY(slopes, nu->gradients, nu->count * c);
     TRY(on_manifold(w, FLATTEN, nu->count, nu->points, slopes));
     *out = 0;
@@ -159,8 +159,8 @@ static cpgd_status largest_of_inverse(arena *scratch, cholesky *k, size_t atoms,
 {
     const size_t q = k->matrix->width, n = atoms * q, most = MIN(n, LANCZOS_STEPS);
     SCRATCH(scratch, double, basis, (most + 1) * n);
-    SCRATCH(scratch, double, x, k->matrix->nodes *q);
-    SCRATCH(scratch, double, projected, most *most + most);
+    SCRATCH(scratch, double, x, k->matrix->nodes * q);
+    SCRATCH(scratch, double, projected, most * most + most);
     double *values = projected + most * most;
     ZERO(projected, most * most);
     generator random;
@@ -253,7 +253,7 @@ cpgd_status cpgd_least_interaction(cpgd_solver *solver, double *least, double *r
 static cpgd_status add_starts(worker *w, const local *at, measure *valleys)
 {
     const size_t c = w->problem->coordinates;
-    SCRATCH(&w->scratch, double, moved, at->count *c);
+    SCRATCH(&w->scratch, double, moved, at->count * c);
     SCRATCH(&w->scratch, double, steps, at->count);
     for (size_t k = 0; k < 4 * MIN(w->problem->dimension, MOST_CHART_AXES); k++) {
         const double step = (k & 1 ? 0.4 : -0.4) * (k & 2 ? 2 : 1);

@@ -84,7 +84,7 @@ static cpgd_status lay_out(comparison *s, const double signs[2][2], size_t spare
     const size_t c = s->manifold->coordinates;
     const size_t most = s->sides[0].count + s->sides[1].count + 2 * spare;
     size_t counts[2], total = 0;
-    SCRATCH(&s->scratch, double, points, most *c);
+    SCRATCH(&s->scratch, double, points, most * c);
     SCRATCH(&s->scratch, double, masses, most);
     for (size_t side = 0; side < 2; side++) {
         for (size_t k = 0; k < 2; k++)

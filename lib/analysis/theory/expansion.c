@@ -47,7 +47,7 @@ static cpgd_status form_groups(cpgd_solver *solver, double radius, groups *s)
     REQUIRE(radius >= 0, "`radius` is %g; it must not be negative.", radius);
     TRY(cpgd__admit_particles(w->problem->manifold, &w->scratch, "", &s->of));
     TRY(assign(w, optimum, radius, s));
-    SCRATCH(&w->scratch, double, centres, count *c);
+    SCRATCH(&w->scratch, double, centres, count * c);
     TAKE(&w->scratch, s->offsets, count * c);
     TAKE(&w->scratch, s->masses, optimum->count * (c + 1));
     s->biases = s->masses + optimum->count;
@@ -150,7 +150,7 @@ static cpgd_status bias_part(worker *w, const measure *optimum, const local *at,
     problem *p = w->problem;
     const size_t c = p->coordinates, q = p->dimension + 1;
     TRY(cpgd__interaction(w, optimum, at, REPORT_ACCURACY, &p->hessian));
-    SCRATCH(&w->scratch, double, b, p->hessian.nodes *q);
+    SCRATCH(&w->scratch, double, b, p->hessian.nodes * q);
     ZERO(b, p->hessian.nodes * q);
     double sum = 0;
     for (size_t i = 0; i < at->count; i++) {

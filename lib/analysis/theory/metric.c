@@ -17,7 +17,7 @@ cpgd_status cpgd__admit_particles(const cpgd_manifold *m, arena *scratch, const 
     TRY(cpgd__require_finite(count * c, given->points, name));
     snprintf(name, sizeof name, "%smasses", prefix);
     TRY(cpgd__require_finite(count, given->masses, name));
-    SCRATCH(scratch, double, points, count *c);
+    SCRATCH(scratch, double, points, count * c);
     SCRATCH(scratch, double, masses, count);
     for (size_t i = 0; i < count; i++) {
         REQUIRE(given->masses[i] >= 0 || m->is_signed,
@@ -43,12 +43,12 @@ cpgd_status cpgd__apply_metric(const cpgd_manifold *m, arena *scratch, const dou
         return CPGD_OK;
     const size_t c = m->coordinates, d = m->dimension;
     const arena_mark mark = mark_of(scratch);
-    SCRATCH(scratch, double, frame, d *c);
-    SCRATCH(scratch, double, images, d *c);
-    SCRATCH(scratch, double, repeated, d *c);
-    SCRATCH(scratch, double, inverse, d *d);
-    SCRATCH(scratch, double, along, count *d);
-    SCRATCH(scratch, double, change, count *d);
+    SCRATCH(scratch, double, frame, d * c);
+    SCRATCH(scratch, double, images, d * c);
+    SCRATCH(scratch, double, repeated, d * c);
+    SCRATCH(scratch, double, inverse, d * d);
+    SCRATCH(scratch, double, along, count * d);
+    SCRATCH(scratch, double, change, count * d);
     TRY(cpgd__on_manifold(m, FRAME, scratch, 1, point, frame));
     COPY(images, frame, d * c);
     repeat_row(d, c, point, repeated);
@@ -72,8 +72,8 @@ cpgd_status cpgd__distances(const cpgd_manifold *m, arena *scratch, const double
 {
     const size_t c = m->coordinates;
     const arena_mark mark = mark_of(scratch);
-    SCRATCH(scratch, double, rows, count *c);
-    SCRATCH(scratch, double, vectors, count *c);
+    SCRATCH(scratch, double, rows, count * c);
+    SCRATCH(scratch, double, vectors, count * c);
     repeat_row(count, c, point, rows);
     COPY(vectors, others, count * c);
     TRY(cpgd__on_manifold(m, DIFFERENCE, scratch, count, rows, vectors));

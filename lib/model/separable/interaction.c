@@ -47,7 +47,7 @@ static cpgd_status interact_evenly(workspace *work, size_t pair_count, const siz
     for (size_t first = 0; first < pair_count; first += batch) {
         const size_t count = MIN(batch, pair_count - first);
         empty_arena(&work->scratch);
-        SCRATCH(&work->scratch, double, overlaps, dimension *count *PRODUCTS);
+        SCRATCH(&work->scratch, double, overlaps, dimension * count * PRODUCTS);
         for (size_t c = 0; c < dimension; c++)
             TRY(overlap_along(work, c, count, pairs + 2 * first, overlaps + c * count * PRODUCTS));
         if (dimension == 1)

@@ -134,7 +134,7 @@ static cpgd_status measure(axis *line, arena *scratch)
     abscissae points = {phases, 1, 0, x};
     band windows = {0};
     TRY(cpgd__fill_band(line, scratch, scratch, &points, 2, &windows));
-    SCRATCH(scratch, double, offsets, PHASES *windows.stride);
+    SCRATCH(scratch, double, offsets, PHASES * windows.stride);
     SCRATCH(scratch, double, sums, p->tail_count + 1);
     SCRATCH(scratch, double, squares, p->tail_count + 1);
     place(line, points, &windows, offsets);
