@@ -165,6 +165,9 @@ static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, dou
     double masses[3] = {sign, 0, 0}, step = 0;
     SCRATCH(&w->scratch, double, points, 3 * c);
     COPY(points, one.points, c);
+    /* Against a wall the difference would be pure rounding, and look like a free direction. */
+    if (a && DENSE->largest(c, one.frames + (a - 1) * c) == 0)
+        return cpgd__forward(w, 0, points, masses, column);
     if (a) {
         TRY(cpgd__local_nudge(w, &one, a - 1, 2e-5, points + 2 * c, &step));
         TRY(cpgd__local_nudge(w, &one, a - 1, step / 2, points + c, &step));

@@ -210,8 +210,10 @@ static cpgd_status bound_copy(worker *w, tile *t, const region *r, const double 
     if (m.best >= s->known - s->slack / 2)
         return CPGD_OK;
     finding found = {.sign = sign, .value = m.best};
-    for (size_t a = 0; a < s->basis.dimension; a++)
-        found.place[a] = MIN(r->lower[a] + m.place[a] * r->width[a], 1 - DBL_EPSILON);
+    for (size_t a = 0; a < s->basis.dimension; a++) { /* the chart may jump at a panel's edge */
+        const double inside = fmin(fmax(m.place[a], narrowest), 1 - narrowest);
+        found.place[a] = MIN(r->lower[a] + inside * r->width[a], 1 - DBL_EPSILON);
+    }
     return cpgd__add_finding(t->witnesses, &found);
 }
 

@@ -37,12 +37,23 @@ static void random_problems_are_certified_truly(void **state)
     assert_true(missed <= count / 1000);
 }
 
+/* Atoms on walls under a model with only forward and adjoint, and a valley at a chart's jump. */
+static void problems_with_walls_and_jumps_are_certified(void **state)
+{
+    (void)state;
+    const uint64_t seeds[] = {12676, 12706, 13025, 14779};
+    for (size_t i = 0; i < LENGTH(seeds); i++)
+        assert_true(certified(seeds[i]));
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3) {
         first = strtoull(argv[1], NULL, 10);
         count = strtoull(argv[2], NULL, 10);
     }
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_problems_are_certified_truly)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(problems_with_walls_and_jumps_are_certified),
+        cmocka_unit_test(random_problems_are_certified_truly)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
