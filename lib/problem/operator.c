@@ -10,7 +10,8 @@ enum {
     MOST_SHARES = 64,        /* runs of ranges, each with its own partial sums */
     SHARE_DOUBLES = 1 << 18, /* of all partial sums, beyond the fewest shares */
     FEWEST_SHARES = 8,
-    TILE_POINTS = 1024
+    TILE_POINTS = 1024,
+    STRETCH = 1 << 14 /* features of a loss in one task */
 };
 
 typedef struct ranges {
@@ -201,6 +202,41 @@ cpgd_status cpgd__adjoint_hessians(worker *w, size_t count, const double *points
     return adjoint_pass(w, &s);
 }
 
+typedef struct stretches {
+    const pass *whole;
+    double *losses;
+} stretches;
+
+static cpgd_status loss_on_stretch(worker *w, void *context, size_t index)
+{
+    const stretches *t = context;
+    const pass *s = t->whole;
+    const size_t first = index * STRETCH, length = MIN(STRETCH, w->problem->features - first);
+    if (s->offset)
+        DENSE->add_scaled(length, 1, s->offset + first, s->f + first);
+    return cpgd__loss_evaluate(w->problem->loss, first, length, s->f + first, &t->losses[index],
+                               s->loss_gradient + first);
+}
+
+/* A pointwise loss splits over the features even where the model does not. */
+static cpgd_status forward_and_loss(worker *w, pass *s, double *loss)
+{
+    const problem *p = w->problem;
+    const size_t count = divide_up(p->features, STRETCH);
+    if (!p->loss->ops.pointwise) {
+        TRY(cpgd__sum_over_ranges(w, s->count, forward_range, s, 0, loss));
+        return cpgd__loss_evaluate(p->loss, 0, p->features, s->f, loss, s->loss_gradient);
+    }
+    const arena_mark mark = mark_of(&w->scratch);
+    stretches t = {s, NULL};
+    TAKE(&w->scratch, t.losses, count);
+    TRY(cpgd__forward(w, s->count, s->points, s->masses, s->f));
+    TRY(cpgd__parallel(w, count, loss_on_stretch, &t));
+    *loss = DENSE->sum(count, t.losses);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__sweep(worker *w, size_t count, const double *points, const double *masses,
                         const double *offset, double *f, double *loss, double *g, double *values,
                         double *gradients)
@@ -210,8 +246,7 @@ cpgd_status cpgd__sweep(worker *w, size_t count, const double *points, const dou
     w->counts[CPGD_COUNT_LOSS_CALLS]++;
     if (p->model->ops.select && p->loss->ops.pointwise)
         return pass_by_ranges(w, &s, sweep_range, loss);
-    TRY(cpgd__sum_over_ranges(w, count, forward_range, &s, 0, loss));
-    TRY(cpgd__loss_evaluate(p->loss, 0, p->features, f, loss, g));
+    TRY(forward_and_loss(w, &s, loss));
     return adjoint_pass(w, &s);
 }
 

@@ -83,7 +83,7 @@ static cpgd_status advance(cpgd_solver *solver, run *r)
     measure *nu = &solver->current, *rest = &solver->valleys;
     const arena_mark mark = mark_of(&w->scratch);
     rest->count = 0;
-    cpgd_status status = r->steps > 2 ? cpgd__focus(w, nu, r->step.target, rest) : CPGD_OK;
+    cpgd_status status = r->steps > 1 ? cpgd__focus(w, nu, r->step.target, rest) : CPGD_OK;
     const bool focused = rest->count > 0;
     for (bool again = true; status == CPGD_OK && again; again = focused && goes_on(r))
         status = take_step(solver, r);

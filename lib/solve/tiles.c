@@ -160,12 +160,12 @@ static cpgd_status keep_core(worker *w, const tile *t, measure *core)
 
 static cpgd_status use_tile(worker *w, const plan *s, size_t index, tile *t)
 {
-    cpgd_outcome outcome = CPGD_RUNNING;
+    cpgd_outcome outcome;
     TRY(cpgd__check_time(w));
     TRY(crop_model(w, s, s->first + index, t));
     TRY(make_solver(w, s, t));
-    while (outcome == CPGD_RUNNING && !t->solver->course.polished) /* it needs no proof */
-        TRY(cpgd_step(t->solver, &outcome));
+    /* Its own proof finds the hidden valleys here, in parallel, and not in serial rounds later. */
+    TRY(cpgd_solve(t->solver, &outcome));
     return keep_core(w, t, &s->cores[index]);
 }
 

@@ -61,7 +61,9 @@ cpgd_status cpgd__focus(worker *w, measure *nu, double target, measure *rest)
     TRY(cpgd__measure_copy(p, rest, nu));
     cpgd__measure_filter(p, rest, far);
     cpgd__measure_filter(p, nu, near);
-    TRY(AGREE(w, cpgd__forward(w, rest->count, rest->points, rest->masses, frozen)));
+    TRY(AGREE(w, cpgd__forward(w, nu->count, nu->points, nu->masses, frozen)));
+    for (size_t k = 0; k < p->features; k++)
+        frozen[k] = nu->f[k] - frozen[k];
     p->frozen = frozen;
     return cpgd__evaluate(w, nu);
 }
