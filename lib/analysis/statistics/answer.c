@@ -58,7 +58,7 @@ cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
     const measure *nu = s->nu;
     const size_t q = s->width, c = p->coordinates;
     double *inverse;
-    TRY(cpgd__invert(w, s, &inverse));
+    TRY(cpgd__invert(w, s, true, &inverse));
     SCRATCH(&w->scratch, double, rows, (c + 1) * q);
     TRY(lay_out(p, nu->count, self));
     COPY(part_of(self, CPGD_ESTIMATE_POINTS), nu->points, nu->count * c);

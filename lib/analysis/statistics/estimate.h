@@ -56,8 +56,9 @@ static inline double noise_at(const refit *s, size_t i, size_t a)
 cpgd_status cpgd__linearise(worker *w, refit *s, bool whole);
 
 /* The diagonal blocks of the inverse of K, in scratch memory. A faint ridge keeps dependent atoms
- * in it, with errors a hundred thousand times their own. */
-cpgd_status cpgd__invert(worker *w, const refit *s, double **inverse);
+ * in it, with errors a hundred thousand times their own. Unless it is `with_terms`, they count
+ * as known. */
+cpgd_status cpgd__invert(worker *w, const refit *s, bool with_terms, double **inverse);
 
 /* The correlation of the masses' columns in block `n`. */
 double cpgd__correlation(const refit *s, size_t n);

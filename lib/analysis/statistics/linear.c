@@ -91,12 +91,17 @@ cpgd_status cpgd__linearise(worker *w, refit *s, bool whole)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__invert(worker *w, const refit *s, double **inverse)
+cpgd_status cpgd__invert(worker *w, const refit *s, bool with_terms, double **inverse)
 {
     const size_t q = s->width;
     cholesky factor;
-    TAKE(&w->scratch, *inverse, s->k->nodes * q * q);
-    TRY(cpgd__cholesky_plan(&w->scratch, s->k, s->k->nodes - s->nu->count, &factor));
+    block_matrix k = *s->k;
+    if (!with_terms) {
+        k.nodes = s->nu->count;
+        k.count = s->pair_end;
+    }
+    TAKE(&w->scratch, *inverse, k.nodes * q * q);
+    TRY(cpgd__cholesky_plan(&w->scratch, &k, k.nodes - s->nu->count, &factor));
     for (size_t e = 0; e < s->nu->count * q; e++)
         factor.diagonal[e] = 1e-10 * own_block(s, e / q)[e % q * (q + 1)];
     return cpgd__inverse_diagonal(&w->scratch, &factor, *inverse);

@@ -1,6 +1,7 @@
 /* What the data say about two atoms that overlap. */
 #include "analysis/statistics/estimate.h"
 #include "base/linalg.h"
+#include "problem/interaction.h"
 #include "problem/neighbours.h"
 #include "problem/resolution.h"
 #include "simd/dense.h"
@@ -137,7 +138,8 @@ static cpgd_status unseparated(worker *w, const refit *s, neighbours *out)
         if (out->distances[out->count] > 2) /* aliases overlap too, but have no centre */
             continue;
         COPY(out->pairs + 2 * out->count, pair, 2);
-        TRY(inverse ? CPGD_OK : cpgd__invert(w, s, &inverse));
+        /* A background hardly helps to replace a local atom, but it would fill in the factor. */
+        TRY(inverse ? CPGD_OK : cpgd__invert(w, s, !is_local(w->problem), &inverse));
         if (fmin(separation(s, n, work), necessity(s, inverse, light, work)) < s->crowded_threshold)
             out->count++;
     }
