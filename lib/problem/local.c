@@ -267,7 +267,7 @@ cpgd_status cpgd__local_kinks(worker *w, const double *g, const local *at, bool 
     return CPGD_OK;
 }
 
-cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror)
+cpgd_status cpgd__local_convexify(worker *w, local *at)
 {
     const size_t d = w->problem->dimension;
     SCRATCH(&w->scratch, double, vectors, d * d);
@@ -279,7 +279,7 @@ cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror)
         TRY(cpgd__eigen(&w->scratch, d, vectors, values));
         for (size_t k = 0; k < d && values[k] < 0; k++)
             for (size_t e = 0; e < d * d; e++)
-                h[e] -= (1 + mirror) * values[k] * vectors[k * d + e / d] * vectors[k * d + e % d];
+                h[e] -= 2 * values[k] * vectors[k * d + e / d] * vectors[k * d + e % d];
     }
     return CPGD_OK;
 }

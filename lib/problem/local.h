@@ -29,8 +29,8 @@ cpgd_status cpgd__local_nudge(worker *w, const local *at, size_t a, double step,
 /* Whether the gradient of J' jumps within a thousandth of a resolution of any point. */
 cpgd_status cpgd__local_kinks(worker *w, const double *g, const local *at, bool *found);
 
-/* Makes each Hessian positive semidefinite: an eigenvalue e < 0 becomes `mirror` times |e|. */
-cpgd_status cpgd__local_convexify(worker *w, local *at, double mirror);
+/* Makes each Hessian positive semidefinite, by turning the sign of its negative eigenvalues. */
+cpgd_status cpgd__local_convexify(worker *w, local *at);
 
 /* The tangent vector with the given components in the frame of point i. */
 void cpgd__local_vector(const problem *p, const local *at, size_t i, const double *components,

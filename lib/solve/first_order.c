@@ -4,7 +4,6 @@
 #include "problem/interaction.h"
 #include "search/proof.h"
 #include "search/valleys.h"
-#include "simd/dense.h"
 #include "step/birth.h"
 #include "step/merge.h"
 #include "step/quasi_newton.h"
@@ -33,10 +32,7 @@ static cpgd_status give_birth(cpgd_solver *solver)
     measure *born = &solver->valleys;
     if (!is_local(w->problem))
         TRY(cpgd__keep_deepest(w, FEWEST_BIRTHS + solver->current.count / 4, 0, born));
-    const double deepest = DENSE->least(born->count, born->variation);
-    for (size_t i = 0; i < born->count; i++)
-        born->masses[i] = sign_of(born->masses[i]) * born->variation[i] / deepest;
-    return cpgd__give_birth(w, &solver->current, born);
+    return cpgd__fill_valleys(w, &solver->current, born);
 }
 
 /* J has no kinks in the masses, so they can move when atoms on kinks block every joint step. */

@@ -2,6 +2,7 @@
 #include "problem/operator.h"
 #include "problem/shard.h"
 #include "simd/dense.h"
+#include "step/birth.h"
 #include "step/merge.h"
 #include "step/population.h"
 #include "step/quasi_newton.h"
@@ -24,10 +25,7 @@ static cpgd_status loss_at(worker *w, const plane *s, const double *x, double *o
     COPY(s->f, s->nu->f, p->features);
     DENSE->add_scaled(p->features, x[0] - 1, s->images[0], s->f);
     DENSE->add_scaled(p->features, x[1], s->images[1], s->f);
-    if (!isfinite(DENSE->largest(p->features, s->f)))
-        return FAIL(INFEASIBLE, "The objective falls without bound.");
-    w->counts[CPGD_COUNT_LOSS_CALLS]++;
-    return cpgd__loss_evaluate(p->loss, 0, p->features, s->f, objective, s->g);
+    return cpgd__trial_loss(w, s->f, objective, s->g);
 }
 
 static cpgd_status objective_at(worker *w, const plane *s, const double *x, double *objective)

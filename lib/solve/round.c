@@ -121,8 +121,7 @@ static cpgd_status is_caught(cpgd_solver *solver, bool *caught)
     return is_refusal(status) ? CPGD_OK : status;
 }
 
-/* While valleys keep opening, a few rough steps are enough: the next births will undo finer ones.
- */
+/* While valleys keep opening, a few rough steps do: the next births would undo finer ones. */
 static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
 {
     const measure *valleys = &solver->valleys;
@@ -142,13 +141,13 @@ static cpgd_status improve_by_newton(cpgd_solver *solver, bool proved)
         TRY(polish(solver, &step, FINE_STEPS, &spent));
         step.masses_only = false;
     }
-    if (!on_kinks)
+    bool caught = on_kinks;
+    if (!on_kinks) {
         TRY(polish(solver, &step, rough ? ROUGH_STEPS : FINE_STEPS, &spent));
+        TRY(is_caught(solver, &caught));
+    }
     c->accuracy = step.accuracy;
     c->polished = !spent && (step.violation > step.target || step.violation <= settled(solver));
-    bool caught = on_kinks;
-    if (!on_kinks)
-        TRY(is_caught(solver, &caught));
     c->caught = caught ? c->caught + 1 : 0;
     /* On a line, births soon find a lone kink. Among many, or in more dimensions, they crawl. */
     solver->problem.shows_kinks =

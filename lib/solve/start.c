@@ -33,14 +33,7 @@ static cpgd_status spread_by_variation(cpgd_solver *solver)
     } else {
         TRY(cpgd__sample_variation(w, zero->g, spread_count(w->problem), born));
     }
-    double deepest = 0;
-    for (size_t i = 0; i < born->count; i++)
-        deepest = MIN(deepest, born->variation[i]);
-    for (size_t i = 0; i < born->count; i++)
-        if (born->variation[i] < 0)
-            born->masses[i] = copysign(born->variation[i] / deepest, born->masses[i]);
-    cpgd__measure_filter(w->problem, born, NULL);
-    return cpgd__give_birth(w, &solver->current, born);
+    return cpgd__fill_valleys(w, &solver->current, born);
 }
 
 /* For a loss that refuses f = 0: even mass, on more points until every observation is reached. */

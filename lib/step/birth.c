@@ -14,16 +14,22 @@ typedef struct line {
     double *f, *g;
 } line;
 
+cpgd_status cpgd__trial_loss(worker *w, const double *f, double *value, double *g)
+{
+    const problem *p = w->problem;
+    if (!isfinite(DENSE->largest(p->features, f)))
+        return FAIL(INFEASIBLE, "The objective falls without bound.");
+    w->counts[CPGD_COUNT_LOSS_CALLS]++;
+    return cpgd__loss_evaluate(p->loss, 0, p->features, f, value, g);
+}
+
 static cpgd_status loss_slope(worker *w, const line *s, double t, double *slope)
 {
     const problem *p = w->problem;
     double value;
     COPY(s->f, s->base, p->features);
     DENSE->add_scaled(p->features, t, s->direction, s->f);
-    if (!isfinite(DENSE->largest(p->features, s->f)))
-        return FAIL(INFEASIBLE, "The objective falls without bound.");
-    w->counts[CPGD_COUNT_LOSS_CALLS]++;
-    TRY(cpgd__loss_evaluate(p->loss, 0, p->features, s->f, &value, s->g));
+    TRY(cpgd__trial_loss(w, s->f, &value, s->g));
     *slope = DENSE->dot(p->features, s->g, s->direction);
     return CPGD_OK;
 }
@@ -116,6 +122,16 @@ cpgd_status cpgd__give_birth(worker *w, measure *nu, const measure *born)
         TRY(cpgd__measure_append(p, nu, born->points + i * p->coordinates, t * born->masses[i]));
     cpgd__release(&w->scratch, mark);
     return cpgd__refresh(w, nu);
+}
+
+cpgd_status cpgd__fill_valleys(worker *w, measure *nu, measure *valleys)
+{
+    const double deepest = DENSE->least(valleys->count, valleys->variation);
+    for (size_t i = 0; i < valleys->count; i++)
+        if (valleys->variation[i] < 0)
+            valleys->masses[i] = copysign(valleys->variation[i] / deepest, valleys->masses[i]);
+    cpgd__measure_filter(w->problem, valleys, NULL);
+    return cpgd__give_birth(w, nu, valleys);
 }
 
 cpgd_status cpgd__append_valleys(const problem *p, measure *nu, const measure *valleys)

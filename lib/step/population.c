@@ -53,10 +53,7 @@ cpgd_status cpgd__birth_at_minima(cpgd_solver *solver, size_t count)
 {
     measure *born = &solver->valleys;
     TRY(cpgd__deepest_minima(solver, count));
-    const double deepest = DENSE->least(born->count, born->variation);
-    for (size_t i = 0; i < born->count; i++)
-        born->masses[i] = copysign(born->variation[i] / deepest, born->masses[i]);
-    return cpgd__give_birth(caller(solver), &solver->current, born);
+    return cpgd__fill_valleys(caller(solver), &solver->current, born);
 }
 
 cpgd_status cpgd_birth(cpgd_solver *solver, size_t count)

@@ -35,7 +35,7 @@ cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *va
     s->matrix = &p->hessian;
     TRY(cpgd__interaction(w, nu, &s->at, accuracy, s->matrix));
     TRY(cpgd__local_hessians(w, nu->g, &s->at));
-    TRY(cpgd__local_convexify(w, &s->at, 1));
+    TRY(cpgd__local_convexify(w, &s->at));
     s->width = q;
     s->length = s->matrix->nodes * q;
     TAKE(&w->scratch, s->own, atoms * q);
