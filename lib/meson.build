@@ -8,8 +8,8 @@ endif
 # Each folder adds to these. A kernel source is built once for each instruction set.
 sources = []
 kernel_sources = []
-foreach folder : ['base', 'simd', 'manifold', 'loss', 'model', 'problem', 'search', 'step', 'solve',
-                  'analysis']
+foreach folder : ['simd', 'base', 'linalg', 'manifold', 'loss', 'model', 'problem', 'evaluate',
+                  'search', 'step', 'solver', 'inference', 'theory', 'check', 'job']
   subdir(folder)
 endforeach
 

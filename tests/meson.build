@@ -9,9 +9,9 @@ wrap_allocator = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
 
 # Each folder adds its cmocka programs here, as 'suite/name': sources.
 programs = {}
-foreach folder : ['base', 'simd', 'manifold', 'loss', 'model', 'sampled', 'solver', 'dynamics', 'network',
-                  'analysis', 'statistics', 'spectrum', 'talk', 'threads', 'mpi', 'faults', 'fuzz',
-                  'command', 'consumer']
+foreach folder : ['simd', 'base', 'linalg', 'manifold', 'loss', 'model', 'evaluate/threads',
+                  'evaluate/ranks', 'step', 'solver', 'inference', 'theory', 'check', 'job',
+                  'command', 'talk', 'faults', 'fuzz', 'consumer']
   subdir(folder)
 endforeach
 

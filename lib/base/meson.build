@@ -1,1 +1,1 @@
-sources += files('error.c', 'linalg.c', 'memory.c', 'ordering.c', 'pool.c', 'random.c', 'sparse.c')
+sources += files('error.c', 'memory.c', 'pool.c', 'random.c')

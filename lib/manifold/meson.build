@@ -1,1 +1,2 @@
-sources += files('custom.c', 'flat.c', 'manifold.c', 'product.c', 'signed.c', 'sphere.c')
+sources += files('axes.c', 'custom.c', 'flat.c', 'manifold.c', 'neighbours.c', 'product.c',
+                 'signed.c', 'sphere.c')

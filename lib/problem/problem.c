@@ -2,7 +2,7 @@
 #include "problem/problem.h"
 
 #include "base/pool.h"
-#include "problem/shard.h"
+#include "evaluate/ranks.h"
 #include "problem/terms.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "base/sparse.h"
+#include "linalg/sparse.h"
 #include "loss/loss.h"
 #include "manifold/manifold.h"
 #include "model/model.h"

@@ -1,6 +1,6 @@
 #include "problem/terms.h"
 
-#include "problem/shard.h"
+#include "evaluate/ranks.h"
 #include "simd/dense.h"
 
 #include <float.h>

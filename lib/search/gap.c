@@ -1,10 +1,10 @@
 #include "search/gap.h"
 
-#include "problem/operator.h"
-#include "problem/ranks.h"
+#include "evaluate/operator.h"
 #include "search/proof.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
+#include "solver/ranks.h"
 
 #include <float.h>
 

@@ -2,7 +2,7 @@
 #ifndef CPGD_SEARCH_GAP_H
 #define CPGD_SEARCH_GAP_H
 
-#include "problem/solver.h"
+#include "solver/solver.h"
 
 /* Sets the solver's `scale`, against which J' is measured, and the problem's resolution. */
 cpgd_status cpgd__prepare_search(cpgd_solver *solver);

@@ -3,8 +3,8 @@
  * bisection. A panel whose error is too large to decide it is halved and scanned again. */
 #include "search/proof.h"
 
-#include "problem/calls.h"
-#include "problem/shard.h"
+#include "evaluate/calls.h"
+#include "evaluate/ranks.h"
 #include "search/panel.h"
 #include "simd/dense.h"
 

@@ -1,7 +1,7 @@
 #include "search/scan.h"
 
-#include "problem/operator.h"
-#include "problem/shard.h"
+#include "evaluate/operator.h"
+#include "evaluate/ranks.h"
 
 enum { CHUNK = 256 }; /* points in one adjoint call, and in one cache */
 

@@ -2,8 +2,8 @@
 #ifndef CPGD_SEARCH_SCAN_H
 #define CPGD_SEARCH_SCAN_H
 
-#include "problem/measure.h"
-#include "problem/resolution.h"
+#include "evaluate/measure.h"
+#include "evaluate/resolution.h"
 
 /* A grid of cells[a] along each axis, cut into tiles of at most size[a]. */
 typedef struct tiling {

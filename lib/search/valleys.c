@@ -1,9 +1,9 @@
 #include "search/valleys.h"
 
-#include "base/linalg.h"
-#include "problem/interaction.h"
-#include "problem/neighbours.h"
-#include "problem/operator.h"
+#include "evaluate/interaction.h"
+#include "evaluate/operator.h"
+#include "linalg/blas.h"
+#include "manifold/neighbours.h"
 #include "search/grid.h"
 #include "simd/dense.h"
 

@@ -3,7 +3,7 @@
 #ifndef CPGD_SEARCH_VALLEYS_H
 #define CPGD_SEARCH_VALLEYS_H
 
-#include "problem/measure.h"
+#include "evaluate/measure.h"
 
 /* Valleys that may be negative and hold no atom of the evaluated `nu`. They come from a grid where
  * one can resolve phi, and otherwise from random points. */

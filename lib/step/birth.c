@@ -1,7 +1,7 @@
 #include "step/birth.h"
 
-#include "problem/operator.h"
-#include "problem/shard.h"
+#include "evaluate/operator.h"
+#include "evaluate/ranks.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 

@@ -2,7 +2,7 @@
 #ifndef CPGD_STEP_BIRTH_H
 #define CPGD_STEP_BIRTH_H
 
-#include "problem/measure.h"
+#include "evaluate/measure.h"
 
 /* Appends the particles of `born` to `nu`, with their masses scaled by one line search. `nu` is
  * evaluated, or else it is a zero measure that the loss refuses. */

@@ -1,9 +1,9 @@
 /* Fixed steps on the whole of J', under each rule. */
 #include "step/conic.h"
 
-#include "problem/ranks.h"
 #include "simd/dense.h"
 #include "simd/elementary.h"
+#include "solver/ranks.h"
 
 static cpgd_status check_finite(size_t count, const double *values, const char *what,
                                 const char *size)

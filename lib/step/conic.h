@@ -2,7 +2,7 @@
 #ifndef CPGD_STEP_CONIC_H
 #define CPGD_STEP_CONIC_H
 
-#include "problem/solver.h"
+#include "solver/solver.h"
 
 /* mass times factor. Multiplication would drive a dying mass into the subnormal numbers, which are
  * slow, so it stops well above them. */

@@ -1,7 +1,7 @@
 /* The gradient flow, by the embedded Runge-Kutta pair of Dormand and Prince (1980). The unknowns
  * are the logarithms of the masses, which so keep their sign, and the coordinates of the points.
  * Each stage is put back on the manifold at its nearest point, which keeps the method's order. */
-#include "problem/resolution.h"
+#include "evaluate/resolution.h"
 #include "simd/dense.h"
 #include "simd/elementary.h"
 #include "step/conic.h"

@@ -1,9 +1,9 @@
 #include "step/focus.h"
 
-#include "problem/interaction.h"
-#include "problem/neighbours.h"
-#include "problem/operator.h"
-#include "problem/shard.h"
+#include "evaluate/interaction.h"
+#include "evaluate/operator.h"
+#include "evaluate/ranks.h"
+#include "manifold/neighbours.h"
 
 enum { FEWEST_ATOMS = 32 };
 

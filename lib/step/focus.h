@@ -3,8 +3,8 @@
 #ifndef CPGD_STEP_FOCUS_H
 #define CPGD_STEP_FOCUS_H
 
-#include "problem/local.h"
-#include "problem/measure.h"
+#include "evaluate/local.h"
+#include "evaluate/measure.h"
 
 /* The largest of |J'| and its slopes at atom i, given the frames of all atoms. */
 double cpgd__violation(const problem *p, const measure *nu, const local *all, size_t i);

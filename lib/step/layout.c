@@ -1,6 +1,6 @@
 #include "step/layout.h"
 
-#include "problem/resolution.h"
+#include "evaluate/resolution.h"
 
 enum { MOST_NUMBERS = 1 << 27 }; /* in the points and masses of a measure: 1 GiB */
 

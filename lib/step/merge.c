@@ -1,7 +1,7 @@
 #include "step/merge.h"
 
-#include "problem/neighbours.h"
-#include "problem/operator.h"
+#include "evaluate/operator.h"
+#include "manifold/neighbours.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sort_double.h>

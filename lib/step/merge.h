@@ -2,7 +2,7 @@
 #ifndef CPGD_STEP_MERGE_H
 #define CPGD_STEP_MERGE_H
 
-#include "problem/measure.h"
+#include "evaluate/measure.h"
 
 /* Sets `out` to `nu` with each heavy particle joined by all lighter ones within `radius`. */
 cpgd_status cpgd__cluster(worker *w, const measure *nu, double radius, measure *out);

@@ -1,8 +1,8 @@
 /* A step is judged cluster by cluster, by the gradients at its two ends; J has the last word. */
 #include "step/newton.h"
 
-#include "problem/interaction.h"
-#include "problem/resolution.h"
+#include "evaluate/interaction.h"
+#include "evaluate/resolution.h"
 #include "problem/terms.h"
 #include "search/proof.h"
 #include "search/valleys.h"

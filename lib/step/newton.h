@@ -2,7 +2,7 @@
 #ifndef CPGD_STEP_NEWTON_H
 #define CPGD_STEP_NEWTON_H
 
-#include "problem/measure.h"
+#include "evaluate/measure.h"
 
 typedef struct newton_step {
     double target;    /* in: atoms whose violation is well below this are left alone */

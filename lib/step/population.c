@@ -1,11 +1,11 @@
 #include "step/population.h"
 
-#include "problem/ranks.h"
-#include "problem/resolution.h"
+#include "evaluate/resolution.h"
 #include "search/gap.h"
 #include "search/grid.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
+#include "solver/ranks.h"
 #include "step/birth.h"
 #include "step/layout.h"
 #include "step/merge.h"

@@ -2,7 +2,7 @@
 #ifndef CPGD_STEP_POPULATION_H
 #define CPGD_STEP_POPULATION_H
 
-#include "problem/solver.h"
+#include "solver/solver.h"
 
 /* Evaluates the present measure, and sets the solver's `valleys` to at most `count` of the deepest
  * negative minima of its J', also those next to an atom. */

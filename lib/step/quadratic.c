@@ -1,6 +1,6 @@
 #include "step/quadratic.h"
 
-#include "problem/interaction.h"
+#include "evaluate/interaction.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
 

@@ -5,8 +5,8 @@
 #ifndef CPGD_STEP_QUADRATIC_H
 #define CPGD_STEP_QUADRATIC_H
 
-#include "problem/local.h"
-#include "problem/measure.h"
+#include "evaluate/local.h"
+#include "evaluate/measure.h"
 
 typedef struct quadratic {
     local at;        /* the atoms; `signs` holds their masses */

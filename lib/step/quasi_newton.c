@@ -3,9 +3,9 @@
  * dying atom is a plain minimum at r = 0, and rows carry over from step to step as they are. */
 #include "step/quasi_newton.h"
 
-#include "problem/operator.h"
-#include "problem/resolution.h"
-#include "problem/shard.h"
+#include "evaluate/operator.h"
+#include "evaluate/ranks.h"
+#include "evaluate/resolution.h"
 #include "simd/dense.h"
 #include "step/conic.h"
 

@@ -3,7 +3,7 @@
 #ifndef CPGD_STEP_QUASI_NEWTON_H
 #define CPGD_STEP_QUASI_NEWTON_H
 
-#include "problem/measure.h"
+#include "evaluate/measure.h"
 
 typedef struct quasi_newton {
     int steps;         /* the most to take */

@@ -3,8 +3,8 @@
  * the stride is cut if it rises without. */
 #include "step/scaled.h"
 
-#include "problem/operator.h"
-#include "problem/resolution.h"
+#include "evaluate/operator.h"
+#include "evaluate/resolution.h"
 #include "step/conic.h"
 
 enum { STEPS_PER_STIFFNESS = 4 };

@@ -2,7 +2,7 @@
 #ifndef CPGD_STEP_SCALED_H
 #define CPGD_STEP_SCALED_H
 
-#include "problem/measure.h"
+#include "evaluate/measure.h"
 
 /* Takes up to `steps` steps from the evaluated `nu`, none of which raises J, and drops the
  * particles that die. `*stride` carries the step's size from call to call, and starts at 0. */

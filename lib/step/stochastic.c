@@ -2,10 +2,10 @@
  * equal part of the features gives one run, which keeps the variance low also for sorted data. A
  * run starts anywhere in its part and wraps around, so that all features there are equally likely.
  */
-#include "problem/calls.h"
-#include "problem/ranks.h"
+#include "evaluate/calls.h"
 #include "problem/terms.h"
 #include "simd/dense.h"
+#include "solver/ranks.h"
 #include "step/conic.h"
 
 enum { SHORTEST_RUN = 16, LONGEST_RUN = 256, USUAL_RUNS = 16 };

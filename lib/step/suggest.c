@@ -6,11 +6,11 @@
  * where K0 and K1 are the parts of an atom's own block of K, for a unit mass, that belong to its
  * mass and to its point. The terms in J' also allow for the mass to come, about -J' / K0. Particles
  * will move, so each term is the largest over a survey of the manifold. */
-#include "problem/operator.h"
-#include "problem/ranks.h"
-#include "problem/resolution.h"
+#include "evaluate/operator.h"
+#include "evaluate/resolution.h"
 #include "search/valleys.h"
 #include "simd/dense.h"
+#include "solver/ranks.h"
 #include "step/birth.h"
 #include "step/conic.h"
 #include "step/scaled.h"

@@ -1,4 +1,4 @@
-foreach name : ['error', 'linalg', 'memory', 'random']
+foreach name : ['error', 'memory', 'random']
   programs += {'base/' + name: files(name + '.c')}
 endforeach
 

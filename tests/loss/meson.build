@@ -1,5 +1,3 @@
-programs += {
-  'loss/conformance': files('conformance.c'),
-  'loss/elementary': files('elementary.c'),
-  'loss/values': files('values.c'),
-}
+foreach name : ['conformance', 'values']
+  programs += {'loss/' + name: files(name + '.c')}
+endforeach

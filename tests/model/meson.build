@@ -1,3 +1,6 @@
-model_conformance = files('conformance.c')
-programs += {'model/separable': files('separable.c') + model_conformance}
-programs += {'model/profile': files('profile.c') + model_conformance}
+foreach name : ['network', 'profile', 'sampled', 'separable']
+  programs += {'model/' + name: files(name + '.c') + files('conformance.c')}
+endforeach
+foreach name : ['fibres', 'scales', 'spectra']
+  programs += {'model/' + name: files(name + '.c')}
+endforeach

@@ -1,2 +1,3 @@
-programs += {'simd/dense': files('dense.c'), 'simd/separable': files('separable.c')}
-programs += {'simd/bernstein': files('bernstein.c')}
+foreach name : ['bernstein', 'dense', 'elementary', 'sampled', 'separable']
+  programs += {'simd/' + name: files(name + '.c')}
+endforeach

@@ -2,7 +2,7 @@
  * samples. When a selected range is a single tile, its activations pass from one to the other. */
 #include "model/network/network.h"
 
-#include "base/linalg.h"
+#include "linalg/blas.h"
 #include "model/model.h"
 #include "simd/dense.h"
 

@@ -1,5 +1,5 @@
-#ifndef CPGD_MODEL_NETWORK_H
-#define CPGD_MODEL_NETWORK_H
+#ifndef CPGD_MODEL_NETWORK_NETWORK_H
+#define CPGD_MODEL_NETWORK_NETWORK_H
 
 #include "base/error.h"
 #include "simd/activation.h"

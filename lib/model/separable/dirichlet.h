@@ -1,6 +1,6 @@
 /* The two working arrays of a Dirichlet kernel, and the closed forms that they share. */
-#ifndef CPGD_MODEL_DIRICHLET_H
-#define CPGD_MODEL_DIRICHLET_H
+#ifndef CPGD_MODEL_SEPARABLE_DIRICHLET_H
+#define CPGD_MODEL_SEPARABLE_DIRICHLET_H
 
 #include "model/separable/separable.h"
 

@@ -1,6 +1,6 @@
 /* A Dirichlet kernel in the orthonormal basis of cosines and sines that it spans. A window is
  * (cos, sin)(k omega x) for k = 0 to K, scaled, and the map to the pixels is a Fourier sum. */
-#include "base/linalg.h"
+#include "linalg/blas.h"
 #include "model/separable/dirichlet.h"
 #include "simd/elementary.h"
 #include "simd/profile.h"

@@ -1,6 +1,6 @@
 /* Windows that cover their axes share one box, so many points make a matrix product: between their
  * windows on the last axis and the array, seen as [lead][last] with the other axes as one. */
-#include "base/linalg.h"
+#include "linalg/blas.h"
 #include "model/separable/separable.h"
 
 enum { BATCH = 128 }; /* points in each product */

@@ -2,8 +2,8 @@
  * of `size` entries. That array is the pixels themselves, the pixels continued round a seam, or
  * Fourier coefficients; a linear map takes it to the pixels. All contractions are written once,
  * for three axes, of which the leading ones may be absent. */
-#ifndef CPGD_MODEL_SEPARABLE_H
-#define CPGD_MODEL_SEPARABLE_H
+#ifndef CPGD_MODEL_SEPARABLE_SEPARABLE_H
+#define CPGD_MODEL_SEPARABLE_SEPARABLE_H
 
 #include "model/model.h"
 #include "simd/window.h"

@@ -1,7 +1,0 @@
-sources += files('function.c')
-subdir('checks')
-subdir('mixture')
-subdir('network')
-subdir('spectrum')
-subdir('statistics')
-subdir('theory')

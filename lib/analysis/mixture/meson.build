@@ -1,1 +1,0 @@
-sources += files('join.c', 'mixture.c', 'posterior.c', 'sort.c', 'start.c')

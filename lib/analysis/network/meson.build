@@ -1,1 +1,0 @@
-sources += files('learner.c', 'predictor.c', 'validation.c')

@@ -1,1 +1,0 @@
-sources += files('band.c', 'lines.c', 'spectrum.c', 'trend.c')

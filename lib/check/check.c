@@ -1,0 +1,115 @@
+#include "check/check.h"
+
+#include "solver/solver.h"
+
+#include <float.h>
+#include <stdio.h>
+
+/* The one-sided quotient of second order, from two rungs. */
+static double quotient(const ladder *l, size_t k)
+{
+    const double far = l->steps[k], near = l->steps[k + 1];
+    return ((l->values[k + 1] - l->start) / near * far - (l->values[k] - l->start) / far * near) /
+           (far - near);
+}
+
+/* Whether quotient k refutes the claim: no other step bears the claim out, and all shorter steps
+ * agree with this one but for a noise that is far too small to explain the difference. */
+static bool refutes(const ladder *l, const double *quotients, size_t k, double claimed)
+{
+    const double found = quotients[k], miss = fabs(found - claimed), step = fabs(l->steps[k]);
+    double noise = DBL_EPSILON * l->size;
+    size_t witnesses = 0;
+    if (!(miss > AGREEMENT * MAX(fabs(found), fabs(claimed))))
+        return false;
+    for (size_t j = 0; j + 1 < l->count; j++) {
+        if (!isfinite(quotients[j]))
+            continue;
+        /* Steps too short to change the value at all say nothing, unless none changes it. */
+        if (fabs(quotients[j] - claimed) < 0.03 * miss || (found == 0 && quotients[j] != 0))
+            return false;
+        if (j > k)
+            noise = MAX(noise, (fabs(quotients[j] - found) - 0.03 * miss) * fabs(l->steps[j]));
+        witnesses += j > k;
+    }
+    /* A value that never changes hides its rounding, which may be that of single precision. */
+    if (found == 0)
+        noise = MAX(noise, 1e-7 * l->size);
+    return witnesses >= 3 && noise <= 1e-5 * l->size && miss * step > 1e3 * noise;
+}
+
+verdict cpgd__judge_derivative(const ladder *l, double claimed)
+{
+    double quotients[MOST_RUNGS] = {0};
+    for (size_t k = 0; k + 1 < l->count; k++)
+        quotients[k] = quotient(l, k);
+    verdict v = {false, claimed, claimed};
+    double least_change = INFINITY; /* the steadiest quotient is the one to quote */
+    for (size_t k = 0; k + 2 < l->count; k++) {
+        const double change = fabs(quotients[k + 1] - quotients[k]);
+        if (change < least_change && refutes(l, quotients, k, claimed)) {
+            least_change = change;
+            v = (verdict){true, claimed, quotients[k]};
+        }
+    }
+    return v;
+}
+
+cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *context, size_t features,
+                               const double *weights, verdict *out, char where[POINT_TEXT])
+{
+    const arena_mark mark = mark_of(scratch);
+    SCRATCH(scratch, double, masked, features);
+    TRY(test(context, weights, out));
+    size_t first = 0, length = features;
+    for (size_t half = 0; out->wrong && length > 1 && half < 2;) {
+        const size_t from = first + half * (length / 2), count = (length + half) / 2;
+        verdict part;
+        ZERO(masked, features);
+        COPY(masked + from, weights + from, count);
+        TRY(test(context, masked, &part));
+        half = part.wrong ? 0 : half + 1;
+        if (part.wrong) {
+            *out = part;
+            first = from;
+            length = count;
+        }
+    }
+    if (length == 1) {
+        out->claimed /= weights[first];
+        out->found /= weights[first];
+        snprintf(where, POINT_TEXT, "feature %zu", first);
+    } else {
+        snprintf(where, POINT_TEXT, "a sum over features %zu to %zu", first, first + length - 1);
+    }
+    cpgd__release(scratch, mark);
+    return CPGD_OK;
+}
+
+const char *cpgd__point_text(size_t coordinates, const double *point, char text[POINT_TEXT])
+{
+    size_t used = 0;
+    for (size_t k = 0; k < MIN(coordinates, 4); k++)
+        used +=
+            (size_t)snprintf(text + used, POINT_TEXT - used, "%s%.6g", k ? ", " : "(", point[k]);
+    snprintf(text + used, POINT_TEXT - used, coordinates > 4 ? ", ...)" : ")");
+    return text;
+}
+
+static cpgd_status check_problem(cpgd_solver *solver)
+{
+    const problem *p = &solver->problem;
+    TRY(cpgd_check_manifold(p->manifold));
+    TRY(cpgd_check_model(p->manifold, p->model));
+    const cpgd_status status = cpgd__refresh(caller(solver), &solver->current);
+    if (is_refusal(status) && !solver->current.count)
+        return FAIL(CPGD_ERROR_STATE, "The manifold and the model are right, but the loss refuses "
+                                      "the zero measure; set particles at which to check it.");
+    TRY(status);
+    return cpgd_check_loss(p->loss, solver->current.f);
+}
+
+cpgd_status cpgd_check_problem(cpgd_solver *solver)
+{
+    RUN(solver, check_problem(solver));
+}

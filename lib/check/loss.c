@@ -1,0 +1,193 @@
+#include "check/check.h"
+
+#include "simd/dense.h"
+
+enum { DIRECTIONS = 3 };
+
+typedef struct loss_check {
+    const cpgd_loss *loss;
+    arena scratch;
+    generator random;
+    double *f, *g, *h, value; /* where it is being checked */
+    double *moved, *slopes, *direction;
+} loss_check;
+
+/* R and its gradient at f + step v. A far step may well leave the domain or overflow: then NaN. */
+static cpgd_status evaluate_along(loss_check *s, const double *v, double step, double *value)
+{
+    const size_t n = s->loss->features;
+    COPY(s->moved, s->f, n);
+    DENSE->add_scaled(n, step, v, s->moved);
+    const cpgd_status status = cpgd__loss_evaluate(s->loss, 0, n, s->moved, value, s->slopes);
+    if (!is_refusal(status) && status != CPGD_ERROR_NUMERIC)
+        return status;
+    *value = NAN;
+    return CPGD_OK;
+}
+
+/* R along v, or with `weights` their product with its gradient. Nothing tells the scale on which R
+ * changes, which may be far above that of f. */
+static cpgd_status climb(loss_check *s, const double *v, const double *weights, ladder *l)
+{
+    const size_t n = s->loss->features;
+    *l = (ladder){MOST_RUNGS, .start = weights ? DENSE->dot(n, weights, s->g) : s->value};
+    l->size = fabs(l->start);
+    for (size_t k = 0; k < n; k++)
+        l->size += weights ? fabs(weights[k]) * (fabs(s->g[k]) + fabs(s->h[k] * s->f[k]))
+                           : fabs(s->g[k] * s->f[k]);
+    for (size_t r = 0; r < l->count; r++) {
+        l->steps[r] = ldexp(1, 36 - 2 * (int)r);
+        TRY(evaluate_along(s, v, l->steps[r], &l->values[r]));
+        if (weights && !isnan(l->values[r]))
+            l->values[r] = DENSE->dot(n, weights, s->slopes);
+    }
+    return CPGD_OK;
+}
+
+/* A loss that saturates may round to a constant while its derivatives are not yet zero. */
+static verdict judge(const ladder *l, double claimed)
+{
+    verdict v = cpgd__judge_derivative(l, claimed);
+    v.wrong &= v.found != 0;
+    return v;
+}
+
+static cpgd_status test_gradient(void *context, const double *v, verdict *out)
+{
+    loss_check *s = context;
+    ladder l;
+    TRY(climb(s, v, NULL, &l));
+    *out = judge(&l, DENSE->dot(s->loss->features, s->g, v));
+    return CPGD_OK;
+}
+
+/* All features move, so that a Hessian that is not diagonal shows too. */
+static cpgd_status test_curvature(void *context, const double *weights, verdict *out)
+{
+    loss_check *s = context;
+    const size_t n = s->loss->features;
+    SCRATCH(&s->scratch, double, per_length, n);
+    double claimed = 0;
+    for (size_t k = 0; k < n; k++) {
+        per_length[k] = weights[k] / s->direction[k];
+        claimed += weights[k] * s->h[k];
+    }
+    ladder l;
+    TRY(climb(s, s->direction, per_length, &l));
+    *out = judge(&l, claimed);
+    return CPGD_OK;
+}
+
+static cpgd_status check_curvature(loss_check *s)
+{
+    const size_t n = s->loss->features;
+    char where[POINT_TEXT];
+    verdict v;
+    bool diagonal;
+    TRY(cpgd__loss_curvature(s->loss, &s->scratch, s->f, s->g, s->h, &diagonal));
+    TRY(cpgd__locate_fault(&s->scratch, test_curvature, s, n, s->direction, &v, where));
+    if (v.wrong)
+        return FAULT("The loss's curvature is wrong for %s: it gives %.6g, but differences of the "
+                     "gradient give %.6g.",
+                     where, v.claimed, v.found);
+    return CPGD_OK;
+}
+
+/* Ranges of a pointwise loss must give what the whole does. */
+static cpgd_status check_ranges(loss_check *s)
+{
+    const size_t n = s->loss->features, first = n / 3 + 1;
+    double unused;
+    if (first >= n)
+        return CPGD_OK;
+    TRY(cpgd__loss_evaluate(s->loss, first, n - first, s->f + first, &unused, s->slopes));
+    const double size = DENSE->largest(n, s->g);
+    for (size_t k = first; k < n; k++)
+        if (judge_value(s->slopes[k - first], s->g[k], size).wrong)
+            return FAULT("The loss's pointwise is wrong for feature %zu: its slope is %.6g in a "
+                         "range from feature %zu on, but %.6g in the whole.",
+                         k, s->slopes[k - first], first, s->g[k]);
+    return CPGD_OK;
+}
+
+static cpgd_status check_convexity(loss_check *s, double step)
+{
+    const size_t n = s->loss->features;
+    double value, rise = 0, size = 0;
+    TRY(evaluate_along(s, s->direction, step, &value));
+    for (size_t k = 0; k < n && !isnan(value); k++) {
+        rise += (s->slopes[k] - s->g[k]) * s->direction[k];
+        size += (fabs(s->slopes[k]) + fabs(s->g[k])) * fabs(s->direction[k]);
+    }
+    if (rise < -AGREEMENT * size)
+        return FAULT("The loss is not convex: its slope falls by %.6g along a line.", -rise);
+    return CPGD_OK;
+}
+
+/* Each feature moves by about its own size, which keeps a positive one positive. */
+static void choose_direction(loss_check *s, bool upwards)
+{
+    const size_t n = s->loss->features;
+    const double largest = DENSE->largest(n, s->f), usual = largest > 0 ? largest : 1;
+    for (size_t k = 0; k < n; k++) {
+        const double size = fabs(s->f[k]) > 1e-100 * usual ? fabs(s->f[k]) : usual;
+        const double sign = upwards || cpgd__uniform(&s->random) < 0.5 ? 1 : -1;
+        s->direction[k] = sign * (upwards ? usual : size) * (0.5 + cpgd__uniform(&s->random));
+    }
+}
+
+static cpgd_status check_gradient(loss_check *s)
+{
+    char where[POINT_TEXT];
+    verdict v;
+    TRY(cpgd__locate_fault(&s->scratch, test_gradient, s, s->loss->features, s->direction, &v,
+                           where));
+    if (v.wrong)
+        return FAULT("The loss's %s is wrong for %s: it gives %.6g, but differences of the value "
+                     "give %.6g.",
+                     s->loss->ops.pointwise ? "slope" : "gradient", where, v.claimed, v.found);
+    return CPGD_OK;
+}
+
+static cpgd_status check_the_rest(loss_check *s)
+{
+    const cpgd_loss_ops *ops = &s->loss->ops;
+    TRY(ops->pointwise ? check_ranges(s) : CPGD_OK);
+    TRY(ops->pointwise || ops->curvature ? check_curvature(s) : CPGD_OK);
+    for (int power = -1; power < 12; power += 2)
+        TRY(check_convexity(s, pow(10, power)));
+    return CPGD_OK;
+}
+
+static cpgd_status check_loss(loss_check *s, const double *f)
+{
+    const size_t n = s->loss->features;
+    TRY(cpgd__require_finite(n, f, "f"));
+    TAKE(&s->scratch, s->f, 6 * n);
+    s->g = s->f + n;
+    s->h = s->g + n;
+    s->moved = s->h + n;
+    s->slopes = s->moved + n;
+    s->direction = s->slopes + n;
+    cpgd__seed(&s->random, 0);
+    /* Many a wrong gradient is right at zero or at a perfect fit, so f moves between the checks. */
+    for (int turn = 0; turn < 2 * DIRECTIONS; turn++) {
+        double value;
+        COPY(s->f, f, turn % DIRECTIONS ? 0 : n);
+        TRY(cpgd__loss_evaluate(s->loss, 0, n, s->f, &s->value, s->g));
+        choose_direction(s, turn % DIRECTIONS == 0);
+        TRY(turn < DIRECTIONS ? check_gradient(s) : check_the_rest(s));
+        TRY(evaluate_along(s, s->direction, 0.3, &value));
+        COPY(s->f, s->moved, isnan(value) ? 0 : n);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_check_loss(cpgd_loss *loss, const double *f)
+{
+    REQUIRE_POINTER(loss);
+    loss_check s = {.loss = loss};
+    const cpgd_status status = check_loss(&s, f);
+    cpgd__arena_free(&s.scratch);
+    return cpgd__public(status);
+}

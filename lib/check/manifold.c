@@ -1,0 +1,251 @@
+/* A custom manifold has no equation to test points against. But `sample` traces it, so nearby
+ * samples show its tangent space and how it bends, which `project` and `retract` must follow. */
+#include "check/check.h"
+#include "theory/metric.h"
+
+#include "simd/dense.h"
+
+enum { SHRINKS = 3 };
+
+typedef struct manifold_check {
+    const cpgd_manifold *m;
+    arena scratch;
+    generator random;
+    size_t c, d;
+    double *extents;         /* [c]: of the samples, as the unit of each coordinate */
+    double *uniform, *point; /* where it is being checked */
+    double *tangent;         /* there, and about a tenth of the manifold long */
+    char text[POINT_TEXT];
+} manifold_check;
+
+static cpgd_status apply(manifold_check *s, operation which, size_t count, const double *in,
+                         double *out)
+{
+    return cpgd__on_manifold(s->m, which, &s->scratch, count, in, out);
+}
+
+/* The length of a - b, or of `a` alone, in extents. */
+static double apart(const manifold_check *s, const double *a, const double *b)
+{
+    double length = 0;
+    for (size_t k = 0; k < s->c; k++)
+        length = hypot(length, (a[k] - (b ? b[k] : 0)) / s->extents[k]);
+    return length;
+}
+
+/* What rounding may do to such a length, near the point. */
+static double rounding(const manifold_check *s)
+{
+    return 1e-14 * (1 + apart(s, s->point, NULL));
+}
+
+static cpgd_status check_frame(manifold_check *s)
+{
+    const size_t c = s->c, d = s->d;
+    SCRATCH(&s->scratch, double, frame, d * c);
+    TRY(apply(s, FRAME, 1, s->point, frame));
+    for (size_t e = 0; e < d * d; e++) {
+        const double product = DENSE->dot(c, frame + e / d * c, frame + e % d * c);
+        if (judge_value(product, e / d == e % d, 1).wrong)
+            return FAULT("The manifold's %s at %s: vectors %zu and %zu of the frame have the "
+                         "product %.6g.",
+                         s->m->ops.frame ? "frame is not orthonormal" : "project loses a dimension",
+                         s->text, e / d, e % d, product);
+    }
+    return CPGD_OK;
+}
+
+/* `project` is linear, symmetric and positive, and gives tangent vectors. Sets `tangent`. */
+static cpgd_status check_project(manifold_check *s)
+{
+    const size_t c = s->c;
+    SCRATCH(&s->scratch, double, given, 9 * c);
+    double *images = given + 3 * c, *spare = images + 3 * c;
+    for (size_t k = 0; k < 2 * c; k++)
+        given[k] = cpgd__normal(&s->random) / s->extents[k % c];
+    for (size_t k = 0; k < c; k++)
+        given[2 * c + k] = 2 * given[k] - 3 * given[c + k];
+    COPY(images, given, 3 * c);
+    repeat_row(3, c, s->point, spare);
+    TRY(apply(s, PROJECT, 3, spare, images));
+    for (size_t k = 0; k < c; k++)
+        spare[k] = 2 * images[k] - 3 * images[c + k];
+    const double size = apart(s, images, NULL) + apart(s, images + c, NULL);
+    if (apart(s, spare, images + 2 * c) > AGREEMENT * size)
+        return FAULT("The manifold's project is not linear in the vector, at %s.", s->text);
+    const double across = size * sqrt((double)c);
+    if (DENSE->dot(c, given, images) < -AGREEMENT * across)
+        return FAULT("The manifold's project turns a gradient downhill, at %s.", s->text);
+    if (judge_value(DENSE->dot(c, given, images + c), DENSE->dot(c, given + c, images), across)
+            .wrong)
+        return FAULT("The manifold's project is not symmetric, at %s.", s->text);
+    COPY(spare, images, c);
+    TRY(apply(s, FLATTEN, 1, s->point, spare));
+    if (apart(s, spare, images) > AGREEMENT * size)
+        return FAULT("The manifold's project gives vectors outside %s, at %s.",
+                     s->m->ops.frame ? "the span of its frame" : "any space of its dimension",
+                     s->text);
+    for (size_t k = 0; k < c; k++)
+        s->tangent[k] = 0.1 * s->extents[k] * cpgd__normal(&s->random) / sqrt((double)c);
+    return apply(s, FLATTEN, 1, s->point, s->tangent);
+}
+
+/* Takes the tangent part out of `vector`, which it leaves in `tangent`. */
+static cpgd_status split(manifold_check *s, double *vector, double *tangent)
+{
+    COPY(tangent, vector, s->c);
+    TRY(apply(s, FLATTEN, 1, s->point, tangent));
+    DENSE->add_scaled(s->c, -1, tangent, vector);
+    return CPGD_OK;
+}
+
+/* Towards a nearby sample, a chord has a normal part of second order, and a retraction along its
+ * tangent part has the same one. A fault must show at every scale, which a seam does not. */
+static cpgd_status check_bending(manifold_check *s, bool *slanted, bool *strays)
+{
+    const size_t c = s->c, d = s->d;
+    SCRATCH(&s->scratch, double, chord, 3 * c + 2 * d);
+    double *tangent = chord + c, *moved = tangent + c, *heading = moved + c, *uniform = heading + d;
+    for (size_t a = 0; a < d; a++)
+        heading[a] = (0.5 - s->uniform[a]) * cpgd__uniform(&s->random);
+    *slanted = *strays = true;
+    for (int shrink = 0; shrink < SHRINKS; shrink++) {
+        COPY(uniform, s->uniform, d);
+        DENSE->add_scaled(d, pow(0.05, shrink + 2), heading, uniform);
+        TRY(apply(s, SAMPLE, 1, uniform, chord));
+        DENSE->add_scaled(c, -1, s->point, chord);
+        TRY(split(s, chord, tangent));
+        const double bend = apart(s, chord, NULL), length = apart(s, tangent, NULL);
+        COPY(moved, s->point, c);
+        TRY(apply(s, RETRACT, 1, tangent, moved));
+        DENSE->add_scaled(c, -1, s->point, moved);
+        TRY(split(s, moved, tangent));
+        *slanted &= bend > 0.01 * length + rounding(s);
+        *strays &= apart(s, moved, chord) > 0.2 * bend + 1e-3 * length * length + rounding(s);
+    }
+    return CPGD_OK;
+}
+
+/* To first order, a retraction moves by its vector and `difference` gives that vector back. */
+static cpgd_status check_moves(manifold_check *s, operation which)
+{
+    const size_t c = s->c;
+    SCRATCH(&s->scratch, double, moved, 2 * c * (RUNGS + 1));
+    double *moves = moved + c * (RUNGS + 1);
+    ladder l = {RUNGS, .start = 0};
+    repeat_row(RUNGS + 1, c, s->point, moved);
+    ZERO(moves, c * (RUNGS + 1));
+    for (size_t r = 0; r < RUNGS; r++) {
+        l.steps[r] = ldexp(1, -2 * (int)r);
+        DENSE->add_scaled(c, l.steps[r], s->tangent, moves + r * c);
+    }
+    TRY(apply(s, RETRACT, RUNGS + 1, moves, moved));
+    repeat_row(RUNGS + 1, c, s->point, moves);
+    if (which == DIFFERENCE)
+        TRY(apply(s, DIFFERENCE, RUNGS + 1, moves, moved));
+    else
+        DENSE->add_scaled(c * (RUNGS + 1), -1, moves, moved);
+    const char *name = which == RETRACT ? "retract" : "difference";
+    if (apart(s, moved + RUNGS * c, NULL) > 1e-6 + rounding(s))
+        return FAULT("The manifold's %s is wrong at %s, for a move of zero.", name, s->text);
+    for (size_t k = 0; k < c; k++) {
+        l.size = s->extents[k] + fabs(s->point[k]);
+        l.start = moved[RUNGS * c + k];
+        for (size_t r = 0; r < RUNGS; r++)
+            l.values[r] = moved[r * c + k];
+        const verdict v = cpgd__judge_derivative(&l, s->tangent[k]);
+        if (v.wrong && fabs(v.found - v.claimed) > 1e-6 * s->extents[k])
+            return FAULT("The manifold's %s is wrong at %s, in coordinate %zu: a short move by t "
+                         "times %.6g gives t times %.6g.",
+                         name, s->text, k, v.claimed, v.found);
+    }
+    return CPGD_OK;
+}
+
+/* `walls` leaves of a short move what `retract` carries out: inside, and after a long push. */
+static cpgd_status check_walls(manifold_check *s, double push)
+{
+    const size_t c = s->c;
+    SCRATCH(&s->scratch, double, point, 4 * c);
+    double *move = point + c, *moved = move + c, *allowed = moved + c;
+    COPY(point, s->point, c);
+    ZERO(move, c);
+    DENSE->add_scaled(c, push, s->tangent, move);
+    TRY(apply(s, RETRACT, 1, move, point));
+    for (size_t k = 0; k < c; k++)
+        move[k] = 1e-6 * s->tangent[k];
+    TRY(apply(s, FLATTEN, 1, point, move));
+    COPY(moved, point, c);
+    COPY(allowed, move, c);
+    TRY(apply(s, RETRACT, 1, move, moved));
+    TRY(apply(s, WALLS, 1, point, allowed));
+    DENSE->add_scaled(c, -1, point, moved);
+    const double length = apart(s, move, NULL);
+    const bool seam = apart(s, moved, NULL) > 100 * length;
+    if (!seam && apart(s, moved, allowed) > 0.05 * length + rounding(s))
+        return FAULT("The manifold's walls and retract disagree at %s on how much of a short move "
+                     "is possible.",
+                     cpgd__point_text(c, point, s->text));
+    return CPGD_OK;
+}
+
+static cpgd_status check_point(manifold_check *s, size_t *straying)
+{
+    bool slanted, strays;
+    cpgd__point_text(s->c, s->point, s->text);
+    TRY(check_frame(s));
+    TRY(check_project(s));
+    TRY(check_bending(s, &slanted, &strays));
+    if (slanted)
+        return FAULT("The manifold's %s and sample disagree at %s: nearby samples do not lie along "
+                     "the tangent space.",
+                     s->m->ops.frame ? "frame" : "project", s->text);
+    TRY(check_moves(s, RETRACT));
+    *straying += strays; /* one direction may happen to bend too little to judge */
+    if (*straying > CHECKED_POINTS / 4)
+        return FAULT("The manifold's retract leaves the manifold that sample traces, at %s.",
+                     s->text);
+    TRY(s->m->ops.difference ? check_moves(s, DIFFERENCE) : CPGD_OK);
+    TRY(s->m->ops.walls ? check_walls(s, 0) : CPGD_OK);
+    return s->m->ops.walls ? check_walls(s, 30) : CPGD_OK;
+}
+
+static cpgd_status check_manifold(manifold_check *s)
+{
+    const size_t c = s->c, d = s->d;
+    SCRATCH(&s->scratch, double, uniform, CHECKED_POINTS * d);
+    SCRATCH(&s->scratch, double, points, CHECKED_POINTS * c);
+    TAKE(&s->scratch, s->extents, c);
+    TAKE(&s->scratch, s->tangent, c);
+    cpgd__seed(&s->random, 0);
+    TRY(cpgd__low_discrepancy(&s->random, &s->scratch, CHECKED_POINTS, d, uniform));
+    TRY(apply(s, SAMPLE, CHECKED_POINTS, uniform, points));
+    sample_extents(c, points, s->extents);
+    const double widest = DENSE->largest(c, s->extents);
+    if (widest == 0)
+        return FAULT("The manifold's sample gives the same point for all numbers.");
+    for (size_t k = 0; k < c; k++)
+        s->extents[k] = s->extents[k] > 1e-14 * widest ? s->extents[k] : widest;
+    size_t straying = 0;
+    for (size_t i = 0; i < CHECKED_POINTS; i++) {
+        const arena_mark mark = mark_of(&s->scratch);
+        s->uniform = uniform + i * d;
+        s->point = points + i * c;
+        TRY(check_point(s, &straying));
+        cpgd__release(&s->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_check_manifold(cpgd_manifold *manifold)
+{
+    REQUIRE_POINTER(manifold);
+    for (size_t k = 0; k < 2 && manifold->parts[k]; k++)
+        TRY(cpgd_check_manifold(manifold->parts[k]));
+    if (!manifold->ops.project)
+        return CPGD_OK;
+    manifold_check s = {.m = manifold, .c = manifold->coordinates, .d = manifold->dimension};
+    const cpgd_status status = check_manifold(&s);
+    cpgd__arena_free(&s.scratch);
+    return cpgd__public(status);
+}

@@ -1,0 +1,207 @@
+#include "evaluate/calls.h"
+
+#include "linalg/blas.h"
+
+/* A tile of phi is used while it is still in the second-level cache. */
+enum { TILE_DOUBLES = 1 << 14 };
+
+cpgd_status cpgd__model_status(const worker *w, int code, const char *name)
+{
+    return w->problem->model->built_in ? (cpgd_status)code : cpgd__callback_status(code, name);
+}
+
+static cpgd_status make_workspace(worker *w)
+{
+    const cpgd_model *model = w->problem->model;
+    w->workspace = model->ops.workspace_new ? w : model->user; /* no workspace can be `w` */
+    if (model->ops.workspace_new)
+        TRY(cpgd__public(cpgd__model_status(w, model->ops.workspace_new(model->user, &w->workspace),
+                                            "the model's workspace_new")));
+    if (w->workspace == w)
+        return FAIL(CPGD_ERROR_NUMERIC, "The model's workspace_new did not write its output.");
+    w->has_workspace = true;
+    w->length = model->ops.select ? 0 : model->features;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__select(worker *w, size_t first, size_t length)
+{
+    if (!w->has_workspace)
+        TRY(make_workspace(w));
+    if (w->first == first && w->length == length)
+        return CPGD_OK;
+    w->length = 0;
+    TRY(CALL_MODEL(w, select, first, length));
+    w->first = first;
+    w->length = length;
+    return CPGD_OK;
+}
+
+static size_t tile_points(const worker *w)
+{
+    return MAX(TILE_DOUBLES / w->length, 4);
+}
+
+static cpgd_status phi(worker *w, size_t count, const double *points, double *out)
+{
+    cpgd__mark_unwritten(count * w->length, out);
+    return CALL_MODEL(w, phi, count, points, out);
+}
+
+static cpgd_status grad_phi(worker *w, size_t count, const double *points, double *out)
+{
+    cpgd__mark_unwritten(count * w->problem->coordinates * w->length, out);
+    return CALL_MODEL(w, grad_phi, count, points, out);
+}
+
+static bool holds(const worker *w, const phi_cache *cache, size_t count, const double *points)
+{
+    return count && cache->count == count && cache->first == w->first &&
+           cache->length == w->length &&
+           memcmp(cache->points, points, count * w->problem->coordinates * sizeof *points) == 0;
+}
+
+/* Whether a worker may keep so many rows. The search's grid gets the other half of the limit. */
+static bool fits(const worker *w, size_t rows)
+{
+    const problem *p = w->problem;
+    return size_product(rows, w->length) <= p->cache_limit / 2 / sizeof(double) / p->worker_count;
+}
+
+/* Makes `cache` ready to be filled; it counts as empty until its `count` is set. */
+static cpgd_status open_cache(const worker *w, phi_cache *cache, size_t count, const double *points)
+{
+    const size_t c = w->problem->coordinates;
+    cache->count = 0;
+    cache->has_gradients = false;
+    cache->first = w->first;
+    cache->length = w->length;
+    TRY(RESERVE(cache->points, cache->point_capacity, count * c));
+    COPY(cache->points, points, count * c);
+    return RESERVE(cache->phi, cache->phi_capacity, count * w->length);
+}
+
+/* f = phi' masses, or without masses, values = phi g. A given `cache` ends up holding phi. */
+static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const double *points,
+                               const double *masses, const double *g, double *out)
+{
+    const size_t n = w->length, tile = MIN(tile_points(w), count);
+    const bool known = cache && holds(w, cache, count, points);
+    if (cache && !known)
+        TRY(open_cache(w, cache, count, points));
+    SCRATCH(&w->scratch, double, spare, cache ? 0 : tile * n);
+    for (size_t i = 0; i < count; i += tile) {
+        const size_t rows = MIN(tile, count - i);
+        double *values = cache ? cache->phi + i * n : spare;
+        if (!known)
+            TRY(phi(w, rows, points + i * w->problem->coordinates, values));
+        if (masses)
+            cpgd__gemv(TRANSPOSED, rows, n, values, masses + i, i > 0, out);
+        else
+            cpgd__gemv(AS_IS, rows, n, values, g, 0, out + i);
+    }
+    const cpgd_status status = cpgd__check_output(masses ? n : count, out, "the model's phi");
+    if (cache)
+        cache->count = status == CPGD_OK ? count : 0;
+    return status;
+}
+
+static cpgd_status through_grad_phi(worker *w, size_t count, const double *points, const double *g,
+                                    double *gradients)
+{
+    const size_t n = w->length, c = w->problem->coordinates, tile = MIN(tile_points(w), count);
+    phi_cache *cache = &w->cache;
+    const bool same = holds(w, cache, count, points), known = same && cache->has_gradients;
+    const bool kept = known || (same && w->problem->keeps_gradients && fits(w, count * (c + 1)));
+    if (kept)
+        TRY(RESERVE(cache->gradients, cache->gradient_capacity, count * c * n));
+    SCRATCH(&w->scratch, double, spare, kept ? 0 : size_product(tile * c, n));
+    for (size_t i = 0; i < count; i += tile) {
+        const size_t rows = MIN(tile, count - i);
+        double *values = kept ? cache->gradients + i * c * n : spare;
+        if (!known)
+            TRY(grad_phi(w, rows, points + i * c, values));
+        cpgd__gemv(AS_IS, rows * c, n, values, g, 0, gradients + i * c);
+    }
+    TRY(cpgd__check_output(count * c, gradients, "the model's grad_phi"));
+    cache->has_gradients |= kept;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, const double *masses,
+                               double *f)
+{
+    const arena_mark mark = mark_of(&w->scratch);
+    w->counts[CPGD_COUNT_FORWARD_POINTS] += w->first == 0 ? count : 0;
+    if (!count) {
+        ZERO(f, w->length);
+    } else if (w->problem->model->ops.forward) {
+        cpgd__mark_unwritten(w->length, f);
+        TRY(CALL_MODEL(w, forward, count, points, masses, f));
+        TRY(cpgd__check_output(w->length, f, "the model's forward"));
+    } else {
+        TRY(through_phi(w, fits(w, count) ? &w->cache : NULL, count, points, masses, NULL, f));
+    }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+static cpgd_status through_adjoint(worker *w, size_t count, const double *points, const double *g,
+                                   double *values, double *gradients)
+{
+    const size_t entries = gradients ? count * w->problem->coordinates : 0;
+    if (!values)
+        TAKE(&w->scratch, values, count);
+    cpgd__mark_unwritten(count, values);
+    cpgd__mark_unwritten(entries, gradients);
+    TRY(CALL_MODEL(w, adjoint, count, points, g, values, gradients));
+    TRY(cpgd__check_output(count, values, "the model's adjoint"));
+    return cpgd__check_output(entries, gradients, "the model's adjoint");
+}
+
+cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, const double *g,
+                               double *values, double *gradients)
+{
+    if (!count)
+        return CPGD_OK;
+    const arena_mark mark = mark_of(&w->scratch);
+    w->counts[CPGD_COUNT_ADJOINT_POINTS] += w->first == 0 ? count : 0;
+    if (w->problem->model->ops.adjoint) {
+        TRY(through_adjoint(w, count, points, g, values, gradients));
+    } else {
+        phi_cache *cache = holds(w, &w->cache, count, points) ? &w->cache : NULL;
+        if (values)
+            TRY(through_phi(w, cache, count, points, NULL, g, values));
+        if (gradients)
+            TRY(through_grad_phi(w, count, points, g, gradients));
+    }
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__call_cached(worker *w, phi_cache *cache, size_t count, const double *points,
+                              const double *g, double *values)
+{
+    w->counts[CPGD_COUNT_ADJOINT_POINTS] += count;
+    return through_phi(w, cache, count, points, NULL, g, values);
+}
+
+cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const double **phi_out,
+                           const double **gradients_out)
+{
+    const size_t entries = size_product(count, w->length), c = w->problem->coordinates;
+    const bool same = holds(w, &w->cache, count, points);
+    *phi_out = w->cache.phi;
+    *gradients_out = w->cache.gradients;
+    if (!same) {
+        SCRATCH(&w->scratch, double, values, entries);
+        TRY(phi(w, count, points, values));
+        *phi_out = values;
+    }
+    if (!same || !w->cache.has_gradients) {
+        SCRATCH(&w->scratch, double, gradients, size_product(entries, c));
+        TRY(grad_phi(w, count, points, gradients));
+        *gradients_out = gradients;
+    }
+    return CPGD_OK;
+}

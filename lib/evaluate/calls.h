@@ -1,0 +1,37 @@
+/* Single calls to the model, on the range of features that the worker has selected. The phi and
+ * grad_phi callbacks are adapted to forward and adjoint here. */
+#ifndef CPGD_EVALUATE_CALLS_H
+#define CPGD_EVALUATE_CALLS_H
+
+#include "problem/problem.h"
+
+/* Calls the model's callback `name` with the worker's workspace, and has its status. */
+#define CALL_MODEL(w, name, ...)                                                                   \
+    cpgd__model_status(w, (w)->problem->model->ops.name((w)->workspace, __VA_ARGS__),              \
+                       "the model's " #name)
+
+cpgd_status cpgd__model_status(const worker *w, int code, const char *name);
+
+/* Must precede a worker's calls. Only a model with `select` takes less than all features. */
+cpgd_status cpgd__select(worker *w, size_t first, size_t length);
+
+static inline cpgd_status select_all(worker *w)
+{
+    return cpgd__select(w, 0, w->problem->features);
+}
+
+/* f and g start at the first selected feature. Either of `values` and `gradients` may be NULL. */
+cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, const double *masses,
+                               double *f);
+cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, const double *g,
+                               double *values, double *gradients);
+
+/* The adjoint's values from the phi callback, which is kept in `cache` for the next call. */
+cpgd_status cpgd__call_cached(worker *w, phi_cache *cache, size_t count, const double *points,
+                              const double *g, double *values);
+
+/* The outputs of phi and grad_phi, from the worker's cache or else in its scratch memory. */
+cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const double **phi,
+                           const double **gradients);
+
+#endif

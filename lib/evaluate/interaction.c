@@ -1,0 +1,273 @@
+/* K comes from the model if it offers it; otherwise from a product of the rows of A, if they fit;
+ * otherwise column by column, through forward and adjoint. */
+#include "evaluate/interaction.h"
+
+#include "evaluate/coupling.h"
+#include "evaluate/operator.h"
+#include "evaluate/ranks.h"
+#include "linalg/blas.h"
+#include "manifold/neighbours.h"
+#include "problem/terms.h"
+#include "simd/dense.h"
+
+enum { LARGEST_PRODUCT = 1 << 25 }; /* doubles in the rows of A */
+
+typedef struct job {
+    const measure *nu;
+    const local *at;
+    const double *h; /* the diagonal of the Hessian of R */
+    bool diagonal;   /* whether that is all of it */
+    double tolerance;
+} job;
+
+cpgd_status cpgd__reach(worker *w, double tolerance, double *radii)
+{
+    const size_t c = w->problem->coordinates;
+    for (size_t k = 0; k < c; k++)
+        radii[k] = is_local(w->problem) ? NAN : INFINITY;
+    if (!is_local(w->problem))
+        return CPGD_OK;
+    TRY(select_all(w));
+    TRY(CALL_MODEL(w, reach, tolerance, radii));
+    for (size_t k = 0; k < c; k++)
+        if (!(radii[k] > 0))
+            return FAIL(CPGD_ERROR_NUMERIC,
+                        "The model's reach is %g for coordinate %zu; it must be positive.",
+                        radii[k], k);
+    return cpgd__total_extremes(w, -1, c, radii);
+}
+
+/* Takes one of the model's blocks from coordinates to the frames of its two atoms. */
+static void convert_block(const problem *p, const local *at, const size_t *pair, const double *raw,
+                          double *half, double *block)
+{
+    const size_t wide = p->coordinates + 1, q = p->dimension + 1;
+    cpgd__local_convert(p, at, pair[0], wide, raw, wide, half, wide);
+    for (size_t a = 0; a < q; a++)
+        cpgd__local_convert(p, at, pair[1], 1, half + a * wide, 1, block + a * q, 1);
+}
+
+/* In flat space a frame only scales each row and column. */
+static cpgd_status flat_scales(worker *w, const local *at, double **scales)
+{
+    const size_t d = w->problem->dimension;
+    TAKE(&w->scratch, *scales, at->count * (d + 1));
+    for (size_t i = 0; i < at->count; i++)
+        for (size_t a = 0; a <= d; a++)
+            (*scales)[i * (d + 1) + a] =
+                sign_of(at->signs[i]) * (a ? at->frames[(i * d + a - 1) * d + a - 1] : 1);
+    return CPGD_OK;
+}
+
+SIZED void scale_block(size_t q, const double *restrict rows, const double *restrict columns,
+                       const double *restrict raw, double *restrict block)
+{
+    for (size_t a = 0; a < q; a++)
+        for (size_t b = 0; b < q; b++)
+            block[a * q + b] = raw[a * q + b] * rows[a] * columns[b];
+}
+
+/* `level` is the constant curvature that the model was not told of. */
+static cpgd_status convert_blocks(worker *w, const local *at, double level, size_t count,
+                                  const size_t *pairs, const double *raw, block_matrix *out)
+{
+    const problem *p = w->problem;
+    const size_t wide = p->coordinates + 1, q = out->width;
+    double *scales = NULL;
+    SCRATCH(&w->scratch, double, half, q * wide);
+    if (p->manifold->is_flat)
+        TRY(flat_scales(w, at, &scales));
+    for (size_t n = 0; n < count; n++, pairs += 2, raw += wide * wide) {
+        const size_t place = pairs[0] == pairs[1] ? pairs[0] : out->count++;
+        double *block = out->blocks + place * q * q;
+        out->pairs[2 * place] = pairs[0];
+        out->pairs[2 * place + 1] = pairs[1];
+        if (scales)
+            WITH_WIDTH(scale_block, q, scales + pairs[0] * q, scales + pairs[1] * q, raw, block);
+        else
+            convert_block(p, at, pairs, raw, half, block);
+    }
+    for (size_t e = 0; level != 1 && e < count * q * q; e++)
+        out->blocks[e] *= level;
+    return CPGD_OK;
+}
+
+static cpgd_status list_pairs(worker *w, const job *k, size_t *count, size_t **pairs)
+{
+    SCRATCH(&w->scratch, double, radii, w->problem->coordinates);
+    TRY(cpgd__reach(w, k->tolerance, radii));
+    neighbours near;
+    TRY(cpgd__neighbours(w, k->at->count, k->at->points, radii, &near));
+    *count = near.count + k->at->count;
+    TAKE(&w->scratch, *pairs, 2 * *count);
+    size_t *next = *pairs;
+    for (size_t i = 0, n = 0; i < k->at->count; i++) {
+        for (; n < near.count && near.pairs[2 * n] == i; n++) {
+            *next++ = i;
+            *next++ = near.pairs[2 * n + 1];
+        }
+        *next++ = i;
+        *next++ = i;
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status from_model(worker *w, const job *k, block_matrix *out)
+{
+    const problem *p = w->problem;
+    size_t count, *pairs;
+    TRY(list_pairs(w, k, &count, &pairs));
+    const size_t length = size_product(count, (p->coordinates + 1) * (p->coordinates + 1));
+    const bool constant = memcmp(k->h, k->h + 1, (p->features - 1) * sizeof *k->h) == 0;
+    SCRATCH(&w->scratch, double, raw, length);
+    TRY(select_all(w));
+    cpgd__mark_unwritten(length, raw);
+    TRY(CALL_MODEL(w, interaction, k->at->count, k->at->points, constant ? NULL : k->h,
+                   k->tolerance, count, pairs, raw));
+    TRY(cpgd__check_output(length, raw, "the model's interaction"));
+    TRY(cpgd__matrix_reserve(out, count));
+    out->count = k->at->count;
+    return convert_blocks(w, k->at, constant ? k->h[0] : 1, count, pairs, raw, out);
+}
+
+/* Adds the selected features' part of A' H A. */
+static cpgd_status product_range(worker *w, void *context, double *dense)
+{
+    const job *k = context;
+    const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->length;
+    const size_t count = k->at->count;
+    const double *phi, *gradients;
+    TRY(cpgd__call_phi(w, count, k->at->points, &phi, &gradients));
+    SCRATCH(&w->scratch, double, root, n);
+    SCRATCH(&w->scratch, double, rows, count * (d + 1) * n);
+    for (size_t e = 0; e < n; e++)
+        root[e] = sqrt(MAX(k->h[w->first + e], 0));
+    for (size_t i = 0; i < count; i++) {
+        double *own = rows + i * (d + 1) * n;
+        const double sign = sign_of(k->at->signs[i]);
+        COPY(own, phi + i * n, n);
+        DENSE->multiply(d, n, c, k->at->frames + i * d * c, c, gradients + i * c * n, n, own + n,
+                        n);
+        for (size_t a = 0; a <= d; a++)
+            for (size_t e = 0; e < n; e++)
+                own[a * n + e] *= sign * root[e];
+    }
+    return cpgd__add_gram(&w->scratch, count * (d + 1), n, rows, k->tolerance, dense);
+}
+
+/* Column `a` of atom i: phi, or its derivative by a one-sided difference of second order. */
+static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, double *column)
+{
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    const double sign = sign_of(at->signs[i]);
+    const local one = {1, at->points + i * c, .frames = at->frames + i * p->dimension * c};
+    double masses[3] = {sign, 0, 0}, step = 0;
+    SCRATCH(&w->scratch, double, points, 3 * c);
+    COPY(points, one.points, c);
+    /* Against a wall the difference would be pure rounding, and look like a free direction. */
+    if (a && DENSE->largest(c, one.frames + (a - 1) * c) == 0)
+        return cpgd__forward(w, 0, points, masses, column);
+    if (a) {
+        TRY(cpgd__local_nudge(w, &one, a - 1, 2e-5, points + 2 * c, &step));
+        TRY(cpgd__local_nudge(w, &one, a - 1, step / 2, points + c, &step));
+        masses[0] = -1.5 * sign / step;
+        masses[1] = 2 * sign / step;
+        masses[2] = -0.5 * sign / step;
+    }
+    return cpgd__forward(w, a ? 3 : 1, points, masses, column);
+}
+
+/* The same product for a model that has only forward, from which the rows of A are made. */
+static cpgd_status product_of_columns(worker *w, const job *k, double *dense)
+{
+    const size_t n = w->problem->features, q = w->problem->dimension + 1, size = k->at->count * q;
+    SCRATCH(&w->scratch, double, root, n);
+    SCRATCH(&w->scratch, double, rows, size * n);
+    for (size_t e = 0; e < n; e++)
+        root[e] = sqrt(MAX(k->h[e], 0));
+    for (size_t row = 0; row < size; row++) {
+        TRY(column_of(w, k->at, row / q, row % q, rows + row * n));
+        for (size_t e = 0; e < n; e++)
+            rows[row * n + e] *= root[e];
+    }
+    ZERO(dense, size * size);
+    return cpgd__add_gram(&w->scratch, size, n, rows, k->tolerance, dense);
+}
+
+static cpgd_status by_columns(worker *w, const job *k, double *dense)
+{
+    const problem *p = w->problem;
+    const size_t q = p->dimension + 1, size = k->at->count * q;
+    SCRATCH(&w->scratch, double, column, p->features);
+    SCRATCH(&w->scratch, double, image, p->features);
+    for (size_t row = 0; row < size; row++) {
+        const arena_mark mark = mark_of(&w->scratch);
+        TRY(column_of(w, k->at, row / q, row % q, column));
+        if (!k->diagonal)
+            TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, k->nu->f, k->nu->g, column, image));
+        for (size_t e = 0; e < p->features && k->diagonal; e++)
+            image[e] = k->h[e] * column[e];
+        TRY(cpgd__local_adjoint(w, k->at, row / q + 1, image, dense + row * size));
+        cpgd__release(&w->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+static void split_block(const double *dense, size_t size, size_t i, size_t j, block_matrix *out)
+{
+    const size_t q = out->width;
+    double *block = cpgd__matrix_append(out, i, j);
+    for (size_t a = 0; a < q; a++)
+        for (size_t b = 0; b < q; b++)
+            block[a * q + b] = dense[MAX(i * q + a, j * q + b) * size + MIN(i * q + a, j * q + b)];
+    out->count -= i != j && DENSE->largest(q * q, block) == 0;
+}
+
+static cpgd_status from_dense(worker *w, job *k, block_matrix *out)
+{
+    const problem *p = w->problem;
+    const size_t count = k->at->count, size = count * out->width;
+    const bool fits = size_product(size, p->features) <= LARGEST_PRODUCT;
+    SCRATCH(&w->scratch, double, dense, size_product(size, size));
+    if (k->diagonal && p->model->ops.phi && (fits || p->model->ops.select))
+        TRY(cpgd__sum_over_ranges(w, count, product_range, k, size * size, dense));
+    else if (k->diagonal && fits)
+        TRY(product_of_columns(w, k, dense));
+    else
+        TRY(by_columns(w, k, dense));
+    TRY(cpgd__matrix_reserve(out, count * (count + 1) / 2));
+    for (size_t i = 0; i < count; i++)
+        split_block(dense, size, i, i, out);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < i; j++)
+            split_block(dense, size, i, j, out);
+    return cpgd__check_output(count * out->width * out->width, out->blocks,
+                              "the model's phi or grad_phi");
+}
+
+static cpgd_status assemble(worker *w, const measure *nu, const local *at, double tolerance,
+                            block_matrix *out)
+{
+    const problem *p = w->problem;
+    const size_t q = p->dimension + 1;
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, h, p->features);
+    job k = {nu, at, h, true, tolerance};
+    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &k.diagonal));
+    cpgd__matrix_reset(out, at->count + divide_up(term_count(p), q), q);
+    if (at->count)
+        TRY(p->model->ops.interaction && k.diagonal ? from_model(w, &k, out)
+                                                    : from_dense(w, &k, out));
+    if (p->terms)
+        TRY(cpgd__couple_terms(w, nu, at, k.diagonal ? h : NULL, tolerance, out));
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__interaction(worker *w, const measure *nu, const local *at, double tolerance,
+                              block_matrix *out)
+{
+    TRY(AGREE(w, assemble(w, nu, at, tolerance, out)));
+    return cpgd__total_matrix(w, at->count, out);
+}

@@ -1,0 +1,70 @@
+/* A discrete measure, with all that one evaluation tells about it. */
+#ifndef CPGD_EVALUATE_MEASURE_H
+#define CPGD_EVALUATE_MEASURE_H
+
+#include "problem/problem.h"
+
+#include <math.h>
+
+typedef struct measure {
+    size_t count, capacity;
+    double *points;       /* [count][coordinates] */
+    double *masses;       /* the sign bit tells the copy, also of a zero */
+    double *damping;      /* what Newton's method has learnt about each atom; 0 for nothing yet */
+    double *coefficients; /* of the unpenalised terms */
+    size_t coefficient_capacity;
+
+    bool evaluated; /* the rest holds only if this does */
+    double objective, total_mass;
+    double *variation; /* J' at each particle, on its own copy */
+    double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
+    double *f, *g;     /* [features]: the fit, and the gradient of R there */
+    double squares[2]; /* of f and of g, summed over the features of all ranks */
+    bool fitted;       /* the coefficients are the best for these particles, */
+    double unfitted;   /* but for this much of J */
+} measure;
+
+static inline double sign_of(double mass)
+{
+    return copysign(1, mass);
+}
+
+void cpgd__measure_free(measure *nu);
+
+/* Makes room for `count` particles, keeping those that are there. */
+cpgd_status cpgd__measure_reserve(const problem *p, measure *nu, size_t count);
+
+/* Copies particles and coefficients, but not the evaluation. */
+cpgd_status cpgd__measure_copy(const problem *p, measure *to, const measure *from);
+
+cpgd_status cpgd__measure_append(const problem *p, measure *nu, const double *point, double mass);
+
+/* Keeps the marked particles, or if `keep` is NULL those that have mass. An evaluation stays valid
+ * if no mass goes. */
+void cpgd__measure_filter(const problem *p, measure *nu, const bool *keep);
+
+static inline void measure_swap(measure *a, measure *b)
+{
+    const measure kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+double cpgd__total_mass(const measure *nu);
+
+/* J and J' at the present coefficients. A refusal means that this measure is out of bounds. */
+cpgd_status cpgd__evaluate(worker *w, measure *nu);
+
+/* J and J' at the best coefficients, unless they are known already. */
+cpgd_status cpgd__refresh(worker *w, measure *nu);
+
+/* Turns <phi, g> and its gradients into J' on each particle's own copy. */
+void cpgd__take_copies(const problem *p, measure *nu);
+
+/* Sets `variation` and `gradients` at the points of `probes`, for another measure's g. */
+cpgd_status cpgd__probe(worker *w, const double *g, measure *probes);
+
+/* The change in J near this measure that rounding can hide. */
+double cpgd__rounding(const problem *p, const measure *nu);
+
+#endif

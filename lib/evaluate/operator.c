@@ -1,0 +1,269 @@
+#include "evaluate/operator.h"
+
+#include "evaluate/ranks.h"
+#include "simd/dense.h"
+
+enum {
+    RANGE_DOUBLES = 1 << 14, /* of phi in one range */
+    SHORTEST_RANGE = 256,
+    LONGEST_RANGE = 2048,
+    MOST_SHARES = 64,        /* runs of ranges, each with its own partial sums */
+    SHARE_DOUBLES = 1 << 18, /* of all partial sums, beyond the fewest shares */
+    FEWEST_SHARES = 8,
+    TILE_POINTS = 1024,
+    STRETCH = 1 << 14 /* features of a loss in one task */
+};
+
+typedef struct ranges {
+    range_task *task;
+    void *context;
+    size_t size, count, shares, length;
+    double *partial; /* [shares][length] */
+} ranges;
+
+static cpgd_status sum_share(worker *w, void *context, size_t share)
+{
+    const ranges *r = context;
+    double *sums = r->partial + share * r->length;
+    ZERO(sums, r->length);
+    for (size_t k = share * r->count / r->shares; k < (share + 1) * r->count / r->shares; k++) {
+        const arena_mark mark = mark_of(&w->scratch);
+        TRY(cpgd__select(w, k * r->size, MIN(r->size, w->problem->features - k * r->size)));
+        TRY(r->task(w, r->context, sums));
+        cpgd__release(&w->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__sum_over_ranges(worker *w, size_t rows, range_task *task, void *context,
+                                  size_t length, double *sums)
+{
+    const problem *p = w->problem;
+    ranges r = {task, context, p->features, 1, 1, length, sums};
+    if (p->model->ops.select) {
+        const size_t size = MIN(MAX(RANGE_DOUBLES / MAX(rows, 1), SHORTEST_RANGE), LONGEST_RANGE);
+        r.size = 16 * divide_up(p->features, 16 * divide_up(p->features, size));
+        r.count = divide_up(p->features, r.size);
+        r.shares = MIN(MAX(SHARE_DOUBLES / MAX(length, 1), FEWEST_SHARES), MOST_SHARES);
+        r.shares = MIN(r.shares, r.count);
+    }
+    if (r.shares == 1)
+        return sum_share(w, &r, 0);
+    const arena_mark mark = mark_of(&w->scratch);
+    TAKE(&w->scratch, r.partial, size_product(r.shares, length));
+    TRY(cpgd__parallel(w, r.shares, sum_share, &r));
+    COPY(sums, r.partial, length);
+    for (size_t share = 1; share < r.shares; share++)
+        DENSE->add_scaled(length, 1, r.partial + share * length, sums);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* One pass over the features. Its sums are the loss, and then the outputs that are wanted. */
+typedef struct pass {
+    size_t count;
+    const double *points, *masses, *offset, *g;
+    double *f, *loss_gradient;
+    double *values, *gradients, *hessians;
+} pass;
+
+static cpgd_status forward_range(worker *w, void *context, double *sums)
+{
+    const pass *s = context;
+    double *f = s->f + w->first;
+    (void)sums;
+    TRY(cpgd__call_forward(w, s->count, s->points, s->masses, f));
+    if (s->offset)
+        DENSE->add_scaled(w->length, 1, s->offset + w->first, f);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__forward(worker *w, size_t count, const double *points, const double *masses,
+                          double *f)
+{
+    pass s = {.count = count, .points = points, .masses = masses, .f = f};
+    double unused;
+    return AGREE(w, cpgd__sum_over_ranges(w, count, forward_range, &s, 0, &unused));
+}
+
+static cpgd_status call_outputs(worker *w, const pass *s)
+{
+    const size_t c = w->problem->coordinates;
+    if (!s->hessians)
+        return cpgd__call_adjoint(w, s->count, s->points, s->g + w->first, s->values, s->gradients);
+    cpgd__mark_unwritten(s->count * c * c, s->hessians);
+    TRY(CALL_MODEL(w, hessian, s->count, s->points, s->g + w->first, s->hessians));
+    return cpgd__check_output(s->count * c * c, s->hessians, "the model's hessian");
+}
+
+static size_t outputs_length(const pass *s, size_t c)
+{
+    return s->count * ((s->values != NULL) + (s->gradients ? c : 0) + (s->hessians ? c * c : 0));
+}
+
+/* The same pass with its outputs side by side in `flat`. */
+static pass packed(pass s, double *flat)
+{
+    s.gradients = s.gradients ? flat + (s.values ? s.count : 0) : NULL;
+    s.values = s.values ? flat : NULL;
+    s.hessians = s.hessians ? flat : NULL;
+    return s;
+}
+
+static cpgd_status adjoint_range(worker *w, void *context, double *sums)
+{
+    const size_t length = outputs_length(context, w->problem->coordinates);
+    SCRATCH(&w->scratch, double, part, length);
+    const pass s = packed(*(const pass *)context, part);
+    TRY(call_outputs(w, &s));
+    DENSE->add_scaled(length, 1, part, sums + 1);
+    return CPGD_OK;
+}
+
+static cpgd_status sweep_range(worker *w, void *context, double *sums)
+{
+    const pass *s = context;
+    double loss;
+    TRY(forward_range(w, context, sums));
+    TRY(cpgd__loss_evaluate(w->problem->loss, w->first, w->length, s->f + w->first, &loss,
+                            s->loss_gradient + w->first));
+    sums[0] += loss;
+    return adjoint_range(w, context, sums);
+}
+
+static cpgd_status pass_by_ranges(worker *w, pass *s, range_task *task, double *loss)
+{
+    const size_t c = w->problem->coordinates, length = 1 + outputs_length(s, c);
+    const arena_mark mark = mark_of(&w->scratch);
+    SCRATCH(&w->scratch, double, sums, length);
+    TRY(cpgd__sum_over_ranges(w, s->count, task, s, length, sums));
+    const pass totals = packed(*s, sums + 1);
+    *loss = sums[0];
+    COPY(s->values, totals.values, s->values ? s->count : 0);
+    COPY(s->gradients, totals.gradients, s->gradients ? s->count * c : 0);
+    COPY(s->hessians, totals.hessians, s->hessians ? s->count * c * c : 0);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* Only one call for all points finds what the forward left in a cache. That outweighs threads for
+ * a few points, and for the phi callback. */
+static size_t tile_size(const worker *w, size_t count)
+{
+    const bool by_phi = !w->problem->model->ops.adjoint;
+    return by_phi || count <= (size_t)4 * TILE_POINTS ? count : TILE_POINTS;
+}
+
+typedef struct tiles {
+    const pass *whole;
+    size_t size;
+} tiles;
+
+static cpgd_status adjoint_tile(worker *w, void *context, size_t index)
+{
+    const tiles *t = context;
+    const size_t first = index * t->size, c = w->problem->coordinates;
+    pass s = *t->whole;
+    s.count = MIN(t->size, s.count - first);
+    s.points += first * c;
+    s.values = s.values ? s.values + first : NULL;
+    s.gradients = s.gradients ? s.gradients + first * c : NULL;
+    s.hessians = s.hessians ? s.hessians + first * c * c : NULL;
+    double unused;
+    if (w->problem->model->ops.select)
+        return pass_by_ranges(w, &s, adjoint_range, &unused);
+    TRY(select_all(w));
+    return call_outputs(w, &s);
+}
+
+static cpgd_status adjoint_pass(worker *w, const pass *s)
+{
+    const size_t n = s->count, c = w->problem->coordinates;
+    tiles t = {s, tile_size(w, n)};
+    if (!n)
+        return CPGD_OK;
+    return TOTAL(w, cpgd__parallel(w, divide_up(n, t.size), adjoint_tile, &t),
+                 {s->values, s->values ? n : 0}, {s->gradients, s->gradients ? n * c : 0},
+                 {s->hessians, s->hessians ? n * c * c : 0});
+}
+
+cpgd_status cpgd__adjoint(worker *w, size_t count, const double *points, const double *g,
+                          double *values, double *gradients)
+{
+    const pass s = {
+        .count = count, .points = points, .g = g, .values = values, .gradients = gradients};
+    return adjoint_pass(w, &s);
+}
+
+cpgd_status cpgd__adjoint_hessians(worker *w, size_t count, const double *points, const double *g,
+                                   double *hessians)
+{
+    const pass s = {.count = count, .points = points, .g = g, .hessians = hessians};
+    return adjoint_pass(w, &s);
+}
+
+typedef struct stretches {
+    const pass *whole;
+    double *losses;
+} stretches;
+
+static cpgd_status loss_on_stretch(worker *w, void *context, size_t index)
+{
+    const stretches *t = context;
+    const pass *s = t->whole;
+    const size_t first = index * STRETCH, length = MIN(STRETCH, w->problem->features - first);
+    if (s->offset)
+        DENSE->add_scaled(length, 1, s->offset + first, s->f + first);
+    return cpgd__loss_evaluate(w->problem->loss, first, length, s->f + first, &t->losses[index],
+                               s->loss_gradient + first);
+}
+
+/* A pointwise loss splits over the features even where the model does not. */
+static cpgd_status forward_and_loss(worker *w, pass *s, double *loss)
+{
+    const problem *p = w->problem;
+    const size_t count = divide_up(p->features, STRETCH);
+    if (!p->loss->ops.pointwise) {
+        TRY(cpgd__sum_over_ranges(w, s->count, forward_range, s, 0, loss));
+        return cpgd__loss_evaluate(p->loss, 0, p->features, s->f, loss, s->loss_gradient);
+    }
+    const arena_mark mark = mark_of(&w->scratch);
+    stretches t = {s, NULL};
+    TAKE(&w->scratch, t.losses, count);
+    TRY(cpgd__forward(w, s->count, s->points, s->masses, s->f));
+    TRY(cpgd__parallel(w, count, loss_on_stretch, &t));
+    *loss = DENSE->sum(count, t.losses);
+    cpgd__release(&w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__sweep(worker *w, size_t count, const double *points, const double *masses,
+                        const double *offset, double *f, double *loss, double *g, double *values,
+                        double *gradients)
+{
+    const problem *p = w->problem;
+    pass s = {count, points, masses, offset, g, f, g, values, gradients, NULL};
+    w->counts[CPGD_COUNT_LOSS_CALLS]++;
+    if (p->model->ops.select && p->loss->ops.pointwise)
+        return pass_by_ranges(w, &s, sweep_range, loss);
+    TRY(forward_and_loss(w, &s, loss));
+    return adjoint_pass(w, &s);
+}
+
+cpgd_status cpgd_model_forward(cpgd_model *model, size_t count, const double *points,
+                               const double *masses, double *f)
+{
+    REQUIRE_POINTER(model);
+    REQUIRE_POINTER(f);
+    REQUIRE(count <= LARGEST_COUNT, "`count` is %zu; the limit is %zu.", count, LARGEST_COUNT);
+    TRY(cpgd__require_finite(count, masses, "masses"));
+    TRY(cpgd__require_finite(count * model->coordinates, points, "points"));
+    problem p = {.model = model,
+                 .coordinates = model->coordinates,
+                 .features = model->features,
+                 .worker_count = 1};
+    worker w = {.problem = &p};
+    const cpgd_status status = cpgd__forward(&w, count, points, masses, f);
+    cpgd__worker_end(&w);
+    return cpgd__public(status);
+}

@@ -1,0 +1,105 @@
+/* Standard errors from the Fisher information, and the parts of an answer. */
+#include "inference/estimate.h"
+#include "problem/terms.h"
+#include "simd/dense.h"
+
+static double *part_of(const cpgd_estimate *self, cpgd_estimate_part part)
+{
+    return self->answer + self->starts[part];
+}
+
+static cpgd_status lay_out(const problem *p, size_t atoms, cpgd_estimate *self)
+{
+    const size_t c = p->coordinates, t = term_count(p);
+    const size_t sizes[PARTS] = {
+        atoms * c, atoms,       atoms * c, atoms, atoms * (c + 1) * (c + 1), atoms, t,
+        t,         p->features, 1,         1};
+    size_t starts[PARTS + 1] = {0};
+    for (size_t part = 0; part < PARTS; part++)
+        starts[part + 1] = starts[part] + sizes[part];
+    TRY(RESERVE(self->answer, self->capacity, starts[PARTS]));
+    COPY(self->starts, starts, PARTS + 1);
+    return CPGD_OK;
+}
+
+/* An unknown that the inverse left out is not determined. */
+static double variance_of(double entry, double noise)
+{
+    return entry > 0 ? entry * noise * noise : INFINITY;
+}
+
+/* From one atom's unknowns to its mass and coordinates. `rows` is room for [c + 1][width]. */
+static void covariance_of(const problem *p, const refit *s, size_t i, const double *inverse,
+                          double *rows, double *out)
+{
+    const size_t q = s->width, c = p->coordinates, wide = c + 1;
+    const double mass = s->nu->masses[i], *frame = s->at.frames + i * (q - 1) * c;
+    ZERO(rows, wide * q);
+    const double noise = noise_at(s, i, 0);
+    rows[0] = sign_of(mass);
+    for (size_t k = 0; k < c; k++)
+        for (size_t a = 1; a < q; a++)
+            rows[(k + 1) * q + a] = frame[(a - 1) * c + k] / fabs(mass) *
+                                    (noise > 0 && noise < INFINITY ? noise_at(s, i, a) / noise : 1);
+    for (size_t e = 0; e < wide * wide; e++) {
+        double sum = 0;
+        for (size_t a = 0; a < q; a++)
+            sum += rows[e / wide * q + a] * DENSE->dot(q, inverse + a * q, rows + e % wide * q);
+        if (e / wide == e % wide)
+            out[e] = variance_of(sum, noise);
+        else
+            out[e] = isfinite(noise) ? sum * noise * noise : 0;
+    }
+}
+
+cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
+{
+    const problem *p = w->problem;
+    const measure *nu = s->nu;
+    const size_t q = s->width, c = p->coordinates;
+    double *inverse;
+    TRY(cpgd__invert(w, s, true, &inverse));
+    SCRATCH(&w->scratch, double, rows, (c + 1) * q);
+    TRY(lay_out(p, nu->count, self));
+    COPY(part_of(self, CPGD_ESTIMATE_POINTS), nu->points, nu->count * c);
+    COPY(part_of(self, CPGD_ESTIMATE_MASSES), nu->masses, nu->count);
+    COPY(part_of(self, CPGD_ESTIMATE_COEFFICIENTS), nu->coefficients, term_count(p));
+    COPY(part_of(self, CPGD_ESTIMATE_FIT), nu->f, p->features);
+    *part_of(self, CPGD_ESTIMATE_NOISE) = s->left.noise;
+    self->floor = s->floor;
+    *part_of(self, CPGD_ESTIMATE_THRESHOLD) = s->threshold;
+    for (size_t i = 0; i < nu->count; i++) {
+        double *covariance = part_of(self, CPGD_ESTIMATE_COVARIANCES) + i * (c + 1) * (c + 1);
+        covariance_of(p, s, i, inverse + i * q * q, rows, covariance);
+        part_of(self, CPGD_ESTIMATE_SCORES)[i] =
+            fabs(nu->masses[i]) * sqrt(s->precision[i]) / MAX(noise_at(s, i, 0), s->floor);
+        part_of(self, CPGD_ESTIMATE_MASS_ERRORS)[i] = sqrt(covariance[0]);
+        for (size_t k = 0; k < c; k++)
+            part_of(self, CPGD_ESTIMATE_POINT_ERRORS)[i * c + k] =
+                sqrt(covariance[(k + 1) * (c + 2)]);
+    }
+    for (size_t t = 0; t < term_count(p); t++)
+        part_of(self, CPGD_ESTIMATE_COEFFICIENT_ERRORS)[t] =
+            sqrt(variance_of(inverse[(nu->count * q + t) * q + t % q], s->left.noise));
+    return CPGD_OK;
+}
+
+size_t cpgd_estimate_size(const cpgd_estimate *estimate, cpgd_estimate_part part)
+{
+    return estimate && (unsigned)part < PARTS ? estimate->starts[part + 1] - estimate->starts[part]
+                                              : 0;
+}
+
+cpgd_status cpgd_estimate_get(const cpgd_estimate *estimate, cpgd_estimate_part part,
+                              size_t capacity, double *out)
+{
+    REQUIRE_POINTER(estimate);
+    REQUIRE((unsigned)part < PARTS, "An estimate has no part %d.", (int)part);
+    if (!estimate->starts[PARTS])
+        return FAIL(CPGD_ERROR_STATE, "The estimate holds no answer.");
+    const size_t size = cpgd_estimate_size(estimate, part);
+    REQUIRE(capacity >= size, "`capacity` is %zu, but the part has %zu numbers.", capacity, size);
+    REQUIRE(out || !size, "`out` is NULL.");
+    COPY(out, part_of(estimate, part), size);
+    return CPGD_OK;
+}

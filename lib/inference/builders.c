@@ -1,0 +1,168 @@
+/* Common unpenalised terms, appended to a solver's. */
+#include "inference/pixels.h"
+#include "problem/terms.h"
+#include "simd/dense.h"
+#include "solver/solver.h"
+
+enum { MOST_DEGREE = 8 };
+
+/* `count` new terms, of which each feature has `width`. */
+typedef struct builder {
+    size_t count, width;
+    void (*row)(const void *context, size_t feature, size_t *indices, double *values);
+    const void *context;
+    bool is_relative; /* to the extent of the features */
+} builder;
+
+static size_t copy_row(const terms *b, size_t feature, size_t *indices, double *values)
+{
+    const cell *home = &b->cells[b->cell_of[feature]];
+    for (size_t t = 0; t < home->width; t++) {
+        indices[t] = home->columns[t];
+        values[t] = home->values[t * home->size + b->place_of[feature]];
+    }
+    return home->width;
+}
+
+static cpgd_status append_in(arena *scratch, cpgd_solver *solver, const builder *added)
+{
+    const problem *p = &solver->problem;
+    size_t entries = p->features * added->width;
+    for (size_t c = 0; p->terms && c < p->terms->cell_count; c++)
+        entries += p->terms->cells[c].size * p->terms->cells[c].width;
+    SCRATCH(scratch, size_t, starts, p->features + 1);
+    SCRATCH(scratch, size_t, indices, entries);
+    SCRATCH(scratch, double, values, entries);
+    starts[0] = 0;
+    for (size_t k = 0, e = 0; k < p->features; starts[++k] = e) {
+        e += p->terms ? copy_row(p->terms, k, indices + e, values + e) : 0;
+        added->row(added->context, k, indices + e, values + e);
+        for (size_t t = 0; t < added->width; t++)
+            indices[e++] += term_count(p);
+    }
+    const bool is_relative = added->is_relative || (p->terms && p->terms->is_relative);
+    TRY(cpgd_set_terms(solver, term_count(p) + added->count, starts, indices, values));
+    p->terms->is_relative = is_relative;
+    return CPGD_OK;
+}
+
+static cpgd_status append(cpgd_solver *solver, builder added)
+{
+    arena scratch = {0};
+    const cpgd_status status = append_in(&scratch, solver, &added);
+    cpgd__arena_free(&scratch);
+    return status;
+}
+
+typedef struct splines {
+    size_t shape[MOST_AXES], intervals[MOST_AXES]; /* no intervals make an axis constant */
+} splines;
+
+/* The weights at one pixel of an axis, from spline number `*first` on. Returns how many. */
+static size_t spline_weights(size_t pixel, size_t length, size_t intervals, size_t *first,
+                             double *weights)
+{
+    const double x = ((double)pixel + 0.5) * (double)intervals / (double)length, t = x - floor(x);
+    *first = (size_t)x;
+    weights[0] = intervals ? (1 - t) * (1 - t) / 2 : 1;
+    weights[1] = 0.5 + t * (1 - t);
+    weights[2] = t * t / 2;
+    return intervals ? 3 : 1;
+}
+
+static void spline_row(const void *context, size_t feature, size_t *indices, double *values)
+{
+    const splines *s = context;
+    size_t filled = 1, stride = 1;
+    indices[0] = 0;
+    values[0] = 1;
+    for (size_t a = MOST_AXES; a-- > 0; feature /= s->shape[a]) {
+        double weights[3];
+        size_t first;
+        const size_t width =
+            spline_weights(feature % s->shape[a], s->shape[a], s->intervals[a], &first, weights);
+        for (size_t t = width; t-- > 0;)
+            for (size_t e = 0; e < filled; e++) {
+                indices[t * filled + e] = indices[e] + (first + t) * stride;
+                values[t * filled + e] = values[e] * weights[t];
+            }
+        filled *= width;
+        stride *= s->intervals[a] ? s->intervals[a] + 2 : 1;
+    }
+}
+
+cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                const double *spacing)
+{
+    REQUIRE_POINTER(solver);
+    REQUIRE_POINTER(spacing);
+    size_t area;
+    TRY(cpgd__check_grid(dimension, shape, solver->problem.model, &area));
+    for (size_t a = 0; a < dimension; a++)
+        REQUIRE(spacing[a] >= 2, "`spacing[%zu]` is %g; it must be at least 2.", a, spacing[a]);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                const double *spacing)
+{
+    TRY(cpgd__check_splines(solver, dimension, shape, spacing));
+    splines s = {.shape = {1, 1, 1}};
+    builder added = {1, 1, spline_row, &s, true};
+    for (size_t a = 0; a < dimension; a++) {
+
+        s.shape[a] = shape[a];
+        s.intervals[a] = shape[a] < 3 ? 0 : (size_t)round((double)shape[a] / spacing[a]);
+        added.count *= s.intervals[a] ? s.intervals[a] + 2 : 1;
+        added.width *= s.intervals[a] ? 3 : 1;
+    }
+    return append(solver, added);
+}
+
+static void offset_row(const void *context, size_t feature, size_t *indices, double *values)
+{
+    const size_t *groups = context;
+    indices[0] = groups ? groups[feature] : 0;
+    values[0] = 1;
+}
+
+cpgd_status cpgd_add_offsets(cpgd_solver *solver, size_t count, const size_t *groups)
+{
+    REQUIRE_POINTER(solver);
+    const size_t features = solver->problem.features;
+    REQUIRE(count >= 1 && count <= features, "`count` is %zu; it must be from 1 to %zu.", count,
+            features);
+    for (size_t k = 0; groups && k < features; k++)
+        REQUIRE(groups[k] < count, "`groups[%zu]` is %zu, but there are %zu groups.", k, groups[k],
+                count);
+    return append(solver, (builder){count, 1, offset_row, groups, false});
+}
+
+typedef struct trend {
+    size_t degree;
+    const double *x;
+    double low, high;
+} trend;
+
+static void trend_row(const void *context, size_t feature, size_t *indices, double *values)
+{
+    const trend *s = context;
+    const double x = s->high > s->low ? 2 * (s->x[feature] - s->low) / (s->high - s->low) - 1 : 0;
+    for (size_t t = 0; t < s->degree; t++) {
+        indices[t] = t;
+        values[t] = t ? x * values[t - 1] : x;
+    }
+}
+
+cpgd_status cpgd_add_trend(cpgd_solver *solver, size_t degree, const double *x)
+{
+    REQUIRE_POINTER(solver);
+    REQUIRE(degree >= 1 && degree <= MOST_DEGREE, "`degree` is %zu; it must be from 1 to %d.",
+            degree, MOST_DEGREE);
+    const size_t features = solver->problem.features;
+    TRY(cpgd__require_finite(features, x, "x"));
+    trend s = {degree, x, DENSE->least(features, x), x[0]};
+    for (size_t k = 0; k < features; k++)
+        s.high = MAX(s.high, x[k]);
+    return append(solver, (builder){degree, degree, trend_row, &s, true});
+}

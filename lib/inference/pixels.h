@@ -1,0 +1,16 @@
+#ifndef CPGD_INFERENCE_PIXELS_H
+#define CPGD_INFERENCE_PIXELS_H
+
+#include "model/model.h"
+
+enum { MOST_AXES = 3 };
+
+/* Checks a user's grid, also against `model` unless that is NULL, and counts its pixels. */
+cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
+                             size_t *area);
+
+/* Checks the arguments of cpgd_add_background. */
+cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                const double *spacing);
+
+#endif

@@ -1,0 +1,169 @@
+/* Lambda by cross-validation. One solver serves all folds: a fold is a mask on the loss, and the
+ * measure that it reached at the previous lambda. */
+#include "job/network/learner.h"
+
+enum {
+    FOLDS = 5,
+    ENOUGH_HELD_OUT = 2000, /* rows, after which no more folds are fitted */
+    PATIENCE = 4            /* lambdas in a row that bring no real gain */
+};
+
+/* The path only has to rank its lambdas. */
+static const double path_tolerance = 1e-3;
+
+typedef struct validation {
+    cpgd_learner *learner;
+    size_t folds, fitted;
+    unsigned char *fold_of; /* [samples] */
+    cpgd_loss *masked[FOLDS];
+    measure reached[FOLDS], best;
+    double best_lambda;
+} validation;
+
+/* Rows are dealt at random, since files are often sorted. The rows that stay weigh as much as all
+ * do, so that lambda means the same with and without a fold. */
+static cpgd_status deal(validation *v, arena *scratch)
+{
+    const size_t n = v->learner->samples;
+    TAKE(scratch, v->fold_of, n);
+    SCRATCH(scratch, double, weights, n);
+    generator random;
+    cpgd__seed(&random, v->learner->solver->seed);
+    for (size_t k = 0; k < n; k++) {
+        const size_t other = (size_t)(cpgd__uniform(&random) * (double)(k + 1));
+        v->fold_of[k] = other < k ? v->fold_of[other] : 0;
+        v->fold_of[other] = (unsigned char)(k % v->folds);
+    }
+    for (size_t fold = 0; fold < v->fitted; fold++) {
+        for (size_t k = 0; k < n; k++)
+            weights[k] = v->fold_of[k] == fold ? 0 : (double)v->folds / (double)(v->folds - 1);
+        TRY(cpgd_loss_weighted(v->learner->loss, weights, &v->masked[fold]));
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status pose(cpgd_solver *solver, cpgd_loss *loss, double lambda, const measure *start)
+{
+    TRY(cpgd_set_loss(solver, loss));
+    TRY(cpgd_set_lambda(solver, lambda));
+    return cpgd_set_particles(solver, start->count, start->points, start->masses);
+}
+
+/* Fits each fold, and sets the mean loss on the rows that were held out. */
+static cpgd_status try_lambda(validation *v, double lambda, double *loss, cpgd_outcome *outcome)
+{
+    const cpgd_learner *self = v->learner;
+    cpgd_solver *solver = self->solver;
+    const cpgd_loss *score = self->score ? self->score : self->loss;
+    double total = 0, rows = 0, value, slope;
+    for (size_t fold = 0; fold < v->fitted; fold++) {
+        TRY(pose(solver, v->masked[fold], lambda, &v->reached[fold]));
+        cpgd_outcome end;
+        TRY(cpgd_solve(solver, &end));
+        if (end == CPGD_CANCELLED || end == CPGD_BUDGET_SPENT) {
+            *outcome = end;
+            return CPGD_OK;
+        }
+        TRY(cpgd_objective(solver, &value));
+        TRY(cpgd__measure_copy(&solver->problem, &v->reached[fold], &solver->current));
+        for (size_t k = 0; k < self->samples; k++) {
+            if (v->fold_of[k] != fold)
+                continue;
+            TRY(cpgd__loss_evaluate(score, k, 1, solver->current.f + k, &value, &slope));
+            total += value;
+            rows++;
+        }
+    }
+    *loss = total / rows;
+    return CPGD_OK;
+}
+
+/* The least lambda at which no hidden unit is wanted. */
+static cpgd_status find_top(validation *v)
+{
+    cpgd_learner *self = v->learner;
+    double gap;
+    TRY(pose(self->solver, self->loss, self->least_lambda, &v->best));
+    TRY(cpgd_gap(self->solver, &gap, NULL));
+    v->best_lambda = self->least_lambda * (1 + gap);
+    return CPGD_OK;
+}
+
+static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
+{
+    cpgd_learner *self = v->learner;
+    TRY(find_top(v));
+    if (v->folds < 2)
+        return CPGD_OK;
+    TRY(deal(v, scratch));
+    const double top = v->best_lambda *= M_SQRT2;
+    double least = INFINITY, loss = INFINITY;
+    for (size_t j = 0, idle = 0; j < LONGEST_PATH && idle < PATIENCE; j++) {
+        const double lambda = top * exp2(-0.5 * (double)j);
+        if (lambda < self->least_lambda)
+            break;
+        TRY(try_lambda(v, lambda, &loss, outcome));
+        if (*outcome != CPGD_STATIONARY)
+            break;
+        self->lambdas[j] = lambda;
+        self->losses[j] = loss;
+        self->path_length++;
+        /* A real gain is 1% of what is left to explain, and 0.001% of what there was. */
+        idle = loss < least - fmax(0.01 * loss, 1e-5 * self->losses[0]) ? 0 : idle + 1;
+        if (loss < least) {
+            least = loss;
+            v->best_lambda = lambda;
+            TRY(cpgd__measure_copy(&self->solver->problem, &v->best, &v->reached[0]));
+        }
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outcome)
+{
+    REQUIRE_POINTER(learner);
+    REQUIRE_POINTER(outcome);
+    cpgd_solver *solver = learner->solver;
+    TRY(cpgd__enter(solver));
+    const double tolerance = solver->tolerance, lambda = solver->problem.lambda;
+    measure before = {0};
+    cpgd_status status = cpgd__measure_copy(&solver->problem, &before, &solver->current);
+    status = cpgd__leave(solver, status);
+    validation v = {learner, .folds = MIN(FOLDS, learner->samples)};
+    v.fitted = MIN(v.folds, divide_up(ENOUGH_HELD_OUT * v.folds, learner->samples));
+    arena scratch = {0};
+    if (status == CPGD_OK) {
+        learner->path_length = 0;
+        *outcome = CPGD_STATIONARY;
+        solver->tolerance = fmax(tolerance, path_tolerance);
+        status = cpgd__public(walk(&v, &scratch, outcome));
+        solver->tolerance = tolerance;
+        const bool chosen = status == CPGD_OK;
+        const cpgd_status posed = pose(solver, learner->loss, chosen ? v.best_lambda : lambda,
+                                       chosen ? &v.best : &before);
+        status = chosen ? posed : status;
+    }
+    for (size_t fold = 0; fold < FOLDS; fold++) {
+        cpgd_loss_free(v.masked[fold]);
+        cpgd__measure_free(&v.reached[fold]);
+    }
+    cpgd__measure_free(&v.best);
+    cpgd__measure_free(&before);
+    cpgd__arena_free(&scratch);
+    return status;
+}
+
+size_t cpgd_learner_path_length(const cpgd_learner *learner)
+{
+    return learner ? learner->path_length : 0;
+}
+
+cpgd_status cpgd_learner_path(const cpgd_learner *learner, size_t capacity, double *lambdas,
+                              double *losses)
+{
+    REQUIRE_POINTER(learner);
+    REQUIRE_CAPACITY(capacity, learner->path_length, "lambdas");
+    COPY(lambdas, learner->lambdas, lambdas ? learner->path_length : 0);
+    COPY(losses, learner->losses, losses ? learner->path_length : 0);
+    return CPGD_OK;
+}

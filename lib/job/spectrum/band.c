@@ -1,0 +1,122 @@
+/* The frequencies that a series can tell apart. If all times are whole steps apart, f and
+ * 1 / step - f give the same samples, and the minimiser would share each line between them. */
+#include "job/spectrum/spectrum.h"
+
+#include <float.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#define ROUNDING 5e-3     /* in steps: how far a time that was printed short may be from its own */
+#define DEFAULT_CELLS 1e5 /* for times that cluster, where the median interval is tiny */
+enum {
+    MOST_DIVISOR = 1000, /* steps in the shortest interval */
+    MOST_SPARSITY = 10   /* steps for each sample, in sampling that still counts as even */
+};
+
+/* The step near `guess` of a lattice that holds all times, or 0. It is refined along the way, so
+ * that a rounded guess does not lose count. */
+static double lattice_step(const cpgd_spectrum *self, double guess)
+{
+    const double *t = self->times;
+    double step = guess, index = 0, low = 0, high = 0;
+    for (size_t k = 1; k < self->count; k++) {
+        const double steps = (t[k] - t[k - 1]) / step, whole = nearbyint(steps);
+        if (fabs(steps - whole) > 0.25)
+            return 0;
+        index += whole;
+        /* After a long while only a gap needs it, and the divisions would wait for each other. */
+        if (index > 0 && (k < 64 || k % 64 == 0 || whole > 1 || k + 1 == self->count))
+            step = t[k] / index;
+    }
+    for (size_t k = 1; k < self->count && high - low <= 4 * ROUNDING; k++) {
+        const double steps = t[k] / step, miss = steps - nearbyint(steps);
+        low = MIN(low, miss);
+        high = MAX(high, miss);
+    }
+    return high - low <= 4 * ROUNDING ? step : 0;
+}
+
+/* Times such as 0.1 k, or hours as days, miss their lattice by rounding alone. On it they are more
+ * exact, and the model is faster. */
+static void snap(cpgd_spectrum *self, double step, double blur)
+{
+    double *t = self->times;
+    for (size_t k = 0; k < self->count; k++)
+        if (fabs(t[k] - step * nearbyint(t[k] / step)) > blur)
+            return;
+    for (size_t k = 0; k < self->count; k++)
+        t[k] = step * nearbyint(t[k] / step);
+}
+
+/* Intervals no longer than `blur` lie between samples at one time. */
+static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *top)
+{
+    double *intervals;
+    TRY(ALLOCATE(intervals, self->count));
+    size_t count = 0;
+    for (size_t k = 1; k < self->count; k++)
+        if (self->times[k] - self->times[k - 1] > blur)
+            intervals[count++] = self->times[k] - self->times[k - 1];
+    const double median = count ? gsl_stats_select(intervals, 1, count, count / 2) : 0;
+    const double at_mean = 0.5 * (double)count / self->span, at_median = 0.5 / median;
+    *top = MAX(at_mean, MIN(at_median, DEFAULT_CELLS / self->span));
+    free(intervals);
+    return CPGD_OK;
+}
+
+static cpgd_status default_high(cpgd_spectrum *self, double blur)
+{
+    const double low = isnan(self->low) ? 0 : self->low;
+    if (2 * self->nyquist * self->span <= MOST_SPARSITY * (double)self->count) {
+        self->high = self->nyquist * (floor((low + 0.5 / self->span) / self->nyquist) + 1);
+        self->high = low == 0 ? self->nyquist : self->high;
+        return CPGD_OK;
+    }
+    TRY(uneven_top(self, blur, &self->high));
+    self->high = MIN(self->high, self->nyquist);
+    REQUIRE(low < self->high,
+            "The lowest frequency, %g, is above the default of the highest, %g; give both.", low,
+            self->high);
+    return CPGD_OK;
+}
+
+/* A band may lie between any two multiples of the Nyquist frequency, and pass them by less than
+ * the data resolve, as a rounded figure does. */
+static cpgd_status check_aliases(const cpgd_spectrum *self)
+{
+    const double slack = 0.5 / self->span;
+    const double fold = self->nyquist * (floor((self->low + slack) / self->nyquist) + 1);
+    REQUIRE(self->high <= fold + slack,
+            "The times are whole steps of %.7g apart, so frequencies above %.7g are exact aliases "
+            "of those below it; the range from %g to %g must not cross it. The Nyquist frequency "
+            "is %.7g.",
+            0.5 / self->nyquist, fold, self->low, self->high, self->nyquist);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__spectrum_band(cpgd_spectrum *self)
+{
+    REQUIRE(isnan(self->low) || (self->low >= 0 && isfinite(self->low)),
+            "The lowest frequency is %g; it must be finite and not negative.", self->low);
+    const double *t = self->times;
+    const double blur = 4 * DBL_EPSILON * MAX(fabs(self->start), fabs(self->start + self->span));
+    double shortest = INFINITY, step = 0;
+    for (size_t k = 1; k < self->count; k++)
+        if (t[k] - t[k - 1] > blur)
+            shortest = MIN(shortest, t[k] - t[k - 1]);
+    REQUIRE(isfinite(shortest), "The times differ only in their last digits.");
+    for (int divisor = 1; divisor <= MOST_DIVISOR && step == 0; divisor++)
+        step = lattice_step(self, shortest / divisor);
+    self->nyquist = step > 0 ? 0.5 / step : INFINITY;
+    if (step > 0)
+        snap(self, step, blur);
+    if (isnan(self->high))
+        TRY(default_high(self, blur));
+    if (isnan(self->low))
+        self->low = MIN(0.5 / self->span, self->high / 2);
+    REQUIRE(self->low <= self->high && self->high > 0 && isfinite(self->high),
+            "The frequencies run from %g to %g; the second must be finite, above 0, and not below "
+            "the first.",
+            self->low, self->high);
+    return check_aliases(self);
+}

@@ -1,0 +1,174 @@
+/* From a host's series to a solver. */
+#include "job/spectrum/spectrum.h"
+
+#include "solver/solver.h"
+
+#include <math.h>
+
+typedef struct sample {
+    double time, value, error;
+    size_t group, place;
+} sample;
+
+static int by_time(const void *first, const void *second)
+{
+    const sample *a = first, *b = second;
+    if (a->time != b->time)
+        return order_of(a->time, b->time);
+    if (a->value != b->value)
+        return order_of(a->value, b->value);
+    return a->error != b->error ? order_of(a->error, b->error)
+                                : order_of((double)a->group, (double)b->group);
+}
+
+static cpgd_status check_sample(size_t count, const sample *own)
+{
+    const size_t k = own->place;
+    REQUIRE(fabs(own->time) <= 1e100, "`times[%zu]` is %g; it must be a number within 1e100 of 0.",
+            k, own->time);
+    REQUIRE(own->error >= 1e-100 && own->error <= 1e100,
+            "`errors[%zu]` is %g; a standard error must be from 1e-100 to 1e100.", k, own->error);
+    REQUIRE(fabs(own->value) <= 1e100 * MIN(own->error, 1),
+            "`values[%zu]` is %g; it must be a number within %g of 0.", k, own->value,
+            1e100 * MIN(own->error, 1));
+    REQUIRE(own->group < count, "`groups[%zu]` is %zu, but there are only %zu samples.", k,
+            own->group, count);
+    return CPGD_OK;
+}
+
+static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
+{
+    const size_t count = self->count;
+    bool is_sorted = true;
+    for (size_t k = 0; k < count; k++) {
+        TRY(check_sample(count, all + k));
+        is_sorted &= k == 0 || by_time(all + k - 1, all + k) <= 0;
+        self->group_count = MAX(self->group_count, all[k].group + 1);
+    }
+    if (!is_sorted)
+        qsort(all, count, sizeof *all, by_time);
+    TRY(ALLOCATE(self->times, 3 * count + self->group_count));
+    TRY(ALLOCATE(self->groups, 2 * count));
+    self->values = self->times + count;
+    self->weights = self->values + count;
+    self->levels = self->weights + count;
+    self->places = self->groups + count;
+    for (size_t g = 0; g < self->group_count; g++)
+        self->levels[g] = NAN;
+    for (size_t k = 0; k < count; k++) {
+        double *level = self->levels + all[k].group;
+        *level = isnan(*level) ? all[k].value : *level;
+        self->times[k] = all[k].time - all[0].time;
+        self->values[k] = all[k].value - *level;
+        self->weights[k] = 1 / (all[k].error * all[k].error);
+        self->groups[k] = all[k].group;
+        self->places[k] = all[k].place;
+    }
+    for (size_t g = 0; g < self->group_count; g++)
+        REQUIRE(!isnan(self->levels[g]), "Group %zu of %zu has no sample.", g, self->group_count);
+    self->start = all[0].time;
+    self->span = self->times[count - 1];
+    REQUIRE(self->span >= 1e-100, "%s, which says nothing about frequencies.",
+            count == 1 ? "There is only one sample" : "All samples have the same time");
+    return CPGD_OK;
+}
+
+static cpgd_status fill(cpgd_spectrum *self, const double *times, const double *values,
+                        const double *errors, const size_t *groups)
+{
+    sample *all;
+    TRY(ALLOCATE(all, self->count));
+    for (size_t k = 0; k < self->count; k++)
+        all[k] = (sample){times[k], values[k], errors ? errors[k] : 1, groups ? groups[k] : 0, k};
+    const cpgd_status status = take_samples(self, all);
+    free(all);
+    TRY(status);
+    TRY(cpgd__spectrum_band(self));
+    return cpgd_model_sinusoid(self->count, self->times, self->low, self->high, &self->model);
+}
+
+cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double *values,
+                              const double *errors, const size_t *groups, double low, double high,
+                              cpgd_spectrum **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_COUNT(samples);
+    REQUIRE_POINTER(times);
+    REQUIRE_POINTER(values);
+    cpgd_spectrum *self;
+    TRY(ALLOCATE(self, 1));
+    *self =
+        (cpgd_spectrum){.count = samples, .is_weighted = errors != NULL, .low = low, .high = high};
+    const cpgd_status status = fill(self, times, values, errors, groups);
+    if (status == CPGD_OK)
+        *out = self;
+    else
+        cpgd_spectrum_free(self);
+    return status;
+}
+
+void cpgd_spectrum_free(cpgd_spectrum *spectrum)
+{
+    if (!spectrum)
+        return;
+    cpgd_model_free(spectrum->model);
+    free(spectrum->times);
+    free(spectrum->groups);
+    free(spectrum);
+}
+
+double cpgd_spectrum_property(const cpgd_spectrum *spectrum, cpgd_spectrum_key key)
+{
+    if (!spectrum || (unsigned)key > CPGD_SPECTRUM_SPAN)
+        return NAN;
+    return (double[]){spectrum->low, spectrum->high, spectrum->nyquist, spectrum->start,
+                      spectrum->span}[key];
+}
+
+cpgd_status cpgd__spectrum_terms(const cpgd_spectrum *self, size_t degree, cpgd_solver *solver)
+{
+    TRY(cpgd_set_terms(solver, 0, NULL, NULL, NULL));
+    TRY(cpgd_add_offsets(solver, self->group_count, self->groups));
+    return degree ? cpgd_add_trend(solver, degree, self->times) : CPGD_OK;
+}
+
+cpgd_status cpgd__spectrum_check(const cpgd_spectrum *self, const cpgd_solver *solver,
+                                 const cpgd_estimate *estimate)
+{
+    REQUIRE(self, "`spectrum` is NULL.");
+    REQUIRE_POINTER(solver);
+    REQUIRE(solver->problem.model == self->model, "The solver was not made from this spectrum.");
+    REQUIRE(!estimate || (cpgd_estimate_size(estimate, CPGD_ESTIMATE_FIT) == self->count &&
+                          cpgd_estimate_size(estimate, CPGD_ESTIMATE_POINTS) ==
+                              2 * cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES)),
+            "The estimate holds no answer for this spectrum.");
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_spectrum_solver(const cpgd_spectrum *spectrum, size_t degree, double lambda,
+                                 cpgd_solver **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(spectrum);
+    cpgd_manifold *manifold = NULL;
+    cpgd_loss *squared = NULL, *weighted = NULL;
+    cpgd_solver *solver = NULL;
+    cpgd_status status = cpgd_manifold_sinusoid(spectrum->low, spectrum->high, &manifold);
+    if (status == CPGD_OK)
+        status = cpgd_loss_squared(spectrum->count, spectrum->values, &squared);
+    if (status == CPGD_OK && spectrum->is_weighted)
+        status = cpgd_loss_weighted(squared, spectrum->weights, &weighted);
+    if (status == CPGD_OK)
+        status = cpgd_solver_new(manifold, spectrum->model, weighted ? weighted : squared, lambda,
+                                 &solver);
+    if (status == CPGD_OK)
+        status = cpgd__spectrum_terms(spectrum, degree, solver);
+    cpgd_manifold_free(manifold);
+    cpgd_loss_free(squared);
+    cpgd_loss_free(weighted);
+    if (status == CPGD_OK)
+        *out = solver;
+    else
+        cpgd_solver_free(solver);
+    return status;
+}

@@ -1,0 +1,1 @@
+sources += files('blas.c', 'fourier.c', 'inverse.c', 'ordering.c', 'sparse.c')

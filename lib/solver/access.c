@@ -1,0 +1,125 @@
+/* The public view of a solver's measure: its particles, J, the fit and J'. */
+#include "evaluate/operator.h"
+#include "problem/terms.h"
+#include "solver/ranks.h"
+
+/* Checks a user's points, and copies them exactly onto the manifold. */
+static cpgd_status admit_points(worker *w, size_t count, const double *points, double *out)
+{
+    TRY(cpgd__require_finite(count * w->problem->coordinates, points, "points"));
+    COPY(out, points, count * w->problem->coordinates);
+    return on_manifold(w, ADMIT, count, NULL, out);
+}
+
+static cpgd_status check_count(const problem *p, size_t count)
+{
+    const size_t limit = LARGEST_COUNT / p->coordinates;
+    REQUIRE(count <= limit, "`count` is %zu; the limit is %zu points.", count, limit);
+    return CPGD_OK;
+}
+
+static cpgd_status set_particles(cpgd_solver *solver, size_t count, const double *points,
+                                 const double *masses)
+{
+    const problem *p = &solver->problem;
+    measure *nu = &solver->trial;
+    TRY(check_count(p, count));
+    TRY(cpgd__require_finite(count, masses, "masses"));
+    TRY(cpgd__measure_reserve(p, nu, count));
+    TRY(admit_points(caller(solver), count, points, nu->points));
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(masses[i] >= 0 || p->manifold->is_signed,
+                "`masses[%zu]` is negative, and the manifold is not signed.", i);
+        nu->masses[i] = p->manifold->is_signed ? masses[i] : fabs(masses[i]);
+    }
+    ZERO(nu->damping, count);
+    ZERO(nu->coefficients, term_count(p));
+    nu->count = count;
+    nu->evaluated = false;
+    cpgd__adopt_trial(solver);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_set_particles(cpgd_solver *solver, size_t count, const double *points,
+                               const double *masses)
+{
+    RUN(solver, set_particles(solver, count, points, masses));
+}
+
+size_t cpgd_particle_count(const cpgd_solver *solver)
+{
+    return solver ? solver->current.count : 0;
+}
+
+cpgd_status cpgd_get_particles(const cpgd_solver *solver, size_t capacity, double *points,
+                               double *masses)
+{
+    REQUIRE_POINTER(solver);
+    if (solver->busy && !solver->reporting)
+        return FAIL(CPGD_ERROR_STATE, "Only the progress callback may read the particles.");
+    const measure *nu = &solver->current;
+    REQUIRE_CAPACITY(capacity, nu->count, "particles");
+    REQUIRE(points || masses || !nu->count, "`points` and `masses` are both NULL.");
+    COPY(points, nu->points, points ? nu->count * solver->problem.coordinates : 0);
+    COPY(masses, nu->masses, masses ? nu->count : 0);
+    return CPGD_OK;
+}
+
+static cpgd_status evaluated(cpgd_solver *solver)
+{
+    RUN_TOGETHER(solver, cpgd__refresh(caller(solver), &solver->current));
+}
+
+cpgd_status cpgd_objective(cpgd_solver *solver, double *out)
+{
+    REQUIRE_POINTER(out);
+    TRY(evaluated(solver));
+    *out = solver->current.objective;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_get_fit(cpgd_solver *solver, size_t capacity, double *f)
+{
+    REQUIRE_POINTER(f);
+    TRY(evaluated(solver));
+    REQUIRE_CAPACITY(capacity, solver->problem.features, "features");
+    COPY(f, solver->current.f, solver->problem.features);
+    return CPGD_OK;
+}
+
+size_t cpgd_term_count(const cpgd_solver *solver)
+{
+    return solver ? term_count(&solver->problem) : 0;
+}
+
+cpgd_status cpgd_get_coefficients(cpgd_solver *solver, size_t capacity, double *coefficients)
+{
+    TRY(evaluated(solver));
+    const size_t count = term_count(&solver->problem);
+    REQUIRE_CAPACITY(capacity, count, "terms");
+    REQUIRE(coefficients || !count, "`coefficients` is NULL.");
+    COPY(coefficients, solver->current.coefficients, count);
+    return CPGD_OK;
+}
+
+static cpgd_status first_variation(cpgd_solver *solver, size_t count, const double *points,
+                                   double *values, double *gradients)
+{
+    worker *w = caller(solver);
+    const problem *p = w->problem;
+    TRY(check_count(p, count));
+    REQUIRE(values || !count, "`values` is NULL.");
+    SCRATCH(&w->scratch, double, admitted, count * p->coordinates);
+    TRY(admit_points(w, count, points, admitted));
+    TRY(cpgd__refresh(w, &solver->current));
+    TRY(cpgd__adjoint(w, count, admitted, solver->current.g, values, gradients));
+    for (size_t i = 0; i < count; i++)
+        values[i] += p->lambda;
+    return gradients ? on_manifold(w, PROJECT, count, admitted, gradients) : CPGD_OK;
+}
+
+cpgd_status cpgd_first_variation(cpgd_solver *solver, size_t count, const double *points,
+                                 double *values, double *gradients)
+{
+    RUN_TOGETHER(solver, first_variation(solver, count, points, values, gradients));
+}

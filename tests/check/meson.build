@@ -1,0 +1,3 @@
+foreach name : ['model', 'parts']
+  programs += {'check/' + name: files(name + '.c')}
+endforeach

@@ -1,0 +1,162 @@
+"""cpgd network and cpgd predict, against the formula of the model file."""
+
+import json
+import math
+import random
+import unittest
+from itertools import pairwise
+from xml.etree import ElementTree
+
+from support import DATA, Case, records, table
+
+ODD = 'größe <"&\\>'
+HEADER = 'a,"größe <""&\\>",fixed,y\n'
+FIT = ["network", "--target", "y", "--lambda", 1, "-o", "model.json"]
+PREDICT = ["predict", "--model", "model.json"]
+DIABETES = DATA / "diabetes.csv"
+
+
+def creased(count):
+    rng = random.Random(count)
+    points = [(rng.gauss(0, 1), rng.gauss(0, 1)) for _ in range(count)]
+    return [[a, 100 + 10 * b, 5, abs(a) + b + rng.gauss(0, 0.2)] for a, b in points]
+
+
+def by_formula(model, row):
+    inputs = model["inputs"]
+    z = [(row[i["column"] - 1] - i["centre"]) / i["scale"] if i["scale"] else 0 for i in inputs]
+    f = model["intercept"] + sum(i["linear"] * v for i, v in zip(inputs, z, strict=True))
+    for unit in model["units"]:
+        t = unit["bias"] + sum(w * v for w, v in zip(unit["weights"], z, strict=True))
+        f += unit["mass"] * (max(t, 0) if model["activation"] == "relu" else 1 / (1 + math.exp(-t)))
+    return 1 / (1 + math.exp(-f)) if model["classes"] else f
+
+
+class Network(Case):
+    rows = creased(80)
+
+    def setUp(self):
+        super().setUp()
+        self.save(HEADER + table(self.rows))
+
+    def load(self, name="model.json"):
+        return json.loads((self.folder / name).read_text(encoding="utf-8"))
+
+    def predictions(self, name="input"):
+        return [row["prediction"] for row in records(self.call(*PREDICT, name)[0])]
+
+    def check_formula(self):
+        model, found = self.load(), self.predictions()
+        self.assertEqual(len(found), len(self.rows))
+        for row, value in zip(self.rows, found, strict=True):
+            self.assertAlmostEqual(value, by_formula(model, row), 11)
+        return found
+
+    def test_defaults_fit_and_report(self):
+        words = ["--report", "report.json", "--plot", "plot.svg", "-o", "model.json", "input"]
+        self.assertRegex(self.call("network", "--target", "Y", *words)[1], "constant.*'fixed'")
+        errors = [
+            value - row[3] for row, value in zip(self.rows, self.check_formula(), strict=True)
+        ]
+        self.assertLess(math.hypot(*errors) / math.sqrt(len(errors)), 0.25)
+        report = self.load("report.json")
+        self.assertEqual(report["outcome"], "stationary")
+        self.assertEqual(report["lambda"], min(report["path"], key=lambda p: p["loss"])["lambda"])
+        self.assertEqual(self.load()["inputs"][1]["name"], ODD)
+        self.assertIn(
+            "Hidden units",
+            "".join(ElementTree.parse(self.folder / "plot.svg").getroot().itertext()),
+        )
+
+    def test_sigmoid(self):
+        self.call(*FIT, "--activation", "sigmoid", "--ignore", "fixed", "input")
+        self.assertEqual(len(self.load()["inputs"]), 2)
+        self.check_formula()
+
+    def test_classes_as_words(self):
+        lines = [f"{a!r},{b!r},5,{'yes' if abs(a) < 0.7 else 'no'}\n" for a, b, _, _ in self.rows]
+        self.save(HEADER + "".join(lines))
+        self.assert_refused([*FIT, "input"], "--classify")
+        self.call(*FIT, "--classify", "input")
+        self.assertEqual(self.load()["classes"], ["no", "yes"])
+        right = [
+            (p > 0.5) == (abs(r[0]) < 0.7)
+            for r, p in zip(self.rows, self.check_formula(), strict=True)
+        ]
+        self.assertGreater(sum(right), 72)
+        self.save(HEADER + "".join(lines) + "1,2,5,maybe\n")
+        self.assert_refused([*FIT, "--classify", "input"], "line 82.*'maybe' is a third class")
+
+    def test_a_prediction_depends_on_its_row_alone(self):
+        self.call(*FIT, "input")
+        wanted = self.predictions()
+        self.save(json.dumps(self.load(), sort_keys=True), "model.json")
+        moved = '"größe <""&\\>",A\n' + table([r[1], r[0]] for r in self.rows[:2:-1]) + "NA,1\n"
+        found = self.predictions(self.save(moved, "moved"))
+        self.assertEqual(found[:-1], wanted[:2:-1])
+        self.assertTrue(math.isnan(found[-1]))
+        self.assertEqual(self.predictions(self.save(table(self.rows[5:6]), "bare")), wanted[5:6])
+        self.assert_refused([*PREDICT, self.save("a,y\n1,2\n", "short")], "no column 'gr")
+
+    def test_missing_values_and_threads_change_nothing(self):
+        self.call(*FIT, "--threads", 1, "input")
+        wanted = self.load()
+        self.save(HEADER + "1,,5,2\n" + table(self.rows) + "1,2,5,NA\n")
+        self.assertIn("skipped 2 rows", self.call(*FIT, "--threads", 2, "input")[1])
+        self.assertEqual(self.load(), wanted)
+
+    def test_one_row(self):
+        self.call(
+            "network", "--target", 2, "-o", "model.json", "--plot", "p.svg", self.save("3,7\n")
+        )
+        self.assertEqual(self.predictions(), [7])
+
+    def test_damaged_models_are_refused(self):
+        self.call(*FIT, "input")
+        good = self.load()
+        unit, first = good["units"][0], good["inputs"][0]
+        for change, cause in [
+            ({"version": 2}, "version 2"),
+            ({"format": "other"}, "format"),
+            ({"activation": "tanh"}, "activation"),
+            ({"classes": ["one"]}, "classes"),
+            ({"intercept": "0"}, "Expected real"),
+            ({"columns": 1e300}, "columns"),
+            ({"inputs": []}, "at least one input"),
+            ({"units": [{**unit, "weights": [1]}]}, "unit 1: 'weights'"),
+            ({"units": [], "inputs": [{**first, "scale": -1}]}, "input 1: 'scale'"),
+            ({"units": [], "inputs": [{**first, "column": 9}]}, "input 1: 'column'"),
+            ({"intercept": math.nan}, "not a model in JSON"),
+        ]:
+            self.save(json.dumps({**good, **change}), "model.json")
+            self.assert_refused([*PREDICT, "input"], cause)
+
+    def test_bad_usage(self):
+        self.assert_refused(["network", "input"], "--target")
+        self.assert_refused(["network", "--target", "z", "input"], "no column 'z'.*'fixed'")
+        self.assert_refused([*FIT, self.save("a,A,y\n1,2,3\n")], "both named")
+        self.assert_refused([*FIT, self.save("a,y\n1,2\n2,3\nx,4\n")], "line 4")
+        self.assert_refused([*FIT, "--classify", self.save("a,y\n1,2\n2,2\n")], "only class")
+
+    def test_stopping_short_writes_a_model(self):
+        self.save(HEADER + table(creased(3000)))
+        words = ["network", "--target", "y", "-o", "model.json", "input"]
+        self.assertIn("time limit", self.call(*words, "--time-limit", 1e-3, status=1)[1])
+        self.assertEqual(len(self.predictions()), 3000)
+
+    @unittest.skipUnless(DIABETES.exists(), "the data are not there")
+    def test_diabetes_beats_linear_regression(self):
+        header, *lines = DIABETES.read_text().splitlines(keepends=True)
+        edges, scores = [0, 89, 178, 266, 354, 442], []
+        for start, end in pairwise(edges):
+            self.save(header + "".join(lines[:start] + lines[end:]))
+            self.call("network", "--target", "target", "--threads", 1, "-o", "model.json", "input")
+            found = self.predictions(self.save(header + "".join(lines[start:end])))
+            y = [float(line.split(",")[-1]) for line in lines[start:end]]
+            spread = math.dist(y, [sum(y) / len(y)] * len(y))
+            scores.append(1 - (math.dist(y, found) / spread) ** 2)
+        self.assertGreaterEqual(sum(scores) / 5, 0.49)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,8 +1,0 @@
-foreach name : ['particles', 'regimes', 'suggest', 'variants']
-  programs += {'dynamics/' + name: files(name + '.c', 'problems.c')}
-endforeach
-
-test('dynamics/guarantees',
-     executable('dynamics_guarantees', 'guarantees.c', 'problems.c', dependencies: test_dep,
-                link_args: wrap_allocator),
-     suite: 'dynamics', env: test_env, timeout: 300)

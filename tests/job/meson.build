@@ -1,0 +1,3 @@
+foreach name : ['function', 'mixture', 'network', 'spectrum']
+  programs += {'job/' + name: files(name + '.c')}
+endforeach

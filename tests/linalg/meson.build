@@ -1,0 +1,3 @@
+foreach name : ['blas', 'sparse']
+  programs += {'linalg/' + name: files(name + '.c')}
+endforeach

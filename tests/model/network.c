@@ -1,0 +1,136 @@
+/* The network model against its formula, and the conformance suite. */
+#include "model/conformance.h"
+#include "model/model.h"
+#include "simd/activation.h"
+
+static double *normals(uint64_t seed, size_t count)
+{
+    double *values = malloc(count * sizeof *values);
+    assert_that(values, "out of memory");
+    for (size_t e = 0; e < count; e++)
+        values[e] = normal(&seed);
+    return values;
+}
+
+static void both_conform(void **state)
+{
+    (void)state;
+    enum { SAMPLES = 203, INPUTS = 3 };
+    double *x = normals(1, (size_t)SAMPLES * INPUTS);
+    model_case given = {.lower = {-2, -2, -2}, .upper = {2, 2, 2}, .seed = 2};
+    assert_ok(cpgd_model_network(CPGD_SIGMOID, SAMPLES, INPUTS, x, &given.model));
+    check_model(given);
+
+    /* No kink crosses this box: the first input decides whether a unit is on. */
+    for (size_t k = 0; k < SAMPLES; k++)
+        x[k * INPUTS] += copysign(2, x[k * INPUTS]);
+    given = (model_case){.lower = {0.9, -0.2, -0.2}, .upper = {1.1, 0.2, 0.2}, .seed = 3};
+    assert_ok(cpgd_model_network(CPGD_RELU, SAMPLES, INPUTS, x, &given.model));
+    check_model(given);
+    free(x);
+}
+
+static void check_formula(cpgd_activation activation, size_t n, size_t d, size_t count)
+{
+    double *x = normals(4, n * d), *points = normals(5, count * d), *masses = normals(6, count);
+    double *g = normals(7, n), *f = normals(0, n), *values = normals(0, count);
+    double *gradients = normals(0, count * d);
+    cpgd_model *model;
+    void *work;
+    assert_ok(cpgd_model_network(activation, n, d, x, &model));
+    assert_ok(model->ops.workspace_new(model->user, &work));
+    assert_ok(model->ops.forward(work, count, points, masses, f));
+    assert_ok(model->ops.adjoint(work, count, points, g, values, gradients));
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < n; k++) {
+            double z = 0;
+            for (size_t c = 0; c < d; c++)
+                z += points[i * d + c] * x[k * d + c];
+            const double a = activation == CPGD_RELU ? fmax(z, 0) : 1 / (1 + exp(-z));
+            const double slope = activation == CPGD_RELU ? z > 0 : a * (1 - a);
+            f[k] -= masses[i] * a;
+            values[i] -= g[k] * a;
+            for (size_t c = 0; c < d; c++)
+                gradients[i * d + c] -= g[k] * slope * x[k * d + c];
+        }
+        assert_near(values[i], 0, 1e-10);
+        for (size_t c = 0; c < d; c++)
+            assert_near(gradients[i * d + c], 0, 1e-10);
+    }
+    for (size_t k = 0; k < n; k++)
+        assert_near(f[k], 0, 1e-10);
+    model->ops.workspace_free(work);
+    cpgd_model_free(model);
+    double *arrays[] = {x, points, masses, g, f, values, gradients};
+    for (size_t a = 0; a < LENGTH(arrays); a++)
+        free(arrays[a]);
+}
+
+static void tiles_match_the_formula(void **state)
+{
+    (void)state;
+    for (cpgd_activation activation = CPGD_RELU; activation <= CPGD_SIGMOID; activation++) {
+        check_formula(activation, 1, 1, 1);
+        check_formula(activation, 77, 37, 130);
+        check_formula(activation, 33, 16, 515);
+        check_formula(activation, 2051, 2, 515); /* two tiles each way */
+    }
+}
+
+static void builds_agree(void **state)
+{
+    (void)state;
+    const activation_kernels *pairs[][2] = {{&cpgd__relu_portable, SIMD_CHOOSE(relu)},
+                                            {&cpgd__sigmoid_portable, SIMD_CHOOSE(sigmoid)}};
+    for (size_t kind = 0; kind < LENGTH(pairs); kind++) {
+        const double g[8] = {1, -2, 3, -4, 5, -6, 7, -8};
+        double z[2][8], f[2][8] = {{0}}, sums[2];
+        for (size_t b = 0; b < 2; b++) {
+            memcpy(z[b], (double[]){-1e4, -30, -1, 0, 1e-9, 2, 40, 1e4}, sizeof z[b]);
+            pairs[kind][b]->activate(8, z[b], 0.5, f[b]);
+            sums[b] = pairs[kind][b]->differentiate(8, z[b], g);
+        }
+        assert_near(sums[0], sums[1], 1e-14 * fabs(sums[1]));
+        for (size_t k = 0; k < 8; k++) {
+            assert_near(f[0][k], f[1][k], 1e-14 * f[1][k]);
+            assert_near(z[0][k], z[1][k], 1e-14);
+        }
+    }
+}
+
+static void gated_builds_agree(void **state)
+{
+    (void)state;
+    enum { COUNT = 3, SAMPLES = 36, WIDTH = 21, SUMS = COUNT * WIDTH };
+    double *a = normals(1, (size_t)COUNT * SAMPLES), *g = normals(2, SAMPLES);
+    double *x = normals(3, (size_t)SAMPLES * WIDTH), sums[2][SUMS] = {{0}};
+    cpgd__relu_portable.add_gated(COUNT, SAMPLES, WIDTH, a, SAMPLES, g, x, sums[0]);
+    SIMD_CHOOSE(relu)->add_gated(COUNT, SAMPLES, WIDTH, a, SAMPLES, g, x, sums[1]);
+    for (size_t e = 0; e < SUMS; e++)
+        assert_near(sums[0][e], sums[1][e], 1e-13);
+    free(a);
+    free(g);
+    free(x);
+}
+
+static void bad_arguments_are_named(void **state)
+{
+    (void)state;
+    const double x[] = {1, NAN};
+    cpgd_model *model;
+    assert_refused(cpgd_model_network(2, 1, 1, x, &model), "activation");
+    assert_refused(cpgd_model_network(CPGD_RELU, 0, 1, x, &model), "samples");
+    assert_refused(cpgd_model_network(CPGD_RELU, 1, SIZE_MAX, x, &model), "inputs");
+    assert_refused(cpgd_model_network(CPGD_RELU, 1, 1, NULL, &model), "NULL");
+    assert_refused(cpgd_model_network(CPGD_RELU, 1, 2, x, &model), "x[1]");
+    assert_null(model);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_conform), cmocka_unit_test(tiles_match_the_formula),
+        cmocka_unit_test(builds_agree), cmocka_unit_test(gated_builds_agree),
+        cmocka_unit_test(bad_arguments_are_named)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

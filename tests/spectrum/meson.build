@@ -1,1 +1,0 @@
-programs += {'spectrum/series': files('series.c')}

@@ -1,0 +1,3 @@
+foreach name : ['distance', 'optimum']
+  programs += {'theory/' + name: files(name + '.c')}
+endforeach
