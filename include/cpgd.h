@@ -35,6 +35,8 @@
 #include "cpgd/analysis.h"
 
 /* Whole jobs, from data to an answer */
+#include "cpgd/job.h"
+#include "cpgd/image.h"
 #include "cpgd/spectrum.h"
 #include "cpgd/mixture.h"
 #include "cpgd/network.h"

@@ -11,9 +11,9 @@ command_dep = declare_dependency(
     'table/table.c', c_args: '-D_GNU_SOURCE', dependencies: command_dependencies),
   compile_args: '-D_GNU_SOURCE', dependencies: command_dependencies)
 
-command_sources = files('main.c')
+command_sources = files('main.c', 'base/job.c')
 subdir('network')
-command_sources += files('deconvolve/deconvolve.c', 'deconvolve/fit.c', 'deconvolve/frames.c',
+command_sources += files('deconvolve/deconvolve.c', 'deconvolve/frames.c',
                          'deconvolve/picture.c', 'deconvolve/tiff.c')
 command_sources += files('mixture/mixture.c', 'mixture/picture.c', 'mixture/samples.c')
 command_sources += files('spectrum/picture.c', 'spectrum/report.c', 'spectrum/spectrum.c')

@@ -2,7 +2,7 @@
 #ifndef CPGD_FUNCTION_H
 #define CPGD_FUNCTION_H
 
-#include "core.h"
+#include "job.h"
 
 typedef struct cpgd_function_ops {
     size_t struct_size;
@@ -22,5 +22,9 @@ CPGD_API cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *us
 
 /* The particle of such a solver at which h is least: point[coordinates], and h there. */
 CPGD_API cpgd_status cpgd_function_minimum(cpgd_solver *solver, double *point, double *value);
+
+/* Both as a job. Its one row has the columns x_1, x_2, ... and value, and it has no fit. */
+CPGD_API cpgd_status cpgd_function_job(const cpgd_function_ops *ops, void *user,
+                                       cpgd_manifold *manifold, cpgd_job **out);
 
 #endif

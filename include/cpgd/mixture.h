@@ -5,6 +5,7 @@
 #ifndef CPGD_MIXTURE_H
 #define CPGD_MIXTURE_H
 
+#include "job.h"
 #include "ranks.h"
 
 /* The samples and their problem. It is immutable, and solvers made from it may outlive it. */
@@ -25,6 +26,10 @@ CPGD_API cpgd_status cpgd_mixture_binomial(size_t samples, const double *values,
                                            cpgd_mixture **out);
 
 CPGD_API void cpgd_mixture_free(cpgd_mixture *mixture);
+
+/* The job of `cpgd mixture`, which takes a reference to the mixture. Its columns are location and
+ * mass, by rising location, and its fit is each sample's posterior mean. */
+CPGD_API cpgd_status cpgd_mixture_job(cpgd_mixture *mixture, cpgd_job **out);
 
 /* A new solver for the problem, with a good start: for many Gaussian samples, the solution for a
  * binned copy of them. Set what you like on it, and call cpgd_solve. */

@@ -2,7 +2,7 @@
 #ifndef CPGD_NETWORK_H
 #define CPGD_NETWORK_H
 
-#include "solver.h"
+#include "job.h"
 
 /* ---- The model: a particle is a hidden unit, and its mass is that unit's output weight ---- */
 
@@ -49,7 +49,7 @@ CPGD_API cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, size_t 
 CPGD_API cpgd_status cpgd_predict(const cpgd_predictor *predictor, size_t samples, const double *x,
                                   double *predictions);
 
-/* ---- Training one: new, choose_lambda, cpgd_solve on its solver, predictor ---- */
+/* ---- Training one: make a learner, run its job, and take its predictor ---- */
 
 typedef struct cpgd_learner cpgd_learner;
 
@@ -60,6 +60,11 @@ CPGD_API cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal
                                       size_t inputs, const double *x, const double *y,
                                       cpgd_learner **out);
 CPGD_API void cpgd_learner_free(cpgd_learner *learner);
+
+/* The job of `cpgd network`: cpgd_learner_choose_lambda unless lambda is set, and then cpgd_solve.
+ * It takes a reference to the learner, and works on its solver. Each row is a hidden unit on the
+ * standardised inputs, with the columns weight_1, weight_2, ..., bias and mass. The fit is f. */
+CPGD_API cpgd_status cpgd_learner_job(cpgd_learner *learner, cpgd_job **out);
 
 /* The solver of that problem, which the learner owns; NULL for NULL. Set its lambda, seed, pool,
  * limits and progress as you like, but not its loss or its terms. */

@@ -8,6 +8,7 @@
 #ifndef CPGD_SPECTRUM_H
 #define CPGD_SPECTRUM_H
 
+#include "job.h"
 #include "statistics.h"
 
 /* A series and the band to search. It is immutable, and solvers made from it may outlive it. */
@@ -36,6 +37,10 @@ typedef enum cpgd_spectrum_key {
 
 /* NaN for NULL or an unknown key. */
 CPGD_API double cpgd_spectrum_property(const cpgd_spectrum *spectrum, cpgd_spectrum_key key);
+
+/* The job of `cpgd spectrum`, which takes a reference to the spectrum. Its columns are those of
+ * cpgd_line_column, and the strongest line comes first. The rest of this header is its parts. */
+CPGD_API cpgd_status cpgd_spectrum_job(cpgd_spectrum *spectrum, cpgd_job **out);
 
 /* A new solver, whose unpenalised terms are the offsets and a polynomial trend of a `degree` from 0
  * to 8. Call cpgd_solve on it, or cpgd_estimate_solve, or the next function. */

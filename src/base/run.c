@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, SAME_SIGNAL = 500 /* milliseconds */ };
 static const double PROGRESS_DELAY = 0.5, PROGRESS_PERIOD = 0.1; /* seconds */
 
 static atomic_bool has_work_to_save;
@@ -31,7 +31,7 @@ static void on_interrupt(int number)
     const long time = (long)(1e3 * now());
     long first = 0;
     atomic_compare_exchange_strong(&interrupted_at, &first, time);
-    if (has_work_to_save && (first == 0 || time - first < 500))
+    if (has_work_to_save && (first == 0 || time - first < SAME_SIGNAL))
         return;
     static const char words[] = "cpgd: interrupted; no file was written\n";
     output_abandon();
@@ -105,37 +105,30 @@ bool run_progress_due(run *self)
 static int on_step(void *user, size_t step, double objective, double gap)
 {
     run *self = user;
-    if (!self->own_progress && run_progress_due(self))
+    const bool is_due = !self->is_batch && run_progress_due(self);
+    if (is_due && self->draw_bar)
+        self->draw_bar(self->bar_user, step, objective);
+    else if (is_due)
         progress_show(log(gap) / log(self->options.tolerance), "step %zu, J = %.8g, gap %.1e", step,
                       objective, gap);
     return run_interruption(self) != CPGD_RUNNING;
 }
 
-static cpgd_status solve_plainly(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
+cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
 {
-    (void)user;
-    return cpgd_solve(solver, outcome);
-}
-
-cpgd_status run_solve(run *self, cpgd_solver *solver, verdict *out)
-{
-    return run_solve_by(self, solve_plainly, NULL, solver, out);
-}
-
-cpgd_status run_solve_by(run *self, solve_method *method, void *user, cpgd_solver *solver,
-                         verdict *out)
-{
-    *out = (verdict){.objective = NAN, .gap = NAN};
+    cpgd_solver *solver = cpgd_job_solver(job);
+    *out = (verdict){.gap = NAN};
     has_work_to_save = true;
+    if (!self->is_batch)
+        require(cpgd_set_pool(solver, self->pool));
     require(cpgd_set_tolerance(solver, self->options.tolerance));
     require(cpgd_set_seed(solver, self->options.seed));
     require(cpgd_set_progress(solver, on_step, self));
     /* The solver also looks at its own clock within a step. */
     require(cpgd_set_time_limit(solver, fmax(self->options.time_limit - run_seconds(self), 1e-9)));
-    cpgd_status status = method(user, solver, &out->outcome);
+    cpgd_status status = cpgd_job_run(job, &out->outcome);
     out->lambda = cpgd_lambda(solver);
-    if (status == CPGD_OK)
-        status = cpgd_objective(solver, &out->objective);
+    out->objective = cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE);
     /* Someone who stops the run does not want to wait for one more search of the domain. */
     const bool is_stopped = out->outcome == CPGD_CANCELLED || out->outcome == CPGD_BUDGET_SPENT;
     if (status == CPGD_OK && is_stopped && run_interruption(self) != CPGD_RUNNING)

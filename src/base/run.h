@@ -1,9 +1,10 @@
 /* One run of a subcommand: its outputs, threads and clock, Ctrl-C, the report and the exit status.
  *
- *     run_start; read the input; run_solve; write to `results` and `plot`; run_finish */
+ *     run_start; read the input; run_job; write to `results` and `plot`; run_finish */
 #ifndef COMMAND_RUN_H
 #define COMMAND_RUN_H
 
+#include "base/job.h"
 #include "base/options.h"
 
 #include <cpgd.h>
@@ -17,7 +18,9 @@ typedef struct run {
     cpgd_pool *pool;                    /* NULL for one thread */
     double started;
     double progress_due; /* when the bar may next be drawn */
-    bool own_progress;   /* the subcommand draws the bar, and solves do not */
+    bool is_batch;       /* its jobs run side by side, without the pool or the bar */
+    void (*draw_bar)(void *user, size_t step, double objective); /* NULL to follow the gap */
+    void *bar_user;
 } run;
 
 /* How a solve ended, or several together. */
@@ -34,20 +37,15 @@ run run_start(options parsed);
 double run_seconds(const run *self);
 
 /* CPGD_CANCELLED after Ctrl-C, CPGD_BUDGET_SPENT past the time limit, or else CPGD_RUNNING. Until
- * this or run_solve is first called there is nothing to save, and Ctrl-C ends the process. */
+ * this or run_job is first called there is nothing to save, and Ctrl-C ends the process. */
 cpgd_outcome run_interruption(const run *self);
 
 /* Whether it is time to draw the progress bar again. */
 bool run_progress_due(run *self);
 
-/* Solves with the user's tolerance and seed, until the run is interrupted. With `own_progress`,
- * several threads may call this at once. */
-cpgd_status run_solve(run *self, cpgd_solver *solver, verdict *out);
-
-/* The same, with another call in place of cpgd_solve, such as cpgd_estimate_solve. */
-typedef cpgd_status solve_method(void *user, cpgd_solver *solver, cpgd_outcome *outcome);
-cpgd_status run_solve_by(run *self, solve_method *method, void *user, cpgd_solver *solver,
-                         verdict *out);
+/* Runs with the user's tolerance and seed, until the run is interrupted. In a batch, several
+ * threads may call this at once. */
+cpgd_status run_job(run *self, cpgd_job *job, verdict *out);
 
 bool outcome_is_solved(cpgd_outcome outcome);
 

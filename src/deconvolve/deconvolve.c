@@ -2,22 +2,32 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/stream.h"
-#include "deconvolve/fit.h"
 #include "deconvolve/picture.h"
 #include "subcommands.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Past these numbers, unsolved frames are only counted. */
 enum { MOST_COMPLAINTS = 10, MOST_LISTED = 1000 };
 
-typedef struct job {
+/* Shot noise explains a scatter of 1, and beyond this one the camera's figures are in doubt. */
+static const double MOST_SCATTER = 1.3;
+
+/* What one thread keeps from frame to frame. */
+typedef struct fitter {
+    double *pixels;
+    cpgd_job *job;
+} fitter;
+
+typedef struct batch {
     run run;
-    frames frames;
-    problem problem;
+    movie movie;
+    settings given;
     double pixel_size; /* or NaN */
     fitter *workers;
+    const cpgd_job *layout; /* names the columns, which no run changes */
     bool plot_is_taken;
 
     verdict total; /* sums, the largest gap and the worst outcome */
@@ -26,102 +36,135 @@ typedef struct job {
     double noise, read_noise;
     json_t *unsolved_list;
     bool is_cut; /* a frame was left unfinished, so no later one is written */
-} job;
+} batch;
 
 typedef struct frame_result {
     size_t number;
     bool is_plotted;
-    frame_fit fit;
+    verdict verdict;
+    double *rows, summary[CPGD_SUMMARY_SHARP_BACKGROUND + 1];
+    phrase failure; /* empty, or why there is no answer */
 } frame_result;
 
-static bool is_stack(const job *self)
+static bool is_stack(const batch *self)
 {
-    return frames_count(&self->frames) > 1;
+    return frames_count(&self->movie.frames) > 1;
 }
 
-/* One list makes both the header, when `atom` is NULL, and the rows. */
-static void write_line(const job *self, size_t frame, const source *atom)
+static cpgd_job *job_for(const batch *self, const frames *grid, double cutoff)
 {
-    const bool image = self->frames.dimension == 2, scaled = !isnan(self->pixel_size);
-    const double scale = self->pixel_size, sigma = self->problem.options.sigma;
-    const bool errors = isnan(self->problem.options.lambda);
-    const source at = atom ? *atom : (source){0};
+    cpgd_job *job;
+    if (cpgd_image_job(grid->dimension, grid->shape, NULL, self->movie.sigma, cutoff,
+                       self->movie.is_signed, &job))
+        refuse("%s", job_error().text);
+    job_configure(job, &self->given);
+    return job;
+}
+
+static double cell(const batch *self, const double *row, const char *name)
+{
+    const size_t column = job_column_index(self->layout, name);
+    return row && column < cpgd_job_column_count(self->layout) ? row[column] : NAN;
+}
+
+/* The job's columns lie between the frame and ThunderSTORM's. One list makes both the header, when
+ * `row` is NULL, and the rows. */
+static void write_line(const batch *self, size_t frame, const double *row)
+{
+    const bool image = self->movie.frames.dimension == 2,
+               framed = image || self->movie.frames.range.last > 1;
+    const double scale = self->pixel_size, sigma = self->movie.sigma,
+                 error = hypot(cell(self, row, "x_error"),
+                               cell(self, row, image ? "y_error" : "x_error"));
     const struct {
         const char *name;
         bool is_wanted;
         double value;
-    } columns[] = {
-        {"frame", image || self->frames.range.last > 1, (double)frame},
-        {"x", true, at.x},
-        {"y", image, at.y},
-        {"mass", true, at.mass},
-        {"x_error", errors, at.x_error},
-        {"y_error", errors && image, at.y_error},
-        {"mass_error", errors, at.mass_error},
-        {"x [nm]", scaled, scale * at.x},
-        {"y [nm]", scaled && image, scale * at.y},
-        {"sigma [nm]", scaled && !isnan(sigma), scale * sigma},
-        {"intensity [photon]", scaled, at.mass},
-        {"uncertainty [nm]", scaled && errors, scale * hypot(at.x_error, at.y_error) / M_SQRT2}};
-    double values[LENGTH(columns)];
-    size_t count = 0;
-    for (size_t i = 0; i < LENGTH(columns); i++) {
-        if (columns[i].is_wanted && !atom)
-            fprintf(self->run.results, "%s%s", count ? "," : "", columns[i].name);
-        if (columns[i].is_wanted)
-            values[count++] = columns[i].value;
+    } added[] = {
+        {"x [nm]", true, scale * cell(self, row, "x")},
+        {"y [nm]", image, scale * cell(self, row, "y")},
+        {"sigma [nm]", !isnan(sigma), scale * sigma},
+        {"intensity [photon]", true, cell(self, row, "mass")},
+        {"uncertainty [nm]", isnan(self->given.of[CPGD_SETTING_LAMBDA]), scale * error / M_SQRT2}};
+    size_t count = 1 + cpgd_job_column_count(self->layout);
+    double *values = allocate(count + LENGTH(added), sizeof *values);
+    *values = (double)frame;
+    if (row) {
+        memcpy(values + 1, row, (count - 1) * sizeof *row);
+    } else {
+        fputs(framed ? "frame," : "", self->run.results);
+        job_write_names(self->run.results, self->layout);
     }
-    if (atom)
-        output_row(self->run.results, count, values);
+    for (size_t i = 0; i < LENGTH(added) && !isnan(scale); i++) {
+        if (added[i].is_wanted && !row)
+            fprintf(self->run.results, ",%s", added[i].name);
+        if (added[i].is_wanted)
+            values[count++] = added[i].value;
+    }
+    if (row)
+        output_row(self->run.results, count - !framed, values + !framed);
     else
         fputc('\n', self->run.results);
+    free(values);
 }
 
 static bool read_frame(void *user, size_t item, size_t worker, void *result)
 {
-    job *self = user;
+    batch *self = user;
     frame_result *frame = result;
     if (is_stack(self) && run_interruption(&self->run) != CPGD_RUNNING)
         return false;
-    frame->number = self->frames.range.first + item;
-    const char *failure = frames_read(&self->frames, &self->workers[worker].pixels);
+    frame->number = self->movie.frames.range.first + item;
+    const char *failure = frames_read(&self->movie.frames, &self->workers[worker].pixels);
     if (failure)
-        append(frame->fit.failure, sizeof frame->fit.failure, "it is damaged: %s", failure);
+        append(frame->failure.text, sizeof frame->failure.text, "it is damaged: %s", failure);
     /* The plot shows the first frame that has any data. */
-    for (size_t k = 0; !failure && !self->plot_is_taken && k < frames_area(&self->frames); k++)
+    for (size_t k = 0; !failure && !self->plot_is_taken && k < frames_area(&self->movie.frames);
+         k++)
         frame->is_plotted = self->plot_is_taken = isfinite(self->workers[worker].pixels[k]);
     return true;
 }
 
 static void solve_frame(void *user, size_t worker, void *result)
 {
-    job *self = user;
+    batch *self = user;
     frame_result *frame = result;
-    if (!*frame->fit.failure)
-        fit_frame(&self->run, &self->problem, &self->workers[worker], &frame->fit);
-    if (!frame->is_plotted || *frame->fit.failure)
+    cpgd_job **job = &self->workers[worker].job;
+    if (*frame->failure.text)
         return;
-    picture_draw(self->run.plot, &self->problem, &self->workers[worker], &frame->fit,
-                 frame->number);
+    if (!*job)
+        *job = job_for(self, &self->movie.frames, self->movie.cutoff);
+    if (cpgd_image_set_pixels(*job, self->workers[worker].pixels) ||
+        run_job(&self->run, *job, &frame->verdict)) {
+        frame->failure = job_error();
+        return;
+    }
+    frame->rows = job_part(*job, CPGD_ANSWER_ROWS);
+    frame->verdict.atoms = cpgd_job_row_count(*job);
+    for (size_t key = 0; key < LENGTH(frame->summary); key++)
+        frame->summary[key] = cpgd_job_summary(*job, (cpgd_summary)key);
+    if (!frame->is_plotted)
+        return;
+    picture_draw(self->run.plot, &self->movie, *job, &frame->verdict, frame->number);
     output_check();
 }
 
-static void record_unsolved(job *self, size_t frame, const char *reason)
+static void record_unsolved(batch *self, size_t frame, const char *reason)
 {
     if (++self->unsolved <= MOST_COMPLAINTS && is_stack(self))
-        complain("%s, frame %zu: %s", self->frames.name, frame, reason);
+        complain("%s, frame %zu: %s", self->movie.frames.name, frame, reason);
     if (self->unsolved <= MOST_LISTED)
         json_array_append_new(self->unsolved_list,
                               json_pack("{sI ss}", "frame", (json_int_t)frame, "reason", reason));
 }
 
-static void tally(job *self, const frame_result *frame)
+static void tally(batch *self, const frame_result *frame)
 {
-    const verdict *part = &frame->fit.verdict;
+    const verdict *part = &frame->verdict;
     verdict *total = &self->total;
     self->done++;
-    if (*frame->fit.failure) {
-        record_unsolved(self, frame->number, frame->fit.failure);
+    if (*frame->failure.text) {
+        record_unsolved(self, frame->number, frame->failure.text);
         total->outcome = CPGD_RUNNING;
         return;
     }
@@ -134,84 +177,89 @@ static void tally(job *self, const frame_result *frame)
     total->objective += part->objective;
     total->gap = fmax(total->gap, part->gap);
     total->atoms += part->atoms;
-    self->masked += frame->fit.masked;
-    self->saturated += frame->fit.saturated;
-    self->hot += frame->fit.hot;
-    self->sharp_backgrounds += frame->fit.has_sharp_background;
+    self->masked += (size_t)frame->summary[CPGD_SUMMARY_MISSING];
+    self->saturated += (size_t)frame->summary[CPGD_SUMMARY_SATURATED];
+    self->hot += (size_t)frame->summary[CPGD_SUMMARY_HOT];
+    self->sharp_backgrounds += (size_t)frame->summary[CPGD_SUMMARY_SHARP_BACKGROUND];
     const double share = 1 / (double)++self->fitted;
     total->lambda += share * (part->lambda - total->lambda);
-    self->noise += share * (frame->fit.noise - self->noise);
-    self->read_noise += share * (frame->fit.read_noise - self->read_noise);
+    self->noise += share * (frame->summary[CPGD_SUMMARY_NOISE] - self->noise);
+    self->read_noise += share * (frame->summary[CPGD_SUMMARY_READ_NOISE] - self->read_noise);
 }
 
 static void write_frame(void *user, void *result)
 {
-    job *self = user;
+    batch *self = user;
     frame_result *frame = result;
-    const frame_fit *fit = &frame->fit;
-    if (*fit->failure && !is_stack(self))
-        refuse("%s: %s", self->frames.name, fit->failure);
-    self->is_cut |= is_stack(self) && !*fit->failure && !outcome_is_solved(fit->verdict.outcome) &&
-                    fit->verdict.outcome == run_interruption(&self->run);
+    if (*frame->failure.text && !is_stack(self))
+        refuse("%s: %s", self->movie.frames.name, frame->failure.text);
+    self->is_cut |= is_stack(self) && !*frame->failure.text &&
+                    !outcome_is_solved(frame->verdict.outcome) &&
+                    frame->verdict.outcome == run_interruption(&self->run);
     if (!self->is_cut) {
         if (self->run.results == stdout && isatty(STDOUT_FILENO))
             progress_clear();
-        for (size_t i = 0; fit->sources && i < fit->verdict.atoms; i++)
-            write_line(self, frame->number, &fit->sources[i]);
+        for (size_t i = 0; frame->rows && i < frame->verdict.atoms; i++)
+            write_line(self, frame->number, frame->rows + i * cpgd_job_column_count(self->layout));
         output_check();
         tally(self, frame);
     }
-    free(fit->sources);
-    const double count = (double)frames_count(&self->frames), done = (double)self->done;
+    free(frame->rows);
+    const double count = (double)frames_count(&self->movie.frames), done = (double)self->done;
     if (is_stack(self) && !self->is_cut && run_progress_due(&self->run))
         progress_show(done / count, "%.0f of %.0f frames, %.0f s left", done, count,
                       run_seconds(&self->run) * (count - done) / done);
 }
 
-static void solve_frames(job *self)
+static void solve_frames(batch *self)
 {
     const size_t workers = cpgd_pool_workers(self->run.pool);
     self->workers = allocate(workers, sizeof *self->workers);
     self->plot_is_taken = !self->run.plot;
-    self->run.own_progress = is_stack(self);
-    self->problem.pool = is_stack(self) ? NULL : self->run.pool;
+    self->run.is_batch = is_stack(self);
+    self->workers->job = job_for(self, &self->movie.frames, self->movie.cutoff);
+    self->layout = self->workers->job;
     const stream items = {.user = self,
-                          .count = frames_count(&self->frames),
+                          .count = frames_count(&self->movie.frames),
                           .result_size = sizeof(frame_result),
                           .read = read_frame,
                           .work = solve_frame,
                           .write = write_frame};
     write_line(self, 0, NULL);
     stream_run(&items, is_stack(self) ? self->run.pool : NULL);
-    for (size_t worker = 0; worker < workers; worker++)
-        fitter_free(&self->workers[worker]);
+    for (size_t worker = 0; worker < workers; worker++) {
+        free(self->workers[worker].pixels);
+        cpgd_job_free(self->workers[worker].job);
+    }
     free(self->workers);
 }
 
-static void note_defects(const job *self, size_t count, const char *kind)
+static void note_defects(const batch *self, size_t count, const char *kind)
 {
-    if (count > 0 && fit_masks_defects(&self->problem.options))
-        note("%s: masked %zu %s pixel%s", self->frames.name, count, kind, plural(count));
+    const double *given = self->given.of;
+    if (count > 0 && (isnan(given[CPGD_SETTING_LAMBDA]) || !isnan(given[CPGD_SETTING_SATURATION])))
+        note("%s: masked %zu %s pixel%s", self->movie.frames.name, count, kind, plural(count));
     else if (count > 0)
         note("%s: %zu %s pixel%s may give false atoms; without --lambda such pixels are masked",
-             self->frames.name, count, kind, plural(count));
+             self->movie.frames.name, count, kind, plural(count));
 }
 
-static void note_noise(job *self)
+static void note_noise(batch *self)
 {
-    const fit_options *given = &self->problem.options;
-    const char *name = self->frames.name, *mean = self->fitted > 1 ? " on average" : "";
+    const double *given = self->given.of;
+    const bool is_poisson = given[CPGD_SETTING_LOSS] == CPGD_IMAGE_POISSON;
+    const char *name = self->movie.frames.name, *mean = self->fitted > 1 ? " on average" : "";
     if (!self->fitted) {
-        self->total.lambda = given->lambda;
+        self->total.lambda = given[CPGD_SETTING_LAMBDA];
         self->noise = self->read_noise = NAN;
     }
-    if (isfinite(self->read_noise) && isnan(given->read_noise))
+    if (isfinite(self->read_noise) && isnan(given[CPGD_SETTING_READ_NOISE]))
         note("%s: the read noise is taken as %.3g photons%s", name, self->read_noise, mean);
-    if (given->is_poisson && self->noise > 1.3)
+    if (is_poisson && self->noise > MOST_SCATTER)
         note("%s: the scatter is %.3g times what the camera explains, and the errors allow for it; "
              "check --gain and --offset",
              name, self->noise);
-    if (!given->is_poisson && isfinite(self->noise) && isnan(given->noise))
+    if (!is_poisson && isfinite(self->noise) && isnan(given[CPGD_SETTING_NOISE]))
         note("%s: the noise is %.3g%s", name, self->noise, mean);
     if (isinf(self->noise))
         note("%s: too few pixels to estimate the noise; give --background and --noise, or --lambda",
@@ -220,32 +268,32 @@ static void note_noise(job *self)
     report_number(&self->run, "read_noise", self->read_noise);
 }
 
-static void summarise(job *self)
+static void summarise(batch *self)
 {
-    const frame_range range = self->frames.range;
+    const frame_range range = self->movie.frames.range;
     if (self->masked > 0)
-        note("%s: masked %zu missing pixel%s", self->frames.name, self->masked,
+        note("%s: masked %zu missing pixel%s", self->movie.frames.name, self->masked,
              plural(self->masked));
     note_defects(self, self->saturated, "saturated");
     if (self->saturated > 0)
         note("%s: a source that saturates more than a few pixels may come out as several",
-             self->frames.name);
+             self->movie.frames.name);
     note_defects(self, self->hot, "hot or dead");
     note_noise(self);
     if (self->sharp_backgrounds > 0)
         note("%s: the background of %zu frame%s varies almost as fast as the blur, so parts of it "
              "may have come out as atoms",
-             self->frames.name, self->sharp_backgrounds, plural(self->sharp_backgrounds));
+             self->movie.frames.name, self->sharp_backgrounds, plural(self->sharp_backgrounds));
     if (self->unsolved > 0 && is_stack(self))
         complain("%zu of %zu frames were not solved", self->unsolved, self->done);
-    if (self->done < frames_count(&self->frames)) {
+    if (self->done < frames_count(&self->movie.frames)) {
         self->total.outcome = run_interruption(&self->run);
         complain("%zu frame%s done; --frames %zu-%zu does the rest", self->done, plural(self->done),
                  range.first + self->done, range.last);
     }
     if (isnan(self->total.gap))
         self->total.certificate = CPGD_CERTIFICATE_NONE;
-    report_number(&self->run, "background", self->problem.options.background);
+    report_number(&self->run, "background", self->given.of[CPGD_SETTING_BACKGROUND]);
     report_count(&self->run, "frames", self->done);
     report_count(&self->run, "masked", self->masked);
     report_count(&self->run, "saturated", self->saturated);
@@ -256,43 +304,39 @@ static void summarise(job *self)
 
 int deconvolve_main(int argc, const char **argv)
 {
-    fit_options fit = {.sigma = NAN,
-                       .cutoff = NOT_GIVEN,
-                       .lambda = NAN,
-                       .background = NAN,
-                       .spacing = NAN,
-                       .offset = NAN,
-                       .gain = NAN,
-                       .read_noise = NAN,
-                       .saturation = NAN,
-                       .noise = NAN,
-                       .false_alarms = NAN,
-                       .merge = NAN};
+    static const char *const losses[] = {"squared", "poisson", NULL}; /* by cpgd_image_loss */
+    batch self = {.movie.sigma = NAN, .given = settings_default(), .pixel_size = NAN};
+    double *given = self.given.of;
+    uint64_t cutoff = NOT_GIVEN;
+    const char *loss = *losses;
     frame_options reading = {0};
-    job self = {.pixel_size = NAN};
     const option own[] = {
-        {"sigma", OPTION_POSITIVE, &fit.sigma, "S", "the blur is a Gaussian of width S pixels"},
-        {"cutoff", OPTION_WHOLE, &fit.cutoff, "K",
+        {"sigma", OPTION_POSITIVE, &self.movie.sigma, "S",
+         "the blur is a Gaussian of width S pixels"},
+        {"cutoff", OPTION_WHOLE, &cutoff, "K",
          "the blur is periodic and keeps frequencies up to K"},
-        {"lambda", OPTION_NOT_NEGATIVE, &fit.lambda, "L",
+        {"lambda", OPTION_NOT_NEGATIVE, given + CPGD_SETTING_LAMBDA, "L",
          "write the minimiser for this penalty (default: from the noise, with a refit)"},
-        {"background", OPTION_NUMBER, &fit.background, "B",
+        {"background", OPTION_NUMBER, given + CPGD_SETTING_BACKGROUND, "B",
          "a constant under every pixel (default: a smooth one is fitted)"},
-        {"background-spacing", OPTION_POSITIVE, &fit.spacing, "D",
+        {"background-spacing", OPTION_POSITIVE, given + CPGD_SETTING_BACKGROUND_SPACING, "D",
          "pixels between the knots of a fitted background"},
-        {"loss", OPTION_TEXT, &fit.loss, "NAME", "'squared' (the default) or 'poisson'"},
-        {"offset", OPTION_NUMBER, &fit.offset, "O", "the camera's value for no light (default: 0)"},
-        {"gain", OPTION_POSITIVE, &fit.gain, "G", "the camera's step for one photon (default: 1)"},
-        {"read-noise", OPTION_NOT_NEGATIVE, &fit.read_noise, "R",
+        {"loss", OPTION_TEXT, &loss, "NAME", "'squared' (the default) or 'poisson'"},
+        {"offset", OPTION_NUMBER, given + CPGD_SETTING_OFFSET, "O",
+         "the camera's value for no light (default: 0)"},
+        {"gain", OPTION_POSITIVE, given + CPGD_SETTING_GAIN, "G",
+         "the camera's step for one photon (default: 1)"},
+        {"read-noise", OPTION_NOT_NEGATIVE, given + CPGD_SETTING_READ_NOISE, "R",
          "in photons (default: estimated)"},
-        {"saturation", OPTION_NUMBER, &fit.saturation, "V",
+        {"saturation", OPTION_NUMBER, given + CPGD_SETTING_SATURATION, "V",
          "mask pixels from this value up (default: detected)"},
-        {"noise", OPTION_POSITIVE, &fit.noise, "S",
+        {"noise", OPTION_POSITIVE, given + CPGD_SETTING_NOISE, "S",
          "a pixel's standard deviation (default: estimated)"},
-        {"false-alarms", OPTION_POSITIVE, &fit.false_alarms, "P",
+        {"false-alarms", OPTION_POSITIVE, given + CPGD_SETTING_FALSE_ALARMS, "P",
          "the chance of any atom in a frame of pure noise (default: 0.01)"},
-        {"merge", OPTION_NOT_NEGATIVE, &fit.merge, "D", "also merge all atoms within D pixels"},
-        {"signed", OPTION_FLAG, &fit.is_signed, NULL, "masses may be negative"},
+        {"merge", OPTION_NOT_NEGATIVE, given + CPGD_SETTING_MERGE, "D",
+         "also merge all atoms within D pixels"},
+        {"signed", OPTION_FLAG, &self.movie.is_signed, NULL, "masses may be negative"},
         {"pixel-size", OPTION_POSITIVE, &self.pixel_size, "NM", "add ThunderSTORM's columns"},
         {"frames", OPTION_TEXT, &reading.range, "A-B", "a part of a stack, counted from 1"},
         {"value", OPTION_TEXT, &reading.column, "COLUMN", "the table's column that is the signal"},
@@ -302,16 +346,18 @@ int deconvolve_main(int argc, const char **argv)
                       "(--sigma S | --cutoff K) [OPTION...] INPUT\n"
                       "Finds point sources in a signal, an image or a stack: a TIFF or a table.",
                       LENGTH(own), own);
-    fit_check_options(&fit);
+    given[CPGD_SETTING_LOSS] = (double)option_choice("loss", loss, losses);
+    self.movie.cutoff = cutoff == NOT_GIVEN ? NAN : (double)cutoff;
+    /* A job on one pixel refuses bad options before the input is read. */
+    cpgd_job_free(
+        job_for(&self, &(frames){.dimension = 1, .shape = {1}}, cutoff == NOT_GIVEN ? NAN : 0));
     self.run = run_start(common);
-    self.frames = frames_open(&common, &reading);
-    self.problem = problem_new(&fit, &self.frames);
+    self.movie.frames = frames_open(&common, &reading);
     self.unsolved_list = present(json_array());
     self.total =
         (verdict){.outcome = CPGD_OPTIMAL, .certificate = CPGD_CERTIFICATE_BOUNDED, .gap = NAN};
     solve_frames(&self);
     summarise(&self);
-    problem_free(&self.problem);
-    frames_close(&self.frames);
+    frames_close(&self.movie.frames);
     return run_finish(&self.run, &self.total);
 }

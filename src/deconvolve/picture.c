@@ -21,19 +21,18 @@ typedef struct scene {
         ceiling; /* J' / lambda is 0 at the atoms, and on a signed problem this at negative ones */
 } scene;
 
-static size_t node_count(const problem *self, size_t axis)
+static size_t node_count(const movie *self, size_t axis)
 {
-    const double length = (double)self->frames->shape[axis];
-    const double widths = self->options.cutoff == NOT_GIVEN ? length / self->options.sigma
-                                                            : 4 * (double)self->options.cutoff;
-    const bool image = self->frames->dimension == 2;
+    const double length = (double)self->frames.shape[axis];
+    const double widths = isnan(self->cutoff) ? length / self->sigma : 4 * self->cutoff;
+    const bool image = self->frames.dimension == 2;
     return (size_t)fmin(fmax(NODES_FOR_EACH_WIDTH * widths, (image ? 1 : 8) * LEAST_NODES),
                         image ? MOST_IMAGE_NODES : MOST_NODES);
 }
 
-static void sample_variation(scene *view, const problem *self, cpgd_solver *solver)
+static void sample_variation(scene *view, const movie *self, cpgd_solver *solver)
 {
-    const size_t dimension = self->frames->dimension == 2 ? 2 : 1;
+    const size_t dimension = self->frames.dimension == 2 ? 2 : 1;
     view->nodes[0] = node_count(self, 0);
     view->nodes[1] = dimension == 2 ? node_count(self, 1) : 1;
     const size_t count = view->nodes[0] * view->nodes[1];
@@ -43,7 +42,7 @@ static void sample_variation(scene *view, const problem *self, cpgd_solver *solv
         const size_t node[] = {i / view->nodes[1], i % view->nodes[1]};
         for (size_t axis = 0; axis < dimension; axis++)
             view->points[i * dimension + axis] = ((double)node[axis] + 0.5) *
-                                                 (double)self->frames->shape[axis] /
+                                                 (double)self->frames.shape[axis] /
                                                  (double)view->nodes[axis];
     }
     /* A row at a time, so that the model's workspace stays small. */
@@ -58,34 +57,23 @@ static void sample_variation(scene *view, const problem *self, cpgd_solver *solv
     view->ceiling = lambda > 0 ? 2 : 0;
 }
 
-static scene scene_of(const problem *self, const fitter *worker, const frame_fit *fit)
+static scene scene_of(const movie *self, cpgd_job *job)
 {
-    const size_t area = frames_area(self->frames), atoms = fit->verdict.atoms;
-    double *pixels = allocate(3 * area, sizeof(double)),
-           *sources = allocate(3 * atoms, sizeof(double));
-    scene view = {.area = area,
-                  .atoms = atoms,
-                  .data = pixels,
-                  .fit = pixels + area,
-                  .residual = pixels + 2 * area,
-                  .x = sources,
-                  .y = sources + atoms,
-                  .mass = sources + 2 * atoms};
-    fitter_get_fit(worker, area, view.fit);
-    for (size_t k = 0; k < area; k++) {
-        view.residual[k] = worker->pixels[k] - view.fit[k];
-        view.data[k] = worker->pixels[k];
-    }
-    for (size_t i = 0; i < atoms; i++) {
-        view.x[i] = fit->sources[i].x;
-        view.y[i] = fit->sources[i].y;
-        view.mass[i] = fit->sources[i].mass;
-    }
-    sample_variation(&view, self, worker->solver);
+    scene view = {.area = frames_area(&self->frames),
+                  .atoms = cpgd_job_row_count(job),
+                  .data = job_part(job, CPGD_ANSWER_DATA),
+                  .fit = job_part(job, CPGD_ANSWER_FIT),
+                  .residual = allocate(frames_area(&self->frames), sizeof(double)),
+                  .x = job_column(job, "x"),
+                  .y = job_column(job, "y"),
+                  .mass = job_column(job, "mass")};
+    for (size_t k = 0; k < view.area; k++)
+        view.residual[k] = view.data[k] - view.fit[k];
+    sample_variation(&view, self, cpgd_job_solver(job));
     return view;
 }
 
-static void draw_signal(FILE *stream, plot_figure figure, const problem *self, const scene *view)
+static void draw_signal(FILE *stream, plot_figure figure, const movie *self, const scene *view)
 {
     double *centres = allocate(view->area + view->atoms, sizeof(double));
     double *contacts = centres + view->area;
@@ -111,7 +99,7 @@ static void draw_signal(FILE *stream, plot_figure figure, const problem *self, c
         {"Certificate",
          x,
          {.label = view->variation_name},
-         .count = LENGTH(certificate) - !self->options.is_signed,
+         .count = LENGTH(certificate) - !self->is_signed,
          .series = certificate}};
     figure.columns = 1;
     figure.width = 900;
@@ -120,9 +108,9 @@ static void draw_signal(FILE *stream, plot_figure figure, const problem *self, c
     free(centres);
 }
 
-static void draw_image(FILE *stream, plot_figure figure, const problem *self, const scene *view)
+static void draw_image(FILE *stream, plot_figure figure, const movie *self, const scene *view)
 {
-    const size_t rows = self->frames->shape[0], columns = self->frames->shape[1];
+    const size_t rows = self->frames.shape[0], columns = self->frames.shape[1];
     double low = INFINITY, high = -INFINITY, worst = 0;
     for (size_t k = 0; k < view->area; k++) {
         low = fmin(low, fmin(view->data[k], view->fit[k]));
@@ -167,24 +155,23 @@ static void draw_image(FILE *stream, plot_figure figure, const problem *self, co
     plot_write(stream, &figure, LENGTH(panels), panels);
 }
 
-void picture_draw(FILE *stream, const problem *self, const fitter *worker, const frame_fit *fit,
+void picture_draw(FILE *stream, const movie *self, cpgd_job *job, const verdict *result,
                   size_t frame)
 {
-    const verdict *result = &fit->verdict;
-    const char *slash = strrchr(self->frames->name, '/');
+    const char *slash = strrchr(self->frames.name, '/');
     char title[320] = "", subtitle[160] = "";
-    append(title, sizeof title, "%s", slash ? slash + 1 : self->frames->name);
-    if (self->frames->range.last > 1)
+    append(title, sizeof title, "%s", slash ? slash + 1 : self->frames.name);
+    if (self->frames.range.last > 1)
         append(title, sizeof title, ", frame %zu", frame);
     append(subtitle, sizeof subtitle, "%zu atom%s at λ = %.4g: %s", result->atoms,
            plural(result->atoms), result->lambda, cpgd_outcome_name(result->outcome));
     if (isfinite(result->gap))
         append(subtitle, sizeof subtitle, ", with a gap of %.2g", result->gap);
-    const scene view = scene_of(self, worker, fit);
+    const scene view = scene_of(self, job);
     const plot_figure figure = {.title = title, .subtitle = subtitle};
-    (self->frames->dimension == 1 ? draw_signal : draw_image)(stream, figure, self, &view);
-    free(view.data);
-    free(view.x);
-    free(view.points);
-    free(view.variation);
+    (self->frames.dimension == 1 ? draw_signal : draw_image)(stream, figure, self, &view);
+    double *all[] = {view.data, view.fit,  view.residual, view.x,
+                     view.y,    view.mass, view.points,   view.variation};
+    for (size_t i = 0; i < LENGTH(all); i++)
+        free(all[i]);
 }

@@ -1,10 +1,18 @@
 #ifndef COMMAND_PICTURE_H
 #define COMMAND_PICTURE_H
 
-#include "deconvolve/fit.h"
+#include "base/run.h"
+#include "deconvolve/frames.h"
 
-/* Draws the frame that `worker` has just solved: its data, the fit, the atoms and J'. */
-void picture_draw(FILE *stream, const problem *self, const fitter *worker, const frame_fit *fit,
+/* The frames, and what cpgd_image_job is told about them. */
+typedef struct movie {
+    frames frames;
+    double sigma, cutoff; /* one is NaN */
+    bool is_signed;
+} movie;
+
+/* Draws the frame that `job` has just solved: its data, the fit, the atoms and J'. */
+void picture_draw(FILE *stream, const movie *self, cpgd_job *job, const verdict *result,
                   size_t frame);
 
 #endif

@@ -7,35 +7,6 @@
 
 #include <math.h>
 
-static int by_first(const void *first, const void *second)
-{
-    const double *a = first, *b = second;
-    return (*a > *b) - (*a < *b);
-}
-
-static mixing mixing_of(const samples *data, const cpgd_solver *solver)
-{
-    mixing found = {.count = cpgd_particle_count(solver)};
-    found.locations = allocate(found.count, sizeof *found.locations);
-    found.masses = allocate(found.count, sizeof *found.masses);
-    require(cpgd_get_particles(solver, found.count, found.locations, found.masses));
-    require(cpgd_mixture_locations(data->mixture, found.count, found.locations, found.locations));
-    double(*atoms)[2] = allocate(found.count, sizeof *atoms);
-    for (size_t i = 0; i < found.count; i++) {
-        atoms[i][0] = found.locations[i];
-        atoms[i][1] = found.masses[i];
-    }
-    qsort(atoms, found.count, sizeof *atoms, by_first);
-    for (size_t i = 0; i < found.count; i++) {
-        found.locations[i] = atoms[i][0];
-        found.masses[i] = atoms[i][1];
-    }
-    free(atoms);
-    require(cpgd_mixture_log_likelihood(data->mixture, found.count, found.locations, found.masses,
-                                        &found.log_likelihood));
-    return found;
-}
-
 static void find_posterior(const samples *data, mixing *found)
 {
     found->means = allocate(data->rows, sizeof *found->means);
@@ -53,20 +24,8 @@ static void write_posterior(FILE *stream, const samples *data, const mixing *fou
                               found->deviations[row]});
 }
 
-/* The solver's J leaves out the likelihoods' constants, which the user's has. */
-static double objective_of(const samples *data, const mixing *found)
+static void summarise(run *invocation, const samples *data, const mixing *found)
 {
-    double mass = 0;
-    for (size_t i = 0; i < found->count; i++)
-        mass += found->masses[i];
-    return -found->log_likelihood / data->total - log(mass) + mass;
-}
-
-static void write_results(run *invocation, const samples *data, const mixing *found)
-{
-    fputs("location,mass\n", invocation->results);
-    for (size_t i = 0; i < found->count; i++)
-        output_row(invocation->results, 2, (double[]){found->locations[i], found->masses[i]});
     note("log-likelihood %.10g of %.10g observation%s", found->log_likelihood, data->total,
          data->total == 1 ? "" : "s");
     report_number(invocation, "log_likelihood", found->log_likelihood);
@@ -98,27 +57,27 @@ int mixture_main(int argc, const char **argv)
     FILE *posterior = posterior_path ? output_open(posterior_path) : NULL;
     samples data = samples_read(&common, &given);
 
-    cpgd_solver *solver;
+    cpgd_job *job;
     verdict result;
-    require(cpgd_mixture_solver(data.mixture, &solver));
-    require(cpgd_set_pool(solver, invocation.pool));
-    require(run_solve(&invocation, solver, &result));
+    require(cpgd_mixture_job(data.mixture, &job));
+    require(run_job(&invocation, job, &result));
     progress_clear();
 
-    mixing found = mixing_of(&data, solver);
-    result.objective = objective_of(&data, &found);
-    write_results(&invocation, &data, &found);
+    mixing found = {cpgd_job_row_count(job), job_column(job, "location"), job_column(job, "mass"),
+                    .log_likelihood = cpgd_job_summary(job, CPGD_SUMMARY_LOG_LIKELIHOOD)};
+    job_write(invocation.results, job);
+    summarise(&invocation, &data, &found);
     if (posterior || invocation.plot)
         find_posterior(&data, &found);
     if (posterior)
         write_posterior(posterior, &data, &found);
     if (invocation.plot)
-        mixture_draw(invocation.plot, &data, &found, solver, common.tolerance);
+        mixture_draw(invocation.plot, &data, &found, cpgd_job_solver(job), common.tolerance);
     free(found.locations);
     free(found.masses);
     free(found.means);
     free(found.deviations);
-    cpgd_solver_free(solver);
+    cpgd_job_free(job);
     samples_free(&data);
     return run_finish(&invocation, &result);
 }

@@ -9,25 +9,14 @@
 typedef struct training {
     run run;
     cpgd_learner *learner;
-    bool choosing; /* lambda */
 } training;
 
-static int on_step(void *user, size_t step, double objective, double gap)
+/* How long the path will be is not known, so the bar is half full after a usual length. */
+static void draw_bar(void *learner, size_t step, double objective)
 {
-    (void)gap;
-    training *self = user;
-    const double tried = (double)cpgd_learner_path_length(self->learner);
-    if (run_progress_due(&self->run)) /* how long the path will be is not known */
-        progress_show(self->choosing ? tried / (tried + 8) : 0.97,
-                      "%s lambda %.3g, step %zu, J = %.6g", self->choosing ? "trying" : "fitting",
-                      cpgd_lambda(cpgd_learner_solver(self->learner)), step, objective);
-    return run_interruption(&self->run) != CPGD_RUNNING;
-}
-
-/* A step on many rows is long, and only the solver's own limit can end it early. */
-static void limit_time(const run *self, cpgd_solver *solver)
-{
-    require(cpgd_set_time_limit(solver, fmax(self->options.time_limit - run_seconds(self), 1e-9)));
+    const double usual = 8, tried = (double)cpgd_learner_path_length(learner);
+    progress_show(tried / (tried + usual), "lambda %.3g, step %zu, J = %.6g",
+                  cpgd_lambda(cpgd_learner_solver(learner)), step, objective);
 }
 
 static void report_path(training *self, cpgd_goal goal)
@@ -50,24 +39,6 @@ static void report_path(training *self, cpgd_goal goal)
     }
     json_object_set_new(self->run.report, "path", path);
     free(lambdas);
-}
-
-static cpgd_status train(void *user, cpgd_solver *solver, cpgd_outcome *outcome)
-{
-    training *self = user;
-    *outcome = CPGD_STATIONARY;
-    require(cpgd_set_pool(solver, self->run.pool));
-    require(cpgd_set_progress(solver, on_step, self));
-    limit_time(&self->run, solver);
-    if (self->choosing)
-        require(cpgd_learner_choose_lambda(self->learner, outcome));
-    self->choosing = false;
-    limit_time(&self->run, solver);
-    const cpgd_status status = outcome_is_solved(*outcome) ? cpgd_solve(solver, outcome) : CPGD_OK;
-    /* As after Ctrl-C, there is no time left to search for the gap. */
-    if (*outcome == CPGD_BUDGET_SPENT && run_interruption(&self->run) != CPGD_RUNNING)
-        *outcome = CPGD_CANCELLED;
-    return status;
 }
 
 static void write_results(training *self, const table *source, const examples *data,
@@ -114,18 +85,20 @@ int network_main(int argc, const char **argv)
         refuse("network needs --target COLUMN, the column to predict");
     network_file model = {(cpgd_activation)option_choice("activation", activation, ACTIVATIONS),
                           .goal = classify ? CPGD_CLASSIFICATION : CPGD_REGRESSION};
-    training self = {run_start(parsed), .choosing = isnan(lambda)};
+    training self = {.run = run_start(parsed)};
     input in = input_open(parsed.input);
     table source = table_read(&in, &parsed.table);
     const examples data = examples_read(&source, target, ignored, &model);
     require(cpgd_learner_new(model.activation, model.goal, data.rows, model.inputs, data.x, data.y,
                              &self.learner));
-    cpgd_solver *solver = cpgd_learner_solver(self.learner);
-    if (!self.choosing)
-        require(cpgd_set_lambda(solver, lambda));
+    self.run.draw_bar = draw_bar;
+    self.run.bar_user = self.learner;
+    cpgd_job *job;
     verdict result;
-    require(run_solve_by(&self.run, train, &self, solver, &result));
-    result.lambda = cpgd_lambda(solver);
+    require(cpgd_learner_job(self.learner, &job));
+    require(cpgd_job_set(job, CPGD_SETTING_LAMBDA, lambda));
+    require(run_job(&self.run, job, &result));
+    cpgd_job_free(job);
     report_path(&self, model.goal);
     write_results(&self, &source, &data, &model);
     cpgd_learner_free(self.learner);

@@ -18,17 +18,14 @@ typedef struct canvas {
     bool *is_harmonic; /* of the strongest line, which is one itself */
 } canvas;
 
-static double wave(const double *line, double frequency, double time)
-{
-    return line[CPGD_LINE_AMPLITUDE] * cos(TURN * frequency * time + line[CPGD_LINE_PHASE]);
-}
-
 static double lines_at(const canvas *self, double time, bool harmonics_only)
 {
+    const findings *found = self->found;
     double sum = 0;
-    for (size_t i = 0; i < self->found->count; i++)
+    for (size_t i = 0; i < found->count; i++)
         if (!harmonics_only || self->is_harmonic[i])
-            sum += wave(self->found->lines[i], self->found->lines[i][CPGD_LINE_FREQUENCY], time);
+            sum +=
+                found->amplitudes[i] * cos(TURN * found->frequencies[i] * time + found->phases[i]);
     return sum;
 }
 
@@ -76,7 +73,7 @@ static view view_of(const canvas *self, double length)
     const findings *found = self->found;
     double fastest = 0;
     for (size_t i = 0; i < found->count; i++)
-        fastest = fmax(fastest, found->lines[i][CPGD_LINE_FREQUENCY]);
+        fastest = fmax(fastest, found->frequencies[i]);
     const bool is_curve = fastest * length <= MOST_CYCLES;
     const points seen = points_new(data->count), fit = points_new(is_curve ? CURVE : data->count);
     size_t count = 0;
@@ -121,8 +118,7 @@ static void fold(canvas *self, double base, points seen, points cycle)
 {
     const findings *found = self->found;
     for (size_t i = 0; i < found->count; i++) {
-        const double frequency = found->lines[i][CPGD_LINE_FREQUENCY],
-                     order = round(frequency / base);
+        const double frequency = found->frequencies[i], order = round(frequency / base);
         self->is_harmonic[i] = i == 0 || (order >= 2 && order <= MOST_HARMONICS &&
                                           fabs(frequency - order * base) * self->span < 0.5);
     }
@@ -142,8 +138,9 @@ static void fold(canvas *self, double base, points seen, points cycle)
 static points certificate_of(const canvas *self, plot_axis band)
 {
     const points variation = points_new(PARTS);
-    require(cpgd_spectrum_variation(self->data->spectrum, self->found->solver, PARTS, variation.y));
-    const double lambda = cpgd_lambda(self->found->solver);
+    cpgd_solver *solver = cpgd_job_solver(self->data->job);
+    require(cpgd_spectrum_variation(self->data->spectrum, solver, PARTS, variation.y));
+    const double lambda = cpgd_lambda(solver);
     for (size_t j = 0; j < PARTS; j++) {
         variation.x[j] = band.low + (band.high - band.low) * ((double)j + 0.5) / PARTS;
         variation.y[j] /= lambda > 0 ? lambda : 1;
@@ -151,22 +148,12 @@ static points certificate_of(const canvas *self, plot_axis band)
     return variation;
 }
 
-static points stems_of(const findings *found)
-{
-    const points lines = points_new(found->count);
-    for (size_t i = 0; i < found->count; i++) {
-        lines.x[i] = found->lines[i][CPGD_LINE_FREQUENCY];
-        lines.y[i] = found->lines[i][CPGD_LINE_AMPLITUDE];
-    }
-    return lines;
-}
-
 void spectrum_draw(FILE *stream, const series *data, const findings *found)
 {
     const bool dates = data->roles[TIME].dates;
     const double start = cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_START),
                  span = cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_SPAN),
-                 base = found->count ? found->lines[0][CPGD_LINE_FREQUENCY] : 0;
+                 base = found->count ? *found->frequencies : 0;
     canvas self = {
         data, found, start, span, dates ? 0 : start, allocate(found->count, sizeof(bool))};
     const column_title time_name = label_of(data->time_title, "time"),
@@ -180,11 +167,10 @@ void spectrum_draw(FILE *stream, const series *data, const findings *found)
                                 fmin(span / 4, fmax(DETAIL_CYCLES / base,
                                                     DETAIL_SAMPLES * span / (double)data->count)));
     const points folded = points_new(data->count), cycle = points_new(CYCLE),
-                 lines = stems_of(found), left = residuals_of(&self),
-                 variation = certificate_of(&self, band);
+                 left = residuals_of(&self), variation = certificate_of(&self, band);
     char subtitle[128] = "", folding[96] = "";
     append(subtitle, sizeof subtitle, "%zu samples, %zu line%s, \u03BB = %.4g%s", data->count,
-           found->count, plural(found->count), cpgd_lambda(found->solver),
+           found->count, plural(found->count), cpgd_job_summary(data->job, CPGD_SUMMARY_LAMBDA),
            data->groups ? "; groups are shifted to the first one's offset" : "");
     append(folding, sizeof folding,
            base > 0 ? "Folded at the strongest period, %.7g" : "No line to fold at", 1 / base);
@@ -194,7 +180,8 @@ void spectrum_draw(FILE *stream, const series *data, const findings *found)
     const plot_series in_phase[] = {
         {PLOT_POINTS, data->count, folded.x, folded.y, .colour = PLOT_GREY},
         {PLOT_LINE, CYCLE, cycle.x, cycle.y, .colour = PLOT_BLUE}};
-    const plot_series stems = {PLOT_STEMS, found->count, lines.x, lines.y, .colour = PLOT_RED};
+    const plot_series stems = {PLOT_STEMS, found->count, found->frequencies, found->amplitudes,
+                               .colour = PLOT_RED};
     const plot_series scatter = {PLOT_POINTS, data->count, left.x, left.y, .colour = PLOT_GREY};
     const plot_series proof[] = {
         {PLOT_LINE, PARTS, variation.x, variation.y, .colour = PLOT_GREEN},
@@ -216,8 +203,8 @@ void spectrum_draw(FILE *stream, const series *data, const findings *found)
                                   base > 0 ? 2 : 0,
                                   in_phase}};
     plot_write(stream, &(plot_figure){"Spectrum", subtitle, 2, 520, 210}, LENGTH(panels), panels);
-    const points all[] = {whole.seen, whole.fit, detail.seen, detail.fit, folded,
-                          cycle,      lines,     left,        variation};
+    const points all[] = {whole.seen, whole.fit, detail.seen, detail.fit,
+                          folded,     cycle,     left,        variation};
     for (size_t i = 0; i < LENGTH(all); i++)
         free(all[i].x);
     free(self.is_harmonic);

@@ -1,34 +1,25 @@
-#include "spectrum/report.h"
-
 #include "base/memory.h"
+#include "spectrum/series.h"
 
 #include <math.h>
 
-enum { MOST_REMARKS = 5, OUTLIER = 8 };
-
-/* NaN without an estimate. */
-static double estimated(const findings *found, cpgd_estimate_part part)
-{
-    double value = NAN;
-    if (found->estimate)
-        require(cpgd_estimate_get(found->estimate, part, 1, &value));
-    return value;
-}
+enum { MOST_REMARKS = 5, OUTLIER = 8 /* times the noise */ };
+/* In resolution cells: so near Nyquist a line blends with its alias, and so near an end it is held.
+ */
+static const double NEAR_NYQUIST = 0.25, AT_AN_END = 1e-6;
 
 static void report_terms(run *invocation, const series *data, const findings *found)
 {
     const size_t count = data->group_count + found->degree;
-    double *errors = allocate(count, sizeof *errors);
-    if (found->estimate)
-        require(
-            cpgd_estimate_get(found->estimate, CPGD_ESTIMATE_COEFFICIENT_ERRORS, count, errors));
+    const bool has_errors = cpgd_job_size(data->job, CPGD_ANSWER_COEFFICIENT_ERRORS) > 0;
+    double *errors = job_part(data->job, CPGD_ANSWER_COEFFICIENT_ERRORS);
     json_t *offsets = present(json_array()), *trend = present(json_array());
     for (size_t i = 0; i < count; i++) {
         const bool is_offset = i < data->group_count;
         json_t *term = present(json_pack(
             "{ss* so so}", "group", is_offset && data->groups ? data->roles[GROUP].labels[i] : NULL,
             "value", number_or_null(found->coefficients[i]), "error",
-            number_or_null(found->estimate ? errors[i] : NAN)));
+            number_or_null(has_errors ? errors[i] : NAN)));
         json_array_append_new(is_offset ? offsets : trend, term);
     }
     json_object_set_new(invocation->report, "offsets", offsets);
@@ -45,10 +36,10 @@ static const char *doubt_about(const cpgd_spectrum *spectrum, double frequency)
                  nyquist = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_NYQUIST);
     if (frequency * span < 1)
         return "makes less than one cycle in the time span, so it is hard to tell from a trend";
-    if (fabs(remainder(frequency, nyquist)) * span < 0.25)
+    if (fabs(remainder(frequency, nyquist)) * span < NEAR_NYQUIST)
         return "is at a multiple of the Nyquist frequency, where the samples show only amplitude "
                "times cos(phase)";
-    if (low < high && fmin(frequency - low, high - frequency) * span < 1e-6)
+    if (low < high && fmin(frequency - low, high - frequency) * span < AT_AN_END)
         return "is at an end of the range, and may stand for something beyond it";
     return NULL;
 }
@@ -57,7 +48,7 @@ static void remark_on_lines(run *invocation, const series *data, const findings 
 {
     json_t *remarks = present(json_array());
     for (size_t i = 0; i < found->count; i++) {
-        const double frequency = found->lines[i][CPGD_LINE_FREQUENCY];
+        const double frequency = found->frequencies[i];
         const char *doubt = doubt_about(data->spectrum, frequency);
         if (doubt && json_array_size(remarks) < MOST_REMARKS)
             note("the line at frequency %.7g %s", frequency, doubt);
@@ -101,8 +92,8 @@ void spectrum_report(run *invocation, const series *data, const findings *found)
     for (size_t i = 0; i < LENGTH(properties); i++)
         report_number(invocation, properties[i],
                       cpgd_spectrum_property(data->spectrum, (cpgd_spectrum_key)i));
-    const double noise = estimated(found, CPGD_ESTIMATE_NOISE),
-                 threshold = estimated(found, CPGD_ESTIMATE_THRESHOLD);
+    const double noise = cpgd_job_summary(data->job, CPGD_SUMMARY_NOISE),
+                 threshold = cpgd_job_summary(data->job, CPGD_SUMMARY_THRESHOLD);
     report_count(invocation, "samples", data->count);
     report_count(invocation, "skipped", data->skipped);
     report_count(invocation, "lines", found->count);
@@ -118,7 +109,7 @@ void spectrum_report(run *invocation, const series *data, const findings *found)
     if (is_constant(data, found))
         note("the values%s are all equal, so there are no lines",
              data->groups ? " of each group" : "");
-    else if (found->estimate)
+    else if (!isnan(threshold))
         note("%zu line%s with a score of %.3g or more; the noise is %.4g%s", found->count,
              plural(found->count), threshold, noise,
              data->roles[ERROR].values ? " times the error bars" : "");

@@ -2,27 +2,25 @@
 #ifndef COMMAND_SERIES_H
 #define COMMAND_SERIES_H
 
+#include "base/run.h"
 #include "table/roles.h"
-
-#include <cpgd.h>
-#include <stdio.h>
 
 enum { TIME, VALUE, ERROR, GROUP, SERIES_ROLES };
 
 typedef struct series {
+    const char *file;
     role roles[SERIES_ROLES];
     size_t count, skipped, group_count;
     size_t *groups; /* or NULL */
     uint32_t *lines;
     column_title time_title, value_title;
     cpgd_spectrum *spectrum;
+    cpgd_job *job;
 } series;
 
 typedef struct findings {
-    cpgd_solver *solver;
-    cpgd_estimate *estimate; /* NULL for the minimiser itself */
     size_t count, degree;
-    double (*lines)[CPGD_LINE_COLUMNS];
+    double *frequencies, *amplitudes, *phases;
     double *coefficients; /* the offsets, and then the trend's */
     double *fit;          /* at each sample */
 } findings;
@@ -31,6 +29,9 @@ static inline size_t series_group(const series *self, size_t row)
 {
     return self->groups ? self->groups[row] : 0;
 }
+
+/* Adds to the summary and the report what the rows do not say. */
+void spectrum_report(run *invocation, const series *data, const findings *found);
 
 /* Draws the data, their fit and residuals, the lines, the strongest one's cycle, and J'. */
 void spectrum_draw(FILE *stream, const series *data, const findings *found);

@@ -1,15 +1,17 @@
 /* Global minimisation as a problem over measures. With one feature, J' = phi (f + 1) + lambda is an
  * increasing function of h, so the mass gathers where h is least and the gap certifies it. */
+#include "job/job.h"
 #include "simd/dense.h"
 #include "solver/solver.h"
 
-enum { SAMPLES = 256 };
+enum { SAMPLES = 256 }; /* for the range of h, which only sets the scale of the gap */
 
 typedef struct function {
     cpgd_function_ops ops;
     void *user;
     size_t coordinates;
     double low, range; /* phi = (h - low) / range - 1 */
+    double *probe;     /* gets h itself, whose last digits phi has lost; NULL while solving */
 } function;
 
 static cpgd_status evaluate(const function *self, size_t count, const double *points,
@@ -29,6 +31,8 @@ static int adjoint(void *user, size_t count, const double *points, const double 
 {
     const function *self = user;
     TRY(evaluate(self, count, points, values, gradients));
+    if (self->probe)
+        *self->probe = *values;
     for (size_t i = 0; i < count; i++)
         values[i] = *g * ((values[i] - self->low) / self->range - 1);
     for (size_t e = 0; gradients && e < count * self->coordinates; e++)
@@ -116,26 +120,62 @@ cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_
     return CPGD_OK;
 }
 
-static cpgd_status get_minimum(cpgd_solver *solver, double *point, double *value)
+/* h is reached through the solver, which guards itself against its callbacks. */
+static cpgd_status find_least(cpgd_solver *solver, function *self, particles *nu, double *point,
+                              double *value)
 {
-    const cpgd_model *model = solver->problem.model;
-    const measure *nu = &solver->current;
-    REQUIRE_POINTER(point);
-    REQUIRE_POINTER(value);
-    REQUIRE(model->ops.adjoint == adjoint, "This solver does not come from cpgd_function_solver.");
+    const size_t c = self->coordinates;
+    double unused;
+    TRY(cpgd_objective(solver, &unused)); /* so that only the probed points are left to evaluate */
+    TRY(cpgd__copy_particles(solver, NULL, nu));
     if (!nu->count)
         return FAIL(CPGD_ERROR_STATE, "The solver has no particles yet; solve first.");
-    SCRATCH(&caller(solver)->scratch, double, values, nu->count);
-    TRY(evaluate(model->user, nu->count, nu->points, values, NULL));
+    double *values = nu->masses;
     size_t best = 0;
-    for (size_t i = 1; i < nu->count; i++)
+    for (size_t i = 0; i < nu->count; i++) {
+        self->probe = values + i;
+        const cpgd_status status =
+            cpgd_first_variation(solver, 1, nu->points + i * c, &unused, NULL);
+        self->probe = NULL;
+        TRY(status);
         best = values[i] < values[best] ? i : best;
-    COPY(point, nu->points + best * model->coordinates, model->coordinates);
+    }
+    COPY(point, nu->points + best * c, c);
     *value = values[best];
     return CPGD_OK;
 }
 
 cpgd_status cpgd_function_minimum(cpgd_solver *solver, double *point, double *value)
 {
-    RUN(solver, get_minimum(solver, point, value));
+    REQUIRE_POINTER(solver);
+    REQUIRE_POINTER(point);
+    REQUIRE_POINTER(value);
+    cpgd_model *model = solver->problem.model;
+    REQUIRE(model->ops.adjoint == adjoint, "This solver does not come from cpgd_function_solver.");
+    particles nu = {0};
+    retain(&model->references); /* since h may free the solver */
+    const cpgd_status status = find_least(solver, model->user, &nu, point, value);
+    cpgd_model_free(model);
+    free(nu.points);
+    return status;
+}
+
+static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)
+{
+    TRY(cpgd_solve(job->solver, outcome));
+    TRY(cpgd__job_collect(job));
+    job->answer.row_count = MIN(job->found.count, 1);
+    return job->found.count
+               ? cpgd_function_minimum(job->solver, job->rows, job->rows + job->numbered)
+               : CPGD_OK;
+}
+
+cpgd_status cpgd_function_job(const cpgd_function_ops *ops, void *user, cpgd_manifold *manifold,
+                              cpgd_job **out)
+{
+    static const char *const columns[] = {"value", NULL};
+    static const job_kind kind = {"a function", 0, "x", columns, .run = run};
+    REQUIRE_OUT(out);
+    TRY(cpgd__job_new(&kind, cpgd_manifold_coordinates(manifold), out));
+    return cpgd__job_keep(cpgd_function_solver(ops, user, manifold, &(*out)->solver), out);
 }

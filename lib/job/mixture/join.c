@@ -3,6 +3,7 @@
  * every rank, and lends its domain to each one's samples. */
 #include "job/mixture/mixture.h"
 
+#include "job/particles.h"
 #include "solver/ranks.h"
 
 #include <float.h>
@@ -14,7 +15,8 @@ typedef struct joining {
     team team;
     arena scratch;
     const cpgd_mixture *part;
-    double share; /* of all counts, that the shard has */
+    double share;    /* of all counts, that the shard has */
+    particles start; /* this rank's */
     cpgd_mixture *joined;
     cpgd_solver *solver;
 } joining;
@@ -92,7 +94,8 @@ static cpgd_status move_in(joining *s)
 static cpgd_status gather_starts(joining *s)
 {
     TRY(cpgd_mixture_solver(s->joined, &s->solver));
-    const measure *own = &s->solver->current;
+    TRY(cpgd__copy_particles(s->solver, NULL, &s->start));
+    const particles *own = &s->start;
     for (size_t i = 0; i < own->count; i++)
         own->masses[i] *= s->share;
     slice points, masses;
@@ -120,6 +123,7 @@ cpgd_status cpgd_mixture_join(const cpgd_mixture *part, size_t rank, size_t rank
     TRY(cpgd__team_start(&s.team, rank, ranks, sum, user));
     cpgd_status status = cpgd__team_finish(&s.team, prepare(&s));
     free(s.team.buffer);
+    free(s.start.points);
     cpgd__arena_free(&s.scratch);
     if (status == CPGD_OK)
         status = cpgd_set_ranks(s.solver, rank, ranks, sum, user);

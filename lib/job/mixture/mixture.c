@@ -152,6 +152,7 @@ static cpgd_status mixture_new(family kind, size_t samples, const double *values
     TRY(cpgd__total_count(samples, counts, &total));
     cpgd_mixture *self;
     TRY(ALLOCATE(self, 1));
+    atomic_init(&self->references, 1);
     self->kind = kind;
     self->given_count = samples;
     cpgd_status status = read_samples(self, values, scales, counts);
@@ -189,7 +190,7 @@ cpgd_status cpgd_mixture_binomial(size_t samples, const double *values, const do
 
 void cpgd_mixture_free(cpgd_mixture *mixture)
 {
-    if (!mixture)
+    if (!mixture || !let_go(&mixture->references))
         return;
     cpgd__mixture_problem_free(&mixture->problem);
     cpgd_manifold_free(mixture->manifold);

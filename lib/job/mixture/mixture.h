@@ -21,6 +21,7 @@ typedef struct mixture_problem {
 } mixture_problem;
 
 struct cpgd_mixture {
+    atomic_size_t references;
     family kind;
     size_t given_count, stretch_count;
     observation *given;

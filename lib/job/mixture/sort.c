@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+enum {
+    FEW_SAMPLES = 24,    /* are sorted sooner by insertion */
+    MOST_BUCKETS = 1024, /* so that the ends of all stay in the cache */
+    MOST_DEPTH = 4       /* samples that still share a bucket are too uneven for buckets */
+};
+
 static int by_peak(const void *first, const void *second)
 {
     const observation *a = first, *b = second;
@@ -25,7 +31,7 @@ static void insertion_sort(size_t count, observation *samples)
  * take a quarter of a whole solve. */
 static cpgd_status bucket_sort(arena *scratch, size_t count, observation *samples, int depth)
 {
-    if (count <= 24) {
+    if (count <= FEW_SAMPLES) {
         insertion_sort(count, samples);
         return CPGD_OK;
     }
@@ -36,7 +42,7 @@ static cpgd_status bucket_sort(arena *scratch, size_t count, observation *sample
         highest = MAX(highest, samples[k].peak);
         sorted = sorted && by_peak(samples + k - 1, samples + k) <= 0;
     }
-    const size_t buckets = MIN(count, 1024);
+    const size_t buckets = MIN(count, MOST_BUCKETS);
     const double rate = (double)(buckets - 1) / (highest - lowest);
     if (sorted || !depth || !isfinite(rate)) {
         qsort(samples, sorted ? 0 : count, sizeof *samples, by_peak);
@@ -65,7 +71,7 @@ cpgd_status cpgd__mixture_sort(mixture_problem *problem)
 {
     observation *samples = problem->samples;
     arena scratch = {0};
-    const cpgd_status status = bucket_sort(&scratch, problem->count, samples, 4);
+    const cpgd_status status = bucket_sort(&scratch, problem->count, samples, MOST_DEPTH);
     cpgd__arena_free(&scratch);
     TRY(status);
     size_t kept = 1;
@@ -78,7 +84,7 @@ cpgd_status cpgd__mixture_sort(mixture_problem *problem)
     return CPGD_OK;
 }
 
-enum { CLASSES = 32 };
+enum { CLASSES = 32 }; /* of widths, each two octaves wide */
 
 static size_t class_of(family kind, const observation *sample, double narrowest)
 {

@@ -2,13 +2,17 @@
  * and a few hundred bins tell that as well as a million samples. */
 #include "job/mixture/mixture.h"
 
+#include "job/particles.h"
 #include "model/mixture/bins.h"
 
 #include <math.h>
 
-#define ATOM_SPACING 1.5 /* in widths */
-#define ROUGH 4          /* times as long as the bins of a scan */
-enum { COARSE_STEPS = 200 };
+#define ATOM_SPACING 1.5     /* in widths */
+#define ROUGH 4              /* times as long as the bins of a scan */
+#define LEAST_VARIANCE 1e-24 /* in squared widths: a bin of equal samples still has two */
+#define LEAST_SHARE 1e-9     /* of a bin's count, so that neither of its samples vanishes */
+#define SQUARE_RATIO 2.0     /* how far a sample's squared error may stray from its bin's */
+enum { COARSE_STEPS = 200 }; /* a start need not be optimal */
 
 /* Two samples with a bin's mean, variance and skewness, on the line that best gives the squared
  * error from the value. */
@@ -29,13 +33,14 @@ static void summarise(const binning *all, const bin *own, const observation *sam
         y[3] += share * d * d * d;
         product += share * d * all->excesses[place];
     }
-    const double variance = y[2] + 1e-24, middle = y[3] / variance / 2,
+    const double variance = y[2] + LEAST_VARIANCE, middle = y[3] / variance / 2,
                  half = sqrt(middle * middle + variance);
     for (int side = -1; side <= 1; side += 2) {
         const double d = middle + side * half, square = 1 + excess / count + product / variance * d;
         *two++ = (observation){.peak = own->centre + own->width * (y[1] / count + d),
-                               .scale = own->width * sqrt(fmax(0.5, fmin(square, 2))),
-                               .count = count * fmax(1e-9, (1 - side * middle / half) / 2)};
+                               .scale = own->width *
+                                        sqrt(fmax(1 / SQUARE_RATIO, fmin(square, SQUARE_RATIO))),
+                               .count = count * fmax(LEAST_SHARE, (1 - side * middle / half) / 2)};
     }
 }
 
@@ -71,18 +76,6 @@ static cpgd_status cover(const cpgd_mixture *mixture, const mixture_problem *pro
     return status;
 }
 
-static cpgd_status hand_over(const cpgd_solver *from, cpgd_solver *to)
-{
-    const size_t count = cpgd_particle_count(from);
-    double *points;
-    TRY(ALLOCATE(points, 2 * count + 1));
-    cpgd_status status = cpgd_get_particles(from, count, points, points + count);
-    if (status == CPGD_OK)
-        status = cpgd_set_particles(to, count, points, points + count);
-    free(points);
-    return status;
-}
-
 /* In the coordinate of the points, counts too have nearly Gaussian likelihoods. */
 static cpgd_status bin_roughly(family kind, const mixture_problem *problem, binning *out)
 {
@@ -114,19 +107,20 @@ static void to_counts(family kind, observation *sample)
     sample->peak = cpgd__family_point(kind, sample->value / sample->scale);
 }
 
-typedef struct rehearsal {
+typedef struct binned_problem {
     binning bins;
     mixture_problem problem;
     cpgd_solver *solver;
-} rehearsal;
+    particles found;
+} binned_problem;
 
 static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *problem,
                          cpgd_solver *solver);
 
 /* Solves for the finest bins that there are, from rougher ones in turn. Any outcome will do, since
  * this is only a start. */
-static cpgd_status rehearse(const cpgd_mixture *mixture, const mixture_problem *problem,
-                            rehearsal *rough, cpgd_solver *solver)
+static cpgd_status solve_binned(const cpgd_mixture *mixture, const mixture_problem *problem,
+                                binned_problem *rough, cpgd_solver *solver)
 {
     const family kind = mixture->kind;
     const binning *all = cpgd__mixture_bins(problem->model);
@@ -150,15 +144,17 @@ static cpgd_status rehearse(const cpgd_mixture *mixture, const mixture_problem *
     TRY(cpgd_set_step_limit(rough->solver, COARSE_STEPS));
     cpgd_outcome outcome;
     TRY(cpgd_solve(rough->solver, &outcome));
-    return hand_over(rough->solver, solver);
+    TRY(cpgd__copy_particles(rough->solver, NULL, &rough->found));
+    return cpgd_set_particles(solver, rough->found.count, rough->found.points, rough->found.masses);
 }
 
 static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *problem,
                          cpgd_solver *solver)
 {
-    rehearsal rough = {0};
-    const cpgd_status status = rehearse(mixture, problem, &rough, solver);
+    binned_problem rough = {0};
+    const cpgd_status status = solve_binned(mixture, problem, &rough, solver);
     cpgd_solver_free(rough.solver);
+    free(rough.found.points);
     cpgd__mixture_problem_free(&rough.problem);
     cpgd__binning_free(&rough.bins);
     return status;

@@ -2,13 +2,16 @@
 #include "job/network/learner.h"
 
 #include "job/network/predictor.h"
+#include "model/model.h"
 #include "model/network/network.h"
-#include "problem/terms.h"
 #include "simd/dense.h"
 
 #include <float.h>
 
-enum { ROWS_PER_COEFFICIENT = 4 };
+enum { ROWS_PER_COEFFICIENT = 4 }; /* with fewer, a linear term without penalty overfits */
+
+/* The rounding in the sum that is J', against the sum of the targets' sizes. */
+static const double rounding = 1e-12;
 
 /* The norm of the weights of the steepest sigmoid, over standardised inputs. */
 static const double steepness = 6;
@@ -121,7 +124,7 @@ static cpgd_status assemble(cpgd_learner *self, arena *scratch, const double *x,
     const double size = DENSE->largest(n, y);
     REQUIRE(size == 0 || (size > 1e-100 && size < 1e100),
             "The largest target is %g in size; it must be between 1e-100 and 1e100.", size);
-    self->least_lambda = 1e-12 * (double)n * (size > 0 ? size : 1);
+    self->least_lambda = rounding * (double)n * (size > 0 ? size : 1);
     double rows;
     TRY(make_loss(self, scratch, y, &rows));
     cpgd_model *model;
@@ -144,7 +147,7 @@ cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t 
     TRY(cpgd__require_finite(samples, y, "y"));
     cpgd_learner *self;
     TRY(ALLOCATE(self, 1));
-    *self = (cpgd_learner){activation, goal, samples, .inputs = inputs};
+    *self = (cpgd_learner){activation, goal, samples, .inputs = inputs, .references = 1};
     arena scratch = {0};
     const cpgd_status status = assemble(self, &scratch, x, y);
     cpgd__arena_free(&scratch);
@@ -157,7 +160,7 @@ cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t 
 
 void cpgd_learner_free(cpgd_learner *learner)
 {
-    if (!learner)
+    if (!learner || !let_go(&learner->references))
         return;
     cpgd_solver_free(learner->solver);
     cpgd_loss_free(learner->loss);
@@ -171,23 +174,28 @@ cpgd_solver *cpgd_learner_solver(cpgd_learner *learner)
     return learner ? learner->solver : NULL;
 }
 
-static cpgd_status make_predictor(const cpgd_learner *self, cpgd_predictor **out)
+/* `linear` is zeroed, and the intercept is its last entry. */
+static cpgd_status make_predictor(const cpgd_learner *self, double *linear, particles *units,
+                                  cpgd_predictor **out)
 {
-    worker *w = caller(self->solver);
-    measure *nu = &self->solver->current;
-    const size_t width = self->inputs + 1, count = term_count(w->problem);
+    const size_t width = self->inputs + 1, count = cpgd_term_count(self->solver);
     REQUIRE(count == 1 || count == width, "The learner's solver was given other terms.");
-    TRY(cpgd__refresh(w, nu));
-    SCRATCH(&w->scratch, double, linear, width);
-    ZERO(linear, width);
-    COPY(linear + width - count, nu->coefficients, count);
+    TRY(cpgd_get_coefficients(self->solver, count, linear + width - count));
+    TRY(cpgd__copy_particles(self->solver, NULL, units));
     return cpgd_predictor_new(self->activation, self->goal, self->inputs, self->centres,
-                              self->scales, linear, nu->count, nu->points, nu->masses, out);
+                              self->scales, linear, units->count, units->points, units->masses,
+                              out);
 }
 
 cpgd_status cpgd_learner_predictor(cpgd_learner *learner, cpgd_predictor **out)
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(learner);
-    RUN(learner->solver, make_predictor(learner, out));
+    particles units = {0};
+    double *linear;
+    TRY(ALLOCATE(linear, learner->inputs + 1));
+    const cpgd_status status = make_predictor(learner, linear, &units, out);
+    free(units.points);
+    free(linear);
+    return status;
 }

@@ -1,9 +1,9 @@
 #ifndef CPGD_JOB_NETWORK_LEARNER_H
 #define CPGD_JOB_NETWORK_LEARNER_H
 
-#include "solver/solver.h"
+#include "job/particles.h"
 
-enum { LONGEST_PATH = 28 };
+enum { LONGEST_PATH = 28 }; /* lambdas, which then span four decades */
 
 struct cpgd_learner {
     cpgd_activation activation;
@@ -14,6 +14,7 @@ struct cpgd_learner {
     cpgd_loss *loss;     /* on all rows */
     cpgd_loss *score;    /* what held-out rows are judged by, if that differs; or NULL */
     double least_lambda; /* below which J' is the rounding of the targets */
+    atomic_size_t references;
     size_t path_length;
     double lambdas[LONGEST_PATH], losses[LONGEST_PATH];
 };

@@ -2,6 +2,10 @@
  * measure that it reached at the previous lambda. */
 #include "job/network/learner.h"
 
+#include "base/random.h"
+#include "loss/loss.h"
+#include "solver/solver.h"
+
 enum {
     FOLDS = 5,
     ENOUGH_HELD_OUT = 2000, /* rows, after which no more folds are fitted */
@@ -11,12 +15,16 @@ enum {
 /* The path only has to rank its lambdas. */
 static const double path_tolerance = 1e-3;
 
+/* A real gain is these shares of what is left to explain, and of what there was at first. */
+static const double gain_of_rest = 0.01, gain_of_whole = 1e-5;
+
 typedef struct validation {
     cpgd_learner *learner;
     size_t folds, fitted;
     unsigned char *fold_of; /* [samples] */
     cpgd_loss *masked[FOLDS];
-    measure reached[FOLDS], best;
+    double *fit; /* [samples] */
+    particles reached[FOLDS], best;
     double best_lambda;
 } validation;
 
@@ -26,6 +34,7 @@ static cpgd_status deal(validation *v, arena *scratch)
 {
     const size_t n = v->learner->samples;
     TAKE(scratch, v->fold_of, n);
+    TAKE(scratch, v->fit, n);
     SCRATCH(scratch, double, weights, n);
     generator random;
     cpgd__seed(&random, v->learner->solver->seed);
@@ -42,7 +51,7 @@ static cpgd_status deal(validation *v, arena *scratch)
     return CPGD_OK;
 }
 
-static cpgd_status pose(cpgd_solver *solver, cpgd_loss *loss, double lambda, const measure *start)
+static cpgd_status pose(cpgd_solver *solver, cpgd_loss *loss, double lambda, const particles *start)
 {
     TRY(cpgd_set_loss(solver, loss));
     TRY(cpgd_set_lambda(solver, lambda));
@@ -64,12 +73,12 @@ static cpgd_status try_lambda(validation *v, double lambda, double *loss, cpgd_o
             *outcome = end;
             return CPGD_OK;
         }
-        TRY(cpgd_objective(solver, &value));
-        TRY(cpgd__measure_copy(&solver->problem, &v->reached[fold], &solver->current));
+        TRY(cpgd_get_fit(solver, self->samples, v->fit));
+        TRY(cpgd__copy_particles(solver, NULL, &v->reached[fold]));
         for (size_t k = 0; k < self->samples; k++) {
             if (v->fold_of[k] != fold)
                 continue;
-            TRY(cpgd__loss_evaluate(score, k, 1, solver->current.f + k, &value, &slope));
+            TRY(cpgd__loss_evaluate(score, k, 1, v->fit + k, &value, &slope));
             total += value;
             rows++;
         }
@@ -108,12 +117,17 @@ static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
         self->lambdas[j] = lambda;
         self->losses[j] = loss;
         self->path_length++;
-        /* A real gain is 1% of what is left to explain, and 0.001% of what there was. */
-        idle = loss < least - fmax(0.01 * loss, 1e-5 * self->losses[0]) ? 0 : idle + 1;
+        idle = loss < least - fmax(gain_of_rest * loss, gain_of_whole * self->losses[0]) ? 0
+                                                                                         : idle + 1;
         if (loss < least) {
             least = loss;
             v->best_lambda = lambda;
-            TRY(cpgd__measure_copy(&self->solver->problem, &v->best, &v->reached[0]));
+            const particles *first = v->reached;
+            const size_t entries = first->count * (self->inputs + 1);
+            TRY(RESERVE(v->best.points, v->best.capacity, entries + first->count + 1));
+            COPY(v->best.points, first->points, entries + first->count);
+            v->best.count = first->count;
+            v->best.masses = v->best.points + entries;
         }
     }
     return CPGD_OK;
@@ -124,20 +138,19 @@ cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outc
     REQUIRE_POINTER(learner);
     REQUIRE_POINTER(outcome);
     cpgd_solver *solver = learner->solver;
-    TRY(cpgd__enter(solver));
-    const double tolerance = solver->tolerance, lambda = solver->problem.lambda;
-    measure before = {0};
-    cpgd_status status = cpgd__measure_copy(&solver->problem, &before, &solver->current);
-    status = cpgd__leave(solver, status);
+    const double tolerance = solver->tolerance, lambda = cpgd_lambda(solver);
+    particles before = {0};
+    cpgd_status status = cpgd__copy_particles(solver, NULL, &before);
+    if (status == CPGD_OK)
+        status = cpgd_set_tolerance(solver, fmax(tolerance, path_tolerance));
     validation v = {learner, .folds = MIN(FOLDS, learner->samples)};
     v.fitted = MIN(v.folds, divide_up(ENOUGH_HELD_OUT * v.folds, learner->samples));
     arena scratch = {0};
     if (status == CPGD_OK) {
         learner->path_length = 0;
         *outcome = CPGD_STATIONARY;
-        solver->tolerance = fmax(tolerance, path_tolerance);
         status = cpgd__public(walk(&v, &scratch, outcome));
-        solver->tolerance = tolerance;
+        cpgd_set_tolerance(solver, tolerance);
         const bool chosen = status == CPGD_OK;
         const cpgd_status posed = pose(solver, learner->loss, chosen ? v.best_lambda : lambda,
                                        chosen ? &v.best : &before);
@@ -145,10 +158,10 @@ cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outc
     }
     for (size_t fold = 0; fold < FOLDS; fold++) {
         cpgd_loss_free(v.masked[fold]);
-        cpgd__measure_free(&v.reached[fold]);
+        free(v.reached[fold].points);
     }
-    cpgd__measure_free(&v.best);
-    cpgd__measure_free(&before);
+    free(v.best.points);
+    free(before.points);
     cpgd__arena_free(&scratch);
     return status;
 }

@@ -6,9 +6,11 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#define ROUNDING 5e-3     /* in steps: how far a time that was printed short may be from its own */
+#define ROUNDING 5e-3 /* in steps: how far a time that was printed short may be from its own */
+#define STRAY 0.25    /* in steps: an interval this far from whole rules a lattice out at once */
 #define DEFAULT_CELLS 1e5 /* for times that cluster, where the median interval is tiny */
 enum {
+    REFINE_EVERY = 64,   /* samples, once so many have fixed the step well */
     MOST_DIVISOR = 1000, /* steps in the shortest interval */
     MOST_SPARSITY = 10   /* steps for each sample, in sampling that still counts as even */
 };
@@ -21,11 +23,12 @@ static double lattice_step(const cpgd_spectrum *self, double guess)
     double step = guess, index = 0, low = 0, high = 0;
     for (size_t k = 1; k < self->count; k++) {
         const double steps = (t[k] - t[k - 1]) / step, whole = nearbyint(steps);
-        if (fabs(steps - whole) > 0.25)
+        if (fabs(steps - whole) > STRAY)
             return 0;
         index += whole;
         /* After a long while only a gap needs it, and the divisions would wait for each other. */
-        if (index > 0 && (k < 64 || k % 64 == 0 || whole > 1 || k + 1 == self->count))
+        if (index > 0 &&
+            (k < REFINE_EVERY || k % REFINE_EVERY == 0 || whole > 1 || k + 1 == self->count))
             step = t[k] / index;
     }
     for (size_t k = 1; k < self->count && high - low <= 4 * ROUNDING; k++) {

@@ -97,8 +97,8 @@ cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double 
     REQUIRE_POINTER(values);
     cpgd_spectrum *self;
     TRY(ALLOCATE(self, 1));
-    *self =
-        (cpgd_spectrum){.count = samples, .is_weighted = errors != NULL, .low = low, .high = high};
+    *self = (cpgd_spectrum){1, .count = samples, .is_weighted = errors != NULL, .low = low,
+                            .high = high};
     const cpgd_status status = fill(self, times, values, errors, groups);
     if (status == CPGD_OK)
         *out = self;
@@ -109,7 +109,7 @@ cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double 
 
 void cpgd_spectrum_free(cpgd_spectrum *spectrum)
 {
-    if (!spectrum)
+    if (!spectrum || !let_go(&spectrum->references))
         return;
     cpgd_model_free(spectrum->model);
     free(spectrum->times);

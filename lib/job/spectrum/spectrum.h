@@ -5,6 +5,7 @@
 
 /* The arrays are in the order of the times, which is that of the solver's features. */
 struct cpgd_spectrum {
+    atomic_size_t references;
     size_t count, group_count;
     double *times;   /* since the start */
     double *values;  /* less their group's level, so that a large offset costs no digits */

@@ -1,11 +1,10 @@
 /* Whether a series drifts. A drift that is left to the sinusoids comes out as a comb of false slow
- * lines, and a polynomial that is not needed swallows true ones. So the two compete, by
+ * lines, and a polynomial that is not needed swallows true ones. So the choice is by the least of
  *     freedom log(sum of squares) + a price for each degree and each line. */
 #include "job/spectrum/spectrum.h"
 
 #include "inference/estimate.h"
 #include "linalg/blas.h"
-#include "problem/terms.h"
 #include "simd/dense.h"
 
 #include <math.h>
@@ -16,27 +15,34 @@
 /* Where the band has no slow lines, slow variation is noise like all else outside it. A drift is
  * told from such red noise by a polynomial's leaving no more than this share of it. */
 #define DRIFT_REST 0.1
-#define RIDGE 1e-12      /* also the share of the squares below which a polynomial's fit is blind */
+#define RIDGE 1e-12      /* also the share of the squares that a polynomial's fit cannot resolve */
 #define TRIAL_SHARE 1e-7 /* the same for a trial with slow lines, which is solved roughly */
-enum { MOST_DEGREE = 8, SAMPLES_FOR_DEGREE = 8, MOST_SOLVES = 3, TRIAL_STEPS = 60 };
+#define TRIAL_TOLERANCE 1e-2 /* a trial only has to rank its degree */
+enum {
+    MOST_DEGREE = 8,        /* as in cpgd_add_trend */
+    SAMPLES_FOR_DEGREE = 8, /* with fewer, a polynomial follows the noise */
+    MOST_SOLVES = 3,        /* in case the choice goes round in a circle */
+    TRIAL_STEPS = 60        /* a trial that needs more is building a comb, and has lost */
+};
 
 /* The series less its fast lines, on the slow part of the band. */
-typedef struct contest {
+typedef struct trend_choice {
     cpgd_spectrum slow;
     double squares, curved; /* the largest sums that offsets left, and a straight line too */
     cpgd_estimate *estimate;
     arena scratch;
-} contest;
+} trend_choice;
 
-static double merit(const contest *c, double squares, double blind, size_t degree, size_t lines)
+static double criterion(const trend_choice *c, double squares, double unresolved, size_t degree,
+                        size_t lines)
 {
     return (double)(c->slow.count - c->slow.group_count) *
-               log(MAX(squares, 0) + blind * c->squares) +
+               log(MAX(squares, 0) + unresolved * c->squares) +
            DEGREE_PRICE * (double)degree + LINE_PRICE * (double)lines;
 }
 
 /* Takes each group's weighted mean out of the rows, and scales them by the roots of the weights. */
-static cpgd_status whiten(contest *c, size_t count, double *rows)
+static cpgd_status whiten(trend_choice *c, size_t count, double *rows)
 {
     const cpgd_spectrum *s = &c->slow;
     SCRATCH(&c->scratch, double, totals, 2 * s->group_count);
@@ -61,7 +67,7 @@ static cpgd_status whiten(contest *c, size_t count, double *rows)
 
 /* The best degree with no slow lines. With the values after Chebyshev's polynomials, the last row
  * of the Gram matrix's Cholesky factor holds what each further degree explains. */
-static cpgd_status best_polynomial(contest *c, size_t *degree)
+static cpgd_status best_polynomial(trend_choice *c, size_t *degree)
 {
     const cpgd_spectrum *s = &c->slow;
     const size_t n = s->count, most = MIN(MOST_DEGREE, (n - s->group_count) / SAMPLES_FOR_DEGREE);
@@ -86,25 +92,25 @@ static cpgd_status best_polynomial(contest *c, size_t *degree)
     if (!cpgd__cholesky(most + 1, gram))
         return CPGD_OK; /* the values are all equal */
     const double most_left = s->low > s->high ? DRIFT_REST * squares : squares;
-    double best = merit(c, squares, RIDGE, 0, 0);
+    double best = criterion(c, squares, RIDGE, 0, 0);
     for (size_t d = 1; d <= most; d++) {
         squares -= last[d - 1] * last[d - 1];
         c->curved = MAX(c->curved, squares);
-        if (squares <= most_left && merit(c, squares, RIDGE, d, 0) < best) {
+        if (squares <= most_left && criterion(c, squares, RIDGE, d, 0) < best) {
             *degree = d;
-            best = merit(c, squares, RIDGE, d, 0);
+            best = criterion(c, squares, RIDGE, d, 0);
         }
     }
     return CPGD_OK;
 }
 
-static size_t trial_lines(const contest *c)
+static size_t trial_lines(const trend_choice *c)
 {
     return cpgd_estimate_size(c->estimate, CPGD_ESTIMATE_MASSES);
 }
 
-/* The merit of this degree, together with the slow lines that it leaves. */
-static cpgd_status try_degree(contest *c, size_t degree, double *f, double *out)
+/* The criterion of this degree, together with the slow lines that it leaves. */
+static cpgd_status try_degree(trend_choice *c, size_t degree, double *f, double *out)
 {
     const cpgd_spectrum *s = &c->slow;
     cpgd_solver *solver;
@@ -112,7 +118,7 @@ static cpgd_status try_degree(contest *c, size_t degree, double *f, double *out)
     TRY(cpgd_spectrum_solver(s, degree, 1, &solver));
     cpgd_status status = cpgd_set_step_limit(solver, TRIAL_STEPS);
     if (status == CPGD_OK)
-        status = cpgd_set_tolerance(solver, 1e-2);
+        status = cpgd_set_tolerance(solver, TRIAL_TOLERANCE);
     if (status == CPGD_OK)
         status = cpgd_estimate_solve(c->estimate, solver, &outcome);
     cpgd_solver_free(solver);
@@ -121,11 +127,11 @@ static cpgd_status try_degree(contest *c, size_t degree, double *f, double *out)
     double squares = 0;
     for (size_t k = 0; k < s->count; k++)
         squares += s->weights[k] * (f[k] - s->values[k]) * (f[k] - s->values[k]);
-    *out = merit(c, squares, TRIAL_SHARE, degree, trial_lines(c));
+    *out = criterion(c, squares, TRIAL_SHARE, degree, trial_lines(c));
     return CPGD_OK;
 }
 
-static cpgd_status choose_degree(contest *c, size_t *degree)
+static cpgd_status choose_degree(trend_choice *c, size_t *degree)
 {
     cpgd_spectrum *s = &c->slow;
     TRY(best_polynomial(c, degree));
@@ -150,7 +156,7 @@ static cpgd_status choose_degree(contest *c, size_t *degree)
 }
 
 static cpgd_status remove_fast_lines(const cpgd_spectrum *self, const cpgd_estimate *estimate,
-                                     contest *c)
+                                     trend_choice *c)
 {
     const size_t count = cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES);
     SCRATCH(&c->scratch, double, points, 3 * count + 1);
@@ -165,11 +171,11 @@ static cpgd_status remove_fast_lines(const cpgd_spectrum *self, const cpgd_estim
 }
 
 /* What a polynomial misses of a smooth curve without noise must not come out as lines. */
-static cpgd_status solve_under_trend(const contest *c, cpgd_estimate *estimate, cpgd_solver *solver,
-                                     cpgd_outcome *outcome)
+static cpgd_status solve_under_trend(const trend_choice *c, cpgd_estimate *estimate,
+                                     cpgd_solver *solver, cpgd_outcome *outcome)
 {
     const double least = estimate->least_noise;
-    if (term_count(&solver->problem) > c->slow.group_count + 1)
+    if (cpgd_term_count(solver) > c->slow.group_count + 1)
         estimate->least_noise = MIN(MAX(least, sqrt(RIDGE * c->curved)), estimate->most_noise);
     const cpgd_status status = cpgd_estimate_solve(estimate, solver, outcome);
     estimate->least_noise = least;
@@ -177,8 +183,9 @@ static cpgd_status solve_under_trend(const contest *c, cpgd_estimate *estimate, 
 }
 
 /* Strong lines can hide a trend or feign one, so the choice is made again once they are known. */
-static cpgd_status alternate(const cpgd_spectrum *self, contest *c, cpgd_estimate *estimate,
-                             cpgd_solver *solver, cpgd_outcome *outcome)
+static cpgd_status choose_and_solve(const cpgd_spectrum *self, trend_choice *c,
+                                    cpgd_estimate *estimate, cpgd_solver *solver,
+                                    cpgd_outcome *outcome)
 {
     TAKE(&c->scratch, c->slow.values, self->count);
     COPY(c->slow.values, self->values, self->count);
@@ -207,10 +214,16 @@ cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_solver *s
     TRY(cpgd__spectrum_check(spectrum, solver, NULL));
     REQUIRE_POINTER(estimate);
     REQUIRE_POINTER(outcome);
-    contest c = {.slow = *spectrum};
-    c.slow.high = MIN(spectrum->high, SLOW_CYCLES / spectrum->span);
-    c.slow.model = NULL;
-    const cpgd_status status = alternate(spectrum, &c, estimate, solver, outcome);
+    trend_choice c = {.slow = {.count = spectrum->count,
+                               .group_count = spectrum->group_count,
+                               .times = spectrum->times,
+                               .weights = spectrum->weights,
+                               .groups = spectrum->groups,
+                               .is_weighted = spectrum->is_weighted,
+                               .span = spectrum->span,
+                               .low = spectrum->low,
+                               .high = MIN(spectrum->high, SLOW_CYCLES / spectrum->span)}};
+    const cpgd_status status = choose_and_solve(spectrum, &c, estimate, solver, outcome);
     cpgd_model_free(c.slow.model);
     cpgd_estimate_free(c.estimate);
     cpgd__arena_free(&c.scratch);

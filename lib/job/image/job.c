@@ -1,0 +1,260 @@
+/* From a frame of pixels to its point sources. */
+#include "job/job.h"
+
+/* Widths of the blur between the knots of a background, which then cannot pass for a source. They
+ * start twice as far apart if the data may bring them closer. */
+#define KNOT_WIDTHS 12
+/* The sigma of a Gaussian like the Dirichlet kernel's main lobe, over the way to its first zero. */
+#define LOBE_SIGMA 0.4
+
+typedef struct image {
+    size_t dimension, shape[2], area;
+    double widths[2]; /* of the blur, and at least a pixel */
+    cpgd_model *model;
+    double *pixels; /* as they were given */
+    double level;   /* the constant that the loss adds to the solver's fit */
+} image;
+
+static bool is_poisson(const cpgd_job *job)
+{
+    return SETTING(job, LOSS) == CPGD_IMAGE_POISSON;
+}
+
+static double photons(const cpgd_job *job, double pixel)
+{
+    return (pixel - given_or(SETTING(job, OFFSET), 0)) / given_or(SETTING(job, GAIN), 1);
+}
+
+static size_t copy_finite(const image *self, double *data)
+{
+    size_t missing = 0;
+    for (size_t k = 0; k < self->area; k++) {
+        data[k] = isfinite(self->pixels[k]) ? self->pixels[k] : NAN;
+        missing += !isfinite(self->pixels[k]);
+    }
+    return missing;
+}
+
+/* The pixels as the loss sees them. With a given lambda, defects are only counted: the rows are the
+ * minimiser for the frame as it is. */
+static cpgd_status mask_and_convert(cpgd_job *job, double *data)
+{
+    const image *self = job->subject;
+    size_t saturated, hot;
+    job->answer.summary[CPGD_SUMMARY_MISSING] = (double)copy_finite(self, data);
+    TRY(cpgd_camera_mask_defects(self->model, self->dimension, self->shape,
+                                 SETTING(job, SATURATION), data, &saturated, &hot));
+    job->answer.summary[CPGD_SUMMARY_SATURATED] = (double)saturated;
+    job->answer.summary[CPGD_SUMMARY_HOT] = (double)hot;
+    if (IS_GIVEN(job, LAMBDA) && !IS_GIVEN(job, SATURATION))
+        copy_finite(self, data);
+    if (IS_GIVEN(job, OFFSET) || IS_GIVEN(job, GAIN))
+        for (size_t k = 0; k < self->area; k++)
+            data[k] = photons(job, data[k]);
+    return CPGD_OK;
+}
+
+/* `data` has room for three frames. A fitted background starts from their mean. */
+static cpgd_status make_loss(cpgd_job *job, double *data, cpgd_loss **plain, cpgd_loss **masked)
+{
+    image *self = job->subject;
+    const size_t area = self->area;
+    double sum = 0, *target = data + area, *other = target + area;
+    size_t usable = 0;
+    TRY(mask_and_convert(job, data));
+    for (size_t k = 0; k < area; k++) {
+        sum += given_or(data[k], 0);
+        usable += !isnan(data[k]);
+    }
+    REQUIRE(usable, "Every pixel is missing or NaN%s.",
+            job->answer.summary[CPGD_SUMMARY_MISSING] < (double)area ? ", or saturated" : "");
+    self->level = given_or(photons(job, SETTING(job, BACKGROUND)), sum / (double)usable);
+    const bool poisson = is_poisson(job);
+    double variance = pow(SETTING(job, READ_NOISE), 2);
+    if (poisson && isnan(variance))
+        TRY(cpgd_camera_read_variance(self->dimension, self->shape, data, &variance));
+    job->answer.summary[CPGD_SUMMARY_READ_NOISE] = sqrt(variance);
+    for (size_t k = 0; k < area; k++) {
+        target[k] = given_or(data[k] - (poisson ? 0 : self->level), 0);
+        other[k] = self->level;
+        data[k] = !isnan(data[k]);
+    }
+    TRY(poisson ? cpgd_loss_poisson(area, target, other, variance, plain)
+                : cpgd_loss_squared(area, target, plain));
+    return usable < area ? cpgd_loss_weighted(*plain, data, masked) : CPGD_OK;
+}
+
+static cpgd_status set_loss(cpgd_job *job)
+{
+    double *room;
+    cpgd_loss *plain = NULL, *masked = NULL;
+    TRY(ALLOCATE(room, 3 * ((image *)job->subject)->area));
+    cpgd_status status = make_loss(job, room, &plain, &masked);
+    if (status == CPGD_OK)
+        status = cpgd_set_loss(job->solver, masked ? masked : plain);
+    cpgd_loss_free(plain);
+    cpgd_loss_free(masked);
+    free(room);
+    return status;
+}
+
+static cpgd_status solve(cpgd_job *job, cpgd_outcome *outcome)
+{
+    const image *self = job->subject;
+    const bool is_fitted = !IS_GIVEN(job, BACKGROUND),
+               adapts = job->estimate && is_fitted && !IS_GIVEN(job, BACKGROUND_SPACING);
+    double spacing[2], *is_sharp = job->answer.summary + CPGD_SUMMARY_SHARP_BACKGROUND;
+    for (size_t axis = 0; axis < 2; axis++)
+        spacing[axis] = given_or(SETTING(job, BACKGROUND_SPACING),
+                                 (adapts ? 2 : 1) * KNOT_WIDTHS * self->widths[axis]);
+    *is_sharp = 0;
+    if (adapts) {
+        const double first = *spacing;
+        TRY(cpgd_estimate_with_background(job->estimate, job->solver, self->dimension, self->shape,
+                                          spacing, outcome));
+        *is_sharp = *spacing < first / 3; /* it was halved twice */
+        return CPGD_OK;
+    }
+    if (!job->has_run) /* otherwise the last frame's terms serve */
+        TRY(cpgd_set_terms(job->solver, 0, NULL, NULL, NULL));
+    if (!job->has_run && is_fitted)
+        TRY(cpgd_add_background(job->solver, self->dimension, self->shape, spacing));
+    return job->estimate ? cpgd_estimate_solve(job->estimate, job->solver, outcome)
+                         : cpgd_solve(job->solver, outcome);
+}
+
+/* Writes `found` into the columns from `first` on. A point is (y, x), and a row starts with x. */
+static void write_columns(cpgd_job *job, size_t dimension, size_t first)
+{
+    for (size_t i = 0; i < job->found.count; i++) {
+        double *row = job->rows + i * job->width + first;
+        for (size_t axis = 0; axis < dimension; axis++)
+            row[dimension - 1 - axis] = job->found.points[i * dimension + axis];
+        row[dimension] = job->found.masses[i];
+    }
+}
+
+static int by_y_then_x(const void *first, const void *second)
+{
+    const double *a = first, *b = second;
+    return a[1] != b[1] ? order_of(a[1], b[1]) : order_of(a[0], b[0]);
+}
+
+static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)
+{
+    const image *self = job->subject;
+    const size_t d = self->dimension;
+    const particles *found = &job->found;
+    TRY(cpgd__job_restart(job, is_poisson(job), d,
+                          (double[]){SETTING(job, MERGE), SETTING(job, MERGE)}));
+    TRY(set_loss(job));
+    TRY(solve(job, outcome));
+    TRY(cpgd__job_collect(job));
+    write_columns(job, d, 0);
+    if (job->estimate) {
+        TRY(cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_POINT_ERRORS, d * found->count,
+                              found->points));
+        TRY(cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_MASS_ERRORS, found->count,
+                              found->masses));
+        write_columns(job, d, d + 1);
+    }
+    qsort(job->rows, found->count, job->width * sizeof *job->rows,
+          d == 1 ? cpgd__by_first : by_y_then_x);
+    job->answer.sizes[CPGD_ANSWER_FIT] = job->answer.sizes[CPGD_ANSWER_DATA] = self->area;
+    return CPGD_OK;
+}
+
+static cpgd_status get(cpgd_job *job, cpgd_answer_part part, double *out)
+{
+    const image *self = job->subject;
+    if (part == CPGD_ANSWER_DATA)
+        return mask_and_convert(job, out);
+    TRY(job->estimate ? cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_FIT, self->area, out)
+                      : cpgd_get_fit(job->solver, self->area, out));
+    for (size_t k = 0; k < self->area; k++)
+        out[k] += self->level;
+    return CPGD_OK;
+}
+
+static void release(cpgd_job *job)
+{
+    image *self = job->subject;
+    cpgd_model_free(self->model);
+    free(self->pixels);
+    free(self);
+}
+
+enum { SETTINGS = 2 * TAKES(READ_NOISE) - 1 }; /* all up to that one */
+static const char *const SIGNAL_COLUMNS[] = {"x", "mass", "x_error", "mass_error", NULL};
+static const char *const COLUMNS[] = {"x", "y", "mass", "x_error", "y_error", "mass_error", NULL};
+static const job_kind KINDS[] = {{"a signal", SETTINGS, NULL, SIGNAL_COLUMNS, 2, run, get, release},
+                                 {"an image", SETTINGS, NULL, COLUMNS, 3, run, get, release}};
+
+static cpgd_status make_blur(image *self, double sigma, double cutoff, cpgd_manifold **domain)
+{
+    const size_t d = self->dimension;
+    const double lengths[] = {(double)self->shape[0], (double)self->shape[1]};
+    for (size_t axis = 0; axis < 2; axis++)
+        self->widths[axis] =
+            fmax(given_or(sigma, LOBE_SIGMA * (lengths[axis] / (2 * cutoff + 1))), 1);
+    if (isnan(cutoff)) {
+        TRY(cpgd_model_gaussian(d, self->shape, (double[]){sigma, sigma}, &self->model));
+        return cpgd_manifold_box(d, (double[]){0, 0}, lengths, domain);
+    }
+    const size_t shortest = MIN(self->shape[0], self->shape[1]), most = (shortest - 1) / 2;
+    REQUIRE(cutoff >= 0 && cutoff <= (double)most && cutoff == floor(cutoff),
+            "On an axis of %zu pixels, `cutoff` is a whole number of at most %zu.", shortest, most);
+    TRY(cpgd_model_dirichlet(d, self->shape, (size_t[]){(size_t)cutoff, (size_t)cutoff},
+                             &self->model));
+    return cpgd_manifold_torus_periods(d, lengths, domain);
+}
+
+/* The solver has a loss on zeros until the first run. The caller frees the last two arguments. */
+static cpgd_status assemble(cpgd_job *job, const double *pixels, bool is_signed,
+                            cpgd_manifold **domains, cpgd_loss **loss)
+{
+    image *self = job->subject;
+    self->area = cpgd_model_features(self->model);
+    TRY(ALLOCATE(self->pixels, self->area));
+    TRY(cpgd_loss_squared(self->area, self->pixels, loss));
+    for (size_t k = 0; k < self->area; k++)
+        self->pixels[k] = pixels ? pixels[k] : NAN;
+    if (is_signed)
+        TRY(cpgd_manifold_signed(domains[0], domains + 1));
+    return cpgd_solver_new(domains[is_signed], self->model, *loss, 0, &job->solver);
+}
+
+cpgd_status cpgd_image_job(size_t dimension, const size_t *shape, const double *pixels,
+                           double sigma, double cutoff, int is_signed, cpgd_job **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE(dimension == 1 || dimension == 2, "`dimension` is %zu; it must be 1 or 2.", dimension);
+    REQUIRE_POINTER(shape);
+    REQUIRE(!isnan(sigma) != !isnan(cutoff),
+            "Exactly one of `sigma` and `cutoff` must describe the blur.");
+    TRY(cpgd__job_new(KINDS + dimension - 1, 0, out));
+    image *self;
+    TRY(cpgd__job_keep(ALLOCATE(self, 1), out));
+    *self = (image){dimension, .shape = {shape[0], shape[dimension - 1]}};
+    (*out)->subject = self;
+    cpgd_manifold *domains[2] = {NULL, NULL}; /* plain and signed */
+    cpgd_loss *loss = NULL;
+    cpgd_status status = make_blur(self, sigma, cutoff, domains);
+    if (status == CPGD_OK)
+        status = assemble(*out, pixels, is_signed, domains, &loss);
+    cpgd_manifold_free(domains[0]);
+    cpgd_manifold_free(domains[1]);
+    cpgd_loss_free(loss);
+    return cpgd__job_keep(status, out);
+}
+
+cpgd_status cpgd_image_set_pixels(cpgd_job *job, const double *pixels)
+{
+    TRY(cpgd__job_require_idle(job));
+    REQUIRE_POINTER(pixels);
+    REQUIRE(job->kind->run == run, "The job is for %s, which has no pixels.", job->kind->name);
+    image *self = job->subject;
+    COPY(self->pixels, pixels, self->area);
+    job->answer.exists = false;
+    return CPGD_OK;
+}
