@@ -22,11 +22,19 @@ cpgd_status cpgd__job_new(const job_kind *kind, size_t numbered, cpgd_job **out)
     return CPGD_OK;
 }
 
+int cpgd__job_go_on(void *user, size_t step, double objective, double gap)
+{
+    (void)user, (void)step, (void)objective, (void)gap;
+    return 0;
+}
+
 cpgd_status cpgd__job_keep(cpgd_status status, cpgd_job **out)
 {
     if (status != CPGD_OK) {
         cpgd_job_free(*out);
         *out = NULL;
+    } else if ((*out)->solver) {
+        cpgd_set_progress((*out)->solver, cpgd__job_go_on, NULL);
     }
     return status;
 }

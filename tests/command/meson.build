@@ -15,3 +15,9 @@ foreach name : ['automatic', 'deconvolve', 'known', 'manual', 'mixture', 'networ
   test('command/' + name, python, args: ['-B', files('test_' + name + '.py'), program],
        suite: 'command', env: test_env, timeout: 300)
 endforeach
+
+job_clients = [executable('run_job', 'run_job.c', dependencies: cpgd_dep),
+               executable('point_sources', '../../docs/examples/point_sources.c',
+                          dependencies: cpgd_dep)]
+test('command/jobs', python, args: ['-B', files('test_jobs.py'), cpgd_command, job_clients],
+     suite: 'command', env: test_env, timeout: 300)

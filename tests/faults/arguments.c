@@ -324,6 +324,37 @@ static void networks(problem *p)
     cpgd_learner_free(learner);
 }
 
+static void jobs(problem *p)
+{
+    GUARDED(cpgd_image_job(SIZE(1), SHAPE(BUMPS), NULL, FINITE(1), NAN, 0, OUT));
+    cpgd_job *job = made;
+    GUARDED(cpgd_image_set_pixels(POINTER(job), POINTER(data)));
+    GUARDED(cpgd_job_set(POINTER(job), KIND(CPGD_SETTING_NOISE), is_due() ? -1 : 1));
+    GUARDED(cpgd_job_run(POINTER(job), POINTER(&ending)));
+    GUARDED(cpgd_job_get(POINTER(job), KIND(CPGD_ANSWER_FIT), ROOM(BUMPS), POINTER(out)));
+    cpgd_job_free(job);
+    MAKES(job, cpgd_image_job(SIZE(1), SHAPE(BUMPS), NULL, NAN, FINITE(1), 1, OUT));
+    void *user = ticket();
+    MAKES(job, cpgd_function_job(POINTER(&ripples), user, POINTER(p->base), OUT));
+    cpgd_spectrum *spectrum;
+    cpgd_mixture *mixture;
+    cpgd_learner *learner;
+    assert_ok(cpgd_spectrum_new(6, ramp, labels, NULL, NULL, NAN, NAN, &spectrum));
+    assert_ok(cpgd_mixture_poisson(3, ramp, NULL, &mixture));
+    assert_ok(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, 6, 1, ramp, labels, &learner));
+    MAKES(job, cpgd_spectrum_job(POINTER(spectrum), OUT));
+    MAKES(job, cpgd_mixture_job(POINTER(mixture), OUT));
+    MAKES(job, cpgd_learner_job(POINTER(learner), OUT));
+    cpgd_spectrum_free(spectrum);
+    cpgd_mixture_free(mixture);
+    cpgd_learner_free(learner);
+    assert_int_equal(cpgd_job_row_count(NULL) + cpgd_job_column_count(NULL) +
+                         cpgd_job_size(NULL, CPGD_ANSWER_ROWS),
+                     0);
+    assert_true(!cpgd_job_solver(NULL) && !cpgd_job_column_name(NULL, 0));
+    assert_true(isnan(cpgd_job_summary(NULL, CPGD_SUMMARY_LAMBDA)));
+}
+
 static void getters(problem *p)
 {
     (void)p;
@@ -372,6 +403,7 @@ int main(int argc, char **argv)
                                        GROUP(statistics),
                                        GROUP(ranks),
                                        GROUP(mixtures),
+                                       GROUP(jobs),
                                        GROUP(getters),
                                        GROUP(spectra),
                                        GROUP(networks)};

@@ -83,6 +83,62 @@ static answer function(const void *setting)
     return (answer){finish(), least};
 }
 
+/* Runs and frees a job, whose solver is not the story's to watch. */
+static answer conclude(cpgd_job *whole)
+{
+    ATTEMPT_LOOP(cpgd_job_run(whole, &ending));
+    ATTEMPT(cpgd_job_get(whole, CPGD_ANSWER_FIT, SAMPLES, out));
+    ATTEMPT(cpgd_job_get(whole, CPGD_ANSWER_ROWS, LENGTH(out), out));
+    const answer found = {cpgd_job_summary(whole, CPGD_SUMMARY_OBJECTIVE),
+                          (double)cpgd_job_row_count(whole)};
+    cpgd_job_free(whole);
+    return found;
+}
+
+static answer image_job(const void *setting)
+{
+    (void)setting;
+    cpgd_job *whole = NULL;
+    double signal[SAMPLES];
+    for (size_t k = 0; k < SAMPLES; k++)
+        signal[k] = k == 2 ? NAN : 9 + y[k] + 200 * exp(-pow((double)k - 14.2, 2) / 2);
+    ATTEMPT(cpgd_image_job(1, (size_t[]){SAMPLES}, NULL, 1, NAN, 1, &whole));
+    ATTEMPT(cpgd_image_set_pixels(whole, signal));
+    ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_LOSS, CPGD_IMAGE_POISSON));
+    ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_BACKGROUND_SPACING, SAMPLES));
+    return conclude(whole);
+}
+
+/* The stories above cover the solves of these four. */
+static answer other_jobs(const void *setting)
+{
+    (void)setting;
+    cpgd_spectrum *series;
+    cpgd_mixture *counts;
+    cpgd_learner *learner;
+    cpgd_manifold *circle;
+    cpgd_job *all[4] = {NULL};
+    void *user = ticket();
+    assert_ok(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
+    assert_ok(cpgd_mixture_poisson(3, (double[]){1, 2, 17}, NULL, &counts));
+    assert_ok(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, SAMPLES, 1, x, y, &learner));
+    assert_ok(cpgd_manifold_torus(1, &circle));
+    ATTEMPT(cpgd_spectrum_job(series, all));
+    ATTEMPT(cpgd_mixture_job(counts, all + 1));
+    ATTEMPT(cpgd_learner_job(learner, all + 2));
+    ATTEMPT(cpgd_function_job(&ripples, user, circle, all + 3));
+    cpgd_spectrum_free(series);
+    cpgd_mixture_free(counts);
+    cpgd_learner_free(learner);
+    cpgd_manifold_free(circle);
+    ATTEMPT(cpgd_job_set(all[0], CPGD_SETTING_LAMBDA, 20));
+    ATTEMPT(cpgd_job_set(all[2], CPGD_SETTING_LAMBDA, 100));
+    answer sum = {0, 0};
+    for (size_t i = 0; i < LENGTH(all); i++)
+        sum.objective += conclude(all[i]).objective;
+    return sum;
+}
+
 /* What no other story calls. */
 static answer parts(const void *setting)
 {
@@ -142,8 +198,9 @@ int main(int argc, char **argv)
         y[k] = 3 * cos(1.3 * x[k]) + 0.2 * normal(&seed);
         ones[k] = 1;
     }
-    const struct CMUnitTest tests[] = {JOB(parts, EACH), JOB(function, ALL), JOB(mixture, ALL),
-                                       JOB(spectrum, 40), JOB(network, 20)};
+    const struct CMUnitTest tests[] = {JOB(parts, EACH),    JOB(function, ALL), JOB(mixture, ALL),
+                                       JOB(spectrum, 40),   JOB(network, 20),   JOB(image_job, ALL),
+                                       JOB(other_jobs, ALL)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
