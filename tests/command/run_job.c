@@ -60,8 +60,9 @@ int main(int argc, char **argv)
     const size_t columns = cpgd_job_column_count(job);
     for (size_t c = 0; c < columns; c++)
         printf("%s%c", cpgd_job_column_name(job, c), c + 1 < columns ? ',' : '\n');
-    for (size_t e = 0; e < cpgd_job_size(job, CPGD_ANSWER_ROWS); e++)
-        printf("%.17g%c", rows[e], (e + 1) % columns ? ',' : '\n');
+    for (size_t i = 0; i < cpgd_job_row_count(job); i++)
+        for (size_t c = 0; c < columns; c++)
+            printf("%.17g%c", rows[i * columns + c], c + 1 < columns ? ',' : '\n');
     cpgd_job_free(job);
     return 0;
 }
