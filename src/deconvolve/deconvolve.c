@@ -15,19 +15,12 @@ enum { MOST_COMPLAINTS = 10, MOST_LISTED = 1000 };
 /* Shot noise explains a scatter of 1, and beyond this one the camera's figures are in doubt. */
 static const double MOST_SCATTER = 1.3;
 
-/* What one thread keeps from frame to frame. */
-typedef struct fitter {
-    double *pixels;
-    cpgd_job *job;
-} fitter;
-
 typedef struct batch {
     run run;
     movie movie;
     settings given;
     double pixel_size; /* or NaN */
-    fitter *workers;
-    const cpgd_job *layout; /* names the columns, which no run changes */
+    cpgd_job **jobs;   /* one for each worker; the first names the columns, which no run changes */
     bool plot_is_taken;
 
     verdict total; /* sums, the largest gap and the worst outcome */
@@ -42,6 +35,7 @@ typedef struct frame_result {
     size_t number;
     bool is_plotted;
     verdict verdict;
+    double *pixels; /* until the job has them */
     double *rows, summary[CPGD_SUMMARY_SHARP_BACKGROUND + 1];
     phrase failure; /* empty, or why there is no answer */
 } frame_result;
@@ -63,8 +57,8 @@ static cpgd_job *job_for(const batch *self, const frames *grid, double cutoff)
 
 static double cell(const batch *self, const double *row, const char *name)
 {
-    const size_t column = job_column_index(self->layout, name);
-    return row && column < cpgd_job_column_count(self->layout) ? row[column] : NAN;
+    const size_t column = job_column_index(*self->jobs, name);
+    return row && column < cpgd_job_column_count(*self->jobs) ? row[column] : NAN;
 }
 
 /* The job's columns lie between the frame and ThunderSTORM's. One list makes both the header, when
@@ -86,14 +80,14 @@ static void write_line(const batch *self, size_t frame, const double *row)
         {"sigma [nm]", !isnan(sigma), scale * sigma},
         {"intensity [photon]", true, cell(self, row, "mass")},
         {"uncertainty [nm]", isnan(self->given.of[CPGD_SETTING_LAMBDA]), scale * error / M_SQRT2}};
-    size_t count = 1 + cpgd_job_column_count(self->layout);
+    size_t count = 1 + cpgd_job_column_count(*self->jobs);
     double *values = allocate(count + LENGTH(added), sizeof *values);
     *values = (double)frame;
     if (row) {
         memcpy(values + 1, row, (count - 1) * sizeof *row);
     } else {
         fputs(framed ? "frame," : "", self->run.results);
-        job_write_names(self->run.results, self->layout);
+        job_write_names(self->run.results, *self->jobs);
     }
     for (size_t i = 0; i < LENGTH(added) && !isnan(scale); i++) {
         if (added[i].is_wanted && !row)
@@ -112,16 +106,17 @@ static bool read_frame(void *user, size_t item, size_t worker, void *result)
 {
     batch *self = user;
     frame_result *frame = result;
+    (void)worker;
     if (is_stack(self) && run_interruption(&self->run) != CPGD_RUNNING)
         return false;
     frame->number = self->movie.frames.range.first + item;
-    const char *failure = frames_read(&self->movie.frames, &self->workers[worker].pixels);
+    const char *failure = frames_read(&self->movie.frames, &frame->pixels);
     if (failure)
         append(frame->failure.text, sizeof frame->failure.text, "it is damaged: %s", failure);
     /* The plot shows the first frame that has any data. */
     for (size_t k = 0; !failure && !self->plot_is_taken && k < frames_area(&self->movie.frames);
          k++)
-        frame->is_plotted = self->plot_is_taken = isfinite(self->workers[worker].pixels[k]);
+        frame->is_plotted = self->plot_is_taken = isfinite(frame->pixels[k]);
     return true;
 }
 
@@ -129,13 +124,15 @@ static void solve_frame(void *user, size_t worker, void *result)
 {
     batch *self = user;
     frame_result *frame = result;
-    cpgd_job **job = &self->workers[worker].job;
-    if (*frame->failure.text)
-        return;
+    cpgd_job **job = self->jobs + worker;
     if (!*job)
         *job = job_for(self, &self->movie.frames, self->movie.cutoff);
-    if (cpgd_image_set_pixels(*job, self->workers[worker].pixels) ||
-        run_job(&self->run, *job, &frame->verdict)) {
+    if (!*frame->failure.text)
+        require(cpgd_image_set_pixels(*job, frame->pixels));
+    free(frame->pixels);
+    if (*frame->failure.text)
+        return;
+    if (run_job(&self->run, *job, &frame->verdict)) {
         frame->failure = job_error();
         return;
     }
@@ -200,7 +197,7 @@ static void write_frame(void *user, void *result)
         if (self->run.results == stdout && isatty(STDOUT_FILENO))
             progress_clear();
         for (size_t i = 0; frame->rows && i < frame->verdict.atoms; i++)
-            write_line(self, frame->number, frame->rows + i * cpgd_job_column_count(self->layout));
+            write_line(self, frame->number, frame->rows + i * cpgd_job_column_count(*self->jobs));
         output_check();
         tally(self, frame);
     }
@@ -214,11 +211,10 @@ static void write_frame(void *user, void *result)
 static void solve_frames(batch *self)
 {
     const size_t workers = cpgd_pool_workers(self->run.pool);
-    self->workers = allocate(workers, sizeof *self->workers);
+    self->jobs = allocate(workers, sizeof(cpgd_job *));
     self->plot_is_taken = !self->run.plot;
     self->run.is_batch = is_stack(self);
-    self->workers->job = job_for(self, &self->movie.frames, self->movie.cutoff);
-    self->layout = self->workers->job;
+    *self->jobs = job_for(self, &self->movie.frames, self->movie.cutoff);
     const stream items = {.user = self,
                           .count = frames_count(&self->movie.frames),
                           .result_size = sizeof(frame_result),
@@ -227,11 +223,9 @@ static void solve_frames(batch *self)
                           .write = write_frame};
     write_line(self, 0, NULL);
     stream_run(&items, is_stack(self) ? self->run.pool : NULL);
-    for (size_t worker = 0; worker < workers; worker++) {
-        free(self->workers[worker].pixels);
-        cpgd_job_free(self->workers[worker].job);
-    }
-    free(self->workers);
+    for (size_t worker = 0; worker < workers; worker++)
+        cpgd_job_free(self->jobs[worker]);
+    free(self->jobs);
 }
 
 static void note_defects(const batch *self, size_t count, const char *kind)

@@ -54,12 +54,13 @@ static cpgd_status mask_and_convert(cpgd_job *job, double *data)
     return CPGD_OK;
 }
 
-/* `data` has room for three frames. A fitted background starts from their mean. */
+/* `data` has room for three frames, of which the last two are touched only if they are needed. A
+ * fitted background starts from the pixels' mean. */
 static cpgd_status make_loss(cpgd_job *job, double *data, cpgd_loss **plain, cpgd_loss **masked)
 {
     image *self = job->subject;
     const size_t area = self->area;
-    double sum = 0, *target = data + area, *other = target + area;
+    double sum = 0, *weights = data + area, *levels = weights + area;
     size_t usable = 0;
     TRY(mask_and_convert(job, data));
     for (size_t k = 0; k < area; k++) {
@@ -75,13 +76,15 @@ static cpgd_status make_loss(cpgd_job *job, double *data, cpgd_loss **plain, cpg
         TRY(cpgd_camera_read_variance(self->dimension, self->shape, data, &variance));
     job->answer.summary[CPGD_SUMMARY_READ_NOISE] = sqrt(variance);
     for (size_t k = 0; k < area; k++) {
-        target[k] = given_or(data[k] - (poisson ? 0 : self->level), 0);
-        other[k] = self->level;
-        data[k] = !isnan(data[k]);
+        if (usable < area)
+            weights[k] = !isnan(data[k]);
+        if (poisson)
+            levels[k] = self->level;
+        data[k] = given_or(data[k] - (poisson ? 0 : self->level), 0);
     }
-    TRY(poisson ? cpgd_loss_poisson(area, target, other, variance, plain)
-                : cpgd_loss_squared(area, target, plain));
-    return usable < area ? cpgd_loss_weighted(*plain, data, masked) : CPGD_OK;
+    TRY(poisson ? cpgd_loss_poisson(area, data, levels, variance, plain)
+                : cpgd_loss_squared(area, data, plain));
+    return usable < area ? cpgd_loss_weighted(*plain, weights, masked) : CPGD_OK;
 }
 
 static cpgd_status set_loss(cpgd_job *job)
