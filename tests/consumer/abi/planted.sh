@@ -49,7 +49,7 @@ rejects 'cpgd_loss_ops' 's/^ *int \(\*value\)/void *inserted; &/'
 rejects 'CPGD_ERROR_STATE' 's/CPGD_ERROR_STATE = 5/CPGD_ERROR_STATE = 6/'
 rejects 'cpgd_loss_custom' '/cpgd_loss_custom\(/s/size_t features/int features/'
 rejects 'Removed function' 's/cpgd_loss_custom/cpgd_loss_own/'
-rejects 'CPGD_1.0' 's/CPGD_1\.0/CPGD_1.1/'
+rejects 'CPGD_1.0' 's/CPGD_1\.0/CPGD_0.9/'
 rejects 'SONAME' '' -Wl,-soname,libcpgd.so.2
 rejects 'no debug information' '' -g0
 
