@@ -8,8 +8,10 @@ endif
 # Each folder adds to these. A kernel source is built once for each instruction set.
 sources = []
 kernel_sources = []
-foreach folder : ['simd', 'base', 'linalg', 'manifold', 'loss', 'model', 'problem', 'evaluate',
-                  'search', 'step', 'solver', 'inference', 'theory', 'check', 'job']
+# Each depends only on those before it.
+layers = ['simd', 'base', 'linalg', 'manifold', 'loss', 'model', 'problem', 'evaluate',
+          'search', 'step', 'solver', 'inference', 'theory', 'check', 'job']
+foreach folder : layers
   subdir(folder)
 endforeach
 

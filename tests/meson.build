@@ -19,3 +19,5 @@ foreach name, program_sources : programs
   test(name, executable(name.underscorify(), program_sources, dependencies: test_dep),
        suite: name.split('/')[0], env: test_env, timeout: 300)
 endforeach
+
+test('layers', find_program('layers.sh'), args: [meson.project_source_root() / 'lib', layers])

@@ -54,7 +54,7 @@ typedef struct cpgd_solver cpgd_solver;
  * the library knows is accepted only if its tail is zero. The optional `destroy` is called on
  * `user` when the last reference goes, and never when construction fails. */
 
-/* Bits for a table's `flags`. */
+/* Bits for a table's `flags`. A table with any other bit is refused. */
 typedef enum cpgd_flag {
     CPGD_CONCURRENT = 1, /* several threads of one solver may run these callbacks at once */
     CPGD_NONSMOOTH = 2   /* phi has kinks, so second derivatives say nothing about it */

@@ -10,9 +10,36 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Calls an inlined function whose first argument is a block's width, with that width as a constant
+ * for atoms in one and two dimensions, so that its loops unroll. */
+#define SIZED static inline __attribute__((always_inline))
+#define WITH_WIDTH(function, width, ...)                                                           \
+    ((width) == 2   ? function(2, __VA_ARGS__)                                                     \
+     : (width) == 3 ? function(3, __VA_ARGS__)                                                     \
+                    : function(width, __VA_ARGS__))
+
 static inline size_t divide_up(size_t count, size_t divisor)
 {
     return (count + divisor - 1) / divisor;
+}
+
+static inline double sign_of(double x)
+{
+    return copysign(1, x);
+}
+
+/* For a few entries, which are not worth a call to a kernel. */
+static inline double short_dot(size_t count, const double *x, const double *y)
+{
+    double sum = 0;
+    for (size_t k = 0; k < count; k++)
+        sum += x[k] * y[k];
+    return sum;
+}
+
+static inline double short_norm(size_t count, const double *x)
+{
+    return sqrt(short_dot(count, x, x));
 }
 
 /* -1, 0 or 1, as qsort wants. */

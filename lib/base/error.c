@@ -72,6 +72,14 @@ cpgd_status cpgd__require_finite(size_t count, const double *values, const char 
     return CPGD_OK;
 }
 
+cpgd_status cpgd__require_size(double value, const char *name)
+{
+    REQUIRE(!isnan(value), "`%s` is NaN.", name);
+    REQUIRE(value >= 0, "`%s` is negative: %g.", name, value);
+    REQUIRE(isfinite(value), "`%s` is infinite.", name);
+    return CPGD_OK;
+}
+
 void cpgd__mark_unwritten(size_t count, double *values)
 {
     if (count)
@@ -87,7 +95,7 @@ cpgd_status cpgd__check_output(size_t count, const double *values, const char *n
                 isnan(values[i]) ? "NaN or was not written" : "infinite");
 }
 
-cpgd_status cpgd__copy_table(const void *table, size_t size, void *copy)
+cpgd_status cpgd__copy_table(const void *table, size_t size, void *copy, size_t flags_at)
 {
     REQUIRE(table, "`ops` is NULL.");
     size_t given;
@@ -99,5 +107,10 @@ cpgd_status cpgd__copy_table(const void *table, size_t size, void *copy)
                 "The table sets a member beyond the %zu bytes that this version knows.", size);
     memset(copy, 0, size);
     memcpy(copy, table, given < size ? given : size);
+    uint64_t flags;
+    memcpy(&flags, (const char *)copy + flags_at, sizeof flags);
+    const unsigned long long unknown = flags & ~(uint64_t)(CPGD_CONCURRENT | CPGD_NONSMOOTH);
+    REQUIRE(!unknown, "The table's `flags` has the bits 0x%llx, which this version does not know.",
+            unknown);
     return CPGD_OK;
 }

@@ -7,10 +7,11 @@
 
 enum { ERROR_LENGTH = 256 };
 
-/* Statuses that never leave the library: see cpgd__public. */
-#define EXPIRED ((cpgd_status)6)    /* the time limit has passed */
-#define REJECTED ((cpgd_status)7)   /* a callback refused a trial point */
-#define INFEASIBLE ((cpgd_status)8) /* J is not finite at a trial point */
+/* Statuses that never leave the library: see cpgd__public. They lie far above the public ones,
+ * which later releases may add to. */
+#define EXPIRED ((cpgd_status)125)    /* the time limit has passed */
+#define REJECTED ((cpgd_status)126)   /* a callback refused a trial point */
+#define INFEASIBLE ((cpgd_status)127) /* J is not finite at a trial point */
 
 void cpgd__set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -69,11 +70,16 @@ cpgd_status cpgd__require_length(size_t count, const char *name);
 /* The same, or one that names the first entry of `name` that is NaN or infinite. */
 cpgd_status cpgd__require_finite(size_t count, const double *values, const char *name);
 
+/* An argument error unless `value` is finite and not negative. */
+cpgd_status cpgd__require_size(double value, const char *name);
+
 /* Callbacks get their output marked and then checked, which also catches one that wrote nothing. */
 void cpgd__mark_unwritten(size_t count, double *values);
 cpgd_status cpgd__check_output(size_t count, const double *values, const char *name);
 
-/* Copies a callback table of any version into one of `size` bytes. */
-cpgd_status cpgd__copy_table(const void *table, size_t size, void *copy);
+/* Copies a callback table of any version into one of `size` bytes, whose `flags` it checks. */
+cpgd_status cpgd__copy_table(const void *table, size_t size, void *copy, size_t flags_at);
+#define COPY_TABLE(table, copy)                                                                    \
+    cpgd__copy_table(table, sizeof(copy), &(copy), offsetof(__typeof__(copy), flags))
 
 #endif

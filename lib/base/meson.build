@@ -1,1 +1,1 @@
-sources += files('error.c', 'memory.c', 'pool.c', 'random.c')
+sources += files('error.c', 'memory.c', 'pool.c', 'random.c', 'tiling.c')

@@ -5,6 +5,11 @@
 #include <float.h>
 #include <stdio.h>
 
+/* A fault needs this many shorter steps that agree to this share of it. Their noise must be under a
+ * share of the values, and the fault this many times the noise. */
+enum { FEWEST_WITNESSES = 3, QUOTED_COORDINATES = 4 };
+static const double agreeing_share = 0.03, most_noise = 1e-5, clear_ratio = 1e3;
+
 /* The one-sided quotient of second order, from two rungs. */
 static double quotient(const ladder *l, size_t k)
 {
@@ -26,16 +31,19 @@ static bool refutes(const ladder *l, const double *quotients, size_t k, double c
         if (!isfinite(quotients[j]))
             continue;
         /* Steps too short to change the value at all say nothing, unless none changes it. */
-        if (fabs(quotients[j] - claimed) < 0.03 * miss || (found == 0 && quotients[j] != 0))
+        if (fabs(quotients[j] - claimed) < agreeing_share * miss ||
+            (found == 0 && quotients[j] != 0))
             return false;
         if (j > k)
-            noise = MAX(noise, (fabs(quotients[j] - found) - 0.03 * miss) * fabs(l->steps[j]));
+            noise = MAX(noise,
+                        (fabs(quotients[j] - found) - agreeing_share * miss) * fabs(l->steps[j]));
         witnesses += j > k;
     }
     /* A value that never changes hides its rounding, which may be that of single precision. */
     if (found == 0)
-        noise = MAX(noise, 1e-7 * l->size);
-    return witnesses >= 3 && noise <= 1e-5 * l->size && miss * step > 1e3 * noise;
+        noise = MAX(noise, FLT_EPSILON * l->size);
+    return witnesses >= FEWEST_WITNESSES && noise <= most_noise * l->size &&
+           miss * step > clear_ratio * noise;
 }
 
 verdict cpgd__judge_derivative(const ladder *l, double claimed)
@@ -89,27 +97,27 @@ cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *contex
 const char *cpgd__point_text(size_t coordinates, const double *point, char text[POINT_TEXT])
 {
     size_t used = 0;
-    for (size_t k = 0; k < MIN(coordinates, 4); k++)
+    for (size_t k = 0; k < MIN(coordinates, QUOTED_COORDINATES); k++)
         used +=
             (size_t)snprintf(text + used, POINT_TEXT - used, "%s%.6g", k ? ", " : "(", point[k]);
-    snprintf(text + used, POINT_TEXT - used, coordinates > 4 ? ", ...)" : ")");
+    snprintf(text + used, POINT_TEXT - used, coordinates > QUOTED_COORDINATES ? ", ...)" : ")");
     return text;
 }
 
 static cpgd_status check_problem(cpgd_solver *solver)
 {
-    const problem *p = &solver->problem;
+    const problem *p = cpgd__problem_of(solver);
     TRY(cpgd_check_manifold(p->manifold));
     TRY(cpgd_check_model(p->manifold, p->model));
-    const cpgd_status status = cpgd__refresh(caller(solver), &solver->current);
-    if (is_refusal(status) && !solver->current.count)
+    const cpgd_status status = cpgd__refresh_solver(solver);
+    if (is_refusal(status) && !cpgd__measure_of(solver)->count)
         return FAIL(CPGD_ERROR_STATE, "The manifold and the model are right, but the loss refuses "
                                       "the zero measure; set particles at which to check it.");
     TRY(status);
-    return cpgd_check_loss(p->loss, solver->current.f);
+    return cpgd_check_loss(p->loss, cpgd__measure_of(solver)->f);
 }
 
 cpgd_status cpgd_check_problem(cpgd_solver *solver)
 {
-    RUN(solver, check_problem(solver));
+    RUN(solver, ALONE, check_problem(solver));
 }

@@ -4,7 +4,7 @@
 #ifndef CPGD_CHECK_CHECK_H
 #define CPGD_CHECK_CHECK_H
 
-#include "problem/problem.h"
+#include "evaluate/measure.h"
 
 #include <math.h>
 
@@ -59,8 +59,10 @@ static inline void sample_extents(size_t c, const double *points, double *extent
 /* ---- A model under test ---- */
 
 typedef struct model_check {
-    worker *w; /* of a solver of its own, whose problem has `model` for its model */
-    cpgd_model model;
+    worker *w;        /* whose problem has `model` for its model */
+    cpgd_model model; /* a copy, whose table is cut down to reach each form of it in turn */
+    measure cluster;
+    block_matrix given, plain;
     generator random;
     double *points, *extents;   /* [CHECKED_POINTS][coordinates], and their range along each */
     double *g;                  /* [features]: random */
@@ -69,6 +71,6 @@ typedef struct model_check {
 } model_check;
 
 /* The callbacks that only add speed or bounds, against those that have been checked. */
-cpgd_status cpgd__check_options(cpgd_solver *solver, model_check *s);
+cpgd_status cpgd__check_options(model_check *s);
 
 #endif

@@ -4,9 +4,9 @@
 #include "theory/metric.h"
 
 #include "evaluate/calls.h"
-#include "evaluate/resolution.h"
 #include "simd/dense.h"
-#include "solver/solver.h"
+
+static const double longest_step = 0.137; /* of the domain: no simple share of any period */
 
 /* A derivative at one of the points: of u, or with `across` of u's derivative in that coordinate.
  */
@@ -35,14 +35,14 @@ static cpgd_status lay_line(line *l)
     double reach = INFINITY;
     for (size_t k = 0; k < c; k++) {
         if (s->extents[k] > 0)
-            reach = fmin(reach, 0.137 * s->extents[k] / fabs(l->direction[k]));
+            reach = fmin(reach, longest_step * s->extents[k] / fabs(l->direction[k]));
         l->axis = fabs(l->direction[k]) > fabs(l->direction[l->axis]) ? k : l->axis;
     }
     reach = isfinite(reach) ? reach : 0; /* a fixed coordinate has no quotients */
     const axis *along = &m->axes[l->axis];
     if (along->kind != CURVED && point[l->axis] > (along->lower + along->upper) / 2)
         reach = -reach;
-    TAKE(&s->w->scratch, l->rungs, 2 * c * RUNGS);
+    TAKE(s->w->scratch, l->rungs, 2 * c * RUNGS);
     double *moves = l->rungs + RUNGS * c;
     repeat_row(RUNGS, c, point, l->rungs);
     ZERO(moves, RUNGS * c);
@@ -67,7 +67,7 @@ static cpgd_status test_derivative(void *context, const double *g, verdict *out)
     ladder l = {RUNGS, .start = s->values[t->point], .size = s->size};
     double claimed = DENSE->dot(c, gradient, t->direction), *slopes = NULL;
     if (t->second)
-        TAKE(&s->w->scratch, slopes, (RUNGS + CHECKED_POINTS * c) * c);
+        TAKE(s->w->scratch, slopes, (RUNGS + CHECKED_POINTS * c) * c);
     COPY(l.steps, t->steps, RUNGS);
     TRY(cpgd__call_adjoint(s->w, RUNGS, t->rungs, g, l.values, slopes));
     if (t->second) {
@@ -91,12 +91,12 @@ static cpgd_status check_line(line *l)
 {
     model_check *s = l->check;
     const size_t c = s->model.coordinates;
-    const arena_mark mark = mark_of(&s->w->scratch);
+    const arena_mark mark = mark_of(s->w->scratch);
     char where[POINT_TEXT], text[POINT_TEXT];
     verdict v;
     TRY(lay_line(l));
-    TRY(cpgd__locate_fault(&s->w->scratch, test_derivative, l, s->model.features, s->g, &v, where));
-    cpgd__release(&s->w->scratch, mark);
+    TRY(cpgd__locate_fault(s->w->scratch, test_derivative, l, s->model.features, s->g, &v, where));
+    cpgd__release(s->w->scratch, mark);
     cpgd__point_text(c, s->points + l->point * c, text);
     if (v.wrong && l->second)
         return FAULT("The model's hessian is wrong at %s, in coordinates %zu and %zu, for %s: it "
@@ -116,7 +116,7 @@ static cpgd_status check_derivatives(model_check *s, bool second)
 {
     const size_t c = s->model.coordinates, d = s->w->problem->dimension;
     const size_t all = second ? d * d : d, each = MIN(all, MAX(4, divide_up(d, CHECKED_POINTS)));
-    SCRATCH(&s->w->scratch, double, frame, d * c);
+    SCRATCH(s->w->scratch, double, frame, d * c);
     TRY(evaluate(s, s->g));
     for (size_t i = 0; i < CHECKED_POINTS; i++) {
         TRY(on_manifold(s->w, FRAME, 1, s->points + i * c, frame));
@@ -169,7 +169,7 @@ static cpgd_status check_forward(pairing *t)
     model_check *s = t->check;
     char where[POINT_TEXT];
     verdict v;
-    TRY(cpgd__locate_fault(&s->w->scratch, test_pairing, t, s->model.features, s->g, &v, where));
+    TRY(cpgd__locate_fault(s->w->scratch, test_pairing, t, s->model.features, s->g, &v, where));
     if (v.wrong)
         return FAULT("The model's forward and %s disagree for %s: a sum over %d particles is %.6g "
                      "by the first and %.6g by the second.",
@@ -182,26 +182,27 @@ static cpgd_status choose_points(model_check *s)
 {
     worker *w = s->w;
     const size_t c = s->model.coordinates;
-    TAKE(&w->scratch, s->points, CHECKED_POINTS * c);
-    TAKE(&w->scratch, s->gradients, CHECKED_POINTS * c);
-    TAKE(&w->scratch, s->values, CHECKED_POINTS);
-    TAKE(&w->scratch, s->extents, c);
-    TAKE(&w->scratch, s->g, s->model.features);
+    TAKE(w->scratch, s->points, CHECKED_POINTS * c);
+    TAKE(w->scratch, s->gradients, CHECKED_POINTS * c);
+    TAKE(w->scratch, s->values, CHECKED_POINTS);
+    TAKE(w->scratch, s->extents, c);
+    TAKE(w->scratch, s->g, s->model.features);
     cpgd__seed(&s->random, 0);
-    TRY(cpgd__spread_points(w, &s->random, CHECKED_POINTS, s->points));
+    TRY(cpgd__spread_points(w->problem->manifold, w->scratch, &s->random, CHECKED_POINTS,
+                            s->points));
     sample_extents(c, s->points, s->extents);
     for (size_t k = 0; k < s->model.features; k++)
         s->g[k] = copysign(0.5 + cpgd__uniform(&s->random), cpgd__normal(&s->random));
     return select_all(w);
 }
 
-static cpgd_status check_model(cpgd_solver *solver, model_check *s)
+static cpgd_status check_model(model_check *s)
 {
     const cpgd_model_ops given = s->model.ops;
-    const bool is_signed = solver->problem.manifold->is_signed;
+    const bool is_signed = s->w->problem->manifold->is_signed;
     pairing t = {.check = s};
     TRY(choose_points(s));
-    TAKE(&s->w->scratch, t.f, s->model.features);
+    TAKE(s->w->scratch, t.f, s->model.features);
     for (size_t i = 0; i < CHECKED_POINTS; i++)
         t.masses[i] = (is_signed && i % 2 ? -1 : 1) * (0.5 + cpgd__uniform(&s->random));
     TRY(cpgd__call_forward(s->w, CHECKED_POINTS, s->points, t.masses, t.f));
@@ -211,44 +212,46 @@ static cpgd_status check_model(cpgd_solver *solver, model_check *s)
         TRY(given.forward ? check_forward(&t) : CPGD_OK);
         TRY(check_derivatives(s, false));
     }
-    if (given.hessian && solver->problem.manifold->is_flat)
+    if (OFFERS(s->w->problem, hessian))
         TRY(check_derivatives(s, true));
     TRY(evaluate(s, s->g));
-    return cpgd__check_options(solver, s);
+    return cpgd__check_options(s);
 }
 
-/* The check changes a copy of the model's table, to reach each form of it in turn. The loss has
- * uneven curvatures, for the interaction matrix. */
-static cpgd_status check_with_solver(cpgd_manifold *manifold, cpgd_model *model, double *weights)
+static cpgd_status check_under(cpgd_manifold *manifold, const cpgd_model *model, cpgd_loss *loss)
 {
-    model_check s = {.model = {1, model->ops, model->user, model->coordinates, model->features,
-                               .built_in = model->built_in}};
-    cpgd_loss *squared = NULL, *loss = NULL;
-    cpgd_solver *solver = NULL;
+    worker w;
+    workspace space;
+    model_check s = {&w, .model = {1, model->ops, model->user, model->coordinates, model->features,
+                                   .built_in = model->built_in}};
+    const problem p = problem_from(manifold, &s.model, loss, 1);
+    cpgd_status status = cpgd__workspace_start(&space, &p, &w);
+    space.cache_limit = 0;
+    if (status == CPGD_OK)
+        status = check_model(&s);
+    cpgd__measure_free(&s.cluster);
+    cpgd__matrix_free(&s.given);
+    cpgd__matrix_free(&s.plain);
+    cpgd__workspace_end(&space);
+    return status;
+}
+
+/* The loss has uneven curvatures, for the interaction matrix. */
+cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model)
+{
+    TRY(require_match(manifold, model));
+    double *weights;
+    TRY(ALLOCATE(weights, model->features));
     for (size_t k = 0; k < model->features; k++)
         weights[k] = 1 + 0.5 * sin((double)k);
+    cpgd_loss *squared = NULL, *loss = NULL;
     cpgd_status status = cpgd_loss_squared(model->features, weights, &squared);
     if (status == CPGD_OK)
         status = cpgd_loss_weighted(squared, weights, &loss);
     if (status == CPGD_OK)
-        status = cpgd_solver_new(manifold, &s.model, loss, 1, &solver);
-    if (status == CPGD_OK) {
-        s.w = caller(solver);
-        solver->problem.cache_limit = 0;
-        status = check_model(solver, &s);
-    }
-    cpgd_solver_free(solver);
+        status = check_under(manifold, model, loss);
     cpgd_loss_free(loss);
     cpgd_loss_free(squared);
-    return status;
-}
-
-cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model)
-{
-    REQUIRE_POINTER(model);
-    double *weights;
-    TRY(ALLOCATE(weights, model->features));
-    const cpgd_status status = check_with_solver(manifold, model, weights);
     free(weights);
     return cpgd__public(status);
 }

@@ -4,21 +4,24 @@
 
 #include "evaluate/interaction.h"
 #include "evaluate/operator.h"
-#include "evaluate/resolution.h"
-#include "search/scan.h"
+#include "evaluate/scan.h"
 #include "simd/dense.h"
-#include "solver/solver.h"
 
 enum { HIGHEST_ORDER = 16, SCAN_NODES = 3, CLUSTER = 8, PROBES = 8, MOST_BLOCK_DIMENSIONS = 16 };
 
-static const double fine = 1e-12; /* the tolerance that callbacks are given */
+static const double fine = 1e-12;          /* the tolerance that callbacks are given */
+static const double resolution_margin = 5; /* a stated one is only rough */
+
+/* In resolutions: the step of the differences that test a bound, and the unit of the cluster. */
+static const double bound_step = 0.4, cluster_step = 0.3;
+static const double value_noise = 1e-7, point_rounding = 1e-14; /* relative, in those differences */
 
 static cpgd_status check_select(model_check *s)
 {
     worker *w = s->w;
     const size_t n = s->model.features, first = n / 3, length = n - first - n / 4;
     double masses[CHECKED_POINTS], part[CHECKED_POINTS], whole[CHECKED_POINTS];
-    SCRATCH(&w->scratch, double, f, 3 * n);
+    SCRATCH(w->scratch, double, f, 3 * n);
     double *range = f + n, *masked = range + n;
     for (size_t i = 0; i < CHECKED_POINTS; i++)
         masses[i] = 1;
@@ -49,9 +52,9 @@ static cpgd_status check_resolution(model_check *s)
     worker *w = s->w;
     const size_t c = s->model.coordinates;
     double values[CHECKED_POINTS], energy = 0;
-    SCRATCH(&w->scratch, double, g, s->model.features);
-    SCRATCH(&w->scratch, double, gradients, CHECKED_POINTS * c);
-    SCRATCH(&w->scratch, double, squares, c);
+    SCRATCH(w->scratch, double, g, s->model.features);
+    SCRATCH(w->scratch, double, gradients, CHECKED_POINTS * c);
+    SCRATCH(w->scratch, double, squares, c);
     ZERO(squares, c);
     for (int probe = 0; probe < PROBES; probe++) {
         for (size_t k = 0; k < s->model.features; k++)
@@ -63,7 +66,8 @@ static cpgd_status check_resolution(model_check *s)
             squares[e % c] += gradients[e] * gradients[e];
     }
     for (size_t k = 0; k < c; k++)
-        if (s->extents[k] > 0 && w->problem->lengths[k] > 5 * sqrt(energy / squares[k]))
+        if (s->extents[k] > 0 &&
+            w->space->lengths[k] > resolution_margin * sqrt(energy / squares[k]))
             return FAULT("The model's resolution is too long for coordinate %zu: phi changes over "
                          "%.3g, so the search would step over its valleys.",
                          k, sqrt(energy / squares[k]));
@@ -89,9 +93,9 @@ static cpgd_status check_patch(model_check *s, size_t i)
         double sum = 0;
         for (size_t e = 0; e < length; e++)
             sum += values[e * (c + 1) + a] * s->g[indices[e]];
-        const verdict v = a ? judge_value(sum, s->gradients[i * c + a - 1],
-                                          s->size / s->w->problem->lengths[a - 1])
-                            : judge_value(sum, s->values[i], s->size);
+        const verdict v =
+            a ? judge_value(sum, s->gradients[i * c + a - 1], s->size / s->w->space->lengths[a - 1])
+              : judge_value(sum, s->values[i], s->size);
         if (v.wrong)
             return FAULT("The model's patch is wrong at %s, in column %zu: its product with g is "
                          "%.6g, but the adjoint gives %.6g.",
@@ -113,7 +117,7 @@ static cpgd_status check_scan(model_check *s)
         for (size_t k = 0; k < counts[a]; k++)
             places[a][k] = ((double)k + cpgd__uniform(&s->random)) / (double)counts[a];
     }
-    SCRATCH(&w->scratch, double, values, 2 * total);
+    SCRATCH(w->scratch, double, values, 2 * total);
     const cpgd_model_ops given = s->model.ops;
     TRY(cpgd__scan(w, s->g, counts, nodes, NOT_KEPT, values));
     s->model.ops.scan = NULL;
@@ -133,10 +137,11 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
     worker *w = s->w;
     const size_t c = s->model.coordinates;
     const axis *along = &w->problem->manifold->axes[a];
-    const double step = MIN(0.4 * w->problem->lengths[a], (along->upper - along->lower) / 17);
+    const double step =
+        MIN(bound_step * w->space->lengths[a], (along->upper - along->lower) / (HIGHEST_ORDER + 1));
     double u[HIGHEST_ORDER + 1], error = 0;
     char text[POINT_TEXT];
-    SCRATCH(&w->scratch, double, row, (HIGHEST_ORDER + 2) * c);
+    SCRATCH(w->scratch, double, row, (HIGHEST_ORDER + 2) * c);
     double *last = row + HIGHEST_ORDER * c, *bounds = last + c;
     repeat_row(HIGHEST_ORDER + 1, c, s->points + i * c, row);
     const double start = MIN(row[a], along->upper - (HIGHEST_ORDER + 0.5) * step);
@@ -145,7 +150,7 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
     TRY(select_all(w));
     TRY(cpgd__call_adjoint(w, HIGHEST_ORDER + 1, row, s->g, u, NULL));
     TRY(cpgd__announce(w, s->g));
-    const double noise = s->size * (1e-7 + 1e-14 * fabs(start) / step);
+    const double noise = s->size * (value_noise + point_rounding * fabs(start) / step);
     for (int order = 1; order <= HIGHEST_ORDER && step > 0; order++) {
         const size_t left = (size_t)(HIGHEST_ORDER + 1 - order);
         for (size_t k = 0; k < left; k++)
@@ -164,19 +169,20 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
 }
 
 /* Atoms in a row towards the middle of the domain, with no two pairs equally far apart. */
-static cpgd_status lay_cluster(cpgd_solver *solver, model_check *s, local *at)
+static cpgd_status lay_cluster(model_check *s, local *at)
 {
     static const double ruler[CLUSTER] = {0, 1, 4, 9, 15, 22, 32, 34};
     worker *w = s->w;
     const size_t c = s->model.coordinates;
-    measure *nu = &solver->current;
-    SCRATCH(&w->scratch, double, moves, CLUSTER * c);
+    measure *nu = &s->cluster;
+    SCRATCH(w->scratch, double, moves, CLUSTER * c);
     for (size_t i = 0; i < CLUSTER; i++) {
         TRY(cpgd__measure_append(w->problem, nu, s->points, 1));
         for (size_t k = 0; k < c; k++) {
             const axis *along = &w->problem->manifold->axes[k];
-            moves[i * c + k] = copysign(0.3 * ruler[i] * w->problem->lengths[k] / sqrt((double)c),
-                                        along->lower + along->upper - 2 * s->points[k]);
+            moves[i * c + k] =
+                copysign(cluster_step * ruler[i] * w->space->lengths[k] / sqrt((double)c),
+                         along->lower + along->upper - 2 * s->points[k]);
         }
     }
     TRY(on_manifold(w, FLATTEN, CLUSTER, nu->points, moves));
@@ -186,15 +192,15 @@ static cpgd_status lay_cluster(cpgd_solver *solver, model_check *s, local *at)
     return cpgd__local_frames(w, at);
 }
 
-static cpgd_status check_interaction(cpgd_solver *solver, model_check *s)
+static cpgd_status check_interaction(model_check *s)
 {
     worker *w = s->w;
-    block_matrix *given = &solver->problem.hessian, *plain = &solver->problem.term_hessian;
+    block_matrix *given = &s->given, *plain = &s->plain;
     local at;
-    TRY(lay_cluster(solver, s, &at));
-    TRY(cpgd__interaction(w, &solver->current, &at, fine, given));
+    TRY(lay_cluster(s, &at));
+    TRY(cpgd__interaction(w, &s->cluster, &at, fine, given));
     s->model.ops.interaction = NULL;
-    TRY(cpgd__interaction(w, &solver->current, &at, fine, plain));
+    TRY(cpgd__interaction(w, &s->cluster, &at, fine, plain));
     const size_t q = given->width;
     double size = 0; /* frames are one resolution long, so all entries have the same units */
     for (size_t i = 0; i < CLUSTER; i++)
@@ -221,24 +227,24 @@ static cpgd_status check_interaction(cpgd_solver *solver, model_check *s)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__check_options(cpgd_solver *solver, model_check *s)
+cpgd_status cpgd__check_options(model_check *s)
 {
-    problem *p = &solver->problem;
+    const problem *p = s->w->problem;
     const cpgd_model_ops ops = s->model.ops;
-    const bool searched = p->manifold->is_flat && p->dimension <= MOST_CHART_AXES;
+    const bool searched = p->dimension <= MOST_CHART_AXES;
     TRY(ops.select ? check_select(s) : CPGD_OK);
     TRY(cpgd__resolve(s->w));
     TRY(select_all(s->w));
     TRY(ops.resolution && s->size > 0 ? check_resolution(s) : CPGD_OK);
     for (size_t i = 0; i < CHECKED_POINTS && ops.patch; i++)
         TRY(check_patch(s, i));
-    start_scans(p);
-    TRY(ops.scan && searched ? check_scan(s) : CPGD_OK);
-    for (size_t i = 0; i < CHECKED_POINTS && ops.bound && searched; i++)
+    start_scans(s->w);
+    TRY(OFFERS(p, scan) && searched ? check_scan(s) : CPGD_OK);
+    for (size_t i = 0; i < CHECKED_POINTS && OFFERS(p, bound) && searched; i++)
         TRY(check_bound(s, i, i % p->dimension));
     /* Across a kink, differences of the forward are no reference. */
-    const bool comparable = ops.phi || !(ops.flags & CPGD_NONSMOOTH);
+    const bool comparable = ops.phi || !p->has_kinks;
     if (ops.interaction && comparable && p->dimension <= MOST_BLOCK_DIMENSIONS)
-        return check_interaction(solver, s);
+        return check_interaction(s);
     return CPGD_OK;
 }

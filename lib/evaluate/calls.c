@@ -3,7 +3,7 @@
 #include "linalg/blas.h"
 
 /* A tile of phi is used while it is still in the second-level cache. */
-enum { TILE_DOUBLES = 1 << 14 };
+enum { TILE_DOUBLES = 1 << 14, FEWEST_TILE_POINTS = 4 };
 
 cpgd_status cpgd__model_status(const worker *w, int code, const char *name)
 {
@@ -13,59 +13,60 @@ cpgd_status cpgd__model_status(const worker *w, int code, const char *name)
 static cpgd_status make_workspace(worker *w)
 {
     const cpgd_model *model = w->problem->model;
-    w->workspace = model->ops.workspace_new ? w : model->user; /* no workspace can be `w` */
+    w->own->model_state = model->ops.workspace_new ? w : model->user; /* no workspace can be `w` */
     if (model->ops.workspace_new)
-        TRY(cpgd__public(cpgd__model_status(w, model->ops.workspace_new(model->user, &w->workspace),
-                                            "the model's workspace_new")));
-    if (w->workspace == w)
+        TRY(cpgd__public(
+            cpgd__model_status(w, model->ops.workspace_new(model->user, &w->own->model_state),
+                               "the model's workspace_new")));
+    if (w->own->model_state == w)
         return FAIL(CPGD_ERROR_NUMERIC, "The model's workspace_new did not write its output.");
-    w->has_workspace = true;
-    w->length = model->ops.select ? 0 : model->features;
+    w->own->has_model_state = true;
+    w->own->length = model->ops.select ? 0 : model->features;
     return CPGD_OK;
 }
 
 cpgd_status cpgd__select(worker *w, size_t first, size_t length)
 {
-    if (!w->has_workspace)
+    if (!w->own->has_model_state)
         TRY(make_workspace(w));
-    if (w->first == first && w->length == length)
+    if (w->own->first == first && w->own->length == length)
         return CPGD_OK;
-    w->length = 0;
+    w->own->length = 0;
     TRY(CALL_MODEL(w, select, first, length));
-    w->first = first;
-    w->length = length;
+    w->own->first = first;
+    w->own->length = length;
     return CPGD_OK;
 }
 
 static size_t tile_points(const worker *w)
 {
-    return MAX(TILE_DOUBLES / w->length, 4);
+    return MAX(TILE_DOUBLES / w->own->length, FEWEST_TILE_POINTS);
 }
 
 static cpgd_status phi(worker *w, size_t count, const double *points, double *out)
 {
-    cpgd__mark_unwritten(count * w->length, out);
+    cpgd__mark_unwritten(count * w->own->length, out);
     return CALL_MODEL(w, phi, count, points, out);
 }
 
 static cpgd_status grad_phi(worker *w, size_t count, const double *points, double *out)
 {
-    cpgd__mark_unwritten(count * w->problem->coordinates * w->length, out);
+    cpgd__mark_unwritten(count * w->problem->coordinates * w->own->length, out);
     return CALL_MODEL(w, grad_phi, count, points, out);
 }
 
 static bool holds(const worker *w, const phi_cache *cache, size_t count, const double *points)
 {
-    return count && cache->count == count && cache->first == w->first &&
-           cache->length == w->length &&
+    return count && cache->count == count && cache->first == w->own->first &&
+           cache->length == w->own->length &&
            memcmp(cache->points, points, count * w->problem->coordinates * sizeof *points) == 0;
 }
 
 /* Whether a worker may keep so many rows. The search's grid gets the other half of the limit. */
 static bool fits(const worker *w, size_t rows)
 {
-    const problem *p = w->problem;
-    return size_product(rows, w->length) <= p->cache_limit / 2 / sizeof(double) / p->worker_count;
+    return size_product(rows, w->own->length) <=
+           w->space->cache_limit / 2 / sizeof(double) / w->space->thread_count;
 }
 
 /* Makes `cache` ready to be filled; it counts as empty until its `count` is set. */
@@ -74,22 +75,22 @@ static cpgd_status open_cache(const worker *w, phi_cache *cache, size_t count, c
     const size_t c = w->problem->coordinates;
     cache->count = 0;
     cache->has_gradients = false;
-    cache->first = w->first;
-    cache->length = w->length;
+    cache->first = w->own->first;
+    cache->length = w->own->length;
     TRY(RESERVE(cache->points, cache->point_capacity, count * c));
     COPY(cache->points, points, count * c);
-    return RESERVE(cache->phi, cache->phi_capacity, count * w->length);
+    return RESERVE(cache->phi, cache->phi_capacity, count * w->own->length);
 }
 
 /* f = phi' masses, or without masses, values = phi g. A given `cache` ends up holding phi. */
 static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const double *points,
                                const double *masses, const double *g, double *out)
 {
-    const size_t n = w->length, tile = MIN(tile_points(w), count);
+    const size_t n = w->own->length, tile = MIN(tile_points(w), count);
     const bool known = cache && holds(w, cache, count, points);
     if (cache && !known)
         TRY(open_cache(w, cache, count, points));
-    SCRATCH(&w->scratch, double, spare, cache ? 0 : tile * n);
+    SCRATCH(w->scratch, double, spare, cache ? 0 : tile * n);
     for (size_t i = 0; i < count; i += tile) {
         const size_t rows = MIN(tile, count - i);
         double *values = cache ? cache->phi + i * n : spare;
@@ -109,13 +110,13 @@ static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const 
 static cpgd_status through_grad_phi(worker *w, size_t count, const double *points, const double *g,
                                     double *gradients)
 {
-    const size_t n = w->length, c = w->problem->coordinates, tile = MIN(tile_points(w), count);
-    phi_cache *cache = &w->cache;
+    const size_t n = w->own->length, c = w->problem->coordinates, tile = MIN(tile_points(w), count);
+    phi_cache *cache = &w->own->cache;
     const bool same = holds(w, cache, count, points), known = same && cache->has_gradients;
-    const bool kept = known || (same && w->problem->keeps_gradients && fits(w, count * (c + 1)));
+    const bool kept = known || (same && w->keeps_gradients && fits(w, count * (c + 1)));
     if (kept)
         TRY(RESERVE(cache->gradients, cache->gradient_capacity, count * c * n));
-    SCRATCH(&w->scratch, double, spare, kept ? 0 : size_product(tile * c, n));
+    SCRATCH(w->scratch, double, spare, kept ? 0 : size_product(tile * c, n));
     for (size_t i = 0; i < count; i += tile) {
         const size_t rows = MIN(tile, count - i);
         double *values = kept ? cache->gradients + i * c * n : spare;
@@ -131,18 +132,18 @@ static cpgd_status through_grad_phi(worker *w, size_t count, const double *point
 cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, const double *masses,
                                double *f)
 {
-    const arena_mark mark = mark_of(&w->scratch);
-    w->counts[CPGD_COUNT_FORWARD_POINTS] += w->first == 0 ? count : 0;
+    const arena_mark mark = mark_of(w->scratch);
+    w->own->counts[CPGD_COUNT_FORWARD_POINTS] += w->own->first == 0 ? count : 0;
     if (!count) {
-        ZERO(f, w->length);
+        ZERO(f, w->own->length);
     } else if (w->problem->model->ops.forward) {
-        cpgd__mark_unwritten(w->length, f);
+        cpgd__mark_unwritten(w->own->length, f);
         TRY(CALL_MODEL(w, forward, count, points, masses, f));
-        TRY(cpgd__check_output(w->length, f, "the model's forward"));
+        TRY(cpgd__check_output(w->own->length, f, "the model's forward"));
     } else {
-        TRY(through_phi(w, fits(w, count) ? &w->cache : NULL, count, points, masses, NULL, f));
+        TRY(through_phi(w, fits(w, count) ? &w->own->cache : NULL, count, points, masses, NULL, f));
     }
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -151,7 +152,7 @@ static cpgd_status through_adjoint(worker *w, size_t count, const double *points
 {
     const size_t entries = gradients ? count * w->problem->coordinates : 0;
     if (!values)
-        TAKE(&w->scratch, values, count);
+        TAKE(w->scratch, values, count);
     cpgd__mark_unwritten(count, values);
     cpgd__mark_unwritten(entries, gradients);
     TRY(CALL_MODEL(w, adjoint, count, points, g, values, gradients));
@@ -164,42 +165,42 @@ cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, co
 {
     if (!count)
         return CPGD_OK;
-    const arena_mark mark = mark_of(&w->scratch);
-    w->counts[CPGD_COUNT_ADJOINT_POINTS] += w->first == 0 ? count : 0;
+    const arena_mark mark = mark_of(w->scratch);
+    w->own->counts[CPGD_COUNT_ADJOINT_POINTS] += w->own->first == 0 ? count : 0;
     if (w->problem->model->ops.adjoint) {
         TRY(through_adjoint(w, count, points, g, values, gradients));
     } else {
-        phi_cache *cache = holds(w, &w->cache, count, points) ? &w->cache : NULL;
+        phi_cache *cache = holds(w, &w->own->cache, count, points) ? &w->own->cache : NULL;
         if (values)
             TRY(through_phi(w, cache, count, points, NULL, g, values));
         if (gradients)
             TRY(through_grad_phi(w, count, points, g, gradients));
     }
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
 cpgd_status cpgd__call_cached(worker *w, phi_cache *cache, size_t count, const double *points,
                               const double *g, double *values)
 {
-    w->counts[CPGD_COUNT_ADJOINT_POINTS] += count;
+    w->own->counts[CPGD_COUNT_ADJOINT_POINTS] += count;
     return through_phi(w, cache, count, points, NULL, g, values);
 }
 
 cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const double **phi_out,
                            const double **gradients_out)
 {
-    const size_t entries = size_product(count, w->length), c = w->problem->coordinates;
-    const bool same = holds(w, &w->cache, count, points);
-    *phi_out = w->cache.phi;
-    *gradients_out = w->cache.gradients;
+    const size_t entries = size_product(count, w->own->length), c = w->problem->coordinates;
+    const bool same = holds(w, &w->own->cache, count, points);
+    *phi_out = w->own->cache.phi;
+    *gradients_out = w->own->cache.gradients;
     if (!same) {
-        SCRATCH(&w->scratch, double, values, entries);
+        SCRATCH(w->scratch, double, values, entries);
         TRY(phi(w, count, points, values));
         *phi_out = values;
     }
-    if (!same || !w->cache.has_gradients) {
-        SCRATCH(&w->scratch, double, gradients, size_product(entries, c));
+    if (!same || !w->own->cache.has_gradients) {
+        SCRATCH(w->scratch, double, gradients, size_product(entries, c));
         TRY(grad_phi(w, count, points, gradients));
         *gradients_out = gradients;
     }

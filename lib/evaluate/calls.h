@@ -3,11 +3,11 @@
 #ifndef CPGD_EVALUATE_CALLS_H
 #define CPGD_EVALUATE_CALLS_H
 
-#include "problem/problem.h"
+#include "evaluate/workspace.h"
 
 /* Calls the model's callback `name` with the worker's workspace, and has its status. */
 #define CALL_MODEL(w, name, ...)                                                                   \
-    cpgd__model_status(w, (w)->problem->model->ops.name((w)->workspace, __VA_ARGS__),              \
+    cpgd__model_status(w, (w)->problem->model->ops.name((w)->own->model_state, __VA_ARGS__),       \
                        "the model's " #name)
 
 cpgd_status cpgd__model_status(const worker *w, int code, const char *name);

@@ -1,9 +1,13 @@
 #include "evaluate/coupling.h"
 
 #include "evaluate/calls.h"
-#include "problem/terms.h"
+#include "evaluate/terms.h"
 
 enum { LONGEST_RUN = 256 };
+enum { TERMS_FOR_A_PATCH = 4 }; /* a patch costs about as much as the adjoints of so many terms */
+
+/* A smooth term hardly feels phi's tails, so a patch is this much rougher than K, up to a limit. */
+static const double patch_roughness = 100, roughest_patch = 1e-3;
 
 /* Adds row `term` of B' H A for atom i, from the coordinates in sums[coordinates + 1]. Terms come
  * in increasing order, so those of one node meet in the last block. */
@@ -83,9 +87,9 @@ static cpgd_status by_patches(worker *w, const local *at, const double *h, doubl
     const size_t wide = p->coordinates + 1, count = term_count(p);
     const size_t padded = 4 * divide_up(wide, 4);
     overlap o = {0};
-    TAKE(&w->scratch, o.sums, count * padded);
-    TAKE(&w->scratch, o.seen, count);
-    TAKE(&w->scratch, o.touched, count);
+    TAKE(w->scratch, o.sums, count * padded);
+    TAKE(w->scratch, o.seen, count);
+    TAKE(w->scratch, o.touched, count);
     ZERO(o.sums, count * padded);
     ZERO(o.seen, count);
     TRY(select_all(w));
@@ -107,14 +111,14 @@ static cpgd_status image_of_term(worker *w, const measure *nu, const double *h, 
                                  double *image)
 {
     const problem *p = w->problem;
-    SCRATCH(&w->scratch, double, unit, term_count(p));
-    SCRATCH(&w->scratch, double, column, p->features);
+    SCRATCH(w->scratch, double, unit, term_count(p));
+    SCRATCH(w->scratch, double, column, p->features);
     ZERO(unit, term_count(p));
     ZERO(column, p->features);
     unit[term] = 1;
     TRY(cpgd__terms_add(w, unit, column));
     if (!h)
-        return cpgd__loss_hessian_times(p->loss, &w->scratch, nu->f, nu->g, column, image);
+        return cpgd__loss_hessian_times(p->loss, w->scratch, nu->f, nu->g, column, image);
     for (size_t k = 0; k < p->features; k++)
         image[k] = h[k] * column[k];
     return CPGD_OK;
@@ -126,12 +130,12 @@ static cpgd_status by_adjoints(worker *w, const measure *nu, const local *at, co
 {
     const problem *p = w->problem;
     const size_t q = out->width;
-    SCRATCH(&w->scratch, double, image, p->features);
-    SCRATCH(&w->scratch, double, row, out->nodes * q);
+    SCRATCH(w->scratch, double, image, p->features);
+    SCRATCH(w->scratch, double, row, out->nodes * q);
     ZERO(row, out->nodes * q);
     for (size_t term = 0; term < term_count(p); term++) {
         const size_t node = at->count + term / q, columns = h ? at->count : node + 1;
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         TRY(image_of_term(w, nu, h, term, image));
         TRY(cpgd__local_adjoint(w, at, at->count, image, row));
         if (!h)
@@ -141,7 +145,7 @@ static cpgd_status by_adjoints(worker *w, const measure *nu, const local *at, co
             cpgd__matrix_append(out, node, j);
         for (size_t j = 0; j < columns; j++)
             COPY(out->blocks + ((out->count - columns + j) * q + term % q) * q, row + j * q, q);
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
     }
     return CPGD_OK;
 }
@@ -150,9 +154,8 @@ cpgd_status cpgd__couple_terms(worker *w, const measure *nu, const local *at, co
                                double tolerance, block_matrix *out)
 {
     const problem *p = w->problem;
-    /* A patch costs about as much as the adjoints of a few terms. */
-    if (h && p->model->ops.patch && term_count(p) > 4)
-        TRY(by_patches(w, at, h, MIN(100 * tolerance, 1e-3), out));
+    if (h && p->model->ops.patch && term_count(p) > TERMS_FOR_A_PATCH)
+        TRY(by_patches(w, at, h, MIN(patch_roughness * tolerance, roughest_patch), out));
     else
         TRY(by_adjoints(w, nu, at, h, out));
     return h ? cpgd__terms_hessian(w, h, at->count, out) : CPGD_OK;

@@ -4,28 +4,35 @@
 
 #include "evaluate/coupling.h"
 #include "evaluate/operator.h"
-#include "evaluate/ranks.h"
+#include "evaluate/terms.h"
+#include "evaluate/total.h"
 #include "linalg/blas.h"
 #include "manifold/neighbours.h"
-#include "problem/terms.h"
 #include "simd/dense.h"
 
 enum { LARGEST_PRODUCT = 1 << 25 }; /* doubles in the rows of A */
+enum { OWN_BATCH = 8 };             /* atoms whose dense K is formed for the sake of its diagonal */
 
-typedef struct job {
+static const double own_tolerance = 1e-6;
+
+/* In resolutions. It balances rounding against the error of a second-order difference. */
+static const double difference_step = 2e-5;
+
+typedef struct assembly {
     const measure *nu;
     const local *at;
     const double *h; /* the diagonal of the Hessian of R */
     bool diagonal;   /* whether that is all of it */
     double tolerance;
-} job;
+    bool own_only; /* no blocks between atoms are wanted */
+} assembly;
 
 cpgd_status cpgd__reach(worker *w, double tolerance, double *radii)
 {
     const size_t c = w->problem->coordinates;
     for (size_t k = 0; k < c; k++)
-        radii[k] = is_local(w->problem) ? NAN : INFINITY;
-    if (!is_local(w->problem))
+        radii[k] = w->space->is_sparse ? NAN : INFINITY;
+    if (!w->space->is_sparse)
         return CPGD_OK;
     TRY(select_all(w));
     TRY(CALL_MODEL(w, reach, tolerance, radii));
@@ -47,11 +54,11 @@ static void convert_block(const problem *p, const local *at, const size_t *pair,
         cpgd__local_convert(p, at, pair[1], 1, half + a * wide, 1, block + a * q, 1);
 }
 
-/* In flat space a frame only scales each row and column. */
+/* A diagonal frame only scales each row and column. */
 static cpgd_status flat_scales(worker *w, const local *at, double **scales)
 {
     const size_t d = w->problem->dimension;
-    TAKE(&w->scratch, *scales, at->count * (d + 1));
+    TAKE(w->scratch, *scales, at->count * (d + 1));
     for (size_t i = 0; i < at->count; i++)
         for (size_t a = 0; a <= d; a++)
             (*scales)[i * (d + 1) + a] =
@@ -74,8 +81,8 @@ static cpgd_status convert_blocks(worker *w, const local *at, double level, size
     const problem *p = w->problem;
     const size_t wide = p->coordinates + 1, q = out->width;
     double *scales = NULL;
-    SCRATCH(&w->scratch, double, half, q * wide);
-    if (p->manifold->is_flat)
+    SCRATCH(w->scratch, double, half, q * wide);
+    if (at->is_diagonal)
         TRY(flat_scales(w, at, &scales));
     for (size_t n = 0; n < count; n++, pairs += 2, raw += wide * wide) {
         const size_t place = pairs[0] == pairs[1] ? pairs[0] : out->count++;
@@ -92,14 +99,16 @@ static cpgd_status convert_blocks(worker *w, const local *at, double level, size
     return CPGD_OK;
 }
 
-static cpgd_status list_pairs(worker *w, const job *k, size_t *count, size_t **pairs)
+static cpgd_status list_pairs(worker *w, const assembly *k, size_t *count, size_t **pairs)
 {
-    SCRATCH(&w->scratch, double, radii, w->problem->coordinates);
+    SCRATCH(w->scratch, double, radii, w->problem->coordinates);
     TRY(cpgd__reach(w, k->tolerance, radii));
-    neighbours near;
-    TRY(cpgd__neighbours(w, k->at->count, k->at->points, radii, &near));
+    neighbours near = {0};
+    if (!k->own_only)
+        TRY(cpgd__neighbours((geometry){w->problem->manifold, radii, w->scratch}, 1, k->at->count,
+                             k->at->points, &near));
     *count = near.count + k->at->count;
-    TAKE(&w->scratch, *pairs, 2 * *count);
+    TAKE(w->scratch, *pairs, 2 * *count);
     size_t *next = *pairs;
     for (size_t i = 0, n = 0; i < k->at->count; i++) {
         for (; n < near.count && near.pairs[2 * n] == i; n++) {
@@ -112,14 +121,14 @@ static cpgd_status list_pairs(worker *w, const job *k, size_t *count, size_t **p
     return CPGD_OK;
 }
 
-static cpgd_status from_model(worker *w, const job *k, block_matrix *out)
+static cpgd_status from_model(worker *w, const assembly *k, block_matrix *out)
 {
     const problem *p = w->problem;
     size_t count, *pairs;
     TRY(list_pairs(w, k, &count, &pairs));
     const size_t length = size_product(count, (p->coordinates + 1) * (p->coordinates + 1));
     const bool constant = memcmp(k->h, k->h + 1, (p->features - 1) * sizeof *k->h) == 0;
-    SCRATCH(&w->scratch, double, raw, length);
+    SCRATCH(w->scratch, double, raw, length);
     TRY(select_all(w));
     cpgd__mark_unwritten(length, raw);
     TRY(CALL_MODEL(w, interaction, k->at->count, k->at->points, constant ? NULL : k->h,
@@ -133,15 +142,15 @@ static cpgd_status from_model(worker *w, const job *k, block_matrix *out)
 /* Adds the selected features' part of A' H A. */
 static cpgd_status product_range(worker *w, void *context, double *dense)
 {
-    const job *k = context;
-    const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->length;
+    const assembly *k = context;
+    const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->own->length;
     const size_t count = k->at->count;
     const double *phi, *gradients;
     TRY(cpgd__call_phi(w, count, k->at->points, &phi, &gradients));
-    SCRATCH(&w->scratch, double, root, n);
-    SCRATCH(&w->scratch, double, rows, count * (d + 1) * n);
+    SCRATCH(w->scratch, double, root, n);
+    SCRATCH(w->scratch, double, rows, count * (d + 1) * n);
     for (size_t e = 0; e < n; e++)
-        root[e] = sqrt(MAX(k->h[w->first + e], 0));
+        root[e] = sqrt(MAX(k->h[w->own->first + e], 0));
     for (size_t i = 0; i < count; i++) {
         double *own = rows + i * (d + 1) * n;
         const double sign = sign_of(k->at->signs[i]);
@@ -152,7 +161,7 @@ static cpgd_status product_range(worker *w, void *context, double *dense)
             for (size_t e = 0; e < n; e++)
                 own[a * n + e] *= sign * root[e];
     }
-    return cpgd__add_gram(&w->scratch, count * (d + 1), n, rows, k->tolerance, dense);
+    return cpgd__add_gram(w->scratch, count * (d + 1), n, rows, k->tolerance, dense);
 }
 
 /* Column `a` of atom i: phi, or its derivative by a one-sided difference of second order. */
@@ -163,13 +172,13 @@ static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, dou
     const double sign = sign_of(at->signs[i]);
     const local one = {1, at->points + i * c, .frames = at->frames + i * p->dimension * c};
     double masses[3] = {sign, 0, 0}, step = 0;
-    SCRATCH(&w->scratch, double, points, 3 * c);
+    SCRATCH(w->scratch, double, points, 3 * c);
     COPY(points, one.points, c);
     /* Against a wall the difference would be pure rounding, and look like a free direction. */
     if (a && DENSE->largest(c, one.frames + (a - 1) * c) == 0)
         return cpgd__forward(w, 0, points, masses, column);
     if (a) {
-        TRY(cpgd__local_nudge(w, &one, a - 1, 2e-5, points + 2 * c, &step));
+        TRY(cpgd__local_nudge(w, &one, a - 1, difference_step, points + 2 * c, &step));
         TRY(cpgd__local_nudge(w, &one, a - 1, step / 2, points + c, &step));
         masses[0] = -1.5 * sign / step;
         masses[1] = 2 * sign / step;
@@ -179,11 +188,11 @@ static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, dou
 }
 
 /* The same product for a model that has only forward, from which the rows of A are made. */
-static cpgd_status product_of_columns(worker *w, const job *k, double *dense)
+static cpgd_status product_of_columns(worker *w, const assembly *k, double *dense)
 {
     const size_t n = w->problem->features, q = w->problem->dimension + 1, size = k->at->count * q;
-    SCRATCH(&w->scratch, double, root, n);
-    SCRATCH(&w->scratch, double, rows, size * n);
+    SCRATCH(w->scratch, double, root, n);
+    SCRATCH(w->scratch, double, rows, size * n);
     for (size_t e = 0; e < n; e++)
         root[e] = sqrt(MAX(k->h[e], 0));
     for (size_t row = 0; row < size; row++) {
@@ -192,24 +201,24 @@ static cpgd_status product_of_columns(worker *w, const job *k, double *dense)
             rows[row * n + e] *= root[e];
     }
     ZERO(dense, size * size);
-    return cpgd__add_gram(&w->scratch, size, n, rows, k->tolerance, dense);
+    return cpgd__add_gram(w->scratch, size, n, rows, k->tolerance, dense);
 }
 
-static cpgd_status by_columns(worker *w, const job *k, double *dense)
+static cpgd_status by_columns(worker *w, const assembly *k, double *dense)
 {
     const problem *p = w->problem;
     const size_t q = p->dimension + 1, size = k->at->count * q;
-    SCRATCH(&w->scratch, double, column, p->features);
-    SCRATCH(&w->scratch, double, image, p->features);
+    SCRATCH(w->scratch, double, column, p->features);
+    SCRATCH(w->scratch, double, image, p->features);
     for (size_t row = 0; row < size; row++) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         TRY(column_of(w, k->at, row / q, row % q, column));
         if (!k->diagonal)
-            TRY(cpgd__loss_hessian_times(p->loss, &w->scratch, k->nu->f, k->nu->g, column, image));
+            TRY(cpgd__loss_hessian_times(p->loss, w->scratch, k->nu->f, k->nu->g, column, image));
         for (size_t e = 0; e < p->features && k->diagonal; e++)
             image[e] = k->h[e] * column[e];
         TRY(cpgd__local_adjoint(w, k->at, row / q + 1, image, dense + row * size));
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
     }
     return CPGD_OK;
 }
@@ -224,12 +233,12 @@ static void split_block(const double *dense, size_t size, size_t i, size_t j, bl
     out->count -= i != j && DENSE->largest(q * q, block) == 0;
 }
 
-static cpgd_status from_dense(worker *w, job *k, block_matrix *out)
+static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
 {
     const problem *p = w->problem;
     const size_t count = k->at->count, size = count * out->width;
     const bool fits = size_product(size, p->features) <= LARGEST_PRODUCT;
-    SCRATCH(&w->scratch, double, dense, size_product(size, size));
+    SCRATCH(w->scratch, double, dense, size_product(size, size));
     if (k->diagonal && p->model->ops.phi && (fits || p->model->ops.select))
         TRY(cpgd__sum_over_ranges(w, count, product_range, k, size * size, dense));
     else if (k->diagonal && fits)
@@ -251,17 +260,17 @@ static cpgd_status assemble(worker *w, const measure *nu, const local *at, doubl
 {
     const problem *p = w->problem;
     const size_t q = p->dimension + 1;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, h, p->features);
-    job k = {nu, at, h, true, tolerance};
-    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &k.diagonal));
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, h, p->features);
+    assembly k = {nu, at, h, true, tolerance, false};
+    TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, h, &k.diagonal));
     cpgd__matrix_reset(out, at->count + divide_up(term_count(p), q), q);
     if (at->count)
         TRY(p->model->ops.interaction && k.diagonal ? from_model(w, &k, out)
                                                     : from_dense(w, &k, out));
     if (p->terms)
         TRY(cpgd__couple_terms(w, nu, at, k.diagonal ? h : NULL, tolerance, out));
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -270,4 +279,60 @@ cpgd_status cpgd__interaction(worker *w, const measure *nu, const local *at, dou
 {
     TRY(AGREE(w, assemble(w, nu, at, tolerance, out)));
     return cpgd__total_matrix(w, at->count, out);
+}
+
+static cpgd_status own_blocks(worker *w, assembly k, block_matrix *part, double *out)
+{
+    const problem *p = w->problem;
+    const local all = *k.at;
+    const size_t c = p->coordinates, d = p->dimension, area = (d + 1) * (d + 1);
+    if (!k.h) {
+        SCRATCH(w->scratch, double, h, p->features);
+        TRY(cpgd__loss_curvature(p->loss, w->scratch, k.nu->f, k.nu->g, h, &k.diagonal));
+        k.h = h;
+    }
+    const bool by_model = p->model->ops.interaction && k.diagonal;
+    const arena_mark mark = mark_of(w->scratch);
+    for (size_t i = 0, count; i < all.count; i += count) {
+        count = by_model ? all.count : MIN(OWN_BATCH, all.count - i);
+        k.at = &(local){count, all.points + i * c, all.signs + i, .frames = all.frames + i * d * c,
+                        .is_diagonal = all.is_diagonal};
+        cpgd__matrix_reset(part, count, d + 1);
+        TRY(by_model ? from_model(w, &k, part) : from_dense(w, &k, part));
+        COPY(out + i * area, part->blocks, count * area);
+        cpgd__release(w->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__own_blocks(worker *w, const measure *nu, const local *at, const double *h,
+                             double *out)
+{
+    block_matrix part = {0};
+    const cpgd_status status =
+        own_blocks(w, (assembly){nu, at, h, true, own_tolerance, true}, &part, out);
+    cpgd__matrix_free(&part);
+    return status;
+}
+
+static cpgd_status own_curved_forward(worker *w, const measure *nu, const double *masses,
+                                      double *image, double *energy)
+{
+    const problem *p = w->problem;
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, f, p->features);
+    bool diagonal;
+    TRY(cpgd__forward(w, nu->count, nu->points, masses, f));
+    TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, image, &diagonal));
+    for (size_t k = 0; k < p->features; k++)
+        image[k] *= f[k];
+    *energy = DENSE->dot(p->features, image, f);
+    cpgd__release(w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__curved_forward(worker *w, const measure *nu, const double *masses, double *image,
+                                 double *energy)
+{
+    return TOTAL(w, own_curved_forward(w, nu, masses, image, energy), {energy, 1});
 }

@@ -2,7 +2,7 @@
 #ifndef CPGD_EVALUATE_LOCAL_H
 #define CPGD_EVALUATE_LOCAL_H
 
-#include "problem/problem.h"
+#include "evaluate/measure.h"
 
 typedef struct local {
     size_t count;
@@ -15,11 +15,24 @@ typedef struct local {
     double *frames;   /* [count][dimension][coordinates] */
     double *slopes;   /* [count][dimension] */
     double *hessians; /* [count][dimension][dimension] */
+    bool is_diagonal; /* each frame vector lies along its own coordinate */
 } local;
+
+/* The particles of an evaluated measure, as yet without frames. */
+static inline local atoms_of(const measure *nu)
+{
+    return (local){nu->count, nu->points, nu->masses, .gradients = nu->gradients};
+}
 
 /* Each fills in its part from scratch memory. Frames and slopes come first. */
 cpgd_status cpgd__local_frames(worker *w, local *at);
 cpgd_status cpgd__local_hessians(worker *w, const double *g, local *at);
+
+/* As cpgd__local_frames, but no wall cuts a frame down. Without `gradients` there are no slopes. */
+cpgd_status cpgd__local_whole_frames(worker *w, local *at);
+
+/* `count` points of low discrepancy with whole frames, the same at every call. */
+cpgd_status cpgd__local_samples(worker *w, size_t count, local *at);
 
 /* Moves copies of the points by `step` along frame vector `a`, or against it where a wall is in
  * the way; steps[count] says which. */

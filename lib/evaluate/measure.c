@@ -1,11 +1,13 @@
 #include "evaluate/measure.h"
 
 #include "evaluate/operator.h"
-#include "evaluate/ranks.h"
-#include "problem/terms.h"
+#include "evaluate/terms.h"
+#include "evaluate/total.h"
 #include "simd/dense.h"
 
 #include <float.h>
+
+static const double roundings = 16 * DBL_EPSILON; /* that add up in a value of J */
 
 void cpgd__measure_free(measure *nu)
 {
@@ -56,6 +58,20 @@ cpgd_status cpgd__measure_append(const problem *p, measure *nu, const double *po
     nu->masses[nu->count] = mass;
     nu->damping[nu->count++] = 0;
     nu->evaluated = false;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__measure_extend(const problem *p, measure *nu, const measure *more)
+{
+    const size_t c = p->coordinates, count = more->count;
+    TRY(cpgd__measure_reserve(p, nu, nu->count + count));
+    COPY(nu->points + nu->count * c, more->points, count * c);
+    COPY(nu->gradients + nu->count * c, more->gradients, count * c);
+    COPY(nu->variation + nu->count, more->variation, count);
+    COPY(nu->masses + nu->count, more->masses, count);
+    COPY(nu->damping + nu->count, more->damping, count);
+    nu->count += count;
+    nu->evaluated &= DENSE->largest(count, more->masses) == 0;
     return CPGD_OK;
 }
 
@@ -119,55 +135,65 @@ cpgd_status cpgd__probe(worker *w, const double *g, measure *probes)
     return CPGD_OK;
 }
 
-static cpgd_status add_penalty(const problem *p, measure *nu)
-{
-    cpgd__take_copies(p, nu);
-    nu->total_mass = cpgd__total_mass(nu);
-    nu->objective += p->lambda * nu->total_mass;
-    nu->evaluated = isfinite(nu->objective);
-    return nu->evaluated ? CPGD_OK : FAIL(INFEASIBLE, "The objective is not finite.");
-}
-
 /* This rank's part of R and of the adjoint, or only of the adjoint if f and g are known. */
-static cpgd_status sum_features(worker *w, measure *nu, const double *offset, bool known)
+static cpgd_status sum_features(worker *w, measure *nu, const double *offset, bool known,
+                                double *squares)
 {
     TRY(known ? cpgd__adjoint(w, nu->count, nu->points, nu->g, nu->variation, nu->gradients)
               : cpgd__sweep(w, nu->count, nu->points, nu->masses, offset, nu->f, &nu->objective,
                             nu->g, nu->variation, nu->gradients));
-    nu->squares[0] = DENSE->dot(w->problem->features, nu->f, nu->f);
-    nu->squares[1] = DENSE->dot(w->problem->features, nu->g, nu->g);
+    squares[0] = DENSE->dot(w->problem->features, nu->f, nu->f);
+    squares[1] = DENSE->dot(w->problem->features, nu->g, nu->g);
     return CPGD_OK;
 }
 
 static cpgd_status complete(worker *w, measure *nu, const double *offset, bool known)
 {
-    TRY(TOTAL(w, sum_features(w, nu, offset, known), {&nu->objective, !known}, {nu->squares, 2},
-              {nu->variation, nu->count}, {nu->gradients, nu->count * w->problem->coordinates}));
-    return add_penalty(w->problem, nu);
+    const problem *p = w->problem;
+    double squares[2] = {0}; /* of f and of g */
+    TRY(TOTAL(w, sum_features(w, nu, offset, known, squares), {&nu->objective, !known},
+              {squares, 2}, {nu->variation, nu->count},
+              {nu->gradients, nu->count * p->coordinates}));
+    cpgd__take_copies(p, nu);
+    nu->total_mass = cpgd__total_mass(nu);
+    nu->objective += p->lambda * nu->total_mass;
+    /* Each f carries a rounding, which g turns into one of J. */
+    const double through_f = sqrt(squares[0]) * sqrt(squares[1] / (double)w->space->all_features);
+    nu->rounding = roundings * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
+    nu->evaluated = isfinite(nu->objective);
+    return nu->evaluated ? CPGD_OK : FAIL(INFEASIBLE, "The objective is not finite.");
+}
+
+cpgd_status cpgd__add_unpenalised(worker *w, const double *coefficients, double *f)
+{
+    const problem *p = w->problem;
+    if (p->offset)
+        DENSE->add_scaled(p->features, 1, p->offset, f);
+    return p->terms ? cpgd__terms_add(w, coefficients, f) : CPGD_OK;
 }
 
 cpgd_status cpgd__evaluate(worker *w, measure *nu)
 {
     const problem *p = w->problem;
-    const arena_mark mark = mark_of(&w->scratch);
+    const arena_mark mark = mark_of(w->scratch);
     TRY(prepare(p, nu));
     double *offset = NULL;
     if (p->terms) {
-        TAKE(&w->scratch, offset, p->features);
+        TAKE(w->scratch, offset, p->features);
         ZERO(offset, p->features);
-        TRY(cpgd__terms_add(w, nu->coefficients, offset));
+        TRY(cpgd__add_unpenalised(w, nu->coefficients, offset));
     }
     nu->fitted = !p->terms;
     nu->unfitted = 0;
-    const cpgd_status status = complete(w, nu, offset ? offset : p->frozen, false);
-    cpgd__release(&w->scratch, mark);
+    const cpgd_status status = complete(w, nu, offset ? offset : p->offset, false);
+    cpgd__release(w->scratch, mark);
     return status;
 }
 
 cpgd_status cpgd__refresh(worker *w, measure *nu)
 {
     const problem *p = w->problem;
-    TRY(cpgd__require_collective(p));
+    TRY(cpgd__require_collective(w));
     if (nu->evaluated && nu->fitted)
         return CPGD_OK;
     if (!p->terms)
@@ -176,16 +202,15 @@ cpgd_status cpgd__refresh(worker *w, measure *nu)
     TRY(prepare(p, nu));
     if (!has_fit) {
         TRY(cpgd__forward(w, nu->count, nu->points, nu->masses, nu->f));
-        TRY(cpgd__terms_add(w, nu->coefficients, nu->f));
+        TRY(cpgd__add_unpenalised(w, nu->coefficients, nu->f));
     }
     TRY(cpgd__terms_fit(w, nu->coefficients, nu->f, &nu->objective, nu->g, &nu->unfitted));
     nu->fitted = true;
     return complete(w, nu, NULL, true);
 }
 
-double cpgd__rounding(const problem *p, const measure *nu)
+cpgd_status cpgd__refresh_zero(worker *w, const measure *near, measure *zero)
 {
-    /* Each f carries a rounding, which g turns into one of J. */
-    const double through_f = sqrt(nu->squares[0]) * sqrt(nu->squares[1] / (double)p->all_features);
-    return 16 * DBL_EPSILON * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
+    TRY(cpgd__measure_copy(w->problem, zero, &(measure){.coefficients = near->coefficients}));
+    return cpgd__refresh(w, zero);
 }

@@ -2,9 +2,7 @@
 #ifndef CPGD_EVALUATE_MEASURE_H
 #define CPGD_EVALUATE_MEASURE_H
 
-#include "problem/problem.h"
-
-#include <math.h>
+#include "evaluate/workspace.h"
 
 typedef struct measure {
     size_t count, capacity;
@@ -19,15 +17,10 @@ typedef struct measure {
     double *variation; /* J' at each particle, on its own copy */
     double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
     double *f, *g;     /* [features]: the fit, and the gradient of R there */
-    double squares[2]; /* of f and of g, summed over the features of all ranks */
+    double rounding;   /* the change in J that rounding can hide */
     bool fitted;       /* the coefficients are the best for these particles, */
     double unfitted;   /* but for this much of J */
 } measure;
-
-static inline double sign_of(double mass)
-{
-    return copysign(1, mass);
-}
 
 void cpgd__measure_free(measure *nu);
 
@@ -38,6 +31,10 @@ cpgd_status cpgd__measure_reserve(const problem *p, measure *nu, size_t count);
 cpgd_status cpgd__measure_copy(const problem *p, measure *to, const measure *from);
 
 cpgd_status cpgd__measure_append(const problem *p, measure *nu, const double *point, double mass);
+
+/* Appends all of `more`, with what is known at each particle. Without mass, it leaves `nu`
+ * evaluated. */
+cpgd_status cpgd__measure_extend(const problem *p, measure *nu, const measure *more);
 
 /* Keeps the marked particles, or if `keep` is NULL those that have mass. An evaluation stays valid
  * if no mass goes. */
@@ -58,13 +55,20 @@ cpgd_status cpgd__evaluate(worker *w, measure *nu);
 /* J and J' at the best coefficients, unless they are known already. */
 cpgd_status cpgd__refresh(worker *w, measure *nu);
 
+/* Sets `zero` to the refreshed zero measure, from the coefficients of `near`. */
+cpgd_status cpgd__refresh_zero(worker *w, const measure *near, measure *zero);
+
 /* Turns <phi, g> and its gradients into J' on each particle's own copy. */
 void cpgd__take_copies(const problem *p, measure *nu);
 
 /* Sets `variation` and `gradients` at the points of `probes`, for another measure's g. */
 cpgd_status cpgd__probe(worker *w, const double *g, measure *probes);
 
-/* The change in J near this measure that rounding can hide. */
-double cpgd__rounding(const problem *p, const measure *nu);
+/* Points `variation` and `gradients` at scratch memory with an unbiased estimate of them, from
+ * `batch` of the features. `nu` must not own its arrays. */
+cpgd_status cpgd__estimate_variation(worker *w, generator *random, size_t batch, measure *nu);
+
+/* f += all of the fit that is not the particles': the offset, and the terms with `coefficients`. */
+cpgd_status cpgd__add_unpenalised(worker *w, const double *coefficients, double *f);
 
 #endif

@@ -1,6 +1,6 @@
 #include "evaluate/operator.h"
 
-#include "evaluate/ranks.h"
+#include "evaluate/total.h"
 #include "simd/dense.h"
 
 enum {
@@ -11,7 +11,9 @@ enum {
     SHARE_DOUBLES = 1 << 18, /* of all partial sums, beyond the fewest shares */
     FEWEST_SHARES = 8,
     TILE_POINTS = 1024,
-    STRETCH = 1 << 14 /* features of a loss in one task */
+    FEWEST_TILES = 4,
+    RANGE_ALIGNMENT = 16, /* features, so that vector loops have no tails */
+    STRETCH = 1 << 14     /* features of a loss in one task */
 };
 
 typedef struct ranges {
@@ -27,10 +29,10 @@ static cpgd_status sum_share(worker *w, void *context, size_t share)
     double *sums = r->partial + share * r->length;
     ZERO(sums, r->length);
     for (size_t k = share * r->count / r->shares; k < (share + 1) * r->count / r->shares; k++) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         TRY(cpgd__select(w, k * r->size, MIN(r->size, w->problem->features - k * r->size)));
         TRY(r->task(w, r->context, sums));
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
     }
     return CPGD_OK;
 }
@@ -42,20 +44,21 @@ cpgd_status cpgd__sum_over_ranges(worker *w, size_t rows, range_task *task, void
     ranges r = {task, context, p->features, 1, 1, length, sums};
     if (p->model->ops.select) {
         const size_t size = MIN(MAX(RANGE_DOUBLES / MAX(rows, 1), SHORTEST_RANGE), LONGEST_RANGE);
-        r.size = 16 * divide_up(p->features, 16 * divide_up(p->features, size));
+        r.size = RANGE_ALIGNMENT *
+                 divide_up(p->features, RANGE_ALIGNMENT * divide_up(p->features, size));
         r.count = divide_up(p->features, r.size);
         r.shares = MIN(MAX(SHARE_DOUBLES / MAX(length, 1), FEWEST_SHARES), MOST_SHARES);
         r.shares = MIN(r.shares, r.count);
     }
     if (r.shares == 1)
         return sum_share(w, &r, 0);
-    const arena_mark mark = mark_of(&w->scratch);
-    TAKE(&w->scratch, r.partial, size_product(r.shares, length));
+    const arena_mark mark = mark_of(w->scratch);
+    TAKE(w->scratch, r.partial, size_product(r.shares, length));
     TRY(cpgd__parallel(w, r.shares, sum_share, &r));
     COPY(sums, r.partial, length);
     for (size_t share = 1; share < r.shares; share++)
         DENSE->add_scaled(length, 1, r.partial + share * length, sums);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -70,11 +73,11 @@ typedef struct pass {
 static cpgd_status forward_range(worker *w, void *context, double *sums)
 {
     const pass *s = context;
-    double *f = s->f + w->first;
+    double *f = s->f + w->own->first;
     (void)sums;
     TRY(cpgd__call_forward(w, s->count, s->points, s->masses, f));
     if (s->offset)
-        DENSE->add_scaled(w->length, 1, s->offset + w->first, f);
+        DENSE->add_scaled(w->own->length, 1, s->offset + w->own->first, f);
     return CPGD_OK;
 }
 
@@ -90,9 +93,10 @@ static cpgd_status call_outputs(worker *w, const pass *s)
 {
     const size_t c = w->problem->coordinates;
     if (!s->hessians)
-        return cpgd__call_adjoint(w, s->count, s->points, s->g + w->first, s->values, s->gradients);
+        return cpgd__call_adjoint(w, s->count, s->points, s->g + w->own->first, s->values,
+                                  s->gradients);
     cpgd__mark_unwritten(s->count * c * c, s->hessians);
-    TRY(CALL_MODEL(w, hessian, s->count, s->points, s->g + w->first, s->hessians));
+    TRY(CALL_MODEL(w, hessian, s->count, s->points, s->g + w->own->first, s->hessians));
     return cpgd__check_output(s->count * c * c, s->hessians, "the model's hessian");
 }
 
@@ -113,7 +117,7 @@ static pass packed(pass s, double *flat)
 static cpgd_status adjoint_range(worker *w, void *context, double *sums)
 {
     const size_t length = outputs_length(context, w->problem->coordinates);
-    SCRATCH(&w->scratch, double, part, length);
+    SCRATCH(w->scratch, double, part, length);
     const pass s = packed(*(const pass *)context, part);
     TRY(call_outputs(w, &s));
     DENSE->add_scaled(length, 1, part, sums + 1);
@@ -125,8 +129,8 @@ static cpgd_status sweep_range(worker *w, void *context, double *sums)
     const pass *s = context;
     double loss;
     TRY(forward_range(w, context, sums));
-    TRY(cpgd__loss_evaluate(w->problem->loss, w->first, w->length, s->f + w->first, &loss,
-                            s->loss_gradient + w->first));
+    TRY(cpgd__loss_evaluate(w->problem->loss, w->own->first, w->own->length, s->f + w->own->first,
+                            &loss, s->loss_gradient + w->own->first));
     sums[0] += loss;
     return adjoint_range(w, context, sums);
 }
@@ -134,15 +138,15 @@ static cpgd_status sweep_range(worker *w, void *context, double *sums)
 static cpgd_status pass_by_ranges(worker *w, pass *s, range_task *task, double *loss)
 {
     const size_t c = w->problem->coordinates, length = 1 + outputs_length(s, c);
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, sums, length);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, sums, length);
     TRY(cpgd__sum_over_ranges(w, s->count, task, s, length, sums));
     const pass totals = packed(*s, sums + 1);
     *loss = sums[0];
     COPY(s->values, totals.values, s->values ? s->count : 0);
     COPY(s->gradients, totals.gradients, s->gradients ? s->count * c : 0);
     COPY(s->hessians, totals.hessians, s->hessians ? s->count * c * c : 0);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -151,7 +155,7 @@ static cpgd_status pass_by_ranges(worker *w, pass *s, range_task *task, double *
 static size_t tile_size(const worker *w, size_t count)
 {
     const bool by_phi = !w->problem->model->ops.adjoint;
-    return by_phi || count <= (size_t)4 * TILE_POINTS ? count : TILE_POINTS;
+    return by_phi || count <= FEWEST_TILES * TILE_POINTS ? count : TILE_POINTS;
 }
 
 typedef struct tiles {
@@ -227,13 +231,13 @@ static cpgd_status forward_and_loss(worker *w, pass *s, double *loss)
         TRY(cpgd__sum_over_ranges(w, s->count, forward_range, s, 0, loss));
         return cpgd__loss_evaluate(p->loss, 0, p->features, s->f, loss, s->loss_gradient);
     }
-    const arena_mark mark = mark_of(&w->scratch);
+    const arena_mark mark = mark_of(w->scratch);
     stretches t = {s, NULL};
-    TAKE(&w->scratch, t.losses, count);
+    TAKE(w->scratch, t.losses, count);
     TRY(cpgd__forward(w, s->count, s->points, s->masses, s->f));
     TRY(cpgd__parallel(w, count, loss_on_stretch, &t));
     *loss = DENSE->sum(count, t.losses);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -243,11 +247,19 @@ cpgd_status cpgd__sweep(worker *w, size_t count, const double *points, const dou
 {
     const problem *p = w->problem;
     pass s = {count, points, masses, offset, g, f, g, values, gradients, NULL};
-    w->counts[CPGD_COUNT_LOSS_CALLS]++;
+    w->own->counts[CPGD_COUNT_LOSS_CALLS]++;
     if (p->model->ops.select && p->loss->ops.pointwise)
         return pass_by_ranges(w, &s, sweep_range, loss);
     TRY(forward_and_loss(w, &s, loss));
     return adjoint_pass(w, &s);
+}
+
+void cpgd__draw_for_features(const worker *w, generator *random, double (*draw)(generator *),
+                             size_t count, double *out)
+{
+    generator own, *draws = cpgd__feature_draws(w, random, &own);
+    for (size_t k = 0; k < count; k++)
+        out[k] = draw(draws);
 }
 
 cpgd_status cpgd_model_forward(cpgd_model *model, size_t count, const double *points,
@@ -258,12 +270,14 @@ cpgd_status cpgd_model_forward(cpgd_model *model, size_t count, const double *po
     REQUIRE(count <= LARGEST_COUNT, "`count` is %zu; the limit is %zu.", count, LARGEST_COUNT);
     TRY(cpgd__require_finite(count, masses, "masses"));
     TRY(cpgd__require_finite(count * model->coordinates, points, "points"));
-    problem p = {.model = model,
-                 .coordinates = model->coordinates,
-                 .features = model->features,
-                 .worker_count = 1};
-    worker w = {.problem = &p};
-    const cpgd_status status = cpgd__forward(&w, count, points, masses, f);
-    cpgd__worker_end(&w);
+    const problem p = {
+        .model = model, .coordinates = model->coordinates, .features = model->features};
+    workspace space;
+    worker w;
+    cpgd_status status = cpgd__workspace_start(&space, &p, &w);
+    space.cache_limit = 0;
+    if (status == CPGD_OK)
+        status = cpgd__forward(&w, count, points, masses, f);
+    cpgd__workspace_end(&space);
     return cpgd__public(status);
 }

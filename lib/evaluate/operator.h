@@ -31,4 +31,9 @@ cpgd_status cpgd__sweep(worker *w, size_t count, const double *points, const dou
                         const double *offset, double *f, double *loss, double *g, double *values,
                         double *gradients);
 
+/* out[count]: numbers from `draw` that go with this rank's features. `random` advances alike on all
+ * ranks. */
+void cpgd__draw_for_features(const worker *w, generator *random, double (*draw)(generator *),
+                             size_t count, double *out);
+
 #endif

@@ -1,106 +1,107 @@
 #include "evaluate/ranks.h"
 
-#include "simd/dense.h"
+#include "evaluate/total.h"
 
-#include <gsl/gsl_sort_double.h>
-
-void cpgd__shard_free(shard *self)
+static void expect_state(team *t, const problem *p, common_state state)
 {
+    EXPECT(t, p->lambda, state.tolerance, (double)state.seed, (double)term_count(p));
+    cpgd__team_expect(t, state.nu->count, state.nu->masses);
+    cpgd__team_expect(t, state.nu->count * p->coordinates, state.nu->points);
+}
+
+static void drop_derived(workspace *space)
+{
+    free(space->lengths);
+    space->lengths = space->spans = NULL;
+    cpgd__drop_caches(space);
+}
+
+/* Refuses the parts that took a scale from this rank's samples alone. */
+static cpgd_status check_shareable(const team *t, const problem *p)
+{
+    REQUIRE(t->size == 1 || !p->loss->unshareable, "%s", p->loss->unshareable);
+    REQUIRE(t->size == 1 || !p->terms || !p->terms->unshareable, "%s", p->terms->unshareable);
+    return CPGD_OK;
+}
+
+/* What decides the steps of a search. */
+static cpgd_status compare_parts(team *t, const problem *p)
+{
+    const cpgd_manifold *m = p->manifold;
+    const cpgd_model_ops *ops = &p->model->ops;
+    t->subject = "their manifolds";
+    EXPECT(t, (double)m->dimension, (double)m->coordinates, m->is_signed, m->traits & HAS_WALLS);
+    for (size_t k = 0; k < m->coordinates; k++)
+        EXPECT(t, m->axes[k].kind, m->axes[k].lower + 0., m->axes[k].upper + 0.);
+    TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
+    t->subject = p->model->origin_name ? p->model->origin_name : "their models";
+    EXPECT(t, p->model->origin);
+    TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
+    t->subject = "which of resolution, hessian, scan, bound and CPGD_NONSMOOTH their models have";
+    EXPECT(t, !ops->resolution, !ops->hessian, !ops->scan, !ops->bound, p->has_kinks);
+    return cpgd__exchange(t, CPGD_OK, 0, NULL);
+}
+
+cpgd_status cpgd__join_ranks(worker *w, team *t, common_state state)
+{
+    const problem *p = w->problem;
+    workspace *space = w->space;
+    TRY(check_shareable(t, p));
+    TRY(compare_parts(t, p));
+    t->subject = "their calls, particles, lambda, tolerance, seed or number of terms";
+    expect_state(t, p, state);
+    double totals[2] = {(double)p->features, !has_reach(p->model)};
+    TRY(cpgd__exchange(t, CPGD_OK, SLICES({totals, 2})));
+    ranks *made = NULL;
+    const cpgd_status status = cpgd__team_finish(t, ALLOCATE(made, 1));
+    cpgd__ranks_free(status == CPGD_OK ? space->ranks : made);
+    TRY(status);
+    space->ranks = made;
+    made->team = (team){t->rank, t->size, t->sum, t->user, .subject = t->subject};
+    space->all_features = (size_t)totals[0];
+    space->is_sparse = totals[1] == 0;
+    drop_derived(space);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__open_collective(worker *w, common_state state)
+{
+    ranks *self = w->space->ranks;
     if (!self)
-        return;
-    cpgd__measure_free(&self->measure);
-    free(self->team.buffer);
-    free(self);
-}
-
-cpgd_status cpgd__require_collective(const problem *p)
-{
-    if (p->shard && !p->shard->open)
-        return FAIL(CPGD_ERROR_STATE, "This call needs all the samples, and the solver holds only "
-                                      "one rank's shard of them.");
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__end_total(const worker *w, cpgd_status status, size_t count, const slice *slices)
-{
-    shard *s = w->problem->shard;
-    if (w->in_task || --s->depth)
-        return status;
-    TRY(cpgd__require_collective(w->problem));
-    s->team.late = cpgd__now() >= w->problem->deadline;
-    return cpgd__exchange(&s->team, status, count, slices);
-}
-
-cpgd_status cpgd__total_extremes(worker *w, double sign, size_t count, double *values)
-{
-    if (!in_step(w))
         return CPGD_OK;
-    TRY(cpgd__require_collective(w->problem));
-    return cpgd__extremes(&w->problem->shard->team, &w->scratch, sign, count, values);
+    self->open = true;
+    self->team.digest = 0;
+    self->team.failure = CPGD_OK;
+    self->team.late = false;
+    expect_state(&self->team, w->problem, state);
+    return check_shareable(&self->team, w->problem);
 }
 
-/* A block's place as one number, which orders the leading blocks first and the rest by rows. */
-static double key_of(const block_matrix *matrix, size_t leading, size_t block)
+bool cpgd__close_collective(worker *w, common_state state, cpgd_status *status)
 {
-    const size_t i = matrix->pairs[2 * block], j = matrix->pairs[2 * block + 1];
-    return (double)(i == j && i < leading ? i : (i + 1) * matrix->nodes + j);
+    ranks *self = w->space->ranks;
+    if (!self || !self->open)
+        return false;
+    expect_state(&self->team, w->problem, state);
+    *status = cpgd__team_finish(&self->team, *status);
+    self->open = false;
+    if (*status != CPGD_OK)
+        drop_derived(w->space);
+    return true;
 }
 
-static int by_value(const void *a, const void *b)
+cpgd_status cpgd__on_any_rank(worker *w, size_t count, double *flags)
 {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return TOTAL(w, CPGD_OK, {flags, count});
 }
 
-/* Gives the matrix the union of all ranks' patterns. `keys` are those of its present blocks. */
-static cpgd_status unite(worker *w, const double *keys, block_matrix *matrix)
+const team *cpgd__team_of(const workspace *space)
 {
-    const size_t count = matrix->count, area = matrix->width * matrix->width, n = matrix->nodes;
-    slice all;
-    TRY(cpgd__gather(&w->problem->shard->team, &w->scratch, count, keys, &all));
-    SCRATCH(&w->scratch, double, blocks, count * area);
-    COPY(blocks, matrix->blocks, count * area);
-    gsl_sort(all.values, 1, all.count);
-    matrix->count = 0;
-    for (size_t e = 0; e < all.count; e++) {
-        const size_t key = (size_t)all.values[e];
-        if (matrix->count && all.values[e] == all.values[matrix->count - 1])
-            continue;
-        all.values[matrix->count] = all.values[e];
-        TRY(cpgd__matrix_reserve(matrix, 1));
-        cpgd__matrix_append(matrix, key < n ? key : key / n - 1, key % n);
-    }
-    for (size_t b = 0; b < count; b++) {
-        const double *place = bsearch(keys + b, all.values, matrix->count, sizeof *keys, by_value);
-        DENSE->add_scaled(area, 1, blocks + b * area,
-                          matrix->blocks + (size_t)(place - all.values) * area);
-    }
+    return space->ranks ? &space->ranks->team : NULL;
+}
+
+cpgd_status cpgd__require_made(const void *object, const char *name)
+{
+    REQUIRE(object, "`%s` is NULL. Last error: %s", name, cpgd_last_error());
     return CPGD_OK;
-}
-
-cpgd_status cpgd__total_matrix(worker *w, size_t leading, block_matrix *matrix)
-{
-    if (!in_step(w))
-        return CPGD_OK;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, keys, matrix->count);
-    for (size_t b = 0; b < matrix->count; b++)
-        keys[b] = key_of(matrix, leading, b);
-    team pattern = {0};
-    cpgd__team_expect(&pattern, matrix->count, keys);
-    const double hash = (double)(pattern.digest >> 11);
-    double range[2] = {hash, -hash};
-    TRY(cpgd__total_extremes(w, 1, 2, range));
-    if (range[0] != -range[1])
-        TRY(unite(w, keys, matrix));
-    cpgd__release(&w->scratch, mark);
-    return TOTAL(w, CPGD_OK, {matrix->blocks, matrix->count * matrix->width * matrix->width});
-}
-
-generator *cpgd__feature_draws(const problem *p, generator *common, generator *own)
-{
-    if (!p->shard)
-        return common;
-    cpgd__seed(own, (uint64_t)ldexp(cpgd__uniform(common), 32) << 32 | p->shard->team.rank);
-    return own;
 }

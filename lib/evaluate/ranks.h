@@ -1,63 +1,34 @@
-/* A problem whose features are spread over ranks. All ranks run the same code on the same numbers,
- * except inside a TOTAL, where each works on its own features. So whatever is summed over features
- * or may be refused by the model or the loss belongs inside one. Without ranks it does nothing. */
+/* A workspace whose features are spread over ranks: joining them, and the two ends of a call that
+ * all make together. Code above this folder sees only totals, and is the same with or without. */
 #ifndef CPGD_EVALUATE_RANKS_H
 #define CPGD_EVALUATE_RANKS_H
 
 #include "evaluate/exchange.h"
 #include "evaluate/measure.h"
 
-typedef struct shard {
-    team team;
-    bool open;    /* the present call is collective */
-    size_t depth; /* of nested TOTALs, of which only the outermost exchanges */
+/* What must be the same on all ranks, beside the problem. */
+typedef struct common_state {
+    const measure *nu;
+    double tolerance;
+    uint64_t seed;
+} common_state;
 
-    /* What the call began with. One rank may fail when the others have already finished. */
-    measure measure;
-    generator random, draws;
-    double stride;
-    bool saved, resolved;
-} shard;
+/* Compares the ranks' problems, and makes the workspace one of the team's. After a failure, the
+ * caller must still finish the team's exchanges. */
+cpgd_status cpgd__join_ranks(worker *w, team *t, common_state state);
 
-/* Whether the other ranks are at this same place. If so, threads may not be. */
-static inline bool in_step(const worker *w)
-{
-    return w->problem->shard && !w->problem->shard->depth;
-}
+/* Both do nothing without ranks. The second gives all one status, and tells whether it closed a
+ * call. A failure may leave their evaluations apart, so it drops what the workspace had derived. */
+cpgd_status cpgd__open_collective(worker *w, common_state state);
+bool cpgd__close_collective(worker *w, common_state state, cpgd_status *status);
 
-/* Has the status of `work`, which every rank does on its own features, and then adds up the slices
- * that follow over the ranks. A failure or a refusal on any rank is one on all. */
-#define TOTAL(w, work, ...) end_total(w, (begin_total(w), (work)), SLICES(__VA_ARGS__))
-#define AGREE(w, work) end_total(w, (begin_total(w), (work)), 0, NULL)
+/* Sets each of the `count` flags if it is set on any rank. */
+cpgd_status cpgd__on_any_rank(worker *w, size_t count, double *flags);
 
-static inline void begin_total(const worker *w)
-{
-    if (w->problem->shard && !w->in_task)
-        w->problem->shard->depth++;
-}
+/* NULL without ranks. */
+const team *cpgd__team_of(const workspace *space);
 
-cpgd_status cpgd__end_total(const worker *w, cpgd_status status, size_t count, const slice *slices);
-
-static inline cpgd_status end_total(const worker *w, cpgd_status status, size_t count,
-                                    const slice *slices)
-{
-    return w->problem->shard ? cpgd__end_total(w, status, count, slices) : status;
-}
-
-void cpgd__shard_free(shard *self);
-
-/* Refuses a call that was not entered with cpgd__enter_together. */
-cpgd_status cpgd__require_collective(const problem *p);
-
-/* As cpgd__extremes. */
-cpgd_status cpgd__total_extremes(worker *w, double sign, size_t count, double *values);
-
-/* Adds up a matrix whose pattern may differ between ranks. Its first `leading` blocks are those of
- * the diagonal, and stay so. */
-cpgd_status cpgd__total_matrix(worker *w, size_t leading, block_matrix *matrix);
-
-/* The generator for draws that go with features. It is `common` without ranks; with them it is
- * `own`, seeded from that and the rank, so that `common` stays the same on all. */
-generator *cpgd__feature_draws(const problem *p, generator *common, generator *own);
+/* The status of a rank whose `object` may be NULL because it could not be made. */
+cpgd_status cpgd__require_made(const void *object, const char *name);
 
 #endif

@@ -1,12 +1,6 @@
 /* Standard errors from the Fisher information, and the parts of an answer. */
-#include "inference/estimate.h"
-#include "problem/terms.h"
+#include "inference/refit.h"
 #include "simd/dense.h"
-
-static double *part_of(const cpgd_estimate *self, cpgd_estimate_part part)
-{
-    return self->answer + self->starts[part];
-}
 
 static cpgd_status lay_out(const problem *p, size_t atoms, cpgd_estimate *self)
 {
@@ -32,8 +26,8 @@ static double variance_of(double entry, double noise)
 static void covariance_of(const problem *p, const refit *s, size_t i, const double *inverse,
                           double *rows, double *out)
 {
-    const size_t q = s->width, c = p->coordinates, wide = c + 1;
-    const double mass = s->nu->masses[i], *frame = s->at.frames + i * (q - 1) * c;
+    const size_t q = s->linear.width, c = p->coordinates, wide = c + 1;
+    const double mass = s->nu.masses[i], *frame = s->linear.at.frames + i * (q - 1) * c;
     ZERO(rows, wide * q);
     const double noise = noise_at(s, i, 0);
     rows[0] = sign_of(mass);
@@ -52,27 +46,27 @@ static void covariance_of(const problem *p, const refit *s, size_t i, const doub
     }
 }
 
-cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
+cpgd_status cpgd__write_answer(refit *s, cpgd_estimate *self)
 {
-    const problem *p = w->problem;
-    const measure *nu = s->nu;
-    const size_t q = s->width, c = p->coordinates;
+    const problem *p = &s->problem;
+    const measure *nu = &s->nu;
+    const size_t q = s->linear.width, c = p->coordinates;
     double *inverse;
-    TRY(cpgd__invert(w, s, true, &inverse));
-    SCRATCH(&w->scratch, double, rows, (c + 1) * q);
+    TRY(cpgd__invert(s, true, &inverse));
+    SCRATCH(s->worker.scratch, double, rows, (c + 1) * q);
     TRY(lay_out(p, nu->count, self));
     COPY(part_of(self, CPGD_ESTIMATE_POINTS), nu->points, nu->count * c);
     COPY(part_of(self, CPGD_ESTIMATE_MASSES), nu->masses, nu->count);
     COPY(part_of(self, CPGD_ESTIMATE_COEFFICIENTS), nu->coefficients, term_count(p));
     COPY(part_of(self, CPGD_ESTIMATE_FIT), nu->f, p->features);
-    *part_of(self, CPGD_ESTIMATE_NOISE) = s->left.noise;
-    self->floor = s->floor;
+    *part_of(self, CPGD_ESTIMATE_NOISE) = s->noise.level;
+    self->floor = s->noise.floor;
     *part_of(self, CPGD_ESTIMATE_THRESHOLD) = s->threshold;
     for (size_t i = 0; i < nu->count; i++) {
         double *covariance = part_of(self, CPGD_ESTIMATE_COVARIANCES) + i * (c + 1) * (c + 1);
         covariance_of(p, s, i, inverse + i * q * q, rows, covariance);
         part_of(self, CPGD_ESTIMATE_SCORES)[i] =
-            fabs(nu->masses[i]) * sqrt(s->precision[i]) / MAX(noise_at(s, i, 0), s->floor);
+            fabs(nu->masses[i]) * sqrt(s->precision[i]) / tested_noise(s, i);
         part_of(self, CPGD_ESTIMATE_MASS_ERRORS)[i] = sqrt(covariance[0]);
         for (size_t k = 0; k < c; k++)
             part_of(self, CPGD_ESTIMATE_POINT_ERRORS)[i * c + k] =
@@ -80,7 +74,7 @@ cpgd_status cpgd__write_answer(worker *w, const refit *s, cpgd_estimate *self)
     }
     for (size_t t = 0; t < term_count(p); t++)
         part_of(self, CPGD_ESTIMATE_COEFFICIENT_ERRORS)[t] =
-            sqrt(variance_of(inverse[(nu->count * q + t) * q + t % q], s->left.noise));
+            sqrt(variance_of(inverse[(nu->count * q + t) * q + t % q], s->noise.level));
     return CPGD_OK;
 }
 

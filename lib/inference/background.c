@@ -4,6 +4,9 @@
 #include "inference/pixels.h"
 
 enum { MOST_HALVINGS = 2, BLOCKS_IN_AN_INTERVAL = 3 };
+enum { FEWEST_IN_A_BLOCK = 4, SHORTEST_RUN = 6, SHORTEST_SIDE = 3 }; /* to measure its scatter */
+
+static const double clear_misfit = 4; /* in standard deviations, of all blocks or of the worst */
 
 typedef struct block {
     double count, sum, squares;
@@ -15,7 +18,7 @@ static bool shows_misfit(size_t count, const block *blocks)
 {
     double total = 0, worst = 0, used = 0;
     for (const block *b = blocks; b < blocks + count; b++) {
-        if (b->count < 4)
+        if (b->count < FEWEST_IN_A_BLOCK)
             continue;
         const double explained = b->sum * b->sum / b->count;
         const double rest = MAX(b->squares - explained, 0);
@@ -24,33 +27,36 @@ static bool shows_misfit(size_t count, const block *blocks)
         worst = MAX(worst, square);
         used++;
     }
-    return total > used + 4 * sqrt(2 * used) || worst > 2 * log1p(used) + 16;
+    return total > used + clear_misfit * sqrt(2 * used) ||
+           worst > 2 * log1p(used) + clear_misfit * clear_misfit;
 }
 
-/* Tests the slopes of the loss at the answer, which the refit has left in the solver's backup. */
-static cpgd_status test_background(cpgd_solver *solver, double least_noise, size_t dimension,
+/* Tests the slopes of the loss at the estimate's fit. */
+static cpgd_status test_background(worker *w, const cpgd_estimate *estimate, size_t dimension,
                                    const size_t *shape, const double *spacing, bool *misfit)
 {
     size_t along[MOST_AXES], count = 1;
     for (size_t a = 0; a < dimension; a++) {
-        const double side = MAX(spacing[a] / BLOCKS_IN_AN_INTERVAL, dimension == 1 ? 6 : 3);
+        const double side =
+            MAX(spacing[a] / BLOCKS_IN_AN_INTERVAL, dimension == 1 ? SHORTEST_RUN : SHORTEST_SIDE);
         along[a] = (size_t)MAX((double)shape[a] / side, 1);
         count *= along[a];
     }
-    SCRATCH(&caller(solver)->scratch, block, blocks, count);
+    const size_t n = w->problem->features;
+    const double *f = part_of(estimate, CPGD_ESTIMATE_FIT);
+    SCRATCH(w->scratch, block, blocks, count);
+    SCRATCH(w->scratch, double, g, 2 * n);
+    double *h = g + n;
     ZERO(blocks, count);
-    SCRATCH(&caller(solver)->scratch, double, h, solver->problem.features);
-    bool diagonal;
-    TRY(cpgd__loss_curvature(solver->problem.loss, &caller(solver)->scratch, solver->backup.f,
-                             solver->backup.g, h, &diagonal));
-    for (size_t k = 0; k < solver->problem.features; k++) {
-        const double g = solver->backup.g[k];
+    TRY(cpgd__loss_evaluate(w->problem->loss, 0, n, f, &(double){0}, g));
+    TRY(cpgd__loss_curvature(w->problem->loss, w->scratch, f, g, h, &(bool){false}));
+    for (size_t k = 0; k < n; k++) {
         size_t index = 0;
         for (size_t a = dimension, rest = k; a-- > 0; rest /= shape[a])
             index = index * along[a] + rest % shape[a] * along[a] / shape[a];
-        blocks[index].count += g != 0;
-        blocks[index].sum += g;
-        blocks[index].squares += g * g + h[k] * least_noise * least_noise;
+        blocks[index].count += g[k] != 0;
+        blocks[index].sum += g[k];
+        blocks[index].squares += g[k] * g[k] + h[k] * estimate->floor * estimate->floor;
     }
     *misfit = shows_misfit(count, blocks);
     return CPGD_OK;
@@ -63,22 +69,22 @@ cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *
     TRY(cpgd__estimate_begin(estimate, solver));
     REQUIRE_POINTER(outcome);
     TRY(cpgd__check_splines(solver, dimension, shape, spacing));
-    const double deadline = cpgd__now() + solver->time_limit;
+    const double deadline = deadline_of(solver);
     for (int halvings = 0;; halvings++) {
         TRY(cpgd_set_terms(solver, 0, NULL, NULL, NULL));
         TRY(cpgd_add_background(solver, dimension, shape, spacing));
-        TRY(cpgd__estimate_until(estimate, solver, deadline, outcome));
+        TRY(cpgd__estimate_until(estimate, solver, 0, deadline, outcome));
         if (halvings == MOST_HALVINGS || stopped_short(*outcome))
             return CPGD_OK;
         bool misfit = false;
-        TRY(cpgd__enter(solver));
-        TRY(cpgd__leave(
-            solver, test_background(solver, estimate->floor, dimension, shape, spacing, &misfit)));
+        TRY(cpgd__enter(solver, ALONE));
+        TRY(cpgd__leave(solver, test_background(cpgd__caller(solver), estimate, dimension, shape,
+                                                spacing, &misfit)));
         if (!misfit)
             return CPGD_OK;
         ZERO(estimate->starts, PARTS + 1);
         for (size_t a = 0; a < dimension; a++)
-            spacing[a] = MAX(spacing[a] / 2, 2);
+            spacing[a] = MAX(spacing[a] / 2, LEAST_SPACING);
         TRY(cpgd_set_particles(solver, 0, NULL, NULL));
     }
 }

@@ -1,75 +1,102 @@
-/* Values of lambda that mean something, and the path between them. */
-#include "evaluate/resolution.h"
-#include "inference/estimate.h"
-#include "search/valleys.h"
-#include "simd/dense.h"
-#include "solver/ranks.h"
+/* Lambda comes down from above: each pass solves roughly, and the noise that its refit leaves gives
+ * the next. */
+#include "inference/refit.h"
 
-enum { DEEPEST_VALLEYS = 64, DESCENT_STEPS = 20 };
+enum { MOST_PASSES = 40 };
 
-static cpgd_status deepest_at_zero(cpgd_solver *solver, double *out)
+/* The tests set the false alarms, so lambda can be lower, and then biases less and hides less. It
+ * is where noise gives an atom for so many observations, which hardly lowers the residuals. Unless
+ * phi is local, each such atom couples to all others, so only a few are allowed. */
+static const double observations_for_an_atom = 400, fewest_atoms = 0.5, most_coupled_atoms = 2;
+static const double threshold_share = 0.9; /* so that every atom that would pass is proposed */
+
+static const double steepest_fall = 30;  /* of the noise in one pass, so that starts stay warm */
+static const double least_freedom = 0.2; /* a fit that leaves less says nothing about the noise */
+/* Lambda has arrived once it changes by less than this share, unless J' has valleys of this depth,
+ * in which case the residuals still hold sources. */
+static const double small_change = 0.1, deep_valley = 2;
+
+typedef struct passes {
+    refit refit;
+    double noise, lambda;
+    double violation; /* that the latest pass found */
+    bool arrived;
+} passes;
+
+static cpgd_status choose_lambda(passes *d, const measure *nu, double noise)
 {
-    worker *w = caller(solver);
-    measure *zero = &solver->trial, *valleys = &solver->valleys;
-    TRY(cpgd__resolve(w));
-    TRY(cpgd__measure_copy(w->problem, zero, &solver->current));
-    zero->count = 0;
-    TRY(cpgd__refresh(w, zero));
-    TRY(cpgd__find_valleys(w, zero, valleys));
-    TRY(cpgd__keep_deepest(w, DEEPEST_VALLEYS, INFINITY, valleys));
-    TRY(cpgd__descend_valleys(w, zero->g, DESCENT_STEPS, valleys));
-    *out = fabs(fmin(DENSE->least(valleys->count, valleys->variation), 0));
-    return CPGD_OK;
-}
-
-cpgd_status cpgd_largest_lambda(cpgd_solver *solver, double *out)
-{
-    REQUIRE_POINTER(out);
-    TRY(cpgd__enter_together(solver));
-    const double lambda = solver->problem.lambda;
-    solver->problem.lambda = 0;
-    const cpgd_status status = deepest_at_zero(solver, out);
-    solver->problem.lambda = lambda;
-    return cpgd__leave(solver, status);
-}
-
-static cpgd_status lambda_for_noise(cpgd_solver *solver, double noise, double false_alarms,
-                                    double *out)
-{
+    refit *s = &d->refit;
     field variation;
-    TRY(cpgd__refresh(caller(solver), &solver->current));
-    TRY(cpgd__field(caller(solver), &solver->current, &variation));
-    *out = noise * variation.largest * cpgd__height(&variation, false_alarms, INFINITY);
+    d->noise = MAX(MIN(MAX(noise, s->noise.least), s->noise.most), s->noise.floor);
+    TRY(cpgd__field(&s->worker, nu, &variation));
+    const double threshold = cpgd__height(&variation, s->settings.false_alarms, INFINITY);
+    const double peaks = MIN(MAX(s->noise.observations / observations_for_an_atom, fewest_atoms),
+                             s->source.is_local ? INFINITY : most_coupled_atoms);
+    const double height = cpgd__height(&variation, peaks, INFINITY);
+    d->lambda =
+        MIN(MAX(height, LEAST_SCORE), threshold_share * threshold) * variation.typical * d->noise;
+    d->lambda = d->lambda > 0 ? d->lambda : 1; /* nothing is left to explain, so any will do */
     return CPGD_OK;
 }
 
-cpgd_status cpgd_lambda_for_noise(cpgd_solver *solver, double noise, double false_alarms,
-                                  double *out)
+static cpgd_status first_pass(passes *d, cpgd_solver *solver)
 {
-    REQUIRE_POINTER(out);
-    TRY(cpgd__require_size(noise, "noise"));
-    TRY(cpgd__require_probability(false_alarms));
-    RUN(solver, lambda_for_noise(solver, noise, false_alarms, out));
+    const noise_model *at_zero = &d->refit.noise;
+    TRY(cpgd__refit_open(&d->refit, solver));
+    const double plain = at_zero->norm / sqrt(MAX(at_zero->freedom, 1));
+    return choose_lambda(d, cpgd__measure_of(solver),
+                         at_zero->freedom > 0 ? MAX(at_zero->overall, plain / steepest_fall)
+                                              : plain);
 }
 
-cpgd_status cpgd_solve_path(cpgd_solver *solver, size_t count, double ratio, cpgd_path_visit visit,
-                            void *user, cpgd_outcome *outcome)
+static cpgd_status next_pass(passes *d, const cpgd_solver *solver)
 {
-    REQUIRE_POINTER(outcome);
-    REQUIRE(count >= 2, "`count` is %zu; a path needs at least two values.", count);
-    REQUIRE(ratio > 0 && ratio < 1, "`ratio` is %g; it must be between 0 and 1.", ratio);
-    double largest;
-    TRY(cpgd_largest_lambda(solver, &largest));
+    const noise_model *left = &d->refit.noise;
+    const double lambda = d->lambda;
+    TRY(cpgd__refit_start(&d->refit, solver));
+    const bool informed = left->freedom >= least_freedom * left->observations;
+    TRY(choose_lambda(d, &d->refit.nu,
+                      informed ? MAX(left->overall, d->noise / steepest_fall) : d->noise));
+    d->arrived = fabs(log(d->lambda / lambda)) < small_change && d->violation < deep_valley;
+    return CPGD_OK;
+}
+
+/* A rough solve is one round: more would only fit a lambda that is about to change. */
+static cpgd_status descend(passes *d, cpgd_solver *solver, double deadline, cpgd_outcome *outcome)
+{
+    TRY(cpgd__enter(solver, ALONE));
+    TRY(cpgd__leave(solver, first_pass(d, solver)));
     *outcome = CPGD_RUNNING;
-    for (size_t i = 0; i < count && !stopped_short(*outcome); i++) {
-        TRY(cpgd_set_lambda(solver, largest * pow(ratio, (double)i / (double)(count - 1))));
-        TRY(cpgd_solve(solver, outcome));
-        solver->visits++;
-        double cancelled = visit && visit(user, solver, i, *outcome);
-        solver->visits--;
-        TRY(cpgd__count_votes(solver, &cancelled));
-        if (cancelled > 0)
-            *outcome = CPGD_CANCELLED;
+    for (int pass = 0; pass < MOST_PASSES && !d->arrived; pass++) {
+        TRY(cpgd_set_lambda(solver, d->lambda));
+        TRY(cpgd__solve_until(solver, deadline, true, outcome, &d->violation));
+        if (stopped_short(*outcome))
+            return CPGD_OK;
+        TRY(cpgd__enter(solver, ALONE));
+        TRY(cpgd__leave(solver, next_pass(d, solver)));
     }
-    return CPGD_OK;
+    return cpgd__solve_until(solver, deadline, false, outcome, &d->violation);
+}
+
+cpgd_status cpgd__estimate_until(cpgd_estimate *estimate, cpgd_solver *solver, double least_noise,
+                                 double deadline, cpgd_outcome *outcome)
+{
+    TRY(cpgd__estimate_begin(estimate, solver));
+    passes d = {.refit.settings = estimate->settings};
+    estimate_settings *settings = &d.refit.settings;
+    settings->least_noise = MIN(MAX(settings->least_noise, least_noise), settings->most_noise);
+    cpgd_status status = descend(&d, solver, deadline, outcome);
+    if (status == CPGD_OK)
+        status = cpgd__enter(solver, ALONE);
+    if (status == CPGD_OK)
+        status = cpgd__leave(solver, cpgd__conclude(&d.refit, solver, true, estimate));
+    cpgd__refit_free(&d.refit);
+    return status;
+}
+
+cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver, cpgd_outcome *outcome)
+{
+    TRY(cpgd__estimate_begin(estimate, solver));
+    REQUIRE_POINTER(outcome);
+    return cpgd__estimate_until(estimate, solver, 0, deadline_of(solver), outcome);
 }

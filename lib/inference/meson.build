@@ -1,2 +1,2 @@
-sources += files('answer.c', 'background.c', 'builders.c', 'estimate.c', 'field.c', 'lambda.c',
-                 'linear.c', 'noise.c', 'pairs.c', 'pixels.c', 'refit.c')
+sources += files('answer.c', 'background.c', 'estimate.c', 'field.c', 'footprint.c', 'lambda.c',
+                 'linear.c', 'noise.c', 'pairs.c', 'pixels.c', 'refit.c', 'terms.c')

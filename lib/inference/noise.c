@@ -1,8 +1,6 @@
 #include "inference/noise.h"
 
 #include "evaluate/interaction.h"
-#include "inference/field.h"
-#include "problem/terms.h"
 #include "simd/dense.h"
 
 #include <float.h>
@@ -10,17 +8,32 @@
 
 /* Squares are clipped at 9 variances, which leaves this much of a normal law's mean. */
 static const double clip = 9, kept_mean = 0.995007;
+static const double cube_clip = 25; /* in variances; wider, since skewness lies in the tail */
+
+enum { MOST_SCALE_ROUNDS = 100, SLOPE_ROUNDS = 8 };
+static const double converged =
+    0.999; /* a round that leaves this share of the variance is the last */
+
+/* In standard errors: what a rise of the variance, and a third moment, need in order to count. */
+static const double clear_rise = 4, clear_skew = 3;
+static const double least_base =
+    1e-6; /* of the mean square, so that dark parts have finite weight */
+static const double most_absorbed =
+    0.5; /* share of the excess that a fit is taken to have absorbed */
+
+/* The floor is this share of the norm of the data, or this many roundings of their size. */
+static const double dynamic_range = 1e-6, floor_roundings = 1e5;
 
 double cpgd__clipped_variance(size_t count, const double *squares)
 {
     double variance = DENSE->sum(count, squares) / (double)count / kept_mean;
-    for (int rounds = 0; rounds < 100; rounds++) {
+    for (int rounds = 0; rounds < MOST_SCALE_ROUNDS; rounds++) {
         double inside = 0, room = (double)count * kept_mean;
         for (size_t k = 0; k < count; k++) {
             inside += squares[k] <= clip * variance ? squares[k] : 0;
             room -= squares[k] <= clip * variance ? 0 : clip;
         }
-        if (!(room > 0 && inside / room < 0.999 * variance))
+        if (!(room > 0 && inside / room < converged * variance))
             break;
         variance = inside / room;
     }
@@ -36,14 +49,14 @@ static bool rises(size_t count, const double *squares, const double *levels, dou
         covariance += (levels[k] - mean) * MIN(squares[k], clip * variance);
         spread += (levels[k] - mean) * (levels[k] - mean);
     }
-    return covariance > 4 * variance * sqrt(2 * spread);
+    return covariance > clear_rise * variance * sqrt(2 * spread);
 }
 
 /* Reweighted least squares on the clipped squares, from above. */
 static double fit_slope(size_t count, const double *squares, const double *levels, double base)
 {
     double slope = DENSE->sum(count, squares) / DENSE->sum(count, levels);
-    for (int rounds = 0; rounds < 8 && slope > 0; rounds++) {
+    for (int rounds = 0; rounds < SLOPE_ROUNDS && slope > 0; rounds++) {
         double sum = 0, weight = 0;
         for (size_t k = 0; k < count; k++) {
             const double variance = base + slope * levels[k], share = levels[k] / variance;
@@ -57,12 +70,12 @@ static double fit_slope(size_t count, const double *squares, const double *level
 
 /* Turns `fits` into levels above their median. `work` is as long as the other two. */
 static void fit_variance(size_t count, const double *squares, double *fits, double *work,
-                         residuals *out)
+                         noise_model *out)
 {
     const double variance = cpgd__clipped_variance(count, squares);
     COPY(work, fits, count);
     out->knee = gsl_stats_median(work, 1, count);
-    out->noise = sqrt(variance * out->observations / out->freedom);
+    out->level = sqrt(variance * out->observations / out->freedom);
     size_t low = 0;
     for (size_t k = 0; k < count; k++) {
         fits[k] = MAX(fits[k] - out->knee, 0);
@@ -74,21 +87,19 @@ static void fit_variance(size_t count, const double *squares, double *fits, doub
     const double base = cpgd__clipped_variance(low, work);
     const double mean = DENSE->sum(count, squares) / (double)count;
     out->excess = DENSE->sum(count, fits);
-    out->slope = fit_slope(count, squares, fits, MAX(base, 1e-6 * mean));
-    out->noise = out->slope > 0 ? sqrt(base) : out->noise;
+    out->slope = fit_slope(count, squares, fits, MAX(base, least_base * mean));
+    out->level = out->slope > 0 ? sqrt(base) : out->level;
 }
 
-/* A third moment within three standard errors of none counts as none. */
-
 static double clear_skewness(size_t features, const double *g, const double *squares,
-                             const residuals *left)
+                             const noise_model *left)
 {
     double sum = 0;
     for (size_t k = 0; k < features; k++) {
-        const double square = MIN(squares[k] / (left->noise * left->noise), 25);
+        const double square = MIN(squares[k] / (left->level * left->level), cube_clip);
         sum -= copysign(square * sqrt(square), g[k]);
     }
-    return fabs(sum) > 3 * sqrt(6 * left->observations) ? sum / left->observations : 0;
+    return fabs(sum) > clear_skew * sqrt(6 * left->observations) ? sum / left->observations : 0;
 }
 
 /* g^2 / h overstates a count that lies well below its mean. Where no term of R is negative, twice
@@ -97,7 +108,7 @@ static cpgd_status bound_by_deviance(worker *w, const double *f, double *squares
 {
     const cpgd_loss *loss = w->problem->loss;
     const size_t n = loss->features;
-    SCRATCH(&w->scratch, double, values, 2 * n);
+    SCRATCH(w->scratch, double, values, 2 * n);
     cpgd__mark_unwritten(n, values);
     TRY(cpgd__callback_status(loss->ops.pointwise(loss->user, 0, n, f, values, values + n, NULL),
                               "the loss's pointwise"));
@@ -108,16 +119,29 @@ static cpgd_status bound_by_deviance(worker *w, const double *f, double *squares
     return CPGD_OK;
 }
 
-cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
+/* Where the sources make most of the noise, the quiet parts alone would let too many atoms in. What
+ * the lower limit adds everywhere, the slope need no longer explain. */
+static void apply_limits(noise_model *self)
+{
+    if (self->slope > 0 && self->level < self->least)
+        self->slope -= (self->least * self->least - self->level * self->level) *
+                       self->observations / self->excess;
+    self->slope = isfinite(self->most) ? 0 : MAX(self->slope, 0);
+    self->overall = MAX(self->level, sqrt(self->slope * self->excess / self->observations) / 2);
+    self->level = MIN(MAX(self->level, self->least), self->most);
+}
+
+/* `*typical` is the size of the fit, in the units of the residuals. */
+static cpgd_status fit(worker *w, const measure *nu, noise_model *out, double *typical)
 {
     const problem *p = w->problem;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, h, p->features);
-    SCRATCH(&w->scratch, double, squares, p->features);
-    SCRATCH(&w->scratch, double, used, p->features);
-    SCRATCH(&w->scratch, double, fits, p->features);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, h, p->features);
+    SCRATCH(w->scratch, double, squares, p->features);
+    SCRATCH(w->scratch, double, used, p->features);
+    SCRATCH(w->scratch, double, fits, p->features);
     bool diagonal;
-    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
+    TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, h, &diagonal));
     for (size_t k = 0; k < p->features; k++)
         squares[k] = h[k] > 0 ? nu->g[k] / h[k] * nu->g[k] : 0;
     TRY(p->loss->ops.pointwise ? bound_by_deviance(w, nu->f, squares) : CPGD_OK);
@@ -131,53 +155,71 @@ cpgd_status cpgd__residuals(worker *w, const measure *nu, residuals *out)
     }
     const double n = (double)count;
     const double unknowns = (double)(nu->count * (p->dimension + 1) + term_count(p));
-    *out = (residuals){n, MAX(n - unknowns, 0), sqrt(DENSE->sum(count, used)), .noise = INFINITY};
-    out->rounding = 1e3 * DBL_EPSILON * sqrt(size / MAX(n, 1));
-    if (out->freedom > 0 && is_local(p))
+    *out = (noise_model){out->source,
+                         out->least,
+                         out->most,
+                         out->floor,
+                         n,
+                         MAX(n - unknowns, 0),
+                         sqrt(DENSE->sum(count, used)),
+                         .level = INFINITY};
+    *typical = sqrt(size / MAX(n, 1));
+    if (out->freedom > 0 && out->source->is_concentrated)
         fit_variance(count, used, fits, h, out);
-    else if (out->freedom > 0) /* a global phi spreads an outlier over all of J', as noise */
-        out->noise = out->norm / sqrt(out->freedom);
-    if (is_local(p) && out->slope == 0 && out->noise > 0)
+    else if (out->freedom > 0)
+        out->level = out->norm / sqrt(out->freedom);
+    if (out->source->is_concentrated && out->slope == 0 && out->level > 0)
         out->skewness = clear_skewness(p->features, nu->g, squares, out);
-    cpgd__release(&w->scratch, mark);
+    apply_limits(out);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
-typedef struct given_curvature {
-    size_t count;
-    const double *values;
-} given_curvature;
-
-static int copy_curvature(void *user, const double *f, double *out)
+cpgd_status cpgd__noise_start(worker *w, const measure *zero, noise_model *self)
 {
-    (void)f;
-    const given_curvature *given = user;
-    COPY(out, given->values, given->count);
-    return 0;
+    double typical;
+    TRY(fit(w, zero, self, &typical));
+    self->floor = MAX(dynamic_range * self->norm, floor_roundings * DBL_EPSILON * typical);
+    return CPGD_OK;
 }
 
-/* The diagonal of K with the levels as extra weights, over its own, is the mean level under each
- * unknown. The fit has absorbed just that much of the excess, which the slope must make good. */
-cpgd_status cpgd__added_variances(worker *w, const measure *nu, const local *at,
-                                  const block_matrix *k, const residuals *left, double *out)
+cpgd_status cpgd__noise_fit(worker *w, const measure *nu, noise_model *self)
 {
-    problem *p = w->problem;
-    const size_t q = k->width, length = at->count * q;
+    return fit(w, nu, self, &(double){0});
+}
 
-    SCRATCH(&w->scratch, double, h, p->features);
+/* The diagonal of K with max(0, f - knee) as extra weights, over its own, is the mean of that under
+ * each unknown. The fit has absorbed just that much of the excess, which the slope must make good.
+ */
+cpgd_status cpgd__noise_added(worker *w, const noise_model *self, const measure *nu,
+                              const local *at, const double *own, double *out)
+{
+    const problem *p = w->problem;
+    const size_t q = p->dimension + 1, length = at->count * q;
+    ZERO(out, length);
+    if (!length || self->slope == 0)
+        return CPGD_OK;
+    SCRATCH(w->scratch, double, h, p->features);
+    SCRATCH(w->scratch, double, weighted, length * q);
     bool diagonal;
-    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
-    for (size_t e = 0; e < p->features; e++)
-        h[e] *= MAX(nu->f[e] - left->knee, 0);
-    given_curvature given = {p->features, h};
-    cpgd_loss weights = {.ops.curvature = copy_curvature, .user = &given, .features = p->features};
-    TRY(cpgd__atom_blocks(w, &weights, nu, at, &p->term_hessian));
-    for (size_t e = 0; e < length; e++) {
-        const double own = k->blocks[e * q + e % q];
-        out[e] = own > 0 ? p->term_hessian.blocks[e * q + e % q] / own : 0;
-    }
-    const double slope = left->slope / MAX(1 - DENSE->sum(length, out) / left->excess, 0.5);
+    TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, h, &diagonal));
+    for (size_t k = 0; k < p->features; k++)
+        h[k] *= MAX(nu->f[k] - self->knee, 0);
+    TRY(cpgd__own_blocks(w, nu, at, h, weighted));
+    for (size_t e = 0; e < length; e++)
+        out[e] = own[e * q + e % q] > 0 ? weighted[e * q + e % q] / own[e * q + e % q] : 0;
+    const double slope =
+        self->slope / (1 - MIN(DENSE->sum(length, out) / self->excess, most_absorbed));
     for (size_t e = 0; e < length; e++)
         out[e] *= slope;
     return CPGD_OK;
+}
+
+/* Skewed noise, as of low counts, lengthens the field's tail: the term of Cornish and Fisher. */
+double cpgd__noise_threshold(const noise_model *self, const field *variation, double false_alarms)
+{
+    const double t =
+        cpgd__height(variation, false_alarms, self->level == self->most ? INFINITY : self->freedom);
+    const double skewness = MIN(self->skewness * self->source->skewness, 1);
+    return skewness > 0 ? t + skewness * (t * t - 1) / 6 : t;
 }

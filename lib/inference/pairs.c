@@ -1,107 +1,81 @@
 /* What the data say about two atoms that overlap. */
-#include "evaluate/interaction.h"
-#include "evaluate/resolution.h"
-#include "inference/estimate.h"
+#include "inference/refit.h"
 #include "linalg/blas.h"
-#include "manifold/neighbours.h"
 #include "simd/dense.h"
+#include "step/merge.h"
 
-#include <gsl/gsl_sort_double.h>
+/* Distances, in the lengths of phi's footprint. One source may be split over the first. Aliases
+ * overlap too, but beyond the second they have no centre. The last is the reach of a neighbour. */
+static const double split_distance = 1.2, merge_distance = 2, near_distance = 3;
+static const double strong_overlap = 0.5;   /* a correlation at which one atom may stand for two */
+static const double clear_score = 8;        /* of a pair whose points can be refitted */
+static const double least_precision = 0.01; /* that the terms must leave to an atom that moves */
 
-static const double near_resolutions = 3, clear_score = 8;
+static geometry in_footprints(const refit *s)
+{
+    return (geometry){s->problem.manifold, s->source.lengths, s->worker.scratch};
+}
 
 /* The score for the pair in block `n` being two atoms. One atom at their centre would miss the fit
  * by the reduced mass times the part of one's phi that the other's phi and slopes do not span. */
 static double separation(const refit *s, size_t n, double *work)
 {
-    const size_t q = s->width, i = s->k->pairs[2 * n], j = s->k->pairs[2 * n + 1];
-    const double first = fabs(s->nu->masses[i]), second = fabs(s->nu->masses[j]);
-    const double *cross = own_block(s, n);
+    const size_t q = s->linear.width, i = s->k.pairs[2 * n], j = s->k.pairs[2 * n + 1];
+    const double first = fabs(s->nu.masses[i]), second = fabs(s->nu.masses[j]);
+    const double *cross = system_block(&s->linear, n);
     double *solved = work + q * q;
-    COPY(work, own_block(s, j), q * q);
+    COPY(work, system_block(&s->linear, j), q * q);
     COPY(solved, cross, q);
     for (size_t a = 1; a < q; a++)
-        work[a * q + a] += 1e-10 * work[0];
+        work[a * q + a] += FAINT_RIDGE * work[0];
     if (!cpgd__cholesky(q, work))
         return 0;
     cpgd__cholesky_solve(q, work, 1, solved);
-    const double missed = own_block(s, i)[0] - DENSE->dot(q, cross, solved);
+    const double missed = system_block(&s->linear, i)[0] - DENSE->dot(q, cross, solved);
     return first / (first + second) * second * sqrt(MAX(missed, 0)) /
-           MAX(MAX(noise_at(s, i, 0), noise_at(s, j, 0)), s->floor);
+           MAX(tested_noise(s, i), tested_noise(s, j));
 }
 
-/* The distance in resolutions between the atoms of block `n`. `work` is room for a point. */
-static cpgd_status distance_of(worker *w, const refit *s, size_t n, double *work, double *out)
+/* The distance between the atoms of block `n`. `work` is room for a point. */
+static cpgd_status distance_of(refit *s, size_t n, double *work, double *out)
 {
-    const size_t c = w->problem->coordinates, *pair = s->k->pairs + 2 * n;
-    COPY(work, s->nu->points + pair[0] * c, c);
-    TRY(on_manifold(w, DIFFERENCE, 1, s->nu->points + pair[1] * c, work));
-    *out = cpgd__scaled_norm(w->problem, work);
+    const size_t c = s->problem.coordinates, *pair = s->k.pairs + 2 * n;
+    COPY(work, s->nu.points + pair[0] * c, c);
+    TRY(on_manifold(&s->worker, DIFFERENCE, 1, s->nu.points + pair[1] * c, work));
+    *out = cpgd__scaled_norm(in_footprints(s), work);
     return CPGD_OK;
 }
 
 /* Without the penalty, atoms that the data hardly separate wander off, so theirs stay. */
-cpgd_status cpgd__free_points(worker *w, refit *s)
+cpgd_status cpgd__free_points(refit *s)
 {
-    const size_t atoms = s->nu->count;
-    SCRATCH(&w->scratch, double, work, s->width * (s->width + 1) + w->problem->coordinates);
+    const size_t atoms = s->nu.count;
+    SCRATCH(s->worker.scratch, double, work, s->linear.width * (s->linear.width + 1) + s->problem.coordinates);
     for (size_t i = 0; i < atoms; i++)
-        s->moves[i] = s->precision[i] > 0.01 * own_block(s, i)[0];
-    for (size_t n = atoms; n < s->pair_end; n++) {
+        s->moves[i] = s->precision[i] > least_precision * system_block(&s->linear, i)[0];
+    for (size_t n = atoms; n < s->linear.pair_end; n++) {
         const double overlap = fabs(cpgd__correlation(s, n));
         double distance = INFINITY;
-        if (!(overlap > 0.1))
+        if (!(overlap > OVERLAP))
             continue;
-        TRY(distance_of(w, s, n, work, &distance));
-        if ((overlap > 0.5 || distance < near_resolutions) && separation(s, n, work) < clear_score)
-            s->moves[s->k->pairs[2 * n]] = s->moves[s->k->pairs[2 * n + 1]] = false;
-    }
-    return CPGD_OK;
-}
-
-/* Moves the heavier atom to the centre of mass, and gives it both masses. */
-static cpgd_status join(worker *w, measure *nu, const size_t *pair, double *move)
-{
-    const size_t c = w->problem->coordinates;
-    const bool second = fabs(nu->masses[pair[1]]) > fabs(nu->masses[pair[0]]);
-    const size_t heavy = pair[second], light = pair[!second];
-    nu->masses[heavy] += nu->masses[light];
-    nu->damping[heavy] += nu->damping[light];
-    COPY(move, nu->points + light * c, c);
-    TRY(on_manifold(w, DIFFERENCE, 1, nu->points + heavy * c, move));
-    for (size_t k = 0; k < c; k++)
-        move[k] *= nu->masses[light] / nu->masses[heavy];
-    nu->masses[light] = 0;
-    TRY(on_manifold(w, FLATTEN, 1, nu->points + heavy * c, move));
-    return on_manifold(w, RETRACT, 1, move, nu->points + heavy * c);
-}
-
-/* Joins the closest pairs of one sign that share no atom which is `taken`. */
-static cpgd_status join_closest(worker *w, measure *nu, const neighbours *near, bool *taken)
-{
-    SCRATCH(&w->scratch, size_t, order, near->count);
-    SCRATCH(&w->scratch, double, move, w->problem->coordinates);
-    gsl_sort_index(order, near->distances, 1, near->count);
-    for (size_t n = 0; n < near->count; n++) {
-        const size_t *pair = near->pairs + 2 * order[n];
-        if (taken[pair[0]] || taken[pair[1]] ||
-            sign_of(nu->masses[pair[0]]) != sign_of(nu->masses[pair[1]]))
-            continue;
-        taken[pair[0]] = taken[pair[1]] = true;
-        TRY(join(w, nu, pair, move));
+        TRY(distance_of(s, n, work, &distance));
+        if ((overlap > strong_overlap || distance < near_distance) &&
+            separation(s, n, work) < clear_score)
+            s->moves[s->k.pairs[2 * n]] = s->moves[s->k.pairs[2 * n + 1]] = false;
     }
     return CPGD_OK;
 }
 
 /* A close pair is likelier to be real the more crowded the atoms are. The prior odds are taken from
  * the number of neighbours that an atom has just beyond the distance at which it might be split. */
-static cpgd_status weigh_crowding(worker *w, refit *s)
+static cpgd_status weigh_crowding(refit *s)
 {
     neighbours near;
-    TRY(cpgd__close_pairs(w, s->nu->count, s->nu->points, near_resolutions, &near));
+    TRY(cpgd__neighbours(in_footprints(s), near_distance, s->nu.count, s->nu.points, &near));
     double odds = 0;
     for (size_t n = 0; n < near.count; n++)
-        odds += near_resolutions * sqrt(near.distances[n]) > 1.2 ? 1 / (double)s->nu->count : 0;
+        odds +=
+            near_distance * sqrt(near.distances[n]) > split_distance ? 1 / (double)s->nu.count : 0;
     s->crowded_threshold = MIN(s->threshold, sqrt(-2 * log(MIN(odds, 1))));
     return CPGD_OK;
 }
@@ -110,7 +84,7 @@ static cpgd_status weigh_crowding(worker *w, refit *s)
  * This finds the atom that the penalty puts between two close sources. */
 static double necessity(const refit *s, const double *inverse, size_t i, double *work)
 {
-    const size_t q = s->width;
+    const size_t q = s->linear.width;
     double *unit = work + q * q;
     COPY(work, inverse + i * q * q, q * q);
     ZERO(unit, q);
@@ -118,48 +92,57 @@ static double necessity(const refit *s, const double *inverse, size_t i, double 
     if (!cpgd__cholesky(q, work))
         return INFINITY;
     cpgd__cholesky_solve(q, work, 1, unit);
-    return fabs(s->nu->masses[i]) * sqrt(unit[0]) / MAX(noise_at(s, i, 0), s->floor);
+    return fabs(s->nu.masses[i]) * sqrt(unit[0]) / tested_noise(s, i);
 }
 
-static cpgd_status unseparated(worker *w, const refit *s, neighbours *out)
+static cpgd_status unseparated(refit *s, neighbours *out)
 {
-    const size_t atoms = s->nu->count;
-    SCRATCH(&w->scratch, double, work, s->width * (s->width + 1) + w->problem->coordinates);
-    TAKE(&w->scratch, out->pairs, 2 * (s->pair_end - atoms));
-    TAKE(&w->scratch, out->distances, s->pair_end - atoms);
+    const size_t atoms = s->nu.count;
+    SCRATCH(s->worker.scratch, double, work, s->linear.width * (s->linear.width + 1) + s->problem.coordinates);
+    TAKE(s->worker.scratch, out->pairs, 2 * (s->linear.pair_end - atoms));
+    TAKE(s->worker.scratch, out->distances, s->linear.pair_end - atoms);
     out->count = 0;
     double *inverse = NULL;
-    for (size_t n = atoms; n < s->pair_end && s->crowded_threshold > 0; n++) {
-        const size_t *pair = s->k->pairs + 2 * n;
-        const size_t light = pair[fabs(s->nu->masses[pair[1]]) < fabs(s->nu->masses[pair[0]])];
-        if (!(cpgd__correlation(s, n) > 0.5))
+    for (size_t n = atoms; n < s->linear.pair_end && s->crowded_threshold > 0; n++) {
+        const size_t *pair = s->k.pairs + 2 * n;
+        const size_t light = pair[fabs(s->nu.masses[pair[1]]) < fabs(s->nu.masses[pair[0]])];
+        if (!(cpgd__correlation(s, n) > strong_overlap))
             continue;
-        TRY(distance_of(w, s, n, work, out->distances + out->count));
-        if (out->distances[out->count] > 2) /* aliases overlap too, but have no centre */
+        TRY(distance_of(s, n, work, out->distances + out->count));
+        if (out->distances[out->count] > merge_distance)
             continue;
         COPY(out->pairs + 2 * out->count, pair, 2);
-        /* A background hardly helps to replace a local atom, but it would fill in the factor. */
-        TRY(inverse ? CPGD_OK : cpgd__invert(w, s, !is_local(w->problem), &inverse));
+        /* A background hardly helps to replace a concentrated atom, but it would fill in the
+         * factor. */
+        TRY(inverse ? CPGD_OK : cpgd__invert(s, !s->source.is_concentrated, &inverse));
         if (fmin(separation(s, n, work), necessity(s, inverse, light, work)) < s->crowded_threshold)
             out->count++;
     }
     return CPGD_OK;
 }
 
-cpgd_status cpgd__merge_pairs(worker *w, refit *s, bool *merged)
+cpgd_status cpgd__merge_pairs(refit *s, bool *merged)
 {
-    measure *nu = s->nu;
-    SCRATCH(&w->scratch, bool, taken, nu->count);
+    worker *w = &s->worker;
+    const measure *nu = &s->nu;
+    SCRATCH(w->scratch, bool, taken, nu->count);
+    SCRATCH(w->scratch, size_t, leaders, nu->count);
     ZERO(taken, nu->count);
     neighbours near;
-    TRY(weigh_crowding(w, s));
-    TRY(unseparated(w, s, &near));
-    TRY(join_closest(w, nu, &near, taken));
-    if (s->settings->radius_count) {
-        TRY(cpgd__neighbours(w, nu->count, nu->points, s->settings->radii, &near));
-        TRY(join_closest(w, nu, &near, taken));
+    TRY(weigh_crowding(s));
+    TRY(unseparated(s, &near));
+    TRY(cpgd__match_pairs(w, nu, &near, taken, leaders));
+    if (s->settings.radius_count) {
+        const geometry in_radii = {s->problem.manifold, s->settings.radii, w->scratch};
+        TRY(cpgd__neighbours(in_radii, 1, nu->count, nu->points, &near));
+        TRY(cpgd__match_pairs(w, nu, &near, taken, leaders));
     }
     *merged = memchr(taken, true, nu->count) != NULL;
-    cpgd__measure_filter(w->problem, nu, NULL);
-    return *merged ? cpgd__evaluate(w, nu) : CPGD_OK;
+    if (!*merged)
+        return CPGD_OK;
+    TRY(cpgd__join(w, nu, leaders, &s->trial));
+    for (size_t i = 0; i < nu->count; i++)
+        s->limits[leaders[i]] += leaders[i] != i ? s->limits[i] : 0;
+    cpgd__refit_adopt(s);
+    return cpgd__evaluate(w, &s->nu);
 }

@@ -5,6 +5,18 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+/* A spike rises this many deviations above its neighbours, beyond what the blur explains. A blur
+ * must lift the next pixel by a share, on a line of some length, for a spike to stand out of it.
+ * Its reach ends at a fainter share. */
+static const double spike_score = 4, least_lift = 0.05, faint_share = 0.02;
+enum { SHORTEST_LINE = 8 };
+
+/* Saturation is a converter's full scale, or a plateau this many deviations above the median. */
+static const double least_full_scale = 255, plateau_score = 20;
+
+static const double least_read_variance = 0.25; /* keeps the weight of a dark pixel finite */
+enum { QUARTER = 4 };
+
 cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
                              size_t *area)
 {
@@ -61,7 +73,7 @@ static bool is_spike(const lines *l, size_t k, double sharpness, ptrdiff_t reach
     const double before = beside(l, k, place, -1), after = beside(l, k, place, 1);
     const double rise =
         fmax(l->pixels[k] - fmax(before, after), fmin(before, after) - l->pixels[k]);
-    if (!(rise > 4 * noise))
+    if (!(rise > spike_score * noise))
         return false;
     double low = NAN, high = NAN;
     for (ptrdiff_t offset = -reach; offset <= reach; offset++) {
@@ -69,8 +81,8 @@ static bool is_spike(const lines *l, size_t k, double sharpness, ptrdiff_t reach
         high = offset ? fmax(high, beside(l, k, place, offset)) : high;
     }
     const bool one_sided = isnan(before) || isnan(after); /* a source may then lie to the side */
-    return rise >
-           4 * noise + 2 * (one_sided ? pow(1 + sharpness, 4) - 1 : sharpness) * (high - low);
+    return rise > spike_score * noise +
+                      2 * (one_sided ? pow(1 + sharpness, 4) - 1 : sharpness) * (high - low);
 }
 
 /* `blur` is the model at the centre of pixel `centre`. */
@@ -80,9 +92,9 @@ static void mark_spikes(const lines *l, const double *blur, size_t centre, doubl
     const lines profile = {blur, l->area, l->length, l->stride};
     const double next = beside(&profile, centre, l->length / 2, -1) / blur[centre];
     ptrdiff_t reach = 2;
-    while (beside(&profile, centre, l->length / 2, -reach) > 0.02 * blur[centre])
+    while (beside(&profile, centre, l->length / 2, -reach) > faint_share * blur[centre])
         reach++;
-    for (size_t k = 0; k < l->area && next > 0.05 && l->length >= 8; k++)
+    for (size_t k = 0; k < l->area && next > least_lift && l->length >= SHORTEST_LINE; k++)
         marks[k] |= is_spike(l, k, 1 / next - 1, reach, noise);
 }
 
@@ -99,10 +111,11 @@ static double find_saturation(const lines *l, double noise, double *work)
         top = MAX(top, l->pixels[k]);
     }
     int bits;
-    const bool full_scale = top >= 255 && frexp(top + 1, &bits) == 0.5;
+    const bool full_scale = top >= least_full_scale && frexp(top + 1, &bits) == 0.5;
     if (!(full_scale || ties > 2) || 2 * ties >= count)
         return INFINITY;
-    return full_scale || top - gsl_stats_median(work, 1, count) > 20 * noise ? top : INFINITY;
+    return full_scale || top - gsl_stats_median(work, 1, count) > plateau_score * noise ? top
+                                                                                        : INFINITY;
 }
 
 static cpgd_status mask_defects(arena *scratch, cpgd_model *model, size_t dimension,
@@ -178,14 +191,14 @@ cpgd_status cpgd_camera_read_variance(size_t dimension, const size_t *shape, con
         work[count] = surroundings(&l, k);
         count += isfinite(work[count]);
     }
-    const double dark = count ? gsl_stats_select(work, 1, count, count / 4) : NAN;
+    const double dark = count ? gsl_stats_select(work, 1, count, count / QUARTER) : NAN;
     count = 0;
     for (size_t k = 0; k < l.area; k++)
         if (surroundings(&l, k) <= dark) {
             work[count++] = pow(bump(&l, k, k % l.length), 2) / 1.5;
             mean += (counts[k] - mean) / (double)count;
         }
-    *out = fmax(count ? cpgd__clipped_variance(count, work) - mean : 0, 0.25);
+    *out = fmax(count ? cpgd__clipped_variance(count, work) - mean : 0, least_read_variance);
     free(work);
     return CPGD_OK;
 }

@@ -1,133 +1,118 @@
 /* From a minimiser to the atoms that the data support, free of the penalty. */
-#include "evaluate/resolution.h"
-#include "inference/estimate.h"
+#include "inference/refit.h"
 
 enum { MOST_ROUNDS = 60 };
 
-/* A change in the fit below this many standard deviations no longer matters. */
-static const double settled = 0.1;
+/* A change in the fit below this many standard deviations no longer matters. Without noise, the
+ * deviation counts as this share of the floor. */
+static const double settled = 0.1, floor_share = 1e-3;
+static const double notable_rise = 1.01; /* of the bar for an atom, which calls for another round */
 
-static cpgd_status measure_noise(worker *w, refit *s)
+cpgd_status cpgd__refit_open(refit *s, cpgd_solver *solver)
 {
-    TRY(cpgd__residuals(w, s->nu, &s->left));
-    residuals *left = &s->left;
-    const double least = s->settings->least_noise, most = s->settings->most_noise;
-    /* What the lower limit adds everywhere, the slope need no longer explain. */
-    if (left->slope > 0 && left->noise < least)
-        left->slope -=
-            (least * least - left->noise * left->noise) * left->observations / left->excess;
-    left->slope = isfinite(most) ? 0 : MAX(left->slope, 0);
-    left->noise = MIN(MAX(left->noise, least), most);
-    return CPGD_OK;
+    s->problem = with_lambda(*cpgd__problem_of(solver), 0);
+    s->worker = view_of(cpgd__caller(solver), &s->problem);
+    s->noise = (noise_model){&s->source, s->settings.least_noise, .most = s->settings.most_noise};
+    TRY(cpgd__refresh_solver(solver));
+    TRY(cpgd__footprint(&s->worker, &s->source));
+    const cpgd_status status = cpgd__refresh_zero(&s->worker, cpgd__measure_of(solver), &s->nu);
+    TRY(is_refusal(status) ? CPGD_OK : status);
+    return cpgd__noise_start(&s->worker, status == CPGD_OK ? &s->nu : cpgd__measure_of(solver),
+                             &s->noise);
 }
 
-cpgd_status cpgd__residuals_at_zero(cpgd_solver *solver, residuals *out)
+void cpgd__refit_free(refit *s)
 {
-    worker *w = caller(solver);
-    measure *zero = &solver->trial;
-    TRY(cpgd__measure_copy(w->problem, zero, &solver->current));
-    zero->count = 0;
-    const cpgd_status status = cpgd__refresh(w, zero);
-    TRY(is_refusal(status) ? cpgd__refresh(w, &solver->current) : status);
-    return cpgd__residuals(w, is_refusal(status) ? &solver->current : zero, out);
+    free(s->source.lengths);
+    free(s->limits);
+    cpgd__measure_free(&s->nu);
+    cpgd__measure_free(&s->trial);
+    cpgd__matrix_free(&s->k);
 }
 
-static cpgd_status free_masses(worker *w, const measure *from, refit *s)
+void cpgd__refit_adopt(refit *s)
 {
-    double change;
-    TRY(cpgd__resolve(w));
-    TRY(cpgd__measure_copy(w->problem, s->nu, from));
-    cpgd__measure_filter(w->problem, s->nu, NULL);
-    ZERO(s->nu->damping, s->nu->count);
-    TRY(s->nu->count ? cpgd__evaluate(w, s->nu) : cpgd__refresh(w, s->nu));
-    if (s->nu->count) {
-        TRY(cpgd__linearise(w, s, false));
-        TRY(cpgd__refit_step(w, s, &change));
+    measure_swap(&s->nu, &s->trial);
+    for (size_t i = 0, kept = 0; i < s->nu.count; i++)
+        if (s->nu.masses[i] != 0)
+            s->limits[kept++] = s->limits[i];
+    cpgd__measure_filter(&s->problem, &s->nu, NULL);
+}
+
+cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver)
+{
+    worker *w = &s->worker;
+    const arena_mark mark = mark_of(w->scratch);
+    s->lambda = cpgd_lambda(solver);
+    s->threshold = s->crowded_threshold = 0;
+    TRY(cpgd__measure_copy(&s->problem, &s->trial, cpgd__measure_of(solver)));
+    TRY(RESERVE(s->limits, s->limit_capacity, s->trial.count));
+    ZERO(s->limits, s->trial.count);
+    cpgd__refit_adopt(s);
+    TRY(s->nu.count ? cpgd__evaluate(w, &s->nu) : cpgd__refresh(w, &s->nu));
+    if (s->nu.count) {
+        TRY(cpgd__linearise(s, false));
+        TRY(cpgd__refit_step(s, &(double){0}));
     }
-    return measure_noise(w, s);
+    cpgd__release(w->scratch, mark);
+    return cpgd__noise_fit(w, &s->nu, &s->noise);
 }
 
-cpgd_status cpgd__refit_start(cpgd_solver *solver, refit *s)
+/* Returns the signal that an atom needs. `variation` is NULL for no tests. */
+static double set_threshold(refit *s, const field *variation)
 {
-    worker *w = caller(solver);
-    const arena_mark mark = mark_of(&w->scratch);
-    s->nu = &solver->backup;
-    s->trial = &solver->trial;
-    s->lambda = w->problem->lambda;
-    w->problem->lambda = 0;
-    const cpgd_status status = free_masses(w, &solver->current, s);
-    w->problem->lambda = s->lambda;
-    cpgd__release(&w->scratch, mark);
-    return status;
-}
-
-/* Skewed noise, as of low counts, lengthens the field's tail: the term of Cornish and Fisher. */
-static void set_threshold(refit *s, const field *variation)
-{
-    if (!variation)
-        return;
-    const bool known = s->left.noise == s->settings->most_noise;
-    const double t =
-        cpgd__height(variation, s->settings->false_alarms, known ? INFINITY : s->left.freedom);
-    const double skewness = MIN(s->left.skewness * variation->skewness, 1);
-    s->threshold = skewness > 0 ? t + skewness * (t * t - 1) / 6 : t;
+    if (variation)
+        s->threshold = cpgd__noise_threshold(&s->noise, variation, s->settings.false_alarms);
+    return s->threshold * MAX(s->noise.level, s->noise.floor);
 }
 
 /* Merges if anything should, and otherwise steps. */
-static cpgd_status improve(worker *w, refit *s, bool tests, double *change)
+static cpgd_status improve(refit *s, bool tests, double *change)
 {
     bool merged = false;
     *change = INFINITY;
-    TRY(cpgd__linearise(w, s, true));
-    TRY(tests ? cpgd__merge_pairs(w, s, &merged) : CPGD_OK);
+    TRY(cpgd__linearise(s, true));
+    TRY(tests ? cpgd__merge_pairs(s, &merged) : CPGD_OK);
     if (merged)
         return CPGD_OK;
-    TRY(cpgd__free_points(w, s));
-    return cpgd__refit_step(w, s, change);
+    TRY(cpgd__free_points(s));
+    return cpgd__refit_step(s, change);
 }
 
 /* The tests take a larger noise only once the fit has settled, since until then the residuals also
- * hold what the next steps will remove. `variation` is NULL for no tests. */
-static cpgd_status settle(worker *w, refit *s, const field *variation)
+ * hold what the next steps will remove. */
+static cpgd_status settle(refit *s, const field *variation)
 {
+    worker *w = &s->worker;
     set_threshold(s, variation);
-    for (int round = 0; round < MOST_ROUNDS && s->nu->count; round++) {
-        const arena_mark mark = mark_of(&w->scratch);
-        const residuals before = s->left;
-        const double bar = s->threshold * MAX(before.noise, s->floor);
+    for (int round = 0; round < MOST_ROUNDS && s->nu.count; round++) {
+        const arena_mark mark = mark_of(w->scratch);
+        const noise_model before = s->noise;
+        const double bar = set_threshold(s, NULL);
         double change;
-        TRY(improve(w, s, variation, &change));
-        cpgd__release(&w->scratch, mark);
+        TRY(improve(s, variation, &change));
+        cpgd__release(w->scratch, mark);
         if (isinf(change))
             continue;
-        TRY(measure_noise(w, s));
-        if (change > settled * MAX(s->left.noise, 1e-3 * s->floor)) {
-            s->left.noise = MIN(s->left.noise, before.noise);
-            s->left.slope = MIN(s->left.slope, before.slope);
-            continue;
-        }
-        set_threshold(s, variation);
-        if (!(s->threshold * MAX(s->left.noise, s->floor) > 1.01 * bar))
+        TRY(cpgd__noise_fit(w, &s->nu, &s->noise));
+        if (change > settled * MAX(s->noise.level, floor_share * s->noise.floor)) {
+            s->noise.level = MIN(s->noise.level, before.level);
+            s->noise.slope = MIN(s->noise.slope, before.slope);
+        } else if (!(set_threshold(s, variation) > notable_rise * bar)) {
             break;
+        }
     }
-    TRY(cpgd__refresh(w, s->nu));
-    TRY(measure_noise(w, s));
+    TRY(cpgd__refresh(w, &s->nu));
+    TRY(cpgd__noise_fit(w, &s->nu, &s->noise));
     set_threshold(s, variation);
-    return cpgd__linearise(w, s, true);
+    return cpgd__linearise(s, true);
 }
 
-cpgd_status cpgd__conclude(cpgd_estimate *estimate, cpgd_solver *solver, bool tests)
+cpgd_status cpgd__conclude(refit *s, const cpgd_solver *solver, bool tests, cpgd_estimate *out)
 {
-    worker *w = caller(solver);
-    residuals at_zero;
     field variation;
-    TRY(cpgd__refresh(w, &solver->current));
-    TRY(cpgd__residuals_at_zero(solver, &at_zero));
-    refit s = {.settings = estimate, .floor = noise_floor(&at_zero)};
-    TRY(cpgd__refit_start(solver, &s));
-    TRY(tests ? cpgd__field(w, s.nu, &variation) : CPGD_OK);
-    w->problem->lambda = 0;
-    const cpgd_status status = settle(w, &s, tests ? &variation : NULL);
-    w->problem->lambda = s.lambda;
-    return status == CPGD_OK ? cpgd__write_answer(w, &s, estimate) : status;
+    TRY(cpgd__refit_start(s, solver));
+    TRY(tests ? cpgd__field(&s->worker, &s->nu, &variation) : CPGD_OK);
+    TRY(settle(s, tests ? &variation : NULL));
+    return cpgd__write_answer(s, out);
 }

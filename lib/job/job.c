@@ -22,19 +22,11 @@ cpgd_status cpgd__job_new(const job_kind *kind, size_t numbered, cpgd_job **out)
     return CPGD_OK;
 }
 
-int cpgd__job_go_on(void *user, size_t step, double objective, double gap)
-{
-    (void)user, (void)step, (void)objective, (void)gap;
-    return 0;
-}
-
 cpgd_status cpgd__job_keep(cpgd_status status, cpgd_job **out)
 {
     if (status != CPGD_OK) {
         cpgd_job_free(*out);
         *out = NULL;
-    } else if ((*out)->solver) {
-        cpgd_set_progress((*out)->solver, cpgd__job_go_on, NULL);
     }
     return status;
 }
@@ -76,7 +68,7 @@ cpgd_status cpgd__job_restart(cpgd_job *job, double least_noise, size_t radius_c
     cpgd_estimate_free(job->estimate);
     job->estimate = NULL;
     TRY(cpgd_set_particles(job->solver, 0, NULL, NULL));
-    TRY(cpgd_set_seed(job->solver, job->solver->seed));
+    TRY(cpgd_set_seed(job->solver, cpgd__settings_of(job->solver)->seed));
     if (IS_GIVEN(job, LAMBDA))
         return CPGD_OK;
     TRY(cpgd_estimate_new(&job->estimate));

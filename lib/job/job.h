@@ -45,10 +45,6 @@ struct cpgd_job {
 cpgd_status cpgd__job_new(const job_kind *kind, size_t numbered, cpgd_job **out);
 cpgd_status cpgd__job_keep(cpgd_status status, cpgd_job **out);
 
-/* A solver with a progress callback evaluates J after each step, which changes later roundings. So
- * a job's solver starts with this one, and gives the same bytes with the user's. */
-int cpgd__job_go_on(void *user, size_t step, double objective, double gap);
-
 /* An error unless the job may be changed now. */
 cpgd_status cpgd__job_require_idle(const cpgd_job *job);
 

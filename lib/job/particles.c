@@ -7,7 +7,7 @@ cpgd_status cpgd__copy_particles(const cpgd_solver *solver, const cpgd_estimate 
 {
     const size_t count =
         estimate ? cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES) : cpgd_particle_count(solver);
-    const size_t entries = count * cpgd_manifold_coordinates(solver->problem.manifold);
+    const size_t entries = count * cpgd__problem_of(solver)->coordinates;
     TRY(RESERVE(out->points, out->capacity, entries + count + 1));
     out->count = count;
     out->masses = out->points + entries;

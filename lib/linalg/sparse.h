@@ -14,14 +14,6 @@ typedef struct block_matrix {
     size_t pair_capacity, block_capacity;
 } block_matrix;
 
-/* Calls an inlined function whose first argument is a block's width, with that width as a constant
- * for atoms in one and two dimensions, so that its loops unroll. */
-#define SIZED static inline __attribute__((always_inline))
-#define WITH_WIDTH(function, width, ...)                                                           \
-    ((width) == 2   ? function(2, __VA_ARGS__)                                                     \
-     : (width) == 3 ? function(3, __VA_ARGS__)                                                     \
-                    : function(width, __VA_ARGS__))
-
 void cpgd__matrix_reset(block_matrix *matrix, size_t nodes, size_t width);
 void cpgd__matrix_free(block_matrix *matrix);
 

@@ -5,9 +5,11 @@
 
 #include <math.h>
 
+/* A density whose inverse square overflows is as good as outside the domain. */
+static const double least_density = 1e-150;
+
 typedef struct log_likelihood {
     double knee;
-    bool is_whole; /* the shares add up to 1 */
     double shares[];
 } log_likelihood;
 
@@ -27,9 +29,8 @@ static int pointwise(void *user, size_t first, size_t length, const double *rest
         if (curvatures)
             curvatures[k] = weight * inverse;
     }
-    /* A density whose inverse square overflows is as good as outside the domain. */
     for (size_t k = 0; knee == 0 && k < length; k++)
-        values[k] = shares[k] > 0 && f[k] < 1e-150 ? INFINITY : values[k];
+        values[k] = shares[k] > 0 && f[k] < least_density ? INFINITY : values[k];
     return 0;
 }
 
@@ -57,18 +58,16 @@ cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, dou
     log_likelihood *self;
     TRY(cpgd__allocate(&self, 1, sizeof *self + features * sizeof *self->shares));
     self->knee = knee;
-    self->is_whole = others == 0;
     for (size_t k = 0; k < features; k++)
         self->shares[k] = (counts ? counts[k] : 1) / (total + others);
-    return pointwise_loss(pointwise, self, features, out);
+    TRY(pointwise_loss(pointwise, self, features, out));
+    if (others == 0)
+        (*out)->unshareable = "This log-likelihood is a mean over one rank's samples. Use "
+                              "cpgd_mixture_join, or weight it by the rank's share of all counts.";
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_loss_log_likelihood(size_t features, const double *counts, cpgd_loss **out)
 {
     return cpgd__loss_log_likelihood(features, counts, 0, 0, out);
-}
-
-bool cpgd__loss_is_mean(const cpgd_loss *loss)
-{
-    return loss->ops.pointwise == pointwise && ((const log_likelihood *)loss->user)->is_whole;
 }

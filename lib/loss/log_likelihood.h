@@ -13,7 +13,4 @@ cpgd_status cpgd__total_count(size_t samples, const double *counts, double *tota
 cpgd_status cpgd__loss_log_likelihood(size_t features, const double *counts, double others,
                                       double knee, cpgd_loss **out);
 
-/* Whether this is a log-likelihood that takes its own samples for all that there are. */
-bool cpgd__loss_is_mean(const cpgd_loss *loss);
-
 #endif

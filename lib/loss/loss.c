@@ -7,16 +7,24 @@
 /* Pointwise values are summed in pieces that stay in the first-level cache. */
 enum { PIECE = 512 };
 
+/* Differences of the gradient. A step is a share of f, and changes by a factor at each of a few
+ * tries: up while its effect is under `visible` times g, and down and back while it is refused. */
+enum { STEP_TRIES = 8 };
+static const double difference_share = 1e-6, visible = 1e-10, lengthen = 100, shorten = -30;
+static const double weak_response = 1e-2;     /* of g, to a move by f's own size: move further */
+static const double diagonal_mismatch = 1e-4; /* well above the error of those differences */
+static const double inverse_golden_ratio = 0.6180339887498949;
+
 cpgd_status cpgd_loss_custom(const cpgd_loss_ops *ops, void *user, size_t features, cpgd_loss **out)
 {
     REQUIRE_OUT(out);
     cpgd_loss_ops table;
-    TRY(cpgd__copy_table(ops, sizeof table, &table));
+    TRY(COPY_TABLE(ops, table));
     REQUIRE(table.pointwise || (table.value && table.gradient),
             "A loss needs `value` and `gradient`, or `pointwise`.");
     REQUIRE_COUNT(features);
     TRY(ALLOCATE(*out, 1));
-    **out = (cpgd_loss){1, table, user, features};
+    **out = (cpgd_loss){1, table, user, .features = features};
     return CPGD_OK;
 }
 
@@ -119,16 +127,16 @@ static cpgd_status careful_difference(const cpgd_loss *loss, arena *scratch, con
                                       const double *g, const double *v, double step, double *out)
 {
     const size_t n = loss->features;
-    const double rounding = 1e-10 * DENSE->largest(n, g);
+    const double rounding = visible * DENSE->largest(n, g);
     cpgd_status status = difference(loss, scratch, f, g, v, step, out);
-    for (int tries = 0; tries < 8 && status == CPGD_OK; tries++) {
+    for (int tries = 0; tries < STEP_TRIES && status == CPGD_OK; tries++) {
         if (fabs(step) * DENSE->largest(n, out) >= rounding)
             return CPGD_OK;
-        step *= 100;
+        step *= lengthen;
         status = difference(loss, scratch, f, g, v, step, out);
     }
-    for (int tries = 0; tries < 8 && is_refusal(status); tries++) {
-        step /= -30;
+    for (int tries = 0; tries < STEP_TRIES && is_refusal(status); tries++) {
+        step /= shorten;
         status = difference(loss, scratch, f, g, v, step, out);
     }
     return status;
@@ -140,8 +148,8 @@ cpgd_status cpgd__loss_hessian_times(const cpgd_loss *loss, arena *scratch, cons
     const size_t n = loss->features;
     const double length = DENSE->largest(n, v);
     if (length > 0)
-        return careful_difference(loss, scratch, f, g, v, 1e-6 * typical_size(n, f, g) / length,
-                                  out);
+        return careful_difference(loss, scratch, f, g, v,
+                                  difference_share * typical_size(n, f, g) / length, out);
     ZERO(out, n);
     return CPGD_OK;
 }
@@ -155,7 +163,7 @@ static void probe_direction(size_t n, const double *f, const double *g, const do
     for (size_t k = 0; k < n; k++)
         if (!change)
             v[k] = f[k] != 0 ? fabs(f[k]) : size;
-        else if (fabs(change[k]) < 1e-2 * fabs(g[k]))
+        else if (fabs(change[k]) < weak_response * fabs(g[k]))
             v[k] = MAX(v[k], size);
 }
 
@@ -168,22 +176,22 @@ static cpgd_status probe_curvature(const cpgd_loss *loss, arena *scratch, const 
     SCRATCH(scratch, double, other, n);
     SCRATCH(scratch, double, change, n);
     probe_direction(n, f, g, NULL, v);
-    TRY(careful_difference(loss, scratch, f, g, v, 1e-6, change));
+    TRY(careful_difference(loss, scratch, f, g, v, difference_share, change));
     probe_direction(n, f, g, change, v);
-    TRY(careful_difference(loss, scratch, f, g, v, 1e-6, h));
+    TRY(careful_difference(loss, scratch, f, g, v, difference_share, h));
     for (size_t k = 0; k < n; k++) /* an irrational stride, so that no pattern repeats */
-        other[k] = v[k] * (2 * fmod(0.6180339887498949 * (double)(k * k + k + 1), 1) - 1);
-    TRY(careful_difference(loss, scratch, f, g, other, 1e-6, change));
+        other[k] = v[k] * (2 * fmod(inverse_golden_ratio * (double)(k * k + k + 1), 1) - 1);
+    TRY(careful_difference(loss, scratch, f, g, other, difference_share, change));
     double mismatch = 0, total = 0;
     for (size_t k = 0; k < n; k++) {
         h[k] = MAX(h[k] / v[k], 0);
         mismatch += fabs((change[k] - h[k] * other[k]) * v[k]);
         total += fabs(change[k] * v[k]);
     }
-    *diagonal = mismatch <= 1e-4 * total;
+    *diagonal = mismatch <= diagonal_mismatch * total;
     const double high = DENSE->largest(n, h), low = DENSE->least(n, h);
     /* Models are faster with a constant curvature, so the noise of the differences is removed. */
-    if (!*diagonal || high - low <= 1e-6 * high) {
+    if (!*diagonal || high - low <= difference_share * high) {
         const double level = *diagonal ? DENSE->sum(n, h) / (double)n : total / DENSE->dot(n, v, v);
         for (size_t k = 0; k < n; k++)
             h[k] = level;

@@ -9,6 +9,7 @@ struct cpgd_loss {
     cpgd_loss_ops ops;
     void *user;
     size_t features;
+    const char *unshareable; /* NULL, or why this cannot be one rank's part of a larger loss */
 };
 
 /* As cpgd_loss_custom, but `destroy` is also called when construction fails. */

@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+enum { FRAME_DOUBLES = 1 << 16, DISPLACING_PASSES = 4 };
+
+/* A wall has stopped a move that falls short by this share of itself, beyond rounding. */
+static const double stopped_share = 1e-3, rounding = 1e-15;
+
 static cpgd_status checked(int code, const char *name, size_t length, const double *out)
 {
     TRY(cpgd__callback_status(code, name));
@@ -105,7 +110,7 @@ static cpgd_status flatten(const cpgd_manifold *self, arena *scratch, size_t cou
     const size_t c = self->coordinates, d = self->dimension;
     if (c == d)
         return CPGD_OK;
-    const size_t batch = MIN(count, divide_up(1 << 16, c * c));
+    const size_t batch = MIN(count, divide_up(FRAME_DOUBLES, c * c));
     SCRATCH(scratch, double, frames, batch * d * c);
     SCRATCH(scratch, double, along, d);
     for (size_t i = 0; i < count; i++, vectors += c) {
@@ -142,7 +147,7 @@ static cpgd_status displace(const cpgd_manifold *self, arena *scratch, size_t co
     SCRATCH(scratch, double, start, count * c);
     SCRATCH(scratch, double, rest, count * c);
     COPY(start, points, count * c);
-    for (int pass = 0; pass < 4; pass++) {
+    for (int pass = 0; pass < DISPLACING_PASSES; pass++) {
         shortfall(count, c, vectors, start, points, rest);
         TRY(cpgd__on_manifold(self, FLATTEN, scratch, count, points, rest));
         TRY(retract(self, scratch, count, rest, points));
@@ -165,7 +170,8 @@ static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count
     for (size_t e = 0; e < count * c; e += c) {
         bool stopped = false; /* judged for each coordinate, since their units may differ */
         for (size_t k = e; k < e + c; k++)
-            stopped |= fabs(rest[k]) > 1e-3 * fabs(vectors[k]) + 1e-15 * fabs(points[k]);
+            stopped |=
+                fabs(rest[k]) > stopped_share * fabs(vectors[k]) + rounding * fabs(points[k]);
         if (stopped)
             DENSE->add_scaled(c, -1, rest + e, vectors + e);
     }
@@ -181,14 +187,16 @@ cpgd_status cpgd_manifold_custom(const cpgd_manifold_ops *ops, void *user, size_
         [FRAME] = frame,       [SAMPLE] = sample,         [CHART] = sample};
     REQUIRE_OUT(out);
     cpgd_manifold_ops table;
-    TRY(cpgd__copy_table(ops, sizeof table, &table));
+    TRY(COPY_TABLE(ops, table));
     REQUIRE(table.project && table.retract && table.sample,
             "A manifold needs `project`, `retract` and `sample`.");
     TRY(cpgd__manifold_new(operations, dimension, coordinates, out));
     cpgd_manifold *self = *out;
     self->ops = table;
     self->user = user;
-    self->is_concurrent = table.flags & CPGD_CONCURRENT;
-    self->has_walls = true; /* for all we know */
+    self->traits = HAS_CURVED_AXES | HAS_WALLS | HAS_CURVED_WALLS |
+                   HAS_OWN_METRIC | /* for all we know */
+                   (table.difference ? HAS_HIDDEN_SEAMS : 0) |
+                   (table.flags & CPGD_CONCURRENT ? 0 : NEEDS_ONE_THREAD);
     return CPGD_OK;
 }

@@ -1,7 +1,11 @@
 /* Boxes and tori are one manifold, in which each axis either ends at walls or wraps around. */
 #include "manifold/manifold.h"
 
+#include <float.h>
 #include <math.h>
+
+/* A point computed as lower + (upper - lower) may miss the wall by a few roundings. */
+static const double wall_rounding = 5 * DBL_EPSILON;
 
 static double confine(const axis *along, double x)
 {
@@ -80,8 +84,7 @@ static cpgd_status admit(const cpgd_manifold *self, arena *scratch, size_t count
         for (size_t c = 0; c < self->coordinates; c++, e++) {
             const axis *along = &self->axes[c];
             const double inside = confine(along, points[e]);
-            /* A point computed as lower + (upper - lower) may miss the wall by a rounding. */
-            const double slack = 1e-15 * MAX(fabs(along->lower), fabs(along->upper));
+            const double slack = wall_rounding * MAX(fabs(along->lower), fabs(along->upper));
             REQUIRE(along->kind == PERIODIC || fabs(inside - points[e]) <= slack,
                     "Point %zu is outside the box: %g is not in [%g, %g].", i, points[e],
                     along->lower, along->upper);
@@ -100,13 +103,13 @@ static cpgd_status flat_new(size_t dimension, const double *lower, const double 
 {
     TRY(cpgd__manifold_new(cpgd__flat_operations, dimension, dimension, out));
     cpgd_manifold *self = *out;
-    self->is_flat = true;
-    self->has_walls = lower != NULL;
+    self->traits = lower ? HAS_WALLS : 0;
     for (size_t c = 0; c < dimension; c++) {
         const axis along = {lower ? WALLED : PERIODIC, lower ? lower[c] : 0,
                             upper ? upper[c] : 2 * M_PI};
         const double span = along.upper - along.lower;
         self->axes[c] = along;
+        self->chart[c] = along.kind;
         if (isfinite(span) && (lower ? span >= 0 : span > 0))
             continue;
         cpgd_manifold_free(self);

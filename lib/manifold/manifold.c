@@ -10,22 +10,48 @@ cpgd_status cpgd__manifold_new(manifold_operation *const *operations, size_t dim
             "There are %zu `coordinates`; there must be from the dimension, %zu, to %d.",
             coordinates, dimension, LARGEST_DIMENSION);
     cpgd_manifold *self;
-    TRY(cpgd__allocate(&self, 1, sizeof *self + coordinates * sizeof(axis)));
+    TRY(cpgd__allocate(&self, 1, sizeof *self + coordinates * (sizeof(axis) + sizeof(axis_kind))));
     atomic_init(&self->references, 1);
     self->operations = operations;
     self->dimension = dimension;
     self->coordinates = coordinates;
-    self->is_concurrent = true;
+
+    self->chart = (axis_kind *)(self->axes + coordinates);
     for (size_t c = 0; c < coordinates; c++)
-        self->axes[c].kind = CURVED;
+        self->axes[c].kind = self->chart[c] = CURVED;
     *out = self;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__manifold_over(cpgd_manifold *base, manifold_operation *const *operations,
+                                cpgd_manifold **out)
+{
+    TRY(cpgd__manifold_new(operations, base->dimension, base->coordinates, out));
+    retain(&base->references);
+    (*out)->parts[0] = base;
+    (*out)->is_signed = base->is_signed;
+    (*out)->traits = base->traits;
+    COPY((*out)->axes, base->axes, base->coordinates);
+    COPY((*out)->chart, base->chart, base->dimension);
+    return CPGD_OK;
+}
+
+/* The copy on which a particle lies is the sign bit of its mass, so signing changes no geometry. */
+cpgd_status cpgd_manifold_signed(cpgd_manifold *base, cpgd_manifold **out)
+{
+    static manifold_operation *const none[OPERATIONS] = {0};
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(base);
+    REQUIRE(!base->is_signed, "The manifold is signed already.");
+    TRY(cpgd__manifold_over(base, none, out));
+    (*out)->is_signed = true;
     return CPGD_OK;
 }
 
 cpgd_status cpgd__on_manifold(const cpgd_manifold *self, operation which, arena *scratch,
                               size_t count, const double *in, double *out)
 {
-    while (!self->operations) /* a signed manifold has the geometry of its base */
+    while (!self->operations[which] && self->parts[0] && !self->parts[1])
         self = self->parts[0];
     if (!count || !self->operations[which])
         return CPGD_OK;
@@ -33,6 +59,17 @@ cpgd_status cpgd__on_manifold(const cpgd_manifold *self, operation which, arena 
     const cpgd_status status = self->operations[which](self, scratch, count, in, out);
     cpgd__release(scratch, mark);
     return status;
+}
+
+cpgd_status cpgd__spread_points(const cpgd_manifold *self, arena *scratch, generator *random,
+                                size_t count, double *points)
+{
+    const arena_mark mark = mark_of(scratch);
+    SCRATCH(scratch, double, uniform, size_product(count, self->dimension));
+    TRY(cpgd__low_discrepancy(random, scratch, count, self->dimension, uniform));
+    TRY(cpgd__on_manifold(self, SAMPLE, scratch, count, uniform, points));
+    cpgd__release(scratch, mark);
+    return CPGD_OK;
 }
 
 void cpgd_manifold_free(cpgd_manifold *manifold)

@@ -2,7 +2,8 @@
 #ifndef CPGD_MANIFOLD_MANIFOLD_H
 #define CPGD_MANIFOLD_MANIFOLD_H
 
-#include "base/memory.h"
+#include "base/random.h"
+#include "base/tiling.h"
 
 enum { LARGEST_DIMENSION = 1 << 16 };
 
@@ -33,29 +34,59 @@ typedef struct axis {
     double lower, upper;
 } axis;
 
+/* What a manifold states about itself. A product has each trait that either factor has, but for the
+ * last. Without the first, the chart is affine and the frame is the identity. */
+typedef enum manifold_trait {
+    HAS_CURVED_AXES = 1,
+    HAS_WALLS = 2,        /* or may have */
+    HAS_CURVED_WALLS = 4, /* which only a very short move shows */
+    HAS_HIDDEN_SEAMS = 8, /* points may be close though their CURVED coordinates are far apart */
+    HAS_OWN_METRIC = 16,  /* PROJECT does more than FLATTEN */
+    NEEDS_ONE_THREAD = 32,
+    IS_SPHERE = 64 /* the unit sphere, whose points can be scaled along their rays */
+} manifold_trait;
+
 struct cpgd_manifold {
     atomic_size_t references;
-    manifold_operation *const *operations; /* [OPERATIONS]; NULL does nothing */
+    manifold_operation *const *operations; /* [OPERATIONS]; NULL is that of a base, or nothing */
     size_t dimension, coordinates;
     bool is_signed;
-    bool is_flat; /* no axis is CURVED, so the chart is affine and the frame is the identity */
-    bool is_concurrent;
-    bool has_walls;
-    cpgd_manifold *parts[2]; /* the factors of a product, or the base of a signed manifold */
+    unsigned traits;         /* manifold_trait bits */
+    axis_kind *chart;        /* [dimension]: what lies at the two ends of each axis of the CHART */
+    cpgd_manifold *parts[2]; /* the factors of a product, or the base of a variant */
     cpgd_manifold_ops ops;   /* of a custom manifold */
     void *user;
     axis axes[];
 };
 
-/* A manifold with CURVED axes and nothing else set. */
+/* A manifold with CURVED axes, in its coordinates and in its chart, and no other property. */
 cpgd_status cpgd__manifold_new(manifold_operation *const *operations, size_t dimension,
                                size_t coordinates, cpgd_manifold **out);
+
+/* A variant of `base`, which has its properties, and its operations where `operations` has none. */
+cpgd_status cpgd__manifold_over(cpgd_manifold *base, manifold_operation *const *operations,
+                                cpgd_manifold **out);
 
 cpgd_status cpgd__on_manifold(const cpgd_manifold *self, operation which, arena *scratch,
                               size_t count, const double *in, double *out);
 
+/* `count` points of low discrepancy. */
+cpgd_status cpgd__spread_points(const cpgd_manifold *self, arena *scratch, generator *random,
+                                size_t count, double *points);
+
 /* Boxes, tori and their products. */
 extern manifold_operation *const cpgd__flat_operations[OPERATIONS];
+
+/* The extremes of `count` values that lie `stride` apart. */
+static inline axis range_of(size_t count, size_t stride, const double *values)
+{
+    axis range = {CURVED, count ? *values : 0, count ? *values : 0};
+    for (size_t i = 0; i < count; i++) {
+        range.lower = MIN(range.lower, values[i * stride]);
+        range.upper = MAX(range.upper, values[i * stride]);
+    }
+    return range;
+}
 
 /* The shortest signed distance along an axis that is not CURVED, between points on it. */
 static inline double axis_difference(const axis *along, double from, double to)

@@ -1,2 +1,2 @@
-sources += files('axes.c', 'custom.c', 'flat.c', 'manifold.c', 'neighbours.c', 'product.c',
-                 'signed.c', 'sphere.c')
+sources += files('axes.c', 'custom.c', 'flat.c', 'frames.c', 'geometry.c', 'manifold.c',
+                 'neighbours.c', 'product.c', 'sphere.c')

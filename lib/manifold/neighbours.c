@@ -7,6 +7,8 @@
 #define NONE UINT32_MAX
 
 enum { BINNED_AXES = 3, MOST_AROUND = 27 };
+enum { FEWEST_BINS = 4 }; /* on an axis; with fewer, every bin is beside every other */
+enum { BINS_FOR_A_POINT = 8, SPARE_BINS = 512, USUAL_NEIGHBOURS = 4 };
 
 typedef struct binned_axis {
     size_t coordinate, bins;
@@ -15,6 +17,8 @@ typedef struct binned_axis {
 } binned_axis;
 
 typedef struct finder {
+    const cpgd_manifold *manifold;
+    arena *scratch;
     size_t count, axis_count;
     const double *points;
     double *per_radius;
@@ -25,43 +29,35 @@ typedef struct finder {
     size_t capacity;
 } finder;
 
-static binned_axis bin_axis(const problem *p, const finder *s, size_t k)
+static binned_axis bin_axis(const finder *s, size_t k)
 {
-    axis range = p->manifold->axes[k];
-    for (size_t i = 0; range.kind != PERIODIC && i < s->count; i++) {
-        const double x = s->points[i * p->coordinates + k];
-        range.lower = i ? MIN(range.lower, x) : x;
-        range.upper = i ? MAX(range.upper, x) : x;
-    }
+    const axis *along = &s->manifold->axes[k];
+    const axis range = along->kind == PERIODIC
+                           ? *along
+                           : range_of(s->count, s->manifold->coordinates, s->points + k);
     const double extent = range.upper - range.lower;
     const size_t bins = (size_t)MIN(extent * s->per_radius[k], (double)s->count);
     return (binned_axis){
         k, bins, range.lower, 1 / extent, 1 / (extent * s->per_radius[k]), range.kind == PERIODIC};
 }
 
-/* A custom manifold's `difference` may join points whose coordinates are far apart. */
-static bool may_hide_seams(const cpgd_manifold *m)
+static size_t choose_axes(finder *s)
 {
-    return m && (m->ops.difference || may_hide_seams(m->parts[0]) || may_hide_seams(m->parts[1]));
-}
-
-static size_t choose_axes(const problem *p, finder *s)
-{
-    const bool seams = may_hide_seams(p->manifold);
-    for (size_t k = 0; k < p->coordinates && s->axis_count < BINNED_AXES; k++) {
-        s->axes[s->axis_count] = bin_axis(p, s, k);
-        s->axis_count +=
-            s->axes[s->axis_count].bins > 3 && !(seams && p->manifold->axes[k].kind == CURVED);
+    const bool seams = s->manifold->traits & HAS_HIDDEN_SEAMS;
+    for (size_t k = 0; k < s->manifold->coordinates && s->axis_count < BINNED_AXES; k++) {
+        s->axes[s->axis_count] = bin_axis(s, k);
+        s->axis_count += s->axes[s->axis_count].bins >= FEWEST_BINS &&
+                         !(seams && s->manifold->axes[k].kind == CURVED);
     }
     size_t total;
-    for (;;) { /* no more bins than a few for each point */
+    for (;;) {
         size_t widest = 0;
         total = 1;
         for (size_t a = 0; a < s->axis_count; a++) {
             total = size_product(total, s->axes[a].bins);
             widest = s->axes[a].bins > s->axes[widest].bins ? a : widest;
         }
-        if (total <= 8 * s->count + 512)
+        if (total <= BINS_FOR_A_POINT * s->count + SPARE_BINS)
             break;
         s->axes[widest].bins /= 2;
     }
@@ -96,15 +92,15 @@ static size_t bins_around(const finder *s, const double *point, size_t *bins)
 }
 
 /* Scratch memory cannot grow in place, so a full list moves to one of twice the size. */
-static cpgd_status make_room(worker *w, finder *s, size_t more)
+static cpgd_status make_room(finder *s, size_t more)
 {
     neighbours *out = s->out;
     if (out->pairs && out->count + more <= s->capacity)
         return CPGD_OK;
     const neighbours old = *out;
     s->capacity = 2 * s->capacity + more;
-    TAKE(&w->scratch, out->pairs, 2 * s->capacity);
-    TAKE(&w->scratch, out->distances, s->capacity);
+    TAKE(s->scratch, out->pairs, 2 * s->capacity);
+    TAKE(s->scratch, out->distances, s->capacity);
     COPY(out->pairs, old.pairs, 2 * old.count);
     COPY(out->distances, old.distances, old.count);
     return CPGD_OK;
@@ -134,12 +130,12 @@ SIZED void keep_near(size_t c, const finder *s, size_t i, size_t count, const ax
     s->out->count = kept;
 }
 
-static cpgd_status test_candidates(worker *w, finder *s, size_t i, size_t count)
+static cpgd_status test_candidates(finder *s, size_t i, size_t count)
 {
-    const cpgd_manifold *m = w->problem->manifold;
+    const cpgd_manifold *m = s->manifold;
     const size_t c = m->coordinates;
-    TRY(make_room(w, s, count));
-    if (m->is_flat) {
+    TRY(make_room(s, count));
+    if (!(m->traits & HAS_CURVED_AXES)) {
         WITH_WIDTH(keep_near, c, s, i, count, m->axes);
         return CPGD_OK;
     }
@@ -147,47 +143,37 @@ static cpgd_status test_candidates(worker *w, finder *s, size_t i, size_t count)
         COPY(s->from + n * c, s->points + i * c, c);
         COPY(s->to + n * c, s->points + s->candidates[n] * c, c);
     }
-    TRY(on_manifold(w, DIFFERENCE, count, s->from, s->to));
+    TRY(cpgd__on_manifold(m, DIFFERENCE, s->scratch, count, s->from, s->to));
     keep_near(c, s, i, count, NULL);
     return CPGD_OK;
 }
 
-cpgd_status cpgd__neighbours(worker *w, size_t count, const double *points, const double *radii,
+cpgd_status cpgd__neighbours(geometry in, double radius, size_t count, const double *points,
                              neighbours *out)
 {
-    const problem *p = w->problem;
-    const size_t c = p->coordinates;
-    finder s = {.count = count, .points = points, .out = out};
+    const size_t c = in.manifold->coordinates,
+                 rows = in.manifold->traits & HAS_CURVED_AXES ? count : 0;
+    finder s = {in.manifold, in.scratch, count, .points = points, .out = out};
     *out = (neighbours){0};
-    TAKE(&w->scratch, s.per_radius, c);
+    TAKE(s.scratch, s.per_radius, c);
     for (size_t k = 0; k < c; k++)
-        s.per_radius[k] = 1 / radii[k];
-    const size_t bin_count = choose_axes(p, &s);
-    TAKE(&w->scratch, s.head, bin_count);
-    TAKE(&w->scratch, s.next, count);
-    TAKE(&w->scratch, s.candidates, count);
-    TAKE(&w->scratch, s.from, p->manifold->is_flat ? 0 : count * c);
-    TAKE(&w->scratch, s.to, p->manifold->is_flat ? 0 : count * c);
-    TRY(make_room(w, &s, 4 * count));
+        s.per_radius[k] = 1 / (radius * in.lengths[k]);
+    const size_t bin_count = choose_axes(&s);
+    TAKE(s.scratch, s.head, bin_count);
+    TAKE(s.scratch, s.next, count);
+    TAKE(s.scratch, s.candidates, count);
+    TAKE(s.scratch, s.from, rows * c);
+    TAKE(s.scratch, s.to, rows * c);
+    TRY(make_room(&s, USUAL_NEIGHBOURS * count));
     memset(s.head, 0xFF, bin_count * sizeof *s.head);
     for (size_t i = 0; i < count; i++) {
         size_t bins[MOST_AROUND + 1], found = 0;
         for (size_t b = bins_around(&s, points + i * c, bins); b-- > 0;)
             for (uint32_t j = s.head[bins[b]]; j != NONE; j = s.next[j])
                 s.candidates[found++] = j;
-        TRY(test_candidates(w, &s, i, found));
+        TRY(test_candidates(&s, i, found));
         s.next[i] = s.head[bins[0]];
         s.head[bins[0]] = (uint32_t)i;
     }
     return CPGD_OK;
-}
-
-cpgd_status cpgd__close_pairs(worker *w, size_t count, const double *points, double radius,
-                              neighbours *out)
-{
-    const problem *p = w->problem;
-    SCRATCH(&w->scratch, double, radii, p->coordinates);
-    for (size_t k = 0; k < p->coordinates; k++)
-        radii[k] = radius * p->lengths[k];
-    return cpgd__neighbours(w, count, points, radii, out);
 }

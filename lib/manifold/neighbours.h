@@ -2,21 +2,17 @@
 #ifndef CPGD_MANIFOLD_NEIGHBOURS_H
 #define CPGD_MANIFOLD_NEIGHBOURS_H
 
-#include "problem/problem.h"
+#include "manifold/geometry.h"
 
 /* Pairs (i, j) with j < i, sorted by i, in scratch memory. */
 typedef struct neighbours {
     size_t count;
     size_t *pairs;     /* [count][2] */
-    double *distances; /* [count]: squared, in units of the radii */
+    double *distances; /* [count]: squared, over the squared radius */
 } neighbours;
 
-/* The pairs with sum_c (difference_c / radii[c])^2 <= 1. A radius may be infinite. */
-cpgd_status cpgd__neighbours(worker *w, size_t count, const double *points, const double *radii,
+/* The pairs that are at most `radius` apart. A length may be infinite, to ignore its coordinate. */
+cpgd_status cpgd__neighbours(geometry in, double radius, size_t count, const double *points,
                              neighbours *out);
-
-/* The pairs within `radius` resolutions. */
-cpgd_status cpgd__close_pairs(worker *w, size_t count, const double *points, double radius,
-                              neighbours *out);
 
 #endif

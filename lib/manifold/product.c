@@ -68,8 +68,8 @@ cpgd_status cpgd_manifold_product(cpgd_manifold *first, cpgd_manifold *second, c
     REQUIRE_POINTER(first);
     REQUIRE_POINTER(second);
     REQUIRE(!first->is_signed || !second->is_signed, "Only one factor may be signed.");
-    const bool flat = first->is_flat && second->is_flat;
-    TRY(cpgd__manifold_new(flat ? cpgd__flat_operations : by_factors,
+    const unsigned traits = (first->traits | second->traits) & ~(unsigned)IS_SPHERE;
+    TRY(cpgd__manifold_new(traits & HAS_CURVED_AXES ? by_factors : cpgd__flat_operations,
                            first->dimension + second->dimension,
                            first->coordinates + second->coordinates, out));
     cpgd_manifold *self = *out;
@@ -77,10 +77,10 @@ cpgd_status cpgd_manifold_product(cpgd_manifold *first, cpgd_manifold *second, c
     retain(&second->references);
     self->parts[0] = first;
     self->parts[1] = second;
-    self->is_flat = flat;
+    self->traits = traits;
     self->is_signed = first->is_signed || second->is_signed;
-    self->is_concurrent = first->is_concurrent && second->is_concurrent;
-    self->has_walls = first->has_walls || second->has_walls;
+    COPY(self->chart, first->chart, first->dimension);
+    COPY(self->chart + first->dimension, second->chart, second->dimension);
     COPY(self->axes, first->axes, first->coordinates);
     COPY(self->axes + first->coordinates, second->axes, second->coordinates);
     return CPGD_OK;

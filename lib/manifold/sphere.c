@@ -3,13 +3,18 @@
 
 #include "simd/dense.h"
 
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <math.h>
+
+static const double safe_square = 1e200; /* a sum of squares within this factor of 1 lost nothing */
+static const double admitted_miss = 1e-6; /* of a user's norm: that of single precision */
+static const double rounding = 1e-15;     /* of a unit vector's norm */
 
 static void normalise(size_t c, double *x)
 {
     double squares = DENSE->dot(c, x, x);
-    if (!(squares > 1e-200 && squares < 1e200)) {
+    if (!(squares > 1 / safe_square && squares < safe_square)) {
         const double size = DENSE->largest(c, x);
         for (size_t k = 0; k < c; k++)
             x[k] = size > 0 ? x[k] / size : (double)(k == 0);
@@ -74,7 +79,7 @@ static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t 
         DENSE->add_scaled(c, -cosine, x, v);
         double sine = sqrt(DENSE->dot(c, v, v));
         const double angle = atan2(sine, cosine);
-        if (cosine < 0 && sine < 1e-14) { /* every direction leads to the antipode */
+        if (cosine < 0 && sine < 10 * rounding) { /* every direction leads to the antipode */
             frame_row(c, x, 0, v);
             sine = 1;
         }
@@ -108,7 +113,7 @@ static double height(size_t k, double u)
 {
     if (k == 2)
         return 2 * u - 1;
-    const double z = gsl_cdf_ugaussian_Pinv(MAX(u, 1e-300));
+    const double z = gsl_cdf_ugaussian_Pinv(MAX(u, DBL_MIN));
     const double freedom = (double)k - 0.5;
     return copysign(sqrt(-expm1(-z * z / freedom)), z);
 }
@@ -139,8 +144,9 @@ static cpgd_status admit(const cpgd_manifold *self, arena *scratch, size_t count
     for (size_t i = 0; i < count; i++) {
         double *x = points + i * c;
         const double norm = sqrt(DENSE->dot(c, x, x));
-        REQUIRE(fabs(norm - 1) <= 1e-6, "Point %zu is not on the sphere: its norm is %g.", i, norm);
-        if (fabs(norm - 1) > 1e-15)
+        REQUIRE(fabs(norm - 1) <= admitted_miss, "Point %zu is not on the sphere: its norm is %g.",
+                i, norm);
+        if (fabs(norm - 1) > rounding)
             normalise(c, x);
     }
     return CPGD_OK;
@@ -152,5 +158,8 @@ cpgd_status cpgd_manifold_sphere(size_t dimension, cpgd_manifold **out)
         [PROJECT] = project,  [FLATTEN] = project,       [RETRACT] = retract,
         [DISPLACE] = retract, [DIFFERENCE] = difference, [FRAME] = frame,
         [SAMPLE] = sample,    [CHART] = chart,           [ADMIT] = admit};
-    return cpgd__manifold_new(operations, dimension, dimension + 1, out);
+    TRY(cpgd__manifold_new(operations, dimension, dimension + 1, out));
+    (*out)->traits = HAS_CURVED_AXES | IS_SPHERE;
+    (*out)->chart[dimension - 1] = PERIODIC;
+    return CPGD_OK;
 }

@@ -17,13 +17,13 @@ cpgd_status cpgd_model_custom(const cpgd_model_ops *ops, void *user, size_t coor
 {
     REQUIRE_OUT(out);
     cpgd_model_ops table;
-    TRY(cpgd__copy_table(ops, sizeof table, &table));
+    TRY(COPY_TABLE(ops, table));
     TRY(check_table(&table));
     REQUIRE(coordinates >= 1 && coordinates <= MOST_COORDINATES,
             "`coordinates` is %zu; it must be from 1 to %d.", coordinates, MOST_COORDINATES);
     REQUIRE_COUNT(features);
     TRY(ALLOCATE(*out, 1));
-    **out = (cpgd_model){1, table, user, coordinates, features, false, 0};
+    **out = (cpgd_model){1, table, user, coordinates, .features = features};
     return CPGD_OK;
 }
 

@@ -12,8 +12,15 @@ struct cpgd_model {
     void *user;
     size_t coordinates, features;
     bool built_in;
-    double epoch; /* an origin that phi takes from its samples, and that ranks must share */
+    /* A number that phi took from its own samples, and that ranks must share, with words for it. */
+    double origin;
+    const char *origin_name;
 };
+
+static inline bool has_reach(const cpgd_model *model)
+{
+    return model->ops.reach && model->ops.interaction;
+}
 
 /* As cpgd_model_custom, with two differences: the callbacks return a cpgd_status and set their
  * own message, and `destroy` is also called when construction fails. */

@@ -1,1 +1,1 @@
-sources += files('cells.c', 'problem.c', 'terms.c')
+sources += files('terms.c')

@@ -1,209 +1,154 @@
+/* Reads a user's matrix of unpenalised terms into cells. */
 #include "problem/terms.h"
 
-#include "evaluate/ranks.h"
 #include "simd/dense.h"
 
-#include <float.h>
-#include <math.h>
+enum { MOST_TERMS = 1 << 20, MOST_IN_A_ROW = 4096, WIDEST_GRAM = 32 };
 
-enum { FIT_WIDTH = 4, MOST_FIT_STEPS = 100, MOST_HALVINGS = 60 };
-
-cpgd_status cpgd__terms_add(worker *w, const double *coefficients, double *f)
+static size_t row_start(const term_rows *b, size_t k)
 {
-    const terms *b = w->problem->terms;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, sums, b->largest_cell);
-    SCRATCH(&w->scratch, double, own, b->count);
-    for (const cell *at = b->cells; at < b->cells + b->cell_count; at++) {
-        for (size_t t = 0; t < at->width; t++)
-            own[t] = coefficients[at->columns[t]];
-        DENSE->multiply(1, at->size, at->width, own, 0, at->values, at->size, sums, 0);
-        for (size_t k = 0; k < at->size; k++)
-            f[at->features[k]] += sums[k];
+    return b->starts ? b->starts[k] : k * b->count;
+}
+
+static size_t row_width(const term_rows *b, size_t k)
+{
+    return row_start(b, k + 1) - row_start(b, k);
+}
+
+static cpgd_status check(const term_rows *b)
+{
+    REQUIRE(b->count <= MOST_TERMS, "There are %zu terms; the limit is %d.", b->count, MOST_TERMS);
+    REQUIRE(!b->starts == !b->indices, "Give both `starts` and `indices`, or neither.");
+    REQUIRE(row_start(b, 0) == 0, "`starts[0]` is not 0.");
+    for (size_t k = 0; k < b->features; k++) {
+        REQUIRE(row_start(b, k) <= row_start(b, k + 1), "`starts` falls after feature %zu.", k);
+        REQUIRE(row_width(b, k) <= MOST_IN_A_ROW, "Feature %zu has %zu terms; the limit is %d.", k,
+                row_width(b, k), MOST_IN_A_ROW);
+        for (size_t e = row_start(b, k); b->indices && e < b->starts[k + 1]; e++)
+            REQUIRE(b->indices[e] < b->count &&
+                        (e == b->starts[k] || b->indices[e - 1] < b->indices[e]),
+                    "The `indices` of feature %zu must increase and stay below %zu.", k, b->count);
     }
-    cpgd__release(&w->scratch, mark);
-    return CPGD_OK;
+    return cpgd__require_finite(row_start(b, b->features), b->values, "values");
 }
 
-static void gather(const cell *at, const double *all, double *own)
+static bool same_pattern(const term_rows *b, size_t k, size_t other)
 {
-    for (size_t k = 0; k < at->size; k++)
-        own[k] = all[at->features[k]];
+    return !b->indices || (row_width(b, k) == row_width(b, other) &&
+                           memcmp(b->indices + b->starts[k], b->indices + b->starts[other],
+                                  row_width(b, k) * sizeof *b->indices) == 0);
 }
 
-cpgd_status cpgd__terms_transpose(worker *w, const double *g, double *out)
+/* Numbers the patterns through a hash table that holds each one's first feature, plus one. */
+static cpgd_status find_cells(arena *scratch, const term_rows *b, terms *self)
 {
-    const terms *b = w->problem->terms;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, own, b->largest_cell);
-    ZERO(out, b->count);
-    for (const cell *at = b->cells; at < b->cells + b->cell_count; at++) {
-        gather(at, g, own);
-        for (size_t t = 0; t < at->width; t++)
-            out[at->columns[t]] += DENSE->dot(at->size, at->values + t * at->size, own);
-    }
-    cpgd__release(&w->scratch, mark);
-    return TOTAL(w, CPGD_OK, {out, b->count});
-}
-
-/* The blocks of one cell's rows from `start` up to `end`, which lie in one node. `weighted` is
- * those rows times the curvature, or NULL if that is the constant `level`. */
-static void append_node(const cell *at, size_t start, size_t end, const double *weighted,
-                        double level, size_t first, block_matrix *matrix)
-{
-    const size_t q = matrix->width;
-    double *block = NULL;
-    for (size_t s = 0; s < end; s++) {
-        if (!s || at->columns[s] / q != at->columns[s - 1] / q)
-            block = cpgd__matrix_append(matrix, first + at->columns[start] / q,
-                                        first + at->columns[s] / q);
-        for (size_t t = start; t < end; t++)
-            block[at->columns[t] % q * q + at->columns[s] % q] =
-                weighted ? DENSE->dot(at->size, weighted + (t - start) * at->size,
-                                      at->values + s * at->size)
-                         : level * at->gram[t * at->width + s];
-    }
-}
-
-cpgd_status cpgd__terms_hessian(worker *w, const double *h, size_t first, block_matrix *matrix)
-{
-    const terms *b = w->problem->terms;
-    const size_t q = matrix->width;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, own, b->largest_cell);
-    SCRATCH(&w->scratch, double, weighted, MIN(q, b->count) * b->largest_cell);
-    for (const cell *at = b->cells; at < b->cells + b->cell_count; at++) {
-        gather(at, h, own);
-        const bool known = at->gram && memcmp(own, own + 1, (at->size - 1) * sizeof *own) == 0;
-        for (size_t start = 0, end = 0; start < at->width; start = end) {
-            for (; end < at->width && at->columns[end] / q == at->columns[start] / q; end++)
-                for (size_t k = 0; k < (known ? 0 : at->size); k++)
-                    weighted[(end - start) * at->size + k] =
-                        own[k] * at->values[end * at->size + k];
-            TRY(cpgd__matrix_reserve(matrix, end));
-            append_node(at, start, end, known ? NULL : weighted, own[0], first, matrix);
+    const size_t slots = 2 * b->features + 1;
+    SCRATCH(scratch, uint32_t, table, slots);
+    ZERO(table, slots);
+    for (size_t k = 0; k < b->features; k++) {
+        uint64_t hash = 0;
+        for (size_t e = row_start(b, k); b->indices && e < b->starts[k + 1]; e++)
+            hash = (hash + b->indices[e] + 1) * 0x9E3779B97F4A7C15U;
+        size_t slot = (hash >> 16) % slots;
+        while (table[slot] && !same_pattern(b, k, table[slot] - 1))
+            slot = (slot + 1) % slots;
+        if (table[slot]) {
+            self->cell_of[k] = self->cell_of[table[slot] - 1];
+        } else {
+            table[slot] = (uint32_t)k + 1;
+            self->cell_of[k] = (uint32_t)self->cell_count++;
         }
     }
-    cpgd__release(&w->scratch, mark);
     return CPGD_OK;
 }
 
-typedef struct fit {
-    double *coefficients, *f, *g, loss;
-    double *h, *slope, *step, *trial_f, *trial_g;
-    size_t nodes;
-    cholesky factor;
-} fit;
-
-static cpgd_status loss_at(worker *w, const double *f, double *loss, double *g)
+static cpgd_status lay_out(const term_rows *b, terms *self)
 {
-    const problem *p = w->problem;
-    return TOTAL(w, cpgd__loss_evaluate(p->loss, 0, p->features, f, loss, g), {loss, 1});
-}
-
-static cpgd_status factor_hessian(worker *w, fit *s)
-{
-    problem *p = w->problem;
-    bool diagonal;
-    TRY(AGREE(w, cpgd__loss_curvature(p->loss, &w->scratch, s->f, s->g, s->h, &diagonal)));
-    cpgd__matrix_reset(&p->term_hessian, s->nodes, FIT_WIDTH);
-    TRY(cpgd__terms_hessian(w, s->h, 0, &p->term_hessian));
-    TRY(cpgd__total_matrix(w, 0, &p->term_hessian));
-    return cpgd__cholesky_plan(&w->scratch, &p->term_hessian, 0, &s->factor);
-}
-
-/* The Newton step, and the square of its decrement. */
-static cpgd_status propose(worker *w, fit *s, double *decrement)
-{
-    const size_t length = s->nodes * FIT_WIDTH;
-    ZERO(s->slope, length);
-    TRY(cpgd__terms_transpose(w, s->g, s->slope));
-    for (size_t t = 0; t < length; t++)
-        s->step[t] = -s->slope[t];
-    cpgd__cholesky_apply(&s->factor, s->step);
-    *decrement = -DENSE->dot(length, s->slope, s->step);
+    TRY(ALLOCATE(self->cells, self->cell_count));
+    size_t all_columns = 0;
+    for (size_t k = 0; k < b->features; k++) {
+        cell *home = &self->cells[self->cell_of[k]];
+        home->width = row_width(b, k);
+        all_columns += home->size ? 0 : home->width;
+        self->place_of[k] = (uint32_t)home->size++;
+        self->largest_cell = MAX(self->largest_cell, home->size);
+    }
+    TRY(ALLOCATE(self->columns, all_columns));
+    cell next = {0, 0, self->features, self->columns, self->values, NULL};
+    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+        *at = (cell){at->size, at->width, next.features, next.columns, next.values, NULL};
+        next.features += at->size;
+        next.columns += at->width;
+        next.values += at->size * at->width;
+    }
     return CPGD_OK;
 }
 
-/* Halves the step until R falls. By convexity it has, whatever rounding says, if its slope along
- * the step is still below a small share of where it began. */
-static cpgd_status advance(worker *w, fit *s, double decrement, bool *moved)
+static size_t gram_length(const cell *at)
 {
-    const problem *p = w->problem;
-    *moved = false;
-    for (int halvings = 0; halvings < MOST_HALVINGS && !*moved; halvings++) {
-        double loss;
-        COPY(s->trial_f, s->f, p->features);
-        TRY(cpgd__terms_add(w, s->step, s->trial_f));
-        const cpgd_status status = loss_at(w, s->trial_f, &loss, s->trial_g);
-        if (!is_refusal(status)) {
-            TRY(status);
-            TRY(cpgd__terms_transpose(w, s->trial_g, s->slope));
-            *moved = loss < s->loss || DENSE->dot(term_count(p), s->slope, s->step) < decrement / 2;
-            s->loss = *moved ? loss : s->loss;
+    return at->width <= MIN(at->size, WIDEST_GRAM) ? at->width * at->width : 0;
+}
+
+/* Under a squared loss, every Newton step would compute these again. */
+static cpgd_status keep_grams(terms *self)
+{
+    size_t length = 0;
+    for (const cell *at = self->cells; at < self->cells + self->cell_count; at++)
+        length += gram_length(at);
+    TRY(ALLOCATE(self->grams, length));
+    double *next = self->grams;
+    for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+        at->gram = gram_length(at) ? next : NULL;
+        for (size_t t = 0; at->gram && t < at->width; t++)
+            for (size_t s = 0; s < at->width; s++)
+                *next++ =
+                    DENSE->dot(at->size, at->values + t * at->size, at->values + s * at->size);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status fill(arena *scratch, const term_rows *b, terms *self)
+{
+    *self = (terms){b->count, row_start(b, b->features), .unshareable = b->unshareable};
+    TRY(ALLOCATE(self->cell_of, b->features));
+    TRY(ALLOCATE(self->place_of, b->features));
+    TRY(ALLOCATE(self->features, b->features));
+    TRY(ALLOCATE(self->values, self->entries));
+    TRY(find_cells(scratch, b, self));
+    TRY(lay_out(b, self));
+    for (size_t k = 0; k < b->features; k++) {
+        const cell *home = &self->cells[self->cell_of[k]];
+        home->features[self->place_of[k]] = (uint32_t)k;
+        for (size_t t = 0; t < home->width; t++) {
+            home->columns[t] = (uint32_t)(b->indices ? b->indices[row_start(b, k) + t] : t);
+            home->values[t * home->size + self->place_of[k]] = b->values[row_start(b, k) + t];
         }
-        for (size_t t = 0; t < term_count(p) && !*moved; t++)
-            s->step[t] /= 2;
-        decrement /= 2;
     }
-    if (*moved) {
-        DENSE->add_scaled(term_count(p), 1, s->step, s->coefficients);
-        COPY(s->f, s->trial_f, p->features);
-        COPY(s->g, s->trial_g, p->features);
-    }
-    return CPGD_OK;
+    return keep_grams(self);
 }
 
-/* The squared decrement that the rounding of f alone would cause. */
-static double decrement_floor(size_t features, const fit *s)
+cpgd_status cpgd__terms_new(arena *scratch, const term_rows *b, terms **out)
 {
-    double size = 0;
-    for (size_t k = 0; k < features; k++)
-        size += s->h[k] * s->f[k] * s->f[k];
-    return 100 * DBL_EPSILON * DBL_EPSILON * size;
-}
-
-static cpgd_status minimise(worker *w, fit *s, double *decrement)
-{
-    const arena_mark mark = mark_of(&w->scratch);
-    double previous = INFINITY;
-    for (int steps = 0; steps < MOST_FIT_STEPS; steps++) {
-        if (steps)
-            TRY(propose(w, s, decrement));
-        if (!steps || *decrement > 1e-4 * previous) { /* the old factor no longer serves */
-            cpgd__release(&w->scratch, mark);
-            TRY(factor_hessian(w, s));
-            TRY(propose(w, s, decrement));
-        }
-        const bool stuck = *decrement > previous / 2 && *decrement < DBL_EPSILON * fabs(s->loss);
-        bool moved = false;
-        double noise = decrement_floor(w->problem->features, s);
-        TRY(TOTAL(w, CPGD_OK, {&noise, 1}));
-        *decrement = *decrement > noise ? *decrement : 0;
-        if (!stuck && *decrement > 0)
-            TRY(advance(w, s, *decrement, &moved));
-        if (!moved)
-            break;
-        previous = *decrement;
+    TRY(check(b));
+    TRY(ALLOCATE(*out, 1));
+    const cpgd_status status = fill(scratch, b, *out);
+    if (status != CPGD_OK) {
+        cpgd__terms_free(*out);
+        *out = NULL;
     }
-    return CPGD_OK;
+    return status;
 }
 
-cpgd_status cpgd__terms_fit(worker *w, double *coefficients, double *f, double *loss, double *g,
-                            double *excess)
+void cpgd__terms_free(terms *self)
 {
-    const problem *p = w->problem;
-    const arena_mark mark = mark_of(&w->scratch);
-    fit s = {.coefficients = coefficients, .f = f, .g = g};
-    s.nodes = divide_up(term_count(p), FIT_WIDTH);
-    TRY(loss_at(w, f, &s.loss, g));
-    TAKE(&w->scratch, s.h, p->features);
-    TAKE(&w->scratch, s.trial_f, p->features);
-    TAKE(&w->scratch, s.trial_g, p->features);
-    TAKE(&w->scratch, s.slope, s.nodes * FIT_WIDTH);
-    TAKE(&w->scratch, s.step, s.nodes * FIT_WIDTH);
-    TRY(minimise(w, &s, excess));
-    *loss = s.loss;
-    cpgd__release(&w->scratch, mark);
-    return CPGD_OK;
+    if (!self)
+        return;
+    free(self->cells);
+    free(self->cell_of);
+    free(self->place_of);
+    free(self->features);
+    free(self->columns);
+    free(self->values);
+    free(self->grams);
+    free(self);
 }

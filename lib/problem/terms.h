@@ -1,9 +1,8 @@
-/* Unpenalised terms: f gains B c, for a sparse B. In a block matrix, each node after the atoms
- * holds as many consecutive coefficients as a block is wide. */
+/* Unpenalised terms: f gains B c, for a sparse B. */
 #ifndef CPGD_PROBLEM_TERMS_H
 #define CPGD_PROBLEM_TERMS_H
 
-#include "problem/problem.h"
+#include "base/memory.h"
 
 /* The features whose rows of B have the same pattern, which make a small dense matrix. */
 typedef struct cell {
@@ -15,36 +14,34 @@ typedef struct cell {
 } cell;
 
 typedef struct terms {
-    size_t count, cell_count, largest_cell;
+    size_t count, entries, cell_count, largest_cell;
     cell *cells;
     uint32_t *cell_of, *place_of; /* [features] */
     uint32_t *features, *columns; /* the storage of all cells */
     double *values, *grams;
-    bool is_relative; /* B was made from the extent of these features, so ranks cannot share it */
+    const char *unshareable; /* NULL, or why these cannot be one rank's rows of a larger B */
 } terms;
 
-static inline size_t term_count(const problem *p)
-{
-    return p->terms ? p->terms->count : 0;
-}
+/* B as cpgd_set_terms takes it. */
+typedef struct term_rows {
+    size_t features, count;
+    const size_t *starts, *indices; /* NULL for a dense matrix */
+    const double *values;
+    const char *unshareable;
+} term_rows;
 
-/* From the arguments of cpgd_set_terms, which it checks. */
-cpgd_status cpgd__terms_new(arena *scratch, size_t features, size_t count, const size_t *starts,
-                            const size_t *indices, const double *values, terms **out);
+cpgd_status cpgd__terms_new(arena *scratch, const term_rows *b, terms **out);
 void cpgd__terms_free(terms *self);
 
-/* f += B coefficients */
-cpgd_status cpgd__terms_add(worker *w, const double *coefficients, double *f);
-
-/* out = B' g */
-cpgd_status cpgd__terms_transpose(worker *w, const double *g, double *out);
-
-/* Appends B' diag(h) B to `matrix`, from node `first` on. */
-cpgd_status cpgd__terms_hessian(worker *w, const double *h, size_t first, block_matrix *matrix);
-
-/* Minimises R over the coefficients, updating them and f. Sets R, its gradient, and an estimate
- * of how far R still is above its least value. */
-cpgd_status cpgd__terms_fit(worker *w, double *coefficients, double *f, double *loss, double *g,
-                            double *excess);
+/* Copies out one feature's row of B, and returns its length. */
+static inline size_t terms_row(const terms *b, size_t feature, size_t *indices, double *values)
+{
+    const cell *home = &b->cells[b->cell_of[feature]];
+    for (size_t t = 0; t < home->width; t++) {
+        indices[t] = home->columns[t];
+        values[t] = home->values[t * home->size + b->place_of[feature]];
+    }
+    return home->width;
+}
 
 #endif

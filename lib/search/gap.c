@@ -1,87 +1,99 @@
-#include "search/gap.h"
-
-#include "evaluate/operator.h"
-#include "search/proof.h"
-#include "search/valleys.h"
+/* The least values of J', and the gap that follows from them. */
+#include "search/findings.h"
 #include "simd/dense.h"
-#include "solver/ranks.h"
 
 #include <float.h>
 
-enum { SCALE_SAMPLES = 1024 };
+enum { SCALE_SAMPLES = 1024, RUNNERS_UP = 7, SETTLING_STEPS = 4 };
+
+static const double proof_share = 0.5;  /* of the tolerance, by which the bound may fall short */
+static const double same_minimum = 0.1; /* in resolutions, once points have settled */
 
 /* Without a penalty, J' is measured against its size at the zero measure, or where the loss refuses
  * that, at the present one. */
-static cpgd_status unpenalised_scale(cpgd_solver *solver)
+static cpgd_status unpenalised_scale(worker *w, search *s, const measure *nu, measure *zero)
 {
-    worker *w = caller(solver);
-    measure *zero = &solver->trial;
-    TRY(cpgd__measure_copy(w->problem, zero, &solver->current));
-    zero->count = 0;
-    const cpgd_status status = cpgd__refresh(w, zero);
-    if (is_refusal(status) && !solver->current.evaluated)
+    const cpgd_status status = cpgd__refresh_zero(w, nu, zero);
+    if (is_refusal(status) && !nu->evaluated)
         return CPGD_OK;
     if (!is_refusal(status))
         TRY(status);
-    TRY(cpgd__sample_variation(w, status == CPGD_OK ? zero->g : solver->current.g, SCALE_SAMPLES,
-                               &solver->valleys));
-    solver->scale = MAX(DENSE->largest(SCALE_SAMPLES, solver->valleys.variation), DBL_MIN);
+    TRY(cpgd__sample_variation(w, s, status == CPGD_OK ? zero->g : nu->g, SCALE_SAMPLES));
+    s->scale = MAX(DENSE->largest(SCALE_SAMPLES, s->valleys.variation), DBL_MIN);
     return CPGD_OK;
 }
 
-cpgd_status cpgd__prepare_search(cpgd_solver *solver)
+cpgd_status cpgd__prepare_search(worker *w, search *s, const measure *nu)
 {
-    TRY(cpgd__resolve(caller(solver)));
-    if (solver->problem.lambda > 0)
-        solver->scale = solver->problem.lambda;
-    return solver->scale > 0 ? CPGD_OK : unpenalised_scale(solver);
+    TRY(cpgd__resolve(w));
+    if (w->problem->lambda > 0)
+        s->scale = w->problem->lambda;
+    measure zero = {0};
+    const cpgd_status status = s->scale > 0 ? CPGD_OK : unpenalised_scale(w, s, nu, &zero);
+    cpgd__measure_free(&zero);
+    return status;
 }
 
 /* The second term of the gap, in the units of J', with what the unpenalised terms leave. */
-static double excess_on_support(const cpgd_solver *solver)
+static double excess_on_support(const measure *nu, double scale)
 {
-    const measure *nu = &solver->current;
-    const double total = nu->total_mass;
     double integral = 0;
     for (size_t i = 0; i < nu->count; i++)
         integral += fabs(nu->masses[i]) * nu->variation[i];
     const double unfitted =
-        nu->unfitted > 0 ? nu->unfitted / MAX(fabs(nu->objective), nu->unfitted) : 0;
-    const bool settled = nu->unfitted <= cpgd__rounding(&solver->problem, nu);
-    return (total > 0 ? MAX(integral, 0) / total : 0) + (settled ? 0 : solver->scale * unfitted);
+        nu->unfitted > nu->rounding ? nu->unfitted / MAX(fabs(nu->objective), nu->unfitted) : 0;
+    return (nu->total_mass > 0 ? MAX(integral, 0) / nu->total_mass : 0) + scale * unfitted;
 }
 
-cpgd_status cpgd__certify(cpgd_solver *solver)
+cpgd_status cpgd__certify(worker *w, search *s, measure *nu, double tolerance)
 {
-    worker *w = caller(solver);
-    const measure *nu = &solver->current;
-    measure *valleys = &solver->valleys;
-    TRY(cpgd__refresh(w, &solver->current));
-    TRY(cpgd__prepare_search(solver));
+    measure *valleys = &s->valleys;
+    TRY(cpgd__refresh(w, nu));
+    TRY(cpgd__prepare_search(w, s, nu));
     double lowest = MIN(0, DENSE->least(nu->count, nu->variation));
-    const cpgd_certificate kind = cpgd__proof_kind(w->problem);
+    const cpgd_certificate kind = cpgd__proof_kind(w);
     bool complete = false;
     if (kind != CPGD_CERTIFICATE_NONE) {
-        TRY(cpgd__prove(w, nu->g, lowest, 0.5 * solver->tolerance * solver->scale, &lowest,
-                        &complete, valleys));
+        TRY(cpgd__prove(w, s, nu->g, lowest, proof_share * tolerance * s->scale, &lowest,
+                        &complete));
         TRY(cpgd__descend_valleys(w, nu->g, 2, valleys));
     }
     if (!complete && (kind == CPGD_CERTIFICATE_NONE || !valleys->count))
-        TRY(cpgd__find_valleys(w, nu, valleys));
+        TRY(cpgd__find_valleys(w, s, nu));
     lowest = fmin(lowest, DENSE->least(valleys->count, valleys->variation));
-    solver->gap = (excess_on_support(solver) - lowest) / solver->scale;
-    solver->certificate = complete && w->problem->lambda > 0 ? kind : CPGD_CERTIFICATE_NONE;
-    solver->searched = true;
+    s->gap = (excess_on_support(nu, s->scale) - lowest) / s->scale;
+    s->certificate = complete && w->problem->lambda > 0 ? kind : CPGD_CERTIFICATE_NONE;
     return CPGD_OK;
 }
 
-cpgd_status cpgd_gap(cpgd_solver *solver, double *gap, cpgd_certificate *kind)
+/* Takes the valleys, and the lowest atoms as further starts, down to their floors. */
+static cpgd_status settle_minima(worker *w, const measure *nu, size_t count, measure *valleys)
 {
-    REQUIRE_POINTER(gap);
-    TRY(cpgd__enter_together(solver));
-    TRY(cpgd__leave(solver, solver->searched ? CPGD_OK : cpgd__certify(solver)));
-    *gap = solver->gap;
-    if (kind)
-        *kind = solver->certificate;
-    return CPGD_OK;
+    TRY(cpgd__measure_extend(w->problem, valleys, nu));
+    for (size_t i = 0; i < valleys->count; i++)
+        valleys->masses[i] = copysign(0, valleys->masses[i]);
+    TRY(cpgd__keep_deepest(w, 2 * count + RUNNERS_UP, INFINITY, valleys));
+    TRY(cpgd__descend_valleys(w, nu->g, SETTLING_STEPS, valleys));
+    TRY(cpgd__thin_valleys(w, &(measure){0}, 0, same_minimum, valleys));
+    return cpgd__keep_deepest(w, count, -DBL_MIN, valleys);
+}
+
+cpgd_status cpgd__deepest_minima(worker *w, search *s, measure *nu, double tolerance, size_t count)
+{
+    measure *valleys = &s->valleys;
+    TRY(cpgd__refresh(w, nu));
+    TRY(cpgd__prepare_search(w, s, nu));
+    w->own->counts[CPGD_COUNT_SEARCHES]++;
+    if (cpgd__has_grid(w)) {
+        TRY(cpgd__grid_valleys(w, s, nu->g));
+        TRY(cpgd__descend_valleys(w, nu->g, 1, valleys));
+    } else {
+        TRY(cpgd__find_valleys(w, s, nu));
+    }
+    TRY(settle_minima(w, nu, count, valleys));
+    if (DENSE->least(valleys->count, valleys->variation) < -tolerance * s->scale)
+        return CPGD_OK;
+    /* Near the optimum, valleys hide between the nodes of a grid. */
+    TRY(cpgd__certify(w, s, nu, tolerance));
+    return settle_minima(w, nu, count, valleys);
 }

@@ -1,49 +1,58 @@
 /* A node at the edge of a tile or the chart is compared only with those inside. That can report a
  * valley twice, which is cheaper to mend afterwards than to prevent. */
-#include "search/grid.h"
+#include "search/findings.h"
 
+#include "evaluate/scan.h"
 #include "simd/dense.h"
 
-enum { TILE_NODES = 1 << 15, LINE_NODES = 1 << 12 };
+enum { NODES_IN_A_RESOLUTION = 3 };
 
-static double nodes_along(const problem *p, size_t a)
+/* The most nodes: with kinks, where no proof will repay a large grid; through the model's scan; and
+ * through its adjoint. The last also limits nodes times features, more so beyond two dimensions,
+ * where descent from random points finds the valleys for much less. */
+static const double kinked_nodes = 0x1p12, scanned_nodes = 0x1p33, plain_nodes = 0x1p22;
+static const double plane_work = 0x1p34, space_work = 0x1p27;
+
+static const double parabola_error = 0.1; /* as a share of its second difference */
+
+static double nodes_along(const worker *w, size_t a)
 {
-    return p->spans[a] > 0 ? ceil(3 * p->spans[a]) + 1 : 1;
+    return w->space->spans[a] > 0 ? ceil(NODES_IN_A_RESOLUTION * w->space->spans[a]) + 1 : 1;
 }
 
-bool cpgd__has_grid(const problem *p)
+bool cpgd__has_grid(const worker *w)
 {
+    const problem *p = w->problem;
     double nodes = 1;
     for (size_t a = 0; a < p->dimension; a++)
-        nodes *= nodes_along(p, a);
+        nodes *= nodes_along(w, a);
     if (p->dimension > MOST_CHART_AXES)
         return false;
-    if (is_nonsmooth(p) && !has_scan(p)) /* no proof will repay a large one */
-        return nodes <= 0x1p12;
-    if (has_scan(p))
-        return nodes <= 0x1p33;
-    /* In more dimensions, descent from random points finds the valleys for much less. */
-    const double work = nodes * (double)p->all_features;
-    return nodes <= 0x1p22 && work <= (p->dimension <= 2 ? 0x1p34 : 0x1p27);
+    if (p->has_kinks && !OFFERS(p, scan))
+        return nodes <= kinked_nodes;
+    if (OFFERS(p, scan))
+        return nodes <= scanned_nodes;
+    const double work = nodes * (double)w->space->all_features;
+    return nodes <= plain_nodes && work <= (p->dimension <= 2 ? plane_work : space_work);
 }
 
 /* Walls are nodes; any other axis is sampled in the middle of its cells. */
 static double node_place(const problem *p, size_t a, size_t count, double index)
 {
-    const bool walled = p->manifold->is_flat && p->manifold->axes[a].kind == WALLED && count > 1;
+    const bool walled = p->manifold->chart[a] == WALLED && count > 1;
     return walled ? index / (double)(count - 1) : (index + 0.5) / (double)count;
 }
 
-typedef struct tile {
+typedef struct scanned_tile {
     const tiling *grid;
     size_t first[MOST_CHART_AXES], counts[MOST_CHART_AXES];
     const double *values;
     findings *found;
-} tile;
+} scanned_tile;
 
 /* Keeps a node that no neighbour along an axis undercuts, if the parabolas through them, with a
  * margin for their own error, dip below zero. */
-static cpgd_status consider(const problem *p, const tile *t, size_t node, double sign)
+static cpgd_status consider(const problem *p, const scanned_tile *t, size_t node, double sign)
 {
     const double *centre = t->values + node, own = sign * *centre;
     finding found = {.sign = sign, .value = p->lambda + own};
@@ -56,17 +65,17 @@ static cpgd_status consider(const problem *p, const tile *t, size_t node, double
             return CPGD_OK;
         const double bend = before + after, shift = bend > 0 ? (before - after) / (2 * bend) : 0;
         found.value -= bend > 0 ? bend * shift * shift / 2 : 0;
-        margin += bend > 0 ? bend / 10 : fmax(fmax(before, after), 0) / 2;
+        margin += bend > 0 ? parabola_error * bend : fmax(fmax(before, after), 0) / 2;
         found.place[a] = node_place(p, a, t->grid->cells[a], (double)(t->first[a] + index) + shift);
     }
     return found.value < margin ? cpgd__add_finding(t->found, &found) : CPGD_OK;
 }
 
-static cpgd_status low_nodes(worker *w, const tile *t, size_t total, double sign)
+static cpgd_status low_nodes(worker *w, const scanned_tile *t, size_t total, double sign)
 {
     const problem *p = w->problem;
     const size_t length = t->counts[p->dimension - 1];
-    SCRATCH(&w->scratch, uint32_t, dips, length);
+    SCRATCH(w->scratch, uint32_t, dips, length);
     for (size_t start = 0; start < total; start += length) {
         const double *line = t->values + start;
         const bool first = p->dimension < 2 || start / length % t->counts[p->dimension - 2] == 0;
@@ -80,40 +89,43 @@ static cpgd_status low_nodes(worker *w, const tile *t, size_t total, double sign
     return CPGD_OK;
 }
 
-typedef struct search {
+typedef struct grid_search {
     tiling grid;
     const double *g;
-} search;
+    findings *lists;
+} grid_search;
 
 static cpgd_status search_tile(worker *w, void *context, size_t index)
 {
-    const search *s = context;
+    const grid_search *s = context;
     const problem *p = w->problem;
-    tile t = {.grid = &s->grid, .found = &p->findings[index]};
+    scanned_tile t = {.grid = &s->grid, .found = &s->lists[index]};
     const size_t total = cpgd__tile(&s->grid, index, t.first, t.counts);
     double *nodes[MOST_CHART_AXES];
     for (size_t a = 0; a < p->dimension; a++) {
-        TAKE(&w->scratch, nodes[a], t.counts[a]);
+        TAKE(w->scratch, nodes[a], t.counts[a]);
         for (size_t i = 0; i < t.counts[a]; i++)
             nodes[a][i] = node_place(p, a, s->grid.cells[a], (double)(t.first[a] + i));
     }
-    SCRATCH(&w->scratch, double, values, total);
+    SCRATCH(w->scratch, double, values, total);
     TRY(cpgd__scan(w, s->g, t.counts, nodes, index, values));
     t.values = values;
     TRY(low_nodes(w, &t, total, 1));
     return p->manifold->is_signed ? low_nodes(w, &t, total, -1) : CPGD_OK;
 }
 
-cpgd_status cpgd__grid_valleys(worker *w, const double *g, measure *out)
+cpgd_status cpgd__grid_valleys(worker *w, search *state, const double *g)
 {
-    problem *p = w->problem;
-    search s = {.grid.dimension = p->dimension, .g = g};
+    const problem *p = w->problem;
+    grid_search s = {.grid.dimension = p->dimension, .g = g};
     for (size_t a = 0; a < p->dimension; a++)
-        s.grid.cells[a] = (size_t)nodes_along(p, a);
+        s.grid.cells[a] = (size_t)nodes_along(w, a);
     cpgd__cut_tiles(&s.grid, p->dimension == 1 ? LINE_NODES : TILE_NODES);
-    TRY(cpgd__keep_grid(p, &s.grid));
-    TRY(cpgd__open_findings(p, s.grid.count));
-    start_scans(p);
+    size_t first[MOST_CHART_AXES], counts[MOST_CHART_AXES];
+    TRY(cpgd__keep_grid(w, s.grid.count, cpgd__tile(&s.grid, 0, first, counts)));
+    TRY(cpgd__open_findings(state, s.grid.count));
+    s.lists = state->lists;
+    start_scans(w);
     TRY(cpgd__parallel(w, s.grid.count, search_tile, &s));
-    return cpgd__collect_findings(w, out);
+    return cpgd__collect_findings(w, state);
 }

@@ -1,1 +1,1 @@
-sources += files('gap.c', 'grid.c', 'panel.c', 'proof.c', 'scan.c', 'valleys.c')
+sources += files('findings.c', 'gap.c', 'grid.c', 'panel.c', 'proof.c', 'valleys.c')

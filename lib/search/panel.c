@@ -6,6 +6,11 @@
 
 /* Limits on the work in one panel, met only where the minimum is a curved surface. */
 enum { MOST_COEFFICIENTS = 1 << 28, DEEPEST = 24 };
+enum { HALVINGS_FOR_A_BEND = 3 }; /* of each axis, after which the bends are measured again */
+
+/* Coefficients that fall by this factor in two orders are trusted to go on so. Slower decay, as at
+ * a kink, leaves a tail of about ORDER of them. */
+static const double fast_decay = 0.1;
 
 static void transpose(axis_map *map)
 {
@@ -84,9 +89,8 @@ void cpgd__panel_errors(const panel_basis *b, const double *values, double *spar
             last = fmax(last, DENSE->largest(2 * stride, end - 2 * stride));
             before = fmax(before, DENSE->largest(2 * stride, end - 4 * stride));
         }
-        /* Fast decay is trusted to go on; slow decay, as at a kink, leaves a long tail. */
         const double decay = last < before ? last / before : 1;
-        errors[a] = last * (decay < 0.1 ? 10 * decay : 12);
+        errors[a] = last * (decay < fast_decay ? decay / fast_decay : ORDER);
     }
 }
 
@@ -136,7 +140,7 @@ static size_t most_bent(const panel_basis *b, const double *coefficients, double
 {
     size_t most = 0;
     for (size_t a = 0; a < b->dimension; a++) {
-        if (b->dimension > 1 && region->depth % (3 * b->dimension) == 0) {
+        if (b->dimension > 1 && region->depth % (HALVINGS_FOR_A_BEND * b->dimension) == 0) {
             apply(b, &b->bends, a, coefficients, spare);
             region->bend[a] = DENSE->largest(b->size, spare);
         }

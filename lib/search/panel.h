@@ -4,7 +4,7 @@
 #ifndef CPGD_SEARCH_PANEL_H
 #define CPGD_SEARCH_PANEL_H
 
-#include "problem/problem.h"
+#include "evaluate/workspace.h"
 #include "simd/bernstein.h"
 
 /* The largest factor by which interpolation along one axis magnifies an error. */

@@ -1,20 +1,25 @@
 /* The chart is covered with panels. On each, J' is its interpolating polynomial give or take an
  * error, which the model bounds or the samples show, and the polynomial's minimum is bounded by
  * bisection. A panel whose error is too large to decide it is halved and scanned again. */
-#include "search/proof.h"
+#include "search/findings.h"
 
-#include "evaluate/calls.h"
-#include "evaluate/ranks.h"
+#include "evaluate/scan.h"
 #include "search/panel.h"
 #include "simd/dense.h"
 
 #include <float.h>
 #include <gsl/gsl_pow_int.h>
 
-enum { TILE_NODES = 1 << 15, LINE_NODES = 1 << 12, RESCAN_NODES = 1 << 22 };
-enum { PILOTS = 8, CHEAP_WORK = 1 << 15, CHEAP_NODES = 1 << 13 };
+enum { RESCAN_NODES = 1 << 22, RESCAN_PANELS = 256 }; /* a tile may take the larger of these */
+enum { PILOTS = 8, NODES_FOR_A_PILOT = 8, CHEAP_WORK = 1 << 15, CHEAP_NODES = 1 << 13 };
 
-static const double widest_sampled = 2.5, widest_bounded = 4; /* panels, in resolutions */
+static const double usual_plane = 1.5, widest_sampled = 2.5, widest_bounded = 4; /* resolutions */
+
+/* The most nodes through the model's scan and through its adjoint, and nodes times features. */
+static const double scanned_nodes = 0x1p36, plain_nodes = 0x1p25, plain_work = 0x1p37;
+
+/* The Bernstein matrix has entries up to 2^(ORDER - 2), each with its rounding. */
+static const double basis_rounding = (1 << (ORDER - 1)) * DBL_EPSILON;
 
 static const double share = 0.01;       /* of the lowest value, to which it is found */
 static const double error_share = 0.25; /* of the slack, left to the error of interpolation */
@@ -26,55 +31,54 @@ typedef struct proof {
     bool bounded;
     tiling grid; /* of panels */
     panel_basis basis;
-    struct tile *tiles;
+    struct tile_proof *tiles;
+    findings *lists;
 } proof;
 
-typedef struct tile {
+typedef struct tile_proof {
     const proof *proof;
     findings *witnesses;
     double derivatives[MOST_CHART_AXES], truncation; /* the model's bounds, along the chart */
     double bound;
     size_t budget; /* of nodes to scan again */
     bool complete;
-} tile;
+} tile_proof;
 
 typedef struct region {
     double lower[MOST_CHART_AXES], width[MOST_CHART_AXES];
 } region;
 
-static bool is_bounded(const problem *p)
-{
-    return p->model->ops.bound && p->manifold->is_flat;
-}
-
 /* Wide panels need fewer nodes in all, which counts for more in more dimensions. */
 static double usual_width(const problem *p)
 {
-    return p->dimension <= 2 ? 1.5 : widest_sampled;
+    return p->dimension <= 2 ? usual_plane : widest_sampled;
 }
 
-static double usual_nodes(const problem *p)
+static double usual_nodes(const worker *w)
 {
+    const problem *p = w->problem;
     double nodes = 1;
     for (size_t a = 0; a < p->dimension; a++)
-        nodes *= ORDER * MAX(ceil(p->spans[a] / usual_width(p)), 1);
+        nodes *= ORDER * MAX(ceil(w->space->spans[a] / usual_width(p)), 1);
     return nodes;
 }
 
-cpgd_certificate cpgd__proof_kind(const problem *p)
+cpgd_certificate cpgd__proof_kind(const worker *w)
 {
-    const double nodes = usual_nodes(p);
-    const bool affordable = has_scan(p)
-                                ? nodes <= 0x1p36
-                                : nodes <= 0x1p25 && nodes * (double)p->all_features <= 0x1p37;
-    if (p->dimension > MOST_CHART_AXES || !affordable || is_nonsmooth(p))
+    const problem *p = w->problem;
+    const double nodes = usual_nodes(w);
+    const bool affordable =
+        OFFERS(p, scan)
+            ? nodes <= scanned_nodes
+            : nodes <= plain_nodes && nodes * (double)w->space->all_features <= plain_work;
+    if (p->dimension > MOST_CHART_AXES || !affordable || p->has_kinks)
         return CPGD_CERTIFICATE_NONE;
-    return is_bounded(p) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
+    return OFFERS(p, bound) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
 }
 
 /* Sets the tile's bounds over a region, such that derivatives[a] width^ORDER bounds what axis `a`
  * adds to the error of interpolation: 2 (width / 4)^n max |u^(n)| / n!, magnified by the others. */
-static cpgd_status own_bounds(worker *w, const region *r, tile *t)
+static cpgd_status ask_bounds(worker *w, const region *r, tile_proof *t)
 {
     const problem *p = w->problem;
     const axis *axes = p->manifold->axes;
@@ -83,30 +87,19 @@ static cpgd_status own_bounds(worker *w, const region *r, tile *t)
         const double extent = axes[a].upper - axes[a].lower;
         lower[a] = axes[a].lower + r->lower[a] * extent;
         upper[a] = MIN(lower[a] + r->width[a] * extent, axes[a].upper);
-        t->derivatives[a] = NAN;
     }
-    t->truncation = NAN;
-    TRY(cpgd__announce(w, t->proof->g));
-    TRY(CALL_MODEL(w, bound, t->proof->g, ORDER, lower, upper, t->derivatives, &t->truncation));
-    TRY(cpgd__check_output(p->dimension, t->derivatives, "the model's bound"));
-    TRY(cpgd__check_output(1, &t->truncation, "the model's bound"));
+    TRY(cpgd__bound(w, t->proof->g, ORDER, lower, upper, t->derivatives, &t->truncation));
     for (size_t k = 1; k <= ORDER; k++)
         factor /= 4 * (double)k;
     for (size_t a = 0; a < p->dimension; a++) {
-        t->derivatives[a] = factor * fabs(t->derivatives[a]) *
-                            pow(axes[a].upper - axes[a].lower, ORDER) * pow(LEBESGUE, (double)a);
-        t->truncation = fabs(t->truncation) * LEBESGUE;
+        t->derivatives[a] = factor * t->derivatives[a] * pow(axes[a].upper - axes[a].lower, ORDER) *
+                            pow(LEBESGUE, (double)a);
+        t->truncation *= LEBESGUE;
     }
     return CPGD_OK;
 }
 
-static cpgd_status ask_bounds(worker *w, const region *r, tile *t)
-{
-    return TOTAL(w, own_bounds(w, r, t), {t->derivatives, w->problem->dimension},
-                 {&t->truncation, 1});
-}
-
-static cpgd_status decide(worker *w, tile *t, const region *r, double *values, double *spare);
+static cpgd_status decide(worker *w, tile_proof *t, const region *r, double *values, double *spare);
 
 /* Scans counts[a] panels along each axis, of which `first` is the lowest. */
 static cpgd_status scan_panels(worker *w, const proof *s, const region *first, const size_t *counts,
@@ -116,7 +109,7 @@ static cpgd_status scan_panels(worker *w, const proof *s, const region *first, c
     double *nodes[MOST_CHART_AXES];
     for (size_t a = 0; a < s->basis.dimension; a++) {
         node_counts[a] = counts[a] * ORDER;
-        TAKE(&w->scratch, nodes[a], node_counts[a]);
+        TAKE(w->scratch, nodes[a], node_counts[a]);
         for (size_t i = 0; i < counts[a]; i++)
             for (size_t k = 0; k < ORDER; k++)
                 nodes[a][i * ORDER + k] =
@@ -148,26 +141,27 @@ static void extract(const panel_basis *b, const size_t *counts, size_t index, co
     }
 }
 
-static cpgd_status decide_panels(worker *w, tile *t, const region *first, const size_t *counts)
+static cpgd_status decide_panels(worker *w, tile_proof *t, const region *first,
+                                 const size_t *counts)
 {
     const panel_basis *b = &t->proof->basis;
     size_t panels = 1;
     for (size_t a = 0; a < b->dimension; a++)
         panels *= counts[a];
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, scan, panels * b->size);
-    SCRATCH(&w->scratch, double, values, 2 * b->size);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, scan, panels * b->size);
+    SCRATCH(w->scratch, double, values, 2 * b->size);
     TRY(scan_panels(w, t->proof, first, counts, scan));
     for (size_t index = 0; index < panels; index++) {
         region r = *first;
         extract(b, counts, index, scan, &r, values);
         TRY(decide(w, t, &r, values, values + b->size));
     }
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
-static cpgd_status halve(worker *w, tile *t, const region *r, size_t a)
+static cpgd_status halve(worker *w, tile_proof *t, const region *r, size_t a)
 {
     const size_t nodes = 2 * t->proof->basis.size;
     size_t counts[MOST_CHART_AXES] = {1, 1, 1, 1, 1, 1};
@@ -180,7 +174,7 @@ static cpgd_status halve(worker *w, tile *t, const region *r, size_t a)
 }
 
 /* The error of interpolation on a panel, and the axis that adds most to it. */
-static double panel_error(const tile *t, const region *r, const double *values, double *spare,
+static double panel_error(const tile_proof *t, const region *r, const double *values, double *spare,
                           size_t *worst)
 {
     const proof *s = t->proof;
@@ -190,7 +184,7 @@ static double panel_error(const tile *t, const region *r, const double *values, 
     *worst = 0;
     for (size_t a = 0; a < s->basis.dimension; a++) {
         if (s->bounded)
-            errors[a] = t->derivatives[a] * gsl_pow_4(gsl_pow_3(r->width[a]));
+            errors[a] = t->derivatives[a] * gsl_pow_uint(r->width[a], ORDER);
         total += errors[a];
         *worst = errors[a] > errors[*worst] ? a : *worst;
     }
@@ -198,13 +192,13 @@ static double panel_error(const tile *t, const region *r, const double *values, 
 }
 
 /* Bounds J' on one copy, from the coefficients of J' on that copy. */
-static cpgd_status bound_copy(worker *w, tile *t, const region *r, const double *coefficients,
+static cpgd_status bound_copy(worker *w, tile_proof *t, const region *r, const double *coefficients,
                               double sign, double error)
 {
     const proof *s = t->proof;
     panel_minimum m = {s->known, (1 - error_share) * s->slack, .share = share};
     m.slack = MAX(m.slack, error);
-    TRY(cpgd__panel_minimise(&w->scratch, &s->basis, coefficients, &m));
+    TRY(cpgd__panel_minimise(w->scratch, &s->basis, coefficients, &m));
     t->complete &= !m.exhausted;
     t->bound = MIN(t->bound, m.exhausted ? m.best : m.bound - error);
     if (m.best >= s->known - s->slack / 2)
@@ -217,7 +211,7 @@ static cpgd_status bound_copy(worker *w, tile *t, const region *r, const double 
     return cpgd__add_finding(t->witnesses, &found);
 }
 
-static cpgd_status decide(worker *w, tile *t, const region *r, double *values, double *spare)
+static cpgd_status decide(worker *w, tile_proof *t, const region *r, double *values, double *spare)
 {
     const problem *p = w->problem;
     const proof *s = t->proof;
@@ -225,8 +219,7 @@ static cpgd_status decide(worker *w, tile *t, const region *r, double *values, d
     size_t worst;
     const double error = panel_error(t, r, values, spare, &worst);
     const double peak = DENSE->largest(size, values), sampled = DENSE->least(size, values);
-    /* The Bernstein matrix has entries up to a thousand, each with its rounding. */
-    const double rounding = 0x1p11 * DBL_EPSILON * peak + t->truncation;
+    const double rounding = basis_rounding * peak + t->truncation;
     cpgd__panel_transform(&s->basis, &values, &spare);
     const double reach =
         p->manifold->is_signed ? DENSE->largest(size, values) : -DENSE->least(size, values);
@@ -255,9 +248,9 @@ static cpgd_status decide(worker *w, tile *t, const region *r, double *values, d
 static cpgd_status prove_tile(worker *w, void *context, size_t index)
 {
     const proof *s = context;
-    tile *t = &s->tiles[index];
-    *t = (tile){s, &w->problem->findings[index], .bound = INFINITY, .complete = true};
-    t->budget = MAX(RESCAN_NODES, 256 * s->basis.size);
+    tile_proof *t = &s->tiles[index];
+    *t = (tile_proof){s, &s->lists[index], .bound = INFINITY, .complete = true};
+    t->budget = MAX(RESCAN_NODES, RESCAN_PANELS * s->basis.size);
     size_t start[MOST_CHART_AXES], counts[MOST_CHART_AXES];
     cpgd__tile(&s->grid, index, start, counts);
     region first = {{0}, {0}}, whole = first;
@@ -272,16 +265,15 @@ static cpgd_status prove_tile(worker *w, void *context, size_t index)
 }
 
 /* As ask_bounds, from the worst errors on a few wide panels along the diagonal. */
-static cpgd_status sample_bounds(worker *w, tile *t)
+static cpgd_status sample_bounds(worker *w, tile_proof *t)
 {
-    const problem *p = w->problem;
     const panel_basis *b = &t->proof->basis;
-    SCRATCH(&w->scratch, double, values, 2 * b->size);
+    SCRATCH(w->scratch, double, values, 2 * b->size);
     for (int pilot = 0; pilot < PILOTS; pilot++) {
         region r = {{0}, {0}};
         double errors[MOST_CHART_AXES];
         for (size_t a = 0; a < b->dimension; a++) {
-            r.width[a] = fmin(widest_sampled / p->spans[a], 1);
+            r.width[a] = fmin(widest_sampled / w->space->spans[a], 1);
             r.lower[a] = (1 - r.width[a]) * (pilot + 0.5) / PILOTS;
         }
         TRY(scan_panels(w, t->proof, &r, (size_t[]){1, 1, 1, 1, 1, 1}, values));
@@ -297,18 +289,19 @@ static cpgd_status sample_bounds(worker *w, tile *t)
 static cpgd_status lay_panels(worker *w, proof *s)
 {
     const problem *p = w->problem;
-    const double d = (double)p->dimension, features = (double)p->all_features;
-    const double nodes = usual_nodes(p), generous = fmin(CHEAP_WORK / features, CHEAP_NODES);
+    const double d = (double)p->dimension, features = (double)w->space->all_features;
+    const double nodes = usual_nodes(w), generous = fmin(CHEAP_WORK / features, CHEAP_NODES);
     const bool piloted =
-        !s->bounded && nodes > fmax(generous, 8.0 * PILOTS * (double)s->basis.size);
-    tile all = {.proof = s};
+        !s->bounded && nodes > fmax(generous, NODES_FOR_A_PILOT * PILOTS * (double)s->basis.size);
+    tile_proof all = {.proof = s};
     if (s->bounded)
         TRY(ask_bounds(w, &(region){.width = {1, 1, 1, 1, 1, 1}}, &all));
     else if (piloted)
         TRY(sample_bounds(w, &all));
     const double allowed = error_share * MAX(s->slack, -share * s->known) / d;
     for (size_t a = 0; a < p->dimension; a++) {
-        const double needed = pow(all.derivatives[a] / allowed, 1.0 / ORDER), span = p->spans[a];
+        const double needed = pow(all.derivatives[a] / allowed, 1.0 / ORDER),
+                     span = w->space->spans[a];
         double panels = ceil(span / usual_width(p));
         if (s->bounded)
             panels = fmin(fmax(needed, span / widest_bounded), span);
@@ -322,26 +315,27 @@ static cpgd_status lay_panels(worker *w, proof *s)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__prove(worker *w, const double *g, double known, double slack, double *bound,
-                        bool *complete, measure *witnesses)
+cpgd_status cpgd__prove(worker *w, search *state, const double *g, double known, double slack,
+                        double *bound, bool *complete)
 {
-    problem *p = w->problem;
-    const arena_mark mark = mark_of(&w->scratch);
-    proof s = {g, known, slack, is_bounded(p), .grid.dimension = p->dimension};
+    const problem *p = w->problem;
+    const arena_mark mark = mark_of(w->scratch);
+    proof s = {g, known, slack, OFFERS(p, bound), .grid.dimension = p->dimension};
     cpgd__panel_basis(p->dimension, &s.basis);
-    start_scans(p);
+    start_scans(w);
     TRY(lay_panels(w, &s));
-    TAKE(&w->scratch, s.tiles, s.grid.count);
-    TRY(cpgd__open_findings(p, s.grid.count));
+    TAKE(w->scratch, s.tiles, s.grid.count);
+    TRY(cpgd__open_findings(state, s.grid.count));
+    s.lists = state->lists;
     TRY(cpgd__parallel(w, s.grid.count, prove_tile, &s));
     *bound = known;
     *complete = true;
-    for (const tile *t = s.tiles; t < s.tiles + s.grid.count; t++) {
+    for (const tile_proof *t = s.tiles; t < s.tiles + s.grid.count; t++) {
         *bound = MIN(*bound, t->bound);
         *complete &= t->complete;
     }
-    TRY(cpgd__collect_findings(w, witnesses));
-    cpgd__release(&w->scratch, mark);
-    w->counts[CPGD_COUNT_PROOFS]++;
+    TRY(cpgd__collect_findings(w, state));
+    cpgd__release(w->scratch, mark);
+    w->own->counts[CPGD_COUNT_PROOFS]++;
     return CPGD_OK;
 }

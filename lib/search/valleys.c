@@ -1,15 +1,21 @@
-#include "search/valleys.h"
+#include "search/findings.h"
 
-#include "evaluate/interaction.h"
+#include "evaluate/local.h"
 #include "evaluate/operator.h"
 #include "linalg/blas.h"
 #include "manifold/neighbours.h"
-#include "search/grid.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sort_double.h>
 
 enum { RANDOM_POINTS = 1024, RANDOM_STARTS = 64, FIRST_ORDER_STEPS = 10 };
+enum { SPARE_VALLEYS = 8 }; /* beyond the births, since some turn out not to be negative */
+enum { MANY_VALLEYS = 16 }; /* Newton's method will move so many anyway, so one step will do */
+enum { NEWTON_DESCENT = 12, GRADIENT_DESCENT = 3 }; /* steps from a random start */
+
+/* A point's step, in resolutions, and its factors after a success and after a failure. */
+static const double first_radius = 0.4, widen = 1.5, narrow = 0.25;
+static const double atom_valley = 0.2; /* a grid's minimum this near an atom is the atom's own */
 
 /* A Newton step that is shifted to be shorter than each point's radius. */
 static cpgd_status newton_moves(worker *w, const double *g, const measure *v, const double *radii,
@@ -17,16 +23,16 @@ static cpgd_status newton_moves(worker *w, const double *g, const measure *v, co
 {
     const problem *p = w->problem;
     const size_t d = p->dimension;
-    local at = {v->count, v->points, v->masses, .gradients = v->gradients};
+    local at = atoms_of(v);
     TRY(cpgd__local_frames(w, &at));
     TRY(cpgd__local_hessians(w, g, &at));
-    SCRATCH(&w->scratch, double, values, d);
-    SCRATCH(&w->scratch, double, step, d);
+    SCRATCH(w->scratch, double, values, d);
+    SCRATCH(w->scratch, double, step, d);
     for (size_t i = 0; i < v->count; i++) {
         const double *slope = at.slopes + i * d;
         double *vectors = at.hessians + i * d * d;
         const double shift = sqrt(DENSE->dot(d, slope, slope)) / radii[i];
-        TRY(cpgd__eigen(&w->scratch, d, vectors, values));
+        TRY(cpgd__eigen(w->scratch, d, vectors, values));
         ZERO(step, d);
         for (size_t k = 0; k < d && shift > 0; k++)
             DENSE->add_scaled(d, -DENSE->dot(d, vectors + k * d, slope) / hypot(values[k], shift),
@@ -40,9 +46,9 @@ static cpgd_status gradient_moves(worker *w, const measure *v, const double *rad
 {
     const size_t c = w->problem->coordinates;
     COPY(moves, v->gradients, v->count * c);
-    TRY(cpgd__steepest(w, v->count, v->points, moves));
+    TRY(cpgd__steepest(in_resolutions(w), v->count, v->points, moves));
     for (size_t i = 0; i < v->count; i++) {
-        const double length = cpgd__scaled_norm(w->problem, moves + i * c);
+        const double length = scaled_norm(w, moves + i * c);
         for (size_t k = 0; k < c && length > 0; k++)
             moves[i * c + k] *= -radii[i] / length;
     }
@@ -53,9 +59,9 @@ static cpgd_status descend_once(worker *w, const double *g, measure *v, double *
 {
     const size_t c = w->problem->coordinates;
     measure trial = {.count = v->count, .masses = v->masses};
-    TAKE(&w->scratch, trial.points, v->count * c);
-    TAKE(&w->scratch, trial.gradients, v->count * c);
-    TAKE(&w->scratch, trial.variation, v->count);
+    TAKE(w->scratch, trial.points, v->count * c);
+    TAKE(w->scratch, trial.gradients, v->count * c);
+    TAKE(w->scratch, trial.variation, v->count);
     double *moves = trial.gradients;
     TRY(is_second_order(w->problem) ? newton_moves(w, g, v, radii, moves)
                                     : gradient_moves(w, v, radii, moves));
@@ -64,7 +70,7 @@ static cpgd_status descend_once(worker *w, const double *g, measure *v, double *
     TRY(cpgd__probe(w, g, &trial));
     for (size_t i = 0; i < v->count; i++) {
         const bool better = trial.variation[i] <= v->variation[i];
-        radii[i] *= better ? 1.5 : 0.25;
+        radii[i] *= better ? widen : narrow;
         if (better) {
             COPY(v->points + i * c, trial.points + i * c, c);
             COPY(v->gradients + i * c, trial.gradients + i * c, c);
@@ -76,22 +82,22 @@ static cpgd_status descend_once(worker *w, const double *g, measure *v, double *
 
 cpgd_status cpgd__descend_valleys(worker *w, const double *g, int steps, measure *valleys)
 {
-    const arena_mark start = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, radii, valleys->count);
+    const arena_mark start = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, radii, valleys->count);
     for (size_t i = 0; i < valleys->count; i++)
-        radii[i] = 0.4;
+        radii[i] = first_radius;
     TRY(cpgd__probe(w, g, valleys));
     steps *= is_second_order(w->problem) ? 1 : FIRST_ORDER_STEPS;
     for (int step = 0; step < steps && valleys->count; step++) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         const cpgd_status status = descend_once(w, g, valleys, radii);
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
         if (!is_refusal(status))
             TRY(status);
         for (size_t i = 0; i < valleys->count && is_refusal(status); i++)
-            radii[i] /= 4;
+            radii[i] *= narrow;
     }
-    cpgd__release(&w->scratch, start);
+    cpgd__release(w->scratch, start);
     return CPGD_OK;
 }
 
@@ -102,14 +108,14 @@ cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, 
     const double radius = MAX(from_atoms, from_others);
     if (!valleys->count)
         return CPGD_OK;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, points, count * c);
-    SCRATCH(&w->scratch, bool, keep, valleys->count);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, points, count * c);
+    SCRATCH(w->scratch, bool, keep, valleys->count);
     COPY(points, nu->points, atoms * c);
     COPY(points + atoms * c, valleys->points, valleys->count * c);
     memset(keep, true, valleys->count);
     neighbours near;
-    TRY(cpgd__close_pairs(w, count, points, radius, &near));
+    TRY(cpgd__neighbours(in_resolutions(w), radius, count, points, &near));
     for (size_t n = 0; n < near.count; n++) {
         if (near.pairs[2 * n] < atoms)
             continue;
@@ -122,15 +128,15 @@ cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, 
                 false;
     }
     cpgd__measure_filter(w->problem, valleys, keep);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
 cpgd_status cpgd__keep_deepest(worker *w, size_t count, double ceiling, measure *valleys)
 {
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, bool, keep, valleys->count);
-    SCRATCH(&w->scratch, size_t, order, valleys->count);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, bool, keep, valleys->count);
+    SCRATCH(w->scratch, size_t, order, valleys->count);
     for (size_t i = 0; i < valleys->count; i++)
         keep[i] = valleys->variation[i] <= ceiling;
     if (valleys->count > count)
@@ -138,16 +144,17 @@ cpgd_status cpgd__keep_deepest(worker *w, size_t count, double ceiling, measure 
     for (size_t rank = count; rank < valleys->count; rank++)
         keep[order[rank]] = false;
     cpgd__measure_filter(w->problem, valleys, keep);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
-cpgd_status cpgd__sample_variation(worker *w, const double *g, size_t count, measure *out)
+cpgd_status cpgd__sample_variation(worker *w, search *s, const double *g, size_t count)
 {
-    problem *p = w->problem;
+    measure *out = &s->valleys;
+    const problem *p = w->problem;
     TRY(cpgd__measure_reserve(p, out, count));
     out->count = count;
-    TRY(cpgd__spread_points(w, &p->random, count, out->points));
+    TRY(cpgd__spread_points(w->problem->manifold, w->scratch, &s->random, count, out->points));
     TRY(cpgd__adjoint(w, count, out->points, g, out->variation, NULL));
     for (size_t i = 0; i < count; i++) {
         const double sign = p->manifold->is_signed && out->variation[i] > 0 ? -1 : 1;
@@ -158,17 +165,19 @@ cpgd_status cpgd__sample_variation(worker *w, const double *g, size_t count, mea
     return CPGD_OK;
 }
 
-cpgd_status cpgd__find_valleys(worker *w, const measure *nu, measure *valleys)
+cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
 {
-    if (cpgd__has_grid(w->problem)) {
-        TRY(cpgd__grid_valleys(w, nu->g, valleys));
-        TRY(cpgd__thin_valleys(w, nu, 0.2, 0.3, valleys));
-        if (!is_local(w->problem))
-            TRY(cpgd__keep_deepest(w, MAX(nu->count, 48) + 8, INFINITY, valleys));
-        /* Many valleys mean that Newton's method will move them all anyway. */
-        return cpgd__descend_valleys(w, nu->g, valleys->count > 16 ? 1 : 2, valleys);
+    measure *valleys = &s->valleys;
+    if (cpgd__has_grid(w)) {
+        TRY(cpgd__grid_valleys(w, s, nu->g));
+        TRY(cpgd__thin_valleys(w, nu, atom_valley, SAME_VALLEY, valleys));
+        if (!w->space->is_sparse)
+            TRY(cpgd__keep_deepest(w, MAX(nu->count, USUAL_BIRTHS) + SPARE_VALLEYS, INFINITY,
+                                   valleys));
+        return cpgd__descend_valleys(w, nu->g, valleys->count > MANY_VALLEYS ? 1 : 2, valleys);
     }
-    TRY(cpgd__sample_variation(w, nu->g, RANDOM_POINTS, valleys));
+    TRY(cpgd__sample_variation(w, s, nu->g, RANDOM_POINTS));
     TRY(cpgd__keep_deepest(w, RANDOM_STARTS, INFINITY, valleys));
-    return cpgd__descend_valleys(w, nu->g, is_second_order(w->problem) ? 12 : 3, valleys);
+    return cpgd__descend_valleys(
+        w, nu->g, is_second_order(w->problem) ? NEWTON_DESCENT : GRADIENT_DESCENT, valleys);
 }

@@ -1,7 +1,6 @@
-/* The public view of a solver's measure: its particles, J, the fit and J'. */
+/* The public view of a solver's measure: its particles, J, the fit, J' and the gap. */
 #include "evaluate/operator.h"
-#include "problem/terms.h"
-#include "solver/ranks.h"
+#include "solver/handle.h"
 
 /* Checks a user's points, and copies them exactly onto the manifold. */
 static cpgd_status admit_points(worker *w, size_t count, const double *points, double *out)
@@ -26,7 +25,7 @@ static cpgd_status set_particles(cpgd_solver *solver, size_t count, const double
     TRY(check_count(p, count));
     TRY(cpgd__require_finite(count, masses, "masses"));
     TRY(cpgd__measure_reserve(p, nu, count));
-    TRY(admit_points(caller(solver), count, points, nu->points));
+    TRY(admit_points(&solver->caller, count, points, nu->points));
     for (size_t i = 0; i < count; i++) {
         REQUIRE(masses[i] >= 0 || p->manifold->is_signed,
                 "`masses[%zu]` is negative, and the manifold is not signed.", i);
@@ -43,7 +42,7 @@ static cpgd_status set_particles(cpgd_solver *solver, size_t count, const double
 cpgd_status cpgd_set_particles(cpgd_solver *solver, size_t count, const double *points,
                                const double *masses)
 {
-    RUN(solver, set_particles(solver, count, points, masses));
+    RUN(solver, ALONE, set_particles(solver, count, points, masses));
 }
 
 size_t cpgd_particle_count(const cpgd_solver *solver)
@@ -67,7 +66,7 @@ cpgd_status cpgd_get_particles(const cpgd_solver *solver, size_t capacity, doubl
 
 static cpgd_status evaluated(cpgd_solver *solver)
 {
-    RUN_TOGETHER(solver, cpgd__refresh(caller(solver), &solver->current));
+    RUN(solver, TOGETHER, cpgd__refresh_solver(solver));
 }
 
 cpgd_status cpgd_objective(cpgd_solver *solver, double *out)
@@ -85,6 +84,11 @@ cpgd_status cpgd_get_fit(cpgd_solver *solver, size_t capacity, double *f)
     REQUIRE_CAPACITY(capacity, solver->problem.features, "features");
     COPY(f, solver->current.f, solver->problem.features);
     return CPGD_OK;
+}
+
+double cpgd_lambda(const cpgd_solver *solver)
+{
+    return solver ? solver->problem.lambda : NAN;
 }
 
 size_t cpgd_term_count(const cpgd_solver *solver)
@@ -105,11 +109,11 @@ cpgd_status cpgd_get_coefficients(cpgd_solver *solver, size_t capacity, double *
 static cpgd_status first_variation(cpgd_solver *solver, size_t count, const double *points,
                                    double *values, double *gradients)
 {
-    worker *w = caller(solver);
+    worker *w = &solver->caller;
     const problem *p = w->problem;
     TRY(check_count(p, count));
     REQUIRE(values || !count, "`values` is NULL.");
-    SCRATCH(&w->scratch, double, admitted, count * p->coordinates);
+    SCRATCH(w->scratch, double, admitted, count * p->coordinates);
     TRY(admit_points(w, count, points, admitted));
     TRY(cpgd__refresh(w, &solver->current));
     TRY(cpgd__adjoint(w, count, admitted, solver->current.g, values, gradients));
@@ -121,5 +125,27 @@ static cpgd_status first_variation(cpgd_solver *solver, size_t count, const doub
 cpgd_status cpgd_first_variation(cpgd_solver *solver, size_t count, const double *points,
                                  double *values, double *gradients)
 {
-    RUN_TOGETHER(solver, first_variation(solver, count, points, values, gradients));
+    RUN(solver, TOGETHER, first_variation(solver, count, points, values, gradients));
+}
+
+static cpgd_status certify(cpgd_solver *solver)
+{
+    automatic_state *state = &solver->automatic;
+    const problem seen = problem_as_found(solver);
+    worker w = view_of(&solver->caller, &seen);
+    if (!state->certified)
+        TRY(cpgd__certify(&w, &solver->search, &solver->current, solver->settings.tolerance));
+    state->certified = true;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_gap(cpgd_solver *solver, double *gap, cpgd_certificate *kind)
+{
+    REQUIRE_POINTER(gap);
+    TRY(cpgd__enter(solver, TOGETHER));
+    TRY(cpgd__leave(solver, certify(solver)));
+    *gap = solver->search.gap;
+    if (kind)
+        *kind = solver->search.certificate;
+    return CPGD_OK;
 }

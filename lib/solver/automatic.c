@@ -1,7 +1,5 @@
 /* The public step of the automatic solver: budgets, progress, and keeping the last good measure. */
-#include "solver/phases.h"
-
-#include "solver/ranks.h"
+#include "solver/handle.h"
 
 const char *cpgd_outcome_name(cpgd_outcome outcome)
 {
@@ -10,88 +8,91 @@ const char *cpgd_outcome_name(cpgd_outcome outcome)
     return (unsigned)outcome <= CPGD_CANCELLED ? names[outcome] : "unknown";
 }
 
-static cpgd_status advance(cpgd_solver *solver)
+static cpgd_status advance(const automatic *a)
 {
-    solver->searched = false;
-    if (solver->course.phase == STARTING)
-        return cpgd__start(solver);
-    TRY(cpgd__refresh(caller(solver), &solver->current));
-    return solver->course.phase == DESCENDING ? cpgd__descend(solver) : cpgd__round(solver);
+    a->state->certified = false;
+    TRY(cpgd__resolve(a->w));
+    if (a->state->phase == STARTING)
+        return cpgd__start(a);
+    TRY(cpgd__refresh(a->w, a->nu));
+    return a->state->phase == DESCENDING ? cpgd__descend(a) : cpgd__round(a);
 }
 
 /* Runs one phase against the clock. A failure undoes it; running out of time keeps what it did. */
-static cpgd_status guarded_advance(cpgd_solver *solver)
+static cpgd_status timed_advance(cpgd_solver *solver, double deadline)
 {
-    problem *p = &solver->problem;
-    const course before = solver->course;
-    const double start = cpgd__now();
-    TRY(cpgd__measure_copy(p, &solver->backup, &solver->current));
-    p->deadline = start + (solver->time_limit - solver->seconds);
-    p->keeps_gradients = before.phase == POLISHING;
-    cpgd_status status = advance(solver);
-    p->deadline = INFINITY;
-    p->keeps_gradients = false;
-    solver->seconds += cpgd__now() - start;
-    if (status == CPGD_OK || status == EXPIRED) {
-        cpgd__measure_filter(p, &solver->current, NULL);
-        /* Another rank may have a progress callback, and then needs J. */
-        status = solver->progress || p->shard ? cpgd__refresh(caller(solver), &solver->current)
-                                              : CPGD_OK;
-    }
-    if (status != CPGD_OK) {
-        measure_swap(&solver->current, &solver->backup);
-        solver->course = before;
-        solver->searched = false;
-    }
-    return status;
+    const problem seen = problem_as_found(solver);
+    worker w = view_of(&solver->caller, &seen);
+    w.deadline = deadline;
+    w.keeps_gradients = solver->automatic.phase == POLISHING;
+    const automatic a = automatic_of(solver, &w);
+    TRY(cpgd__take_checkpoint(solver));
+    if (a.state->phase == STARTING)
+        cpgd__seed(&a.search->random, solver->settings.seed);
+    const cpgd_status status = advance(&a);
+    TRY(status == EXPIRED ? CPGD_OK : status);
+    cpgd__measure_filter(&seen, a.nu, NULL);
+    return cpgd__refresh_solver(solver); /* with or without a progress callback, which needs J */
 }
 
 static bool report(cpgd_solver *solver)
 {
-    const course *c = &solver->course;
+    const automatic_state *state = &solver->automatic;
     solver->reporting = true;
-    const int stop =
-        solver->progress(solver->progress_user, solver->steps, solver->current.objective,
-                         c->rounds ? c->violation : INFINITY);
+    const int stop = solver->settings.progress(solver->settings.progress_user, state->steps,
+                                               solver->current.objective,
+                                               state->rounds ? state->violation : INFINITY);
     solver->reporting = false;
     return stop != 0;
 }
 
-static cpgd_status step(cpgd_solver *solver, cpgd_outcome *outcome)
+/* A `deadline` of NaN is that of the time limit. */
+static cpgd_status step(cpgd_solver *solver, double deadline, cpgd_outcome *outcome)
 {
     REQUIRE_POINTER(outcome);
-    const course *c = &solver->course;
-    *outcome = c->outcome;
-    if (c->phase == FINISHED)
+    automatic_state *state = &solver->automatic;
+    *outcome = state->outcome;
+    if (state->phase == FINISHED)
         return CPGD_OK;
-    TRY(guarded_advance(solver));
-    solver->steps++;
-    caller(solver)->counts[CPGD_COUNT_STEPS]++;
-    double cancelled = solver->progress && report(solver);
-    double spent = solver->steps >= solver->step_limit || solver->seconds >= solver->time_limit;
-    TRY(TOTAL(caller(solver), CPGD_OK, {&cancelled, 1}, {&spent, 1}));
-    if (c->phase == FINISHED)
-        *outcome = c->outcome;
-    else if (cancelled > 0)
-        *outcome = CPGD_CANCELLED;
-    else if (spent > 0)
-        *outcome = CPGD_BUDGET_SPENT;
+    const double start = cpgd__now();
+    deadline = isnan(deadline) ? start + solver->settings.time_limit - state->seconds : deadline;
+    TRY(timed_advance(solver, deadline));
+    const double end = cpgd__now();
+    state->seconds += end - start;
+    state->steps++;
+    solver->caller.own->counts[CPGD_COUNT_STEPS]++;
+    double stops[] = {solver->settings.progress && report(solver),
+                      state->steps >= solver->settings.step_limit || end >= deadline};
+    TRY(cpgd__on_any_rank(&solver->caller, 2, stops));
+    if (state->phase == FINISHED)
+        *outcome = state->outcome;
+    else if (stops[0] > 0 || stops[1] > 0)
+        *outcome = stops[0] > 0 ? CPGD_CANCELLED : CPGD_BUDGET_SPENT;
     if (*outcome != CPGD_RUNNING) {
-        solver->steps = 0;
-        solver->seconds = 0;
+        state->steps = 0;
+        state->seconds = 0;
     }
     return CPGD_OK;
 }
 
 cpgd_status cpgd_step(cpgd_solver *solver, cpgd_outcome *outcome)
 {
-    RUN_TOGETHER(solver, step(solver, outcome));
+    RUN(solver, TOGETHER, step(solver, NAN, outcome));
+}
+
+cpgd_status cpgd__solve_until(cpgd_solver *solver, double deadline, bool one_round,
+                              cpgd_outcome *outcome, double *violation)
+{
+    do {
+        TRY(cpgd__enter(solver, TOGETHER));
+        TRY(cpgd__leave(solver, step(solver, deadline, outcome)));
+    } while (*outcome == CPGD_RUNNING && !(one_round && solver->automatic.rounds));
+    *violation = solver->automatic.violation;
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_solve(cpgd_solver *solver, cpgd_outcome *outcome)
 {
-    do
-        TRY(cpgd_step(solver, outcome));
-    while (*outcome == CPGD_RUNNING);
-    return CPGD_OK;
+    double violation;
+    return cpgd__solve_until(solver, NAN, false, outcome, &violation);
 }

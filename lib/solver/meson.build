@@ -1,2 +1,2 @@
-sources += files('access.c', 'adaptive.c', 'automatic.c', 'first_order.c', 'frank_wolfe.c',
-                 'ranks.c', 'round.c', 'solver.c', 'start.c', 'tiles.c')
+sources += files('access.c', 'automatic.c', 'first_order.c', 'particles.c', 'path.c', 'round.c',
+                 'settings.c', 'solver.c', 'start.c', 'steps.c', 'tiles.c', 'tune.c')

@@ -1,16 +1,8 @@
-/* The life of a solver, and its settings. */
-#include "solver/solver.h"
+/* The life of a solver, the two ends of each call, and changes of its problem. */
+#include "solver/handle.h"
 
-#include "problem/terms.h"
-#include "solver/ranks.h"
-
-cpgd_status cpgd__require_size(double value, const char *name)
-{
-    REQUIRE(!isnan(value), "`%s` is NaN.", name);
-    REQUIRE(value >= 0, "`%s` is negative: %g.", name, value);
-    REQUIRE(isfinite(value), "`%s` is infinite.", name);
-    return CPGD_OK;
-}
+static const solver_settings defaults = {
+    .tolerance = 1e-6, .time_limit = INFINITY, .flow_tolerance = 1e-8, .step_limit = 2000};
 
 static cpgd_status check_loss(const cpgd_model *model, const cpgd_loss *loss)
 {
@@ -20,35 +12,28 @@ static cpgd_status check_loss(const cpgd_model *model, const cpgd_loss *loss)
     return CPGD_OK;
 }
 
-static void seed_draws(cpgd_solver *solver)
-{
-    cpgd__seed(&solver->draws, ~solver->seed - 1); /* not the search's sequence */
-}
-
 cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_loss *loss,
                             double lambda, cpgd_solver **out)
 {
     REQUIRE_OUT(out);
-    REQUIRE_POINTER(manifold);
-    REQUIRE_POINTER(model);
+    TRY(require_match(manifold, model));
     TRY(check_loss(model, loss));
-    REQUIRE(model->coordinates == manifold->coordinates,
-            "The model has %zu coordinates but the manifold has %zu.", model->coordinates,
-            manifold->coordinates);
     TRY(cpgd__require_size(lambda, "lambda"));
     cpgd_solver *solver;
     TRY(ALLOCATE(solver, 1));
-    solver->tolerance = 1e-6;
-    solver->flow_tolerance = 1e-8;
-    solver->step_limit = 2000;
-    solver->time_limit = INFINITY;
-    seed_draws(solver);
-    const cpgd_status status = cpgd__problem_start(&solver->problem, manifold, model, loss, lambda);
-    if (status == CPGD_OK)
-        *out = solver;
-    else
+    retain(&manifold->references);
+    retain(&model->references);
+    retain(&loss->references);
+    solver->problem = problem_from(manifold, model, loss, lambda);
+    solver->settings = defaults;
+    const cpgd_status status =
+        cpgd__workspace_start(&solver->space, &solver->problem, &solver->caller);
+    if (status != CPGD_OK) {
         cpgd_solver_free(solver);
-    return status;
+        return status;
+    }
+    *out = solver;
+    return cpgd_set_seed(solver, defaults.seed);
 }
 
 void cpgd_solver_free(cpgd_solver *solver)
@@ -61,85 +46,133 @@ void cpgd_solver_free(cpgd_solver *solver)
     solver->busy = true; /* against the parts' own `destroy` callbacks */
     cpgd__measure_free(&solver->current);
     cpgd__measure_free(&solver->trial);
-    cpgd__measure_free(&solver->valleys);
-    cpgd__measure_free(&solver->backup);
-    cpgd__problem_end(&solver->problem);
+    cpgd__measure_free(&solver->before.measure);
+    cpgd__search_free(&solver->search);
+    newton_free(&solver->newton);
+    survey_free(&solver->survey);
+    cpgd__workspace_end(&solver->space);
+    cpgd__terms_free(solver->terms);
+    cpgd_loss_free(solver->problem.loss);
+    cpgd_model_free(solver->problem.model);
+    cpgd_manifold_free(solver->problem.manifold);
     free(solver);
 }
 
-cpgd_status cpgd__enter(cpgd_solver *solver)
+const problem *cpgd__problem_of(const cpgd_solver *solver)
 {
-    REQUIRE_POINTER(solver);
-    if (solver->busy)
-        return FAIL(CPGD_ERROR_STATE, "A callback may not call the solver that is calling it.");
-    solver->busy = true;
-    return CPGD_OK;
+    return &solver->problem;
 }
 
-cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status)
+const solver_settings *cpgd__settings_of(const cpgd_solver *solver)
 {
-    status = cpgd__leave_together(solver, status);
-    cpgd__release(&caller(solver)->scratch, (arena_mark){0});
-    solver->busy = false;
-    if (!solver->abandoned)
-        return cpgd__public(status);
-    cpgd_solver_free(solver);
-    return FAIL(CPGD_ERROR_STATE, "The solver was freed by one of its own callbacks.");
+    return &solver->settings;
 }
 
-static void restart(cpgd_solver *solver)
+const measure *cpgd__measure_of(const cpgd_solver *solver)
 {
-    solver->course = (course){0};
-    solver->problem.shows_kinks = false;
-    solver->steps = 0;
-    solver->seconds = 0;
-    solver->searched = false;
-    solver->until_refit = 0;
+    return &solver->current;
+}
+
+worker *cpgd__caller(cpgd_solver *solver)
+{
+    return &solver->caller;
+}
+
+cpgd_status cpgd__refresh_solver(cpgd_solver *solver)
+{
+    return cpgd__refresh(&solver->caller, &solver->current);
+}
+
+void cpgd__restart(cpgd_solver *solver)
+{
+    solver->automatic = (automatic_state){0};
+    solver->loop.until_refit = 0;
 }
 
 void cpgd__adopt_trial(cpgd_solver *solver)
 {
     measure_swap(&solver->current, &solver->trial);
-    solver->stride = 0;
-    restart(solver);
+    solver->loop.stride = 0;
+    cpgd__restart(solver);
 }
 
-cpgd_status cpgd__open_edit(cpgd_solver *solver)
+cpgd_status cpgd__take_checkpoint(cpgd_solver *solver)
 {
-    TRY(cpgd__enter_together(solver));
-    const cpgd_status status =
-        cpgd__measure_copy(&solver->problem, &solver->backup, &solver->current);
+    checkpoint *before = &solver->before;
+    if (before->is_taken)
+        return CPGD_OK;
+    TRY(cpgd__measure_copy(&solver->problem, &before->measure, &solver->current));
+    *before =
+        (checkpoint){true, before->measure, solver->automatic, solver->loop, solver->search.random};
+    return CPGD_OK;
+}
+
+/* What was derived from the measure goes, also on a rank that could not take its checkpoint. */
+static void roll_back(cpgd_solver *solver)
+{
+    checkpoint *before = &solver->before;
+    if (before->is_taken) {
+        measure_swap(&solver->current, &before->measure);
+        solver->automatic = before->automatic;
+        solver->loop = before->loop;
+        solver->search.random = before->search_random;
+    }
+    solver->current.evaluated = solver->automatic.certified = false;
+    solver->search.scale = 0;
+}
+
+static common_state common_state_of(const cpgd_solver *solver)
+{
+    return (common_state){&solver->current, solver->settings.tolerance, solver->settings.seed};
+}
+
+cpgd_status cpgd__enter(cpgd_solver *solver, call_kind kind)
+{
+    REQUIRE_POINTER(solver);
+    if (solver->busy)
+        return FAIL(CPGD_ERROR_STATE, "A callback may not call the solver that is calling it.");
+    solver->busy = true;
+    solver->call = kind;
+    if (kind == ALONE)
+        return CPGD_OK;
+    cpgd_status status = cpgd__open_collective(&solver->caller, common_state_of(solver));
+    /* Another rank may fail when this one has already finished. */
+    if (status == CPGD_OK && (kind == EDIT || cpgd__team_of(&solver->space)))
+        status = cpgd__take_checkpoint(solver);
     return status == CPGD_OK ? status : cpgd__leave(solver, status);
 }
 
-cpgd_status cpgd__close_edit(cpgd_solver *solver, cpgd_status status)
+cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status)
 {
-    if (status != CPGD_OK)
-        measure_swap(&solver->current, &solver->backup);
-    restart(solver);
-    return cpgd__leave(solver, status);
+    if (solver->abandoned)
+        status = FAIL(CPGD_ERROR_STATE, "The solver was freed by one of its own callbacks.");
+    const bool collective =
+        cpgd__close_collective(&solver->caller, common_state_of(solver), &status);
+    if (status != CPGD_OK && (collective || solver->before.is_taken))
+        roll_back(solver);
+    else if (status == CPGD_OK && solver->call == EDIT)
+        cpgd__restart(solver);
+    cpgd__release(solver->caller.scratch, (arena_mark){0});
+    solver->busy = solver->before.is_taken = false;
+    if (solver->abandoned)
+        cpgd_solver_free(solver);
+    return cpgd__public(status);
 }
 
-static cpgd_status problem_changed(cpgd_solver *solver)
+static cpgd_status replace_problem(cpgd_solver *solver, problem other)
 {
+    solver->problem = other;
     solver->current.evaluated = false;
-    solver->scale = 0;
-    solver->stride = 0;
-    restart(solver);
+    solver->search.scale = 0;
+    solver->loop.stride = 0;
+    cpgd__restart(solver);
     return CPGD_OK;
 }
 
 cpgd_status cpgd_set_lambda(cpgd_solver *solver, double lambda)
 {
     TRY(cpgd__require_size(lambda, "lambda"));
-    TRY(cpgd__enter(solver));
-    solver->problem.lambda = lambda;
-    return cpgd__leave(solver, problem_changed(solver));
-}
-
-double cpgd_lambda(const cpgd_solver *solver)
-{
-    return solver ? solver->problem.lambda : NAN;
+    RUN(solver, ALONE, replace_problem(solver, with_lambda(solver->problem, lambda)));
 }
 
 static cpgd_status set_loss(cpgd_solver *solver, cpgd_loss *loss)
@@ -147,110 +180,55 @@ static cpgd_status set_loss(cpgd_solver *solver, cpgd_loss *loss)
     TRY(check_loss(solver->problem.model, loss));
     retain(&loss->references);
     cpgd_loss_free(solver->problem.loss);
-    solver->problem.loss = loss;
-    return problem_changed(solver);
+    return replace_problem(solver, with_loss(solver->problem, loss));
 }
 
 cpgd_status cpgd_set_loss(cpgd_solver *solver, cpgd_loss *loss)
 {
-    RUN(solver, set_loss(solver, loss));
+    RUN(solver, ALONE, set_loss(solver, loss));
 }
 
-static cpgd_status set_terms(cpgd_solver *solver, size_t count, const size_t *starts,
-                             const size_t *indices, const double *values)
+static cpgd_status set_terms(cpgd_solver *solver, const term_rows *b)
 {
-    problem *p = &solver->problem;
     measure *nu = &solver->current;
     terms *made = NULL;
-    if (count)
-        TRY(cpgd__terms_new(&caller(solver)->scratch, p->features, count, starts, indices, values,
-                            &made));
-    const cpgd_status status = RESERVE(nu->coefficients, nu->coefficient_capacity, count);
-    cpgd__terms_free(status == CPGD_OK ? p->terms : made);
+    TRY(b->count ? cpgd__terms_new(solver->caller.scratch, b, &made) : CPGD_OK);
+    const cpgd_status status = RESERVE(nu->coefficients, nu->coefficient_capacity, b->count);
+    cpgd__terms_free(status == CPGD_OK ? solver->terms : made);
     TRY(status);
-    p->terms = made;
-    ZERO(nu->coefficients, count);
-    return problem_changed(solver);
+    solver->terms = made;
+    ZERO(nu->coefficients, b->count);
+    return replace_problem(solver, with_terms(solver->problem, made));
+}
+
+cpgd_status cpgd__set_terms(cpgd_solver *solver, const term_rows *b)
+{
+    RUN(solver, ALONE, set_terms(solver, b));
 }
 
 cpgd_status cpgd_set_terms(cpgd_solver *solver, size_t count, const size_t *starts,
                            const size_t *indices, const double *values)
 {
-    RUN(solver, set_terms(solver, count, starts, indices, values));
+    RUN(solver, ALONE,
+        set_terms(solver, &(term_rows){solver->problem.features, count, starts, indices,
+                                       .values = values}));
 }
 
-cpgd_status cpgd_set_tolerance(cpgd_solver *solver, double gap)
+cpgd_status cpgd_set_ranks(cpgd_solver *solver, size_t rank, size_t ranks, cpgd_sum sum, void *user)
 {
-    REQUIRE(gap > 0 && isfinite(gap), "The tolerance is %g; it must be finite and positive.", gap);
-    TRY(cpgd__enter(solver));
-    if (gap != solver->tolerance)
-        restart(solver);
-    solver->tolerance = gap;
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_flow_tolerance(cpgd_solver *solver, double tolerance)
-{
-    REQUIRE(tolerance >= 1e-14 && tolerance <= 0.1,
-            "The flow's tolerance is %g; it must be from 1e-14 to 0.1.", tolerance);
-    TRY(cpgd__enter(solver));
-    solver->flow_tolerance = tolerance;
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_step_limit(cpgd_solver *solver, size_t steps)
-{
-    REQUIRE(steps > 0, "The limit on steps is zero.");
-    TRY(cpgd__enter(solver));
-    solver->step_limit = steps;
-    solver->steps = 0;
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_time_limit(cpgd_solver *solver, double seconds)
-{
-    REQUIRE(seconds > 0, "The limit on time is %g seconds; it must be positive.", seconds);
-    TRY(cpgd__enter(solver));
-    solver->time_limit = seconds;
-    solver->seconds = 0;
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_seed(cpgd_solver *solver, uint64_t seed)
-{
-    TRY(cpgd__enter(solver));
-    solver->seed = seed;
-    cpgd__seed(&solver->problem.random, seed);
-    seed_draws(solver);
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_progress(cpgd_solver *solver, cpgd_progress progress, void *user)
-{
-    TRY(cpgd__enter(solver));
-    solver->progress = progress;
-    solver->progress_user = user;
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_cache_limit(cpgd_solver *solver, size_t bytes)
-{
-    TRY(cpgd__enter(solver));
-    solver->problem.cache_limit = bytes;
-    cpgd__drop_caches(&solver->problem);
-    return cpgd__leave(solver, CPGD_OK);
-}
-
-cpgd_status cpgd_set_pool(cpgd_solver *solver, cpgd_pool *pool)
-{
-    RUN(solver, cpgd__problem_set_pool(&solver->problem, pool));
-}
-
-uint64_t cpgd_count(const cpgd_solver *solver, cpgd_counter counter)
-{
-    uint64_t total = 0;
-    for (size_t i = 0; solver && (unsigned)counter < COUNTERS && i < solver->problem.worker_count;
-         i++)
-        total += solver->problem.workers[i]->counts[counter];
-    return total;
+    team t;
+    TRY(cpgd__team_start(&t, rank, ranks, sum, user));
+    cpgd_status status = cpgd__require_made(solver, "solver");
+    if (status == CPGD_OK) {
+        TRY(cpgd__enter(solver, ALONE));
+        status = cpgd__join_ranks(&solver->caller, &t, common_state_of(solver));
+    }
+    if (status == CPGD_OK) {
+        cpgd__seed(&solver->search.random, solver->settings.seed);
+        replace_problem(solver, solver->problem);
+    } else {
+        status = cpgd__team_finish(&t, status);
+    }
+    free(t.buffer);
+    return solver ? cpgd__leave(solver, status) : status;
 }

@@ -1,71 +1,61 @@
-/* The public handle. Each public call runs between cpgd__enter and cpgd__leave. */
+/* What the layers above may know of a solver: they read its problem, settings and measure, and
+ * evaluate through its workspace. Each public call runs between cpgd__enter and cpgd__leave. */
 #ifndef CPGD_SOLVER_SOLVER_H
 #define CPGD_SOLVER_SOLVER_H
 
 #include "evaluate/measure.h"
-#include "solver/course.h"
 
-struct cpgd_solver {
-    problem problem;
-    measure current;
-    measure trial, valleys, backup; /* room to work in, which holds nothing between calls */
-
+typedef struct solver_settings {
     double tolerance, time_limit, flow_tolerance;
     size_t step_limit;
     uint64_t seed;
+    cpgd_retraction retraction;
     cpgd_progress progress;
     void *progress_user;
+} solver_settings;
 
-    cpgd_retraction retraction;
-    generator draws;    /* for starts and steps, so that a search does not disturb them */
-    double stride;      /* of the adaptive steps */
-    size_t until_refit; /* samples that minibatches may see before the terms are fitted again */
+const problem *cpgd__problem_of(const cpgd_solver *solver);
+const solver_settings *cpgd__settings_of(const cpgd_solver *solver);
+const measure *cpgd__measure_of(const cpgd_solver *solver);
 
-    course course;
-    size_t steps;   /* spent of the present budget */
-    double seconds; /* likewise */
-    double scale;   /* of J': lambda, if that is positive; 0 until it is known */
-    bool searched;  /* the next two describe the present measure */
-    double gap;
-    cpgd_certificate certificate;
+typedef enum call_kind {
+    ALONE,    /* no other rank takes part, so with ranks it may not evaluate J */
+    TOGETHER, /* all ranks make it, and all get one status */
+    EDIT      /* the same, and it changes the measure in place; a failure undoes that */
+} call_kind;
 
-    bool busy, reporting; /* inside a call, and inside its progress callback */
-    size_t visits;        /* under way on a path: they may use the solver, so it outlasts them */
-    bool abandoned;       /* freed from a callback, which takes effect when the call ends */
-};
-
-static inline worker *caller(cpgd_solver *solver)
-{
-    return solver->problem.workers[0];
-}
-
-cpgd_status cpgd__enter(cpgd_solver *solver);
+cpgd_status cpgd__enter(cpgd_solver *solver, call_kind kind);
 
 /* Ends a call with the public form of `status`. After a failure the solver may be gone. */
 cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status);
 
 /* The whole of a public call whose work is one expression. */
-#define RUN(solver, work)                                                                          \
+#define RUN(solver, kind, work)                                                                    \
     do {                                                                                           \
-        TRY(cpgd__enter(solver));                                                                  \
+        TRY(cpgd__enter(solver, kind));                                                            \
         return cpgd__leave(solver, work);                                                          \
     } while (0)
 
-/* Makes `trial` the present measure, from which the automatic solver starts afresh. */
-void cpgd__adopt_trial(cpgd_solver *solver);
+/* Within a call: the calling thread's view of the problem, and the measure's evaluation. */
+worker *cpgd__caller(cpgd_solver *solver);
+cpgd_status cpgd__refresh_solver(cpgd_solver *solver);
 
-/* The same as RUN for work that changes the present measure in several moves. A failure undoes
- * them all, from `backup`. */
-#define EDIT(solver, work)                                                                         \
-    do {                                                                                           \
-        TRY(cpgd__open_edit(solver));                                                              \
-        return cpgd__close_edit(solver, work);                                                     \
-    } while (0)
+/* Whole calls. The first is cpgd_set_terms. */
+cpgd_status cpgd__set_terms(cpgd_solver *solver, const term_rows *b);
 
-cpgd_status cpgd__open_edit(cpgd_solver *solver);
-cpgd_status cpgd__close_edit(cpgd_solver *solver, cpgd_status status);
+/* cpgd_solve with a `deadline` in place of the time limit. With `one_round` it returns as running
+ * after its first search of J', and `*violation` is what that found, over lambda. */
+cpgd_status cpgd__solve_until(cpgd_solver *solver, double deadline, bool one_round,
+                              cpgd_outcome *outcome, double *violation);
 
-/* An argument error unless `value` is finite and not negative. */
-cpgd_status cpgd__require_size(double value, const char *name);
+static inline double deadline_of(const cpgd_solver *solver)
+{
+    return cpgd__now() + cpgd__settings_of(solver)->time_limit;
+}
+
+static inline bool stopped_short(cpgd_outcome outcome)
+{
+    return outcome == CPGD_BUDGET_SPENT || outcome == CPGD_CANCELLED;
+}
 
 #endif

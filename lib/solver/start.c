@@ -1,86 +1,79 @@
 /* From nothing, or from a cloud of particles, to a few atoms that Newton's method can take. */
-#include "solver/phases.h"
+#include "solver/automatic.h"
 
-#include "evaluate/interaction.h"
-#include "search/gap.h"
-#include "search/grid.h"
-#include "search/valleys.h"
 #include "step/birth.h"
 #include "step/merge.h"
-#include "step/newton.h"
+#include "step/particles.h"
 #include "step/scaled.h"
 
 enum { FEWEST_PARTICLES = 32, UNRESOLVED_PARTICLES = 256, MOST_PARTICLES = 1 << 16 };
+enum { SPREAD_GROWTH = 4, CONIC_STEPS = 8 }; /* more conic steps cost more than they save */
+
+/* A measure is a cloud if clusters of the first radius leave less than this share of it. After the
+ * conic steps, those of the second become its atoms. */
+static const double cloud_radius = 0.5, cloud_share = 2.0 / 3, atom_radius = 0.6;
 
 /* One particle for each resolution cell, where those can be counted. */
-static size_t spread_count(const problem *p)
+static size_t spread_count(const worker *w)
 {
     double cells = 1;
-    for (size_t a = 0; a < p->dimension; a++)
-        cells *= MAX(p->spans[a], 1);
+    for (size_t a = 0; a < w->problem->dimension; a++)
+        cells *= MAX(w->space->spans[a], 1);
     return (size_t)MAX(MIN(cells, UNRESOLVED_PARTICLES), FEWEST_PARTICLES);
 }
 
 /* Mass where J' at the zero measure is negative: at the grid's valleys, or at scattered points. */
-static cpgd_status spread_by_variation(cpgd_solver *solver)
+static cpgd_status spread_by_variation(const automatic *a)
 {
-    worker *w = caller(solver);
-    measure *born = &solver->valleys;
-    const measure *zero = &solver->current;
-    if (cpgd__has_grid(w->problem)) {
-        TRY(cpgd__find_valleys(w, zero, born));
-        TRY(cpgd__choose_births(solver));
+    worker *w = a->w;
+    measure *born = &a->search->valleys;
+    const measure *zero = a->nu;
+    if (cpgd__has_grid(w)) {
+        TRY(cpgd__find_valleys(w, a->search, zero));
+        TRY(cpgd__choose_births(a));
     } else {
-        TRY(cpgd__sample_variation(w, zero->g, spread_count(w->problem), born));
+        TRY(cpgd__sample_variation(w, a->search, zero->g, spread_count(w)));
     }
-    return cpgd__fill_valleys(w, &solver->current, born);
+    return cpgd__fill_valleys(w, a->nu, born);
 }
 
 /* For a loss that refuses f = 0: even mass, on more points until every observation is reached. */
-static cpgd_status spread_evenly(cpgd_solver *solver)
+static cpgd_status spread_evenly(const automatic *a)
 {
-    worker *w = caller(solver);
-    problem *p = w->problem;
-    measure *born = &solver->valleys, *nu = &solver->current;
+    measure *born = a->trial;
     cpgd_status status = INFEASIBLE;
-    for (size_t count = spread_count(p); count <= MOST_PARTICLES && is_refusal(status);
-         count *= 4) {
-        TRY(cpgd__measure_reserve(p, born, count));
-        TRY(cpgd__spread_points(w, &p->random, count, born->points));
-        born->count = count;
-        for (size_t i = 0; i < count; i++)
-            born->masses[i] = 1 / (double)count;
-        nu->count = 0;
-        status = cpgd__give_birth(w, nu, born);
+    for (size_t count = spread_count(a->w); count <= MOST_PARTICLES && is_refusal(status);
+         count *= SPREAD_GROWTH) {
+        born->count = a->nu->count = 0;
+        TRY(cpgd__add_scattered(a->w, &a->search->random, LOW_DISCREPANCY, count, 0, 1, born));
+        status = cpgd__give_birth(a->w, a->nu, born);
     }
     return status;
 }
 
 /* Whether the measure is a cloud rather than a set of distinct atoms. */
-static cpgd_status is_crowded(cpgd_solver *solver, bool *crowded)
+static cpgd_status is_crowded(const automatic *a, bool *crowded)
 {
-    const problem *p = &solver->problem;
-    const measure *nu = &solver->current;
-    *crowded = nu->count > p->all_features || !cpgd__newton_fits(p, nu->count);
+    const worker *w = a->w;
+    const measure *nu = a->nu;
+    *crowded = nu->count > w->space->all_features || !cpgd__newton_fits(w, nu->count);
     if (*crowded)
         return CPGD_OK;
-    TRY(cpgd__cluster(caller(solver), nu, 0.5, &solver->trial));
-    *crowded = 3 * solver->trial.count < 2 * nu->count;
+    TRY(cpgd__cluster(a->w, nu, cloud_radius, a->trial));
+    *crowded = (double)a->trial->count < cloud_share * (double)nu->count;
     return CPGD_OK;
 }
 
-cpgd_status cpgd__start(cpgd_solver *solver)
+cpgd_status cpgd__start(const automatic *a)
 {
-    worker *w = caller(solver);
-    measure *nu = &solver->current;
-    cpgd__seed(&solver->problem.random, solver->seed);
-    TRY(cpgd__resolve(w));
+    worker *w = a->w;
+    measure *nu = a->nu;
     cpgd__measure_filter(w->problem, nu, NULL);
-    bool tiled = solver->course.tiles > 0;
-    if (!tiled && !nu->count)
-        TRY(cpgd__has_tiles(solver, &tiled));
+    bool tiled = false;
+    if (a->state->tiles || !nu->count)
+        TRY(cpgd__solve_tiles(a, &tiled));
     if (tiled)
-        return cpgd__solve_tiles(solver);
+        return CPGD_OK;
     cpgd_status status = cpgd__refresh(w, nu);
     if (status == INFEASIBLE && nu->count) { /* a warm start that does not suit these data */
         nu->count = 0;
@@ -88,25 +81,25 @@ cpgd_status cpgd__start(cpgd_solver *solver)
     }
     bool crowded = true;
     if (is_refusal(status) && !nu->count) {
-        TRY(spread_evenly(solver));
+        TRY(spread_evenly(a));
     } else {
         TRY(status);
-        TRY(cpgd__prepare_search(solver));
-        TRY(nu->count ? is_crowded(solver, &crowded) : spread_by_variation(solver));
+        TRY(cpgd__prepare_search(a->w, a->search, a->nu));
+        TRY(nu->count ? is_crowded(a, &crowded) : spread_by_variation(a));
     }
-    solver->course.phase = crowded && nu->count ? DESCENDING : POLISHING;
+    a->state->phase = crowded && nu->count ? DESCENDING : POLISHING;
     return CPGD_OK;
 }
 
-cpgd_status cpgd__descend(cpgd_solver *solver)
+cpgd_status cpgd__descend(const automatic *a)
 {
-    worker *w = caller(solver);
-    measure *nu = &solver->current, *atoms = &solver->trial;
-    TRY(cpgd__scaled_steps(w, nu, atoms, 8, &solver->course.stride));
-    solver->course.phase = POLISHING;
+    worker *w = a->w;
+    measure *nu = a->nu, *atoms = a->trial;
+    TRY(cpgd__scaled_steps(w, nu, atoms, CONIC_STEPS, &a->state->stride));
+    a->state->phase = POLISHING;
     if (!is_second_order(w->problem))
         return CPGD_OK;
-    TRY(cpgd__cluster(w, nu, 0.6, atoms));
+    TRY(cpgd__cluster(w, nu, atom_radius, atoms));
     if (atoms->count == nu->count)
         return CPGD_OK;
     const cpgd_status status = cpgd__refresh(w, atoms);

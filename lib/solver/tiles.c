@@ -2,12 +2,12 @@
  * stays in the cache, takes only the steps that it needs, and runs beside the others. The atoms of
  * their cores are only a start: the whole is then polished and certified as one, so no seam shows.
  */
-#include "solver/phases.h"
+#include "solver/automatic.h"
 
 #include "evaluate/calls.h"
 #include "evaluate/interaction.h"
-#include "problem/terms.h"
-#include "search/scan.h"
+#include "evaluate/ranks.h"
+#include "solver/solver.h"
 
 enum { CORE_CELLS = 6400, FEWEST_TILES = 4, SMALLEST_BATCH = 64, MOST_BATCHES = 16 };
 
@@ -15,14 +15,14 @@ enum { CORE_CELLS = 6400, FEWEST_TILES = 4, SMALLEST_BATCH = 64, MOST_BATCHES = 
 static const double margin_tolerance = 1e-5, margin_share = 0.5;
 
 typedef struct plan {
-    const cpgd_solver *solver;
+    double tolerance;
     tiling grid;
     double margins[MOST_CHART_AXES];
     size_t first;   /* tile of the present batch */
     measure *cores; /* the atoms that each of its tiles keeps */
 } plan;
 
-typedef struct tile {
+typedef struct subproblem {
     double core_lower[MOST_CHART_AXES], core_upper[MOST_CHART_AXES];
     double lower[MOST_CHART_AXES], upper[MOST_CHART_AXES], origin[MOST_CHART_AXES];
     const size_t *features;
@@ -30,22 +30,22 @@ typedef struct tile {
     cpgd_loss *loss;
     cpgd_manifold *box, *both;
     cpgd_solver *solver;
-} tile;
+} subproblem;
 
-static cpgd_status make_plan(cpgd_solver *solver, plan *s)
+static cpgd_status make_plan(worker *w, plan *s)
 {
-    const problem *p = &solver->problem;
+    const problem *p = w->problem;
     const size_t d = p->dimension;
-    *s = (plan){solver, .grid.dimension = d};
-    if (p->shard || !p->model->ops.crop || !is_local(p) || !p->loss->ops.pointwise ||
-        !p->manifold->is_flat || d > MOST_CHART_AXES)
+    s->grid.dimension = d;
+    if (cpgd__team_of(w->space) || !p->model->ops.crop || !w->space->is_sparse ||
+        !p->loss->ops.pointwise || d > MOST_CHART_AXES)
         return CPGD_OK;
-    TRY(cpgd__reach(caller(solver), margin_tolerance, s->margins));
+    TRY(cpgd__reach(w, margin_tolerance, s->margins));
     for (size_t a = 0; a < d; a++) {
         const axis *along = &p->manifold->axes[a];
         if (along->kind != WALLED)
             return CPGD_OK;
-        const double core = fmax(pow(CORE_CELLS, 1 / (double)d) * p->lengths[a],
+        const double core = fmax(pow(CORE_CELLS, 1 / (double)d) * w->space->lengths[a],
                                  2 * s->margins[a] / (pow(1 + margin_share, 1 / (double)d) - 1));
         const double count = round((along->upper - along->lower) / core);
         s->grid.cells[a] = (size_t)fmin(fmax(count, 1), (double)p->features);
@@ -54,15 +54,7 @@ static cpgd_status make_plan(cpgd_solver *solver, plan *s)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__has_tiles(cpgd_solver *solver, bool *tiled)
-{
-    plan s;
-    TRY(make_plan(solver, &s));
-    *tiled = s.grid.count >= FEWEST_TILES && s.grid.count <= solver->problem.features;
-    return CPGD_OK;
-}
-
-static cpgd_status crop_model(worker *w, const plan *s, size_t index, tile *t)
+static cpgd_status crop_model(worker *w, const plan *s, size_t index, subproblem *t)
 {
     const problem *p = w->problem;
     size_t place[MOST_CHART_AXES], counts[MOST_CHART_AXES];
@@ -88,35 +80,32 @@ static cpgd_status crop_model(worker *w, const plan *s, size_t index, tile *t)
 }
 
 /* The tile's rows of B, over only the terms that they hold. */
-static cpgd_status crop_terms(worker *w, const tile *t)
+static cpgd_status crop_terms(worker *w, const subproblem *t)
 {
     const terms *b = w->problem->terms;
     const size_t count = t->model->features;
-    SCRATCH(&w->scratch, size_t, starts, count + 1);
-    SCRATCH(&w->scratch, size_t, numbers, b->count + 1);
-    ZERO(numbers, b->count + 1);
+    SCRATCH(w->scratch, size_t, starts, count + 1);
+    SCRATCH(w->scratch, size_t, numbers, b->count + 1);
+    size_t entries = 0;
+    for (size_t k = 0; k < count; k++)
+        entries += b->cells[b->cell_of[t->features[k]]].width;
+    SCRATCH(w->scratch, size_t, indices, entries);
+    SCRATCH(w->scratch, double, values, entries);
     starts[0] = 0;
-    for (size_t k = 0; k < count; k++) {
-        const cell *home = &b->cells[b->cell_of[t->features[k]]];
-        starts[k + 1] = starts[k] + home->width;
-        for (size_t e = 0; e < home->width; e++)
-            numbers[home->columns[e] + 1] = 1;
-    }
+    for (size_t k = 0; k < count; k++)
+        starts[k + 1] =
+            starts[k] + terms_row(b, t->features[k], indices + starts[k], values + starts[k]);
+    ZERO(numbers, b->count + 1);
+    for (size_t e = 0; e < entries; e++)
+        numbers[indices[e] + 1] = 1;
     for (size_t term = 0; term < b->count; term++)
         numbers[term + 1] += numbers[term];
-    SCRATCH(&w->scratch, size_t, indices, starts[count]);
-    SCRATCH(&w->scratch, double, values, starts[count]);
-    for (size_t k = 0; k < count; k++) {
-        const cell *home = &b->cells[b->cell_of[t->features[k]]];
-        for (size_t e = 0; e < home->width; e++) {
-            indices[starts[k] + e] = numbers[home->columns[e]];
-            values[starts[k] + e] = home->values[e * home->size + b->place_of[t->features[k]]];
-        }
-    }
+    for (size_t e = 0; e < entries; e++)
+        indices[e] = numbers[indices[e]];
     return cpgd_set_terms(t->solver, numbers[b->count], starts, indices, values);
 }
 
-static cpgd_status make_solver(worker *w, const plan *s, tile *t)
+static cpgd_status make_solver(worker *w, const plan *s, subproblem *t)
 {
     const problem *p = w->problem;
     for (size_t a = 0; a < p->dimension; a++) {
@@ -130,15 +119,13 @@ static cpgd_status make_solver(worker *w, const plan *s, tile *t)
     TRY(cpgd_solver_new(t->both ? t->both : t->box, t->model, t->loss, p->lambda, &t->solver));
     if (p->terms)
         TRY(crop_terms(w, t));
-    t->solver->tolerance = s->solver->tolerance;
-    t->solver->time_limit = p->deadline - cpgd__now();
-    return CPGD_OK;
+    return cpgd_set_tolerance(t->solver, s->tolerance);
 }
 
-static cpgd_status keep_core(worker *w, const tile *t, measure *core)
+static cpgd_status keep_core(worker *w, const subproblem *t, measure *core)
 {
     const problem *p = w->problem;
-    const measure *nu = &t->solver->current;
+    const measure *nu = cpgd__measure_of(t->solver);
     for (size_t i = 0; i < nu->count; i++) {
         double point[MOST_CHART_AXES];
         bool inside = true;
@@ -154,24 +141,25 @@ static cpgd_status keep_core(worker *w, const tile *t, measure *core)
         }
     }
     for (int counter = CPGD_COUNT_CONIC_STEPS; counter < COUNTERS; counter++)
-        w->counts[counter] += cpgd_count(t->solver, (cpgd_counter)counter);
+        w->own->counts[counter] += cpgd_count(t->solver, (cpgd_counter)counter);
     return CPGD_OK;
 }
 
-static cpgd_status use_tile(worker *w, const plan *s, size_t index, tile *t)
+static cpgd_status use_tile(worker *w, const plan *s, size_t index, subproblem *t)
 {
     cpgd_outcome outcome;
+    double violation;
     TRY(cpgd__check_time(w));
     TRY(crop_model(w, s, s->first + index, t));
     TRY(make_solver(w, s, t));
     /* Its own proof finds the hidden valleys here, in parallel, and not in serial rounds later. */
-    TRY(cpgd_solve(t->solver, &outcome));
+    TRY(cpgd__solve_until(t->solver, w->deadline, false, &outcome, &violation));
     return keep_core(w, t, &s->cores[index]);
 }
 
 static cpgd_status solve_tile(worker *w, void *context, size_t index)
 {
-    tile t = {0};
+    subproblem t = {0};
     const cpgd_status status = use_tile(w, context, index, &t);
     cpgd_solver_free(t.solver);
     cpgd_loss_free(t.loss);
@@ -181,36 +169,29 @@ static cpgd_status solve_tile(worker *w, void *context, size_t index)
     return status;
 }
 
-static cpgd_status append_core(const problem *p, measure *nu, const measure *core)
+cpgd_status cpgd__solve_tiles(const automatic *a, bool *tiled)
 {
-    for (size_t i = 0; i < core->count; i++) {
-        TRY(cpgd__measure_append(p, nu, core->points + i * p->coordinates, core->masses[i]));
-        nu->damping[nu->count - 1] = core->damping[i];
-    }
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__solve_tiles(cpgd_solver *solver)
-{
-    worker *w = caller(solver);
-    plan s;
-    TRY(make_plan(solver, &s));
-    s.first = solver->course.tiles;
+    worker *w = a->w;
+    plan s = {a->tolerance, .first = a->state->tiles};
+    TRY(make_plan(w, &s));
+    *tiled = s.grid.count >= FEWEST_TILES && s.grid.count <= w->problem->features;
+    if (!*tiled)
+        return CPGD_OK;
     const size_t batch = MAX(SMALLEST_BATCH, s.grid.count / MOST_BATCHES);
     const size_t count = MIN(batch, s.grid.count - s.first);
-    TAKE(&w->scratch, s.cores, count);
+    TAKE(w->scratch, s.cores, count);
     ZERO(s.cores, count);
     cpgd_status status = cpgd__parallel(w, count, solve_tile, &s);
     const bool done = status == CPGD_OK;
     for (size_t t = 0; t < count; t++) {
         if (status == CPGD_OK || status == EXPIRED) {
-            const cpgd_status appended = append_core(w->problem, &solver->current, &s.cores[t]);
+            const cpgd_status appended = cpgd__measure_extend(w->problem, a->nu, &s.cores[t]);
             status = appended == CPGD_OK ? status : appended;
         }
         cpgd__measure_free(&s.cores[t]);
     }
-    solver->course.tiles += count;
-    if (!done || solver->course.tiles == s.grid.count)
-        solver->course.phase = POLISHING;
+    a->state->tiles += count;
+    if (!done || a->state->tiles == s.grid.count)
+        a->state->phase = POLISHING;
     return status;
 }

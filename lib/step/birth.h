@@ -11,10 +11,8 @@ cpgd_status cpgd__give_birth(worker *w, measure *nu, const measure *born);
 /* The same in the negative `valleys`, with masses in proportion to their depth. */
 cpgd_status cpgd__fill_valleys(worker *w, measure *nu, measure *valleys);
 
-/* Appends valleys with no mass, for Newton's method to fill; the evaluation stays valid. */
-cpgd_status cpgd__append_valleys(const problem *p, measure *nu, const measure *valleys);
-
-/* This rank's part of R, and its gradient, at a line search's trial fit. */
-cpgd_status cpgd__trial_loss(worker *w, const double *f, double *value, double *g);
+/* The best measure s nu + t delta with s, t >= 0, for the evaluated `nu` and the one point of
+ * `lowest`, which may also have none. */
+cpgd_status cpgd__frank_wolfe(worker *w, measure *nu, const measure *lowest);
 
 #endif

@@ -1,6 +1,15 @@
 #include "step/clusters.h"
 
-static const double least_damping = 1e-14;
+static const double strong_correlation = 0.4; /* between unknowns, which joins their clusters */
+
+/* Shares of a cluster's predicted fall. A step that misses it by the first is corrected, by the
+ * second eases the damping only slowly, by the third is damped more, and by the last withdrawn. */
+static const double notable_miss = 0.3, large_miss = 0.5, misleading_miss = 0.9, harmful_miss = 2;
+static const double spoilt_share = 0.1; /* a correction that leaves less is undone */
+static const double slight_share =
+    1e-3; /* of the largest prediction: a miss that does not matter */
+
+static const double least_damping = 1e-14, tighten = 4, ease = 5, ease_slowly = 1.5;
 
 static size_t root_of(size_t *cluster, size_t i)
 {
@@ -9,26 +18,28 @@ static size_t root_of(size_t *cluster, size_t i)
     return i;
 }
 
-/* Whether any correlation in a block passes 0.4, given the diagonals of its row and its column. */
+/* Whether any correlation in a block is strong, given the diagonals of its row and its column. */
 SIZED bool is_strong(size_t q, const double *block, const double *rows, const double *columns)
 {
     double excess = 0;
     for (size_t a = 0; a < q; a++)
         for (size_t b = 0; b < q; b++)
-            excess = MAX(excess, block[a * q + b] * block[a * q + b] - 0.16 * rows[a] * columns[b]);
+            excess =
+                MAX(excess, block[a * q + b] * block[a * q + b] -
+                                strong_correlation * strong_correlation * rows[a] * columns[b]);
     return excess > 0;
 }
 
 cpgd_status cpgd__find_clusters(arena *scratch, const quadratic *m, clusters *out)
 {
-    const block_matrix *k = m->matrix;
-    const size_t q = k->width, count = m->at.count;
+    const block_matrix *k = m->system.matrix;
+    const size_t q = k->width, count = m->system.at.count;
     out->atoms = count;
     TAKE(scratch, out->first, count);
     TAKE(scratch, out->of, count);
     for (size_t i = 0; i < count; i++)
         out->first[i] = i;
-    for (size_t n = count; n < k->count && k->pairs[2 * n] < count; n++) {
+    for (size_t n = count; n < m->system.pair_end; n++) {
         const size_t i = k->pairs[2 * n], j = k->pairs[2 * n + 1];
         if (WITH_WIDTH(is_strong, q, k->blocks + n * q * q, m->own + i * q, m->own + j * q)) {
             const size_t one = root_of(out->first, i), other = root_of(out->first, j);
@@ -48,11 +59,11 @@ void cpgd__predict(const quadratic *m, clusters *s)
     for (size_t i = 0, e = 0; i < s->atoms; i++) {
         verdict *v = verdict_on(s, i);
         v->damping = MIN(v->damping, m->damping[i]);
-        for (size_t a = 0; a < m->width; a++, e++) {
-            const double fall = -m->step[e] * (m->gradient[e] + m->image[e] / 2);
+        for (size_t a = 0; a < m->system.width; a++, e++) {
+            const double fall = -m->system.step[e] * (m->system.gradient[e] + m->image[e] / 2);
             v->predicted += fall;
             s->predicted += fall;
-            v->extent += m->step[e] * m->step[e] * m->own[e];
+            v->extent += m->system.step[e] * m->system.step[e] * m->own[e];
         }
     }
 }
@@ -66,9 +77,9 @@ bool cpgd__falls_short(const clusters *s)
 {
     double slight = 0;
     for (const verdict *v = s->of; v < s->of + s->atoms; v++)
-        slight = MAX(slight, 1e-3 * fabs(v->predicted));
+        slight = MAX(slight, slight_share * fabs(v->predicted));
     for (const verdict *v = s->of; v < s->of + s->atoms; v++)
-        if (miss(v) > 0.3 * fabs(v->predicted) + slight)
+        if (miss(v) > notable_miss * fabs(v->predicted) + slight)
             return true;
     return false;
 }
@@ -78,12 +89,13 @@ bool cpgd__choose_steps(clusters *s, bool corrected, double *fall)
     bool changed = false;
     *fall = 0;
     for (verdict *v = s->of; v < s->of + s->atoms; v++) {
-        const bool plausible = v->uncorrected > 0 && v->uncorrected < 2 * v->predicted;
-        if (corrected && plausible && v->achieved < MIN(v->uncorrected, 0.1 * v->predicted)) {
+        const bool plausible = v->uncorrected > 0 && v->uncorrected < harmful_miss * v->predicted;
+        if (corrected && plausible &&
+            v->achieved < MIN(v->uncorrected, spoilt_share * v->predicted)) {
             v->choice = UNCORRECTED;
             v->achieved = v->uncorrected;
         }
-        if (miss(v) > 2 * fabs(v->predicted))
+        if (miss(v) > harmful_miss * fabs(v->predicted))
             v->choice = WITHDRAWN;
         changed |= v->choice != LATEST;
         *fall += v->choice == WITHDRAWN ? 0 : v->achieved;
@@ -100,9 +112,12 @@ void cpgd__adapt_damping(const clusters *s, bool accepted, double rounding, doub
         const verdict *v = verdict_on(s, i);
         const double scale = fabs(v->predicted);
         const bool idle = v->achieved == 0 && scale < rounding; /* the step was lost in rounding */
-        if (!idle && (accepted ? miss(v) : fabs(miss(v))) > 0.9 * scale)
-            damping[i] = fmax(fmax(damping[i], 4 * v->damping), fmin(2 * scale / v->extent, 1));
+        if (!idle && (accepted ? miss(v) : fabs(miss(v))) > misleading_miss * scale)
+            damping[i] =
+                fmax(fmax(damping[i], tighten * v->damping), fmin(2 * scale / v->extent, 1));
         else if (accepted)
-            damping[i] = MAX(damping[i] / (idle || miss(v) < 0.5 * scale ? 5 : 1.5), least_damping);
+            damping[i] =
+                MAX(damping[i] / (idle || miss(v) < large_miss * scale ? ease : ease_slowly),
+                    least_damping);
     }
 }

@@ -3,7 +3,6 @@
 
 #include "simd/dense.h"
 #include "simd/elementary.h"
-#include "solver/ranks.h"
 
 static cpgd_status check_finite(size_t count, const double *values, const char *what,
                                 const char *size)
@@ -72,128 +71,30 @@ cpgd_status cpgd__move(worker *w, const fixed_step *step, const measure *from, m
 {
     const bool induced = step->retraction == CPGD_RETRACTION_INDUCED;
     const bool moving = step->beta > 0 || induced;
-    TRY(cpgd__measure_copy(w->problem, to, from));
-    double *moves = to->gradients;
+    TRY(to == from ? CPGD_OK : cpgd__measure_copy(w->problem, to, from));
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, moves, from->count * w->problem->coordinates);
+    SCRATCH(w->scratch, double, masses, from->count);
     if (moving)
         TRY(tangent_moves(w, step, from, moves));
     if (step->additive)
-        shift_masses(step->alpha, from, to->masses);
+        shift_masses(step->alpha, from, masses);
     else
-        grow_masses(w->problem, step, from, moves, to->masses);
+        grow_masses(w->problem, step, from, moves, masses);
+    COPY(to->masses, masses, from->count);
     if (moving)
         TRY(on_manifold(w, induced ? DISPLACE : RETRACT, from->count, moves, to->points));
+    cpgd__release(w->scratch, mark);
     return check_particles(w->problem, to);
 }
 
-cpgd_status cpgd__fixed_step(const cpgd_solver *solver, double alpha, double beta, fixed_step *out)
+cpgd_status cpgd__fixed_steps(worker *w, const fixed_step *step, size_t steps, const measure *from,
+                              measure *to)
 {
-    REQUIRE_POINTER(solver);
-    *out = (fixed_step){alpha, beta, solver->retraction, false};
-    TRY(cpgd__require_size(alpha, "alpha"));
-    return cpgd__require_size(beta, "beta");
-}
-
-static cpgd_status take_step(cpgd_solver *solver, const fixed_step *step)
-{
-    worker *w = caller(solver);
-    const arena_mark mark = mark_of(&w->scratch);
-    TRY(cpgd__refresh(w, &solver->current));
-    TRY(cpgd__move(w, step, &solver->current, &solver->trial));
-    TRY(cpgd__refresh(w, &solver->trial));
-    cpgd__adopt_trial(solver);
-    cpgd__release(&w->scratch, mark);
-    w->counts[CPGD_COUNT_CONIC_STEPS]++;
-    return CPGD_OK;
-}
-
-cpgd_status cpgd_step_conic(cpgd_solver *solver, double alpha, double beta)
-{
-    fixed_step step;
-    TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    RUN_TOGETHER(solver, take_step(solver, &step));
-}
-
-static cpgd_status step_without_retraction(cpgd_solver *solver, double alpha, double beta,
-                                           bool additive)
-{
-    fixed_step step;
-    TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    step.retraction = CPGD_RETRACTION_MIRROR;
-    step.additive = additive;
-    RUN_TOGETHER(solver, take_step(solver, &step));
-}
-
-cpgd_status cpgd_step_mirror(cpgd_solver *solver, double alpha)
-{
-    return step_without_retraction(solver, alpha, 0, false);
-}
-
-cpgd_status cpgd_step_additive(cpgd_solver *solver, double alpha, double beta)
-{
-    return step_without_retraction(solver, alpha, beta, true);
-}
-
-static cpgd_status take_phases(cpgd_solver *solver, const fixed_step *step, size_t first,
-                               size_t second)
-{
-    fixed_step slow = *step;
-    slow.beta /= MAX((double)first * (double)first, 1);
-    for (size_t k = 0; k < first; k++)
-        TRY(take_step(solver, &slow));
-    for (size_t k = 0; k < second; k++)
-        TRY(take_step(solver, step));
-    return CPGD_OK;
-}
-
-cpgd_status cpgd_step_two_phase(cpgd_solver *solver, double alpha, double beta, size_t first,
-                                size_t second)
-{
-    fixed_step step;
-    TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    EDIT(solver, take_phases(solver, &step, first, second));
-}
-
-static cpgd_status take_delayed(cpgd_solver *solver, const fixed_step *step, size_t steps)
-{
-    worker *w = caller(solver);
-    const measure *from = &solver->current;
-    TRY(cpgd__refresh(w, &solver->current));
+    TRY(cpgd__move(w, step, from, to));
     for (size_t k = 1; k < steps; k++) {
-        TRY(cpgd__move(w, step, from, &solver->trial));
-        TRY(cpgd__probe(w, solver->current.g, &solver->trial));
-        measure_swap(&solver->trial, &solver->valleys);
-        from = &solver->valleys;
+        TRY(cpgd__probe(w, from->g, to));
+        TRY(cpgd__move(w, step, to, to));
     }
-    TRY(cpgd__move(w, step, from, &solver->trial));
-    TRY(cpgd__refresh(w, &solver->trial));
-    cpgd__adopt_trial(solver);
-    w->counts[CPGD_COUNT_CONIC_STEPS] += steps;
-    return CPGD_OK;
-}
-
-cpgd_status cpgd_step_delayed(cpgd_solver *solver, double alpha, double beta, size_t steps)
-{
-    fixed_step step;
-    TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    RUN_TOGETHER(solver, steps ? take_delayed(solver, &step, steps) : CPGD_OK);
-}
-
-/* Of the manifolds that are neither made of others nor a user's, only the sphere is curved. */
-static bool is_sphere(const cpgd_manifold *m)
-{
-    if (m->parts[0])
-        return !m->parts[1] && is_sphere(m->parts[0]);
-    return !m->is_flat && !m->ops.retract;
-}
-
-cpgd_status cpgd_set_retraction(cpgd_solver *solver, cpgd_retraction retraction)
-{
-    REQUIRE_POINTER(solver);
-    REQUIRE((unsigned)retraction <= CPGD_RETRACTION_INDUCED, "`retraction` is unknown: %d.",
-            (int)retraction);
-    REQUIRE(retraction != CPGD_RETRACTION_INDUCED || is_sphere(solver->problem.manifold),
-            "The induced retraction needs a sphere.");
-    TRY(cpgd__enter(solver));
-    solver->retraction = retraction;
-    return cpgd__leave(solver, CPGD_OK);
+    return cpgd__refresh(w, to);
 }

@@ -1,12 +1,16 @@
 /* The gradient flow, by the embedded Runge-Kutta pair of Dormand and Prince (1980). The unknowns
  * are the logarithms of the masses, which so keep their sign, and the coordinates of the points.
  * Each stage is put back on the manifold at its nearest point, which keeps the method's order. */
-#include "evaluate/resolution.h"
 #include "simd/dense.h"
 #include "simd/elementary.h"
 #include "step/conic.h"
 
-enum { STAGES = 7, MOST_STEPS = 1000000, MOST_REFUSALS = 20 };
+enum { STAGES = 7, MOST_STEPS = 1000000, MOST_REFUSALS = 20, ERROR_ORDER = 5 };
+
+/* The usual control of the step: a margin on the predicted one, and the most that it changes. */
+static const double safety = 0.9, most_change = 5;
+static const double shortest_step = 1e-14; /* of the time so far; rounding would lose it */
+static const double wildest_growth = 1e10; /* of a trial's masses, before a callback overflows */
 
 /* Row s gives stage s; the last stage is the result. The row after it gives the error. */
 static const double tableau[STAGES + 1][STAGES] = {
@@ -27,29 +31,6 @@ typedef struct flow {
     double *change;
 } flow;
 
-/* Stops the motion of `nu` through walls. Without that, a point that leaves a wall within a step
- * would do so late, unseen by the error estimate. A flat manifold's walls count only if the step
- * began on them: a point that arrives is simply stopped by its retraction, which needs no short
- * steps. */
-static cpgd_status hold_at_walls(worker *w, const flow *s, const measure *nu, double *motion)
-{
-    const problem *p = w->problem;
-    const size_t c = p->coordinates;
-    if (p->manifold->is_flat)
-        return on_manifold(w, WALLS, nu->count, s->base->points, motion);
-    SCRATCH(&w->scratch, double, scales, nu->count);
-    for (size_t i = 0; i < nu->count; i++) { /* only a very short move shows a curved wall */
-        const double speed = cpgd__scaled_norm(p, motion + i * c);
-        scales[i] = speed > 1e-200 ? 1e-8 / speed : 1;
-        for (size_t k = 0; k < c; k++)
-            motion[i * c + k] *= scales[i];
-    }
-    TRY(on_manifold(w, WALLS, nu->count, nu->points, motion));
-    for (size_t e = 0; e < nu->count * c; e++)
-        motion[e] /= scales[e / c];
-    return CPGD_OK;
-}
-
 static cpgd_status velocity(worker *w, const flow *s, const measure *nu, double *out)
 {
     double *motion = out + nu->count;
@@ -60,7 +41,11 @@ static cpgd_status velocity(worker *w, const flow *s, const measure *nu, double 
         return FAIL(INFEASIBLE,
                     "The flow's velocity is not finite; `alpha` or `beta` is too large.");
     TRY(on_manifold(w, PROJECT, nu->count, nu->points, motion));
-    return w->problem->manifold->has_walls ? hold_at_walls(w, s, nu, motion) : CPGD_OK;
+    /* Without this, a point that leaves a wall within a step would do so late, unseen by the error
+     * estimate. A plane wall counts only if the step began on it: a point that arrives is simply
+     * stopped by its retraction, which needs no short steps. */
+    const measure *judged = w->problem->manifold->traits & HAS_CURVED_WALLS ? nu : s->base;
+    return cpgd__stop_at_walls(in_resolutions(w), nu->count, judged->points, motion);
 }
 
 static void combine(const flow *s, size_t row, double step)
@@ -71,11 +56,11 @@ static void combine(const flow *s, size_t row, double step)
 }
 
 /* The largest change of a logarithm of mass, or of a point in resolutions. */
-static double size_of(const problem *p, size_t count, const double *change)
+static double size_of(const worker *w, size_t count, const double *change)
 {
     double size = DENSE->largest(count, change);
     for (size_t i = 0; i < count; i++)
-        size = fmax(size, cpgd__scaled_norm(p, change + count + i * p->coordinates));
+        size = fmax(size, scaled_norm(w, change + count + i * w->problem->coordinates));
     return size;
 }
 
@@ -90,8 +75,8 @@ static cpgd_status take_stage(worker *w, const flow *s)
     ELEMENTARY->exp(count, masses, masses);
     for (size_t i = 0; i < count; i++)
         s->stage->masses[i] = scaled_mass(s->base->masses[i], masses[i]);
-    /* A wild trial is refused here, before it overflows in a callback and so ends the flow. */
-    if (DENSE->largest(count, s->stage->masses) > 1e10 * DENSE->largest(count, s->base->masses))
+    if (DENSE->largest(count, s->stage->masses) >
+        wildest_growth * DENSE->largest(count, s->base->masses))
         return FAIL(INFEASIBLE, "The flow's masses grow without bound.");
     if (s->beta > 0)
         TRY(on_manifold(w, DISPLACE, count, s->change + count, s->stage->points));
@@ -107,16 +92,16 @@ static cpgd_status try_step(worker *w, const flow *s, double step, double *error
         TRY(velocity(w, s, s->stage, s->slopes + row * s->length));
     }
     combine(s, STAGES, step);
-    *error = size_of(w->problem, s->base->count, s->change);
+    *error = size_of(w, s->base->count, s->change);
     return CPGD_OK;
 }
 
 static cpgd_status integrate(worker *w, const flow *s, double duration, double tolerance)
 {
     TRY(velocity(w, s, s->base, s->slopes));
-    double step = pow(tolerance, 0.2) / size_of(w->problem, s->base->count, s->slopes);
+    double step = pow(tolerance, 1.0 / ERROR_ORDER) / size_of(w, s->base->count, s->slopes);
     double left = duration;
-    const arena_mark mark = mark_of(&w->scratch);
+    const arena_mark mark = mark_of(w->scratch);
     for (int steps = 0, refusals = 0; left > 0; steps++) {
         step = MIN(step, left);
         if (steps == MOST_STEPS)
@@ -124,36 +109,29 @@ static cpgd_status integrate(worker *w, const flow *s, double duration, double t
                         "The flow needs more than %d steps for this `duration`.", MOST_STEPS);
         double error = INFINITY;
         const cpgd_status status = try_step(w, s, step, &error);
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
         refusals = is_refusal(status) ? refusals + 1 : 0;
-        if (!refusals || refusals > MOST_REFUSALS || step < 1e-14 * (duration - left))
+        if (!refusals || refusals > MOST_REFUSALS || step < shortest_step * (duration - left))
             TRY(status);
         if (error <= tolerance) {
             left -= step;
             measure_swap(s->base, s->stage);
             TRY(velocity(w, s, s->base, s->slopes));
         }
-        step *= fmin(fmax(0.9 * pow(tolerance / error, 0.2), 0.2), 5);
+        step *= fmin(fmax(safety * pow(tolerance / error, 1.0 / ERROR_ORDER), 1 / most_change),
+                     most_change);
     }
     return CPGD_OK;
 }
 
-static cpgd_status step_flow(cpgd_solver *solver, double alpha, double beta, double duration)
+cpgd_status cpgd__flow(worker *w, const fixed_step *step, double duration, double tolerance,
+                       measure *nu, measure *trial)
 {
-    worker *w = caller(solver);
-    TRY(cpgd__require_size(alpha, "alpha"));
-    TRY(cpgd__require_size(beta, "beta"));
-    TRY(cpgd__require_size(duration, "duration"));
-    flow s = {alpha, beta, &solver->current, .stage = &solver->trial};
-    s.length = solver->current.count * (w->problem->coordinates + 1);
-    TAKE(&w->scratch, s.slopes, STAGES * s.length);
-    TAKE(&w->scratch, s.change, s.length);
+    flow s = {step->alpha, step->beta, nu, trial,
+              .length = nu->count * (w->problem->coordinates + 1)};
+    TAKE(w->scratch, s.slopes, STAGES * s.length);
+    TAKE(w->scratch, s.change, s.length);
     TRY(cpgd__resolve(w));
     TRY(cpgd__refresh(w, s.base));
-    return integrate(w, &s, duration, solver->flow_tolerance);
-}
-
-cpgd_status cpgd_step_flow(cpgd_solver *solver, double alpha, double beta, double duration)
-{
-    EDIT(solver, step_flow(solver, alpha, beta, duration));
+    return integrate(w, &s, duration, tolerance);
 }

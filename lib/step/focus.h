@@ -14,11 +14,12 @@ double cpgd__violation(const problem *p, const measure *nu, const local *all, si
 cpgd_status cpgd__mark_unsettled(worker *w, const measure *nu, const local *all, double target,
                                  double tolerance, double share, bool *marks);
 
-/* Moves the settled atoms of the evaluated `nu` to `rest`, if they are most; otherwise empties it.
- * Their fit stays in every evaluation, from scratch memory, but J lacks their penalty. */
-cpgd_status cpgd__focus(worker *w, measure *nu, double target, measure *rest);
+/* Moves the settled atoms of the evaluated `nu` to `rest`, if they are most, and points `*offset`
+ * at their fit in scratch memory. Otherwise it empties `rest`. */
+cpgd_status cpgd__focus(worker *w, measure *nu, double target, measure *rest,
+                        const double **offset);
 
 /* Puts them back, without evaluating. It cannot fail, and must follow whatever the status was. */
-void cpgd__unfocus(problem *p, measure *nu, measure *rest);
+void cpgd__unfocus(const problem *p, measure *nu, measure *rest);
 
 #endif

@@ -1,7 +1,6 @@
 #include "step/merge.h"
 
 #include "evaluate/operator.h"
-#include "manifold/neighbours.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -11,14 +10,16 @@ enum { SMALLEST_BATCH = 256 };
 /* Closer than this, two atoms differ from one by less than rounding. */
 static const double coincident = 1e-4;
 
-/* Sets `out` to `nu` with each particle's mass given to its leader, which moves to their centre.
- * The others stay, without mass. */
-static cpgd_status join(worker *w, const measure *nu, const size_t *leaders, measure *out)
+/* Atoms have met within this radius. If joining them all raises J, a narrower one is tried. */
+enum { MERGE_ATTEMPTS = 3 };
+static const double meeting_radius = 0.15, narrowing = 0.2;
+
+cpgd_status cpgd__join(worker *w, const measure *nu, const size_t *leaders, measure *out)
 {
     const size_t c = w->problem->coordinates;
     TRY(cpgd__measure_copy(w->problem, out, nu));
-    SCRATCH(&w->scratch, double, from, nu->count * c);
-    SCRATCH(&w->scratch, double, offsets, nu->count * c);
+    SCRATCH(w->scratch, double, from, nu->count * c);
+    SCRATCH(w->scratch, double, offsets, nu->count * c);
     double *moves = out->gradients;
     COPY(offsets, nu->points, nu->count * c);
     ZERO(moves, nu->count * c);
@@ -47,14 +48,14 @@ static cpgd_status follow(worker *w, const measure *nu, double radius, size_t co
                           size_t *kept, size_t *leaders)
 {
     const size_t c = w->problem->coordinates;
-    SCRATCH(&w->scratch, double, points, count * c);
-    SCRATCH(&w->scratch, size_t, chosen, count);
+    SCRATCH(w->scratch, double, points, count * c);
+    SCRATCH(w->scratch, size_t, chosen, count);
     for (size_t i = 0; i < count; i++) {
         COPY(points + i * c, nu->points + order[i] * c, c);
         chosen[i] = i;
     }
     neighbours near;
-    TRY(cpgd__close_pairs(w, count, points, radius, &near));
+    TRY(cpgd__neighbours(in_resolutions(w), radius, count, points, &near));
     for (const size_t *pair = near.pairs; pair < near.pairs + 2 * near.count; pair += 2)
         if (pair[0] >= *kept && chosen[pair[1]] == pair[1] &&
             same_sign(nu, (size_t[]){order[pair[0]], order[pair[1]]}))
@@ -70,40 +71,39 @@ static cpgd_status follow(worker *w, const measure *nu, double radius, size_t co
 /* Particles come in batches, since a dense cloud has far too many close pairs to list. */
 cpgd_status cpgd__cluster(worker *w, const measure *nu, double radius, measure *out)
 {
-    const arena_mark start = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, size_t, leaders, nu->count);
-    SCRATCH(&w->scratch, size_t, order, nu->count);
-    SCRATCH(&w->scratch, double, lightness, nu->count);
+    const arena_mark start = mark_of(w->scratch);
+    SCRATCH(w->scratch, size_t, leaders, nu->count);
+    SCRATCH(w->scratch, size_t, order, nu->count);
+    SCRATCH(w->scratch, double, lightness, nu->count);
     for (size_t i = 0; i < nu->count; i++)
         lightness[i] = -fabs(nu->masses[i]);
     gsl_sort_index(order, lightness, 1, nu->count);
     for (size_t next = 0, kept = 0, batch; next < nu->count; next += batch) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         batch = MIN(MAX(kept / 2, SMALLEST_BATCH), nu->count - next);
         COPY(order + kept, order + next, batch);
         TRY(follow(w, nu, radius, kept + batch, order, &kept, leaders));
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
     }
-    TRY(join(w, nu, leaders, out));
+    TRY(cpgd__join(w, nu, leaders, out));
     cpgd__measure_filter(w->problem, out, NULL);
-    cpgd__release(&w->scratch, start);
+    cpgd__release(w->scratch, start);
     return CPGD_OK;
 }
 
-/* Matches the closest pairs of the same sign that share no atom. */
-static cpgd_status match(worker *w, const measure *nu, neighbours *near, size_t *leaders)
+cpgd_status cpgd__match_pairs(worker *w, const measure *nu, const neighbours *near, bool *taken,
+                              size_t *leaders)
 {
-    SCRATCH(&w->scratch, size_t, order, near->count);
-    SCRATCH(&w->scratch, bool, taken, nu->count);
-    ZERO(taken, nu->count);
+    SCRATCH(w->scratch, size_t, order, near->count);
     for (size_t i = 0; i < nu->count; i++)
-        leaders[i] = i;
+        leaders[i] = taken[i] ? leaders[i] : i;
     gsl_sort_index(order, near->distances, 1, near->count);
     for (size_t n = 0; n < near->count; n++) {
         const size_t *pair = near->pairs + 2 * order[n];
         if (same_sign(nu, pair) && !taken[pair[0]] && !taken[pair[1]]) {
             taken[pair[0]] = taken[pair[1]] = true;
-            leaders[pair[0]] = pair[1];
+            leaders[pair[0]] = leaders[pair[1]] =
+                pair[fabs(nu->masses[pair[1]]) >= fabs(nu->masses[pair[0]])];
         }
     }
     return CPGD_OK;
@@ -116,28 +116,30 @@ static cpgd_status keep_convex(worker *w, const measure *nu, const neighbours *n
 {
     const problem *p = w->problem;
     const size_t c = p->coordinates;
-    SCRATCH(&w->scratch, double, centres, nu->count * c);
-    SCRATCH(&w->scratch, double, values, nu->count);
+    SCRATCH(w->scratch, double, centres, nu->count * c);
+    SCRATCH(w->scratch, double, values, nu->count);
+    SCRATCH(w->scratch, size_t, matches, nu->count);
     size_t matched = 0;
-    for (size_t i = 0; i < nu->count; i++)
-        if (leaders[i] != i) {
-            COPY(centres + c * matched, joined->points + leaders[i] * c, c);
-            matched++;
-        }
-    TRY(cpgd__adjoint(w, matched, centres, nu->g, values, NULL));
-    *count = 0;
     for (size_t n = 0; n < near->count; n++) {
-        const size_t i = near->pairs[2 * n], j = near->pairs[2 * n + 1];
-        if (leaders[i] != j)
-            continue;
-        const double mass = joined->masses[j];
+        const size_t leader = leaders[near->pairs[2 * n]];
+        if (leader == leaders[near->pairs[2 * n + 1]]) {
+            COPY(centres + c * matched, joined->points + leader * c, c);
+            matches[matched++] = n;
+        }
+    }
+    TRY(cpgd__adjoint(w, matched, centres, nu->g, values, NULL));
+    *count = matched;
+    for (size_t m = 0; m < matched; m++) {
+        const size_t n = matches[m], i = near->pairs[2 * n], j = near->pairs[2 * n + 1];
+        const double mass = joined->masses[leaders[i]];
         const double before =
             fabs(nu->masses[i]) * nu->variation[i] + fabs(nu->masses[j]) * nu->variation[j];
-        const bool lower = p->lambda * fabs(mass) + mass * *values++ < before;
-        if (lower || radius * sqrt(near->distances[n]) < coincident)
-            ++*count;
-        else
-            leaders[i] = i;
+        if (p->lambda * fabs(mass) + mass * values[m] < before ||
+            radius * sqrt(near->distances[n]) < coincident)
+            continue;
+        leaders[i] = i;
+        leaders[j] = j;
+        --*count;
     }
     return CPGD_OK;
 }
@@ -148,19 +150,21 @@ static cpgd_status merge_within(worker *w, measure *nu, measure *trial, double r
     neighbours near;
     size_t *leaders, count;
     *failed = false;
-    TRY(cpgd__close_pairs(w, nu->count, nu->points, radius, &near));
+    TRY(cpgd__neighbours(in_resolutions(w), radius, nu->count, nu->points, &near));
     if (!near.count)
         return CPGD_OK;
-    TAKE(&w->scratch, leaders, nu->count);
-    TRY(match(w, nu, &near, leaders));
-    TRY(join(w, nu, leaders, trial));
+    TAKE(w->scratch, leaders, nu->count);
+    SCRATCH(w->scratch, bool, taken, nu->count);
+    ZERO(taken, nu->count);
+    TRY(cpgd__match_pairs(w, nu, &near, taken, leaders));
+    TRY(cpgd__join(w, nu, leaders, trial));
     TRY(keep_convex(w, nu, &near, radius, trial, leaders, &count));
     if (!count)
         return CPGD_OK;
-    TRY(join(w, nu, leaders, trial));
+    TRY(cpgd__join(w, nu, leaders, trial));
     cpgd__measure_filter(w->problem, trial, NULL);
     TRY(cpgd__evaluate(w, trial));
-    *failed = trial->objective > nu->objective + cpgd__rounding(w->problem, nu);
+    *failed = trial->objective > nu->objective + nu->rounding;
     if (!*failed)
         measure_swap(nu, trial);
     return CPGD_OK;
@@ -169,12 +173,22 @@ static cpgd_status merge_within(worker *w, measure *nu, measure *trial, double r
 cpgd_status cpgd__merge_met(worker *w, measure *nu, measure *trial)
 {
     bool failed = true;
-    for (int attempt = 0; attempt < 3 && failed; attempt++) {
-        const arena_mark mark = mark_of(&w->scratch);
-        const cpgd_status status = merge_within(w, nu, trial, 0.15 * pow(0.2, attempt), &failed);
-        cpgd__release(&w->scratch, mark);
+    for (int attempt = 0; attempt < MERGE_ATTEMPTS && failed; attempt++) {
+        const arena_mark mark = mark_of(w->scratch);
+        const cpgd_status status =
+            merge_within(w, nu, trial, meeting_radius * pow(narrowing, attempt), &failed);
+        cpgd__release(w->scratch, mark);
         if (!is_refusal(status))
             TRY(status);
     }
     return CPGD_OK;
+}
+
+cpgd_status cpgd__merge_all_met(worker *w, measure *nu, measure *trial)
+{
+    for (size_t count = SIZE_MAX; nu->count < count;) {
+        count = nu->count;
+        TRY(cpgd__merge_met(w, nu, trial));
+    }
+    return cpgd__refresh(w, nu);
 }

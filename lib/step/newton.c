@@ -1,52 +1,66 @@
 /* A step is judged cluster by cluster, by the gradients at its two ends; J has the last word. */
 #include "step/newton.h"
 
-#include "evaluate/interaction.h"
-#include "evaluate/resolution.h"
-#include "problem/terms.h"
-#include "search/proof.h"
-#include "search/valleys.h"
+#include "search/search.h"
 #include "simd/dense.h"
 #include "step/clusters.h"
 #include "step/focus.h"
 
 enum { MOST_DENSE_UNKNOWNS = 4096, MOST_ATTEMPTS = 16, MOST_CORRECTIONS = 6 };
 
-static const double first_damping = 1e-3;
+/* Where nothing can be proved, Newton's accuracy is not worth a larger factorisation. */
+enum { MOST_UNPROVED_UNKNOWNS = 128 };
 
-typedef struct newton {
+static const double first_damping = 1e-3, most_damping = 1e6;
+/* Where blaming clusters does not help, all are damped: by this factor, and at least by a floor
+ * that rises steeply with the attempts. */
+static const double tighten = 4, first_floor = 1e-12, floor_growth = 30;
+static const double first_accuracy = 1e-5, best_accuracy = 1e-15, accuracy_gain = 100; /* of K */
+
+/* A step takes the unsettled atoms and those that interact this much with them, or if the first are
+ * more than this share, all. */
+static const double active_tolerance = 1e-2, active_share = 0.7;
+static const double longest_move = 0.7; /* in resolutions, beyond which phi is far from linear */
+static const double least_left = 0.1;   /* of a mass, by which a dying atom's move is divided */
+/* If the cluster that matters has failed, another attempt is cheaper than another step. So early
+ * attempts must gain this share of what was predicted. */
+static const double wanted_share = 0.01;
+
+typedef struct step_search {
     measure *nu, *trial;
     quadratic model;
     clusters clusters;
     size_t *atoms;       /* the index in `nu` of each atom of the model */
     double *moves;       /* [atoms][coordinates] */
     double *uncorrected; /* the model's step, as it first was */
-} newton;
+} step_search;
 
-bool cpgd__newton_fits(const problem *p, size_t atoms)
+bool cpgd__newton_fits(const worker *w, size_t atoms)
 {
-    /* Where nothing can be proved, Newton's accuracy is not worth a large factorisation. */
-    const size_t most = cpgd__proof_kind(p) == CPGD_CERTIFICATE_NONE ? 128 : MOST_DENSE_UNKNOWNS;
-    return is_second_order(p) && (is_local(p) || atoms * (p->dimension + 1) <= most);
+    const bool provable = cpgd__proof_kind(w) != CPGD_CERTIFICATE_NONE;
+    return is_second_order(w->problem) &&
+           (w->space->is_sparse || atoms * (w->problem->dimension + 1) <=
+                                       (provable ? MOST_DENSE_UNKNOWNS : MOST_UNPROVED_UNKNOWNS));
 }
 
-static cpgd_status gather(worker *w, const newton *s, size_t width, const double *all, double **out)
+static cpgd_status gather(worker *w, const step_search *s, size_t width, const double *all,
+                          double **out)
 {
-    TAKE(&w->scratch, *out, s->model.at.count * width);
-    for (size_t i = 0; i < s->model.at.count; i++)
+    TAKE(w->scratch, *out, s->model.system.at.count * width);
+    for (size_t i = 0; i < s->model.system.at.count; i++)
         for (size_t k = 0; k < width; k++)
             (*out)[i * width + k] = all[s->atoms[i] * width + k];
     return CPGD_OK;
 }
 
-static cpgd_status build_model(worker *w, newton *s, const local *all, const newton_step *step)
+static cpgd_status build_model(worker *w, step_search *s, const local *all, const newton_run *run)
 {
     const measure *nu = s->nu;
     const size_t c = w->problem->coordinates, d = w->problem->dimension;
-    local *at = &s->model.at;
-    SCRATCH(&w->scratch, bool, active, nu->count);
-    TAKE(&w->scratch, s->atoms, nu->count);
-    TRY(cpgd__mark_unsettled(w, nu, all, step->target, 1e-2, 0.7, active));
+    local *at = &s->model.system.at;
+    SCRATCH(w->scratch, bool, active, nu->count);
+    TAKE(w->scratch, s->atoms, nu->count);
+    TRY(cpgd__mark_unsettled(w, nu, all, run->target, active_tolerance, active_share, active));
     for (size_t i = 0; i < nu->count; i++)
         if (active[i])
             s->atoms[at->count++] = i;
@@ -59,31 +73,29 @@ static cpgd_status build_model(worker *w, newton *s, const local *all, const new
     TRY(gather(w, s, d, all->slopes, &at->slopes));
     at->points = points;
     at->signs = masses;
+    at->is_diagonal = all->is_diagonal;
     for (size_t i = 0; i < at->count; i++)
         s->model.damping[i] = s->model.damping[i] > 0 ? s->model.damping[i] : first_damping;
-    return cpgd__quadratic_build(w, nu, variation, step->accuracy, &s->model);
+    return cpgd__quadratic_build(w, nu, variation, run->accuracy, &s->model);
 }
 
 /* Sets and evaluates `trial`: the chosen step of every cluster. */
-static cpgd_status take_step(worker *w, newton *s)
+static cpgd_status take_step(worker *w, step_search *s)
 {
     const problem *p = w->problem;
-    const quadratic *m = &s->model;
+    const newton_system *m = &s->model.system;
     const size_t c = p->coordinates, q = m->width;
     TRY(cpgd__measure_copy(p, s->trial, s->nu));
-    SCRATCH(&w->scratch, double, points, m->at.count * c);
+    SCRATCH(w->scratch, double, points, m->at.count * c);
     for (size_t i = 0; i < m->at.count; i++) {
         const choice chosen = verdict_on(&s->clusters, i)->choice;
         const double *step = (chosen == UNCORRECTED ? s->uncorrected : m->step) + i * q;
         const double mass = m->at.signs[i];
         const bool stays = chosen == WITHDRAWN;
         const double new_mass = stays ? fabs(mass) : MAX(fabs(mass) + step[0], 0);
-        double factor = stays ? 0 : move_per_unknown(mass, new_mass);
-        const double length = factor * sqrt(DENSE->dot(q - 1, step + 1, step + 1));
-        factor /= MAX(length / 0.7, 1);
-        cpgd__local_vector(p, &m->at, i, step + 1, s->moves + i * c);
-        for (size_t k = 0; k < c; k++)
-            s->moves[i * c + k] *= factor;
+        const double divisor =
+            stays || new_mass == 0 ? INFINITY : MAX(least_left * fabs(mass), new_mass);
+        cpgd__system_move(p, m, i, step, divisor, longest_move, s->moves + i * c);
         s->trial->masses[s->atoms[i]] = copysign(new_mass, mass);
     }
     if (!isfinite(DENSE->largest(m->length, m->step)))
@@ -95,8 +107,7 @@ static cpgd_status take_step(worker *w, newton *s)
     /* A wall may have cut a move short. A much longer one has only crossed an unknown seam. */
     TRY(on_manifold(w, DIFFERENCE, m->at.count, m->at.points, points));
     for (size_t e = 0; e < m->at.count * c; e += c)
-        if (p->manifold->is_flat ||
-            cpgd__scaled_norm(p, points + e) < 2 * cpgd__scaled_norm(p, s->moves + e))
+        if (scaled_norm(w, points + e) < 2 * scaled_norm(w, s->moves + e))
             COPY(s->moves + e, points + e, c);
     DENSE->add_scaled(term_count(p), 1, m->step + m->at.count * q, s->trial->coefficients);
     return cpgd__evaluate(w, s->trial);
@@ -104,9 +115,9 @@ static cpgd_status take_step(worker *w, newton *s)
 
 /* Each cluster's fall in J, by the trapezoid rule along the step. That rule is
  * exact for a quadratic, and still sees a change that is lost in the rounding of J. */
-static cpgd_status assess(worker *w, newton *s)
+static cpgd_status assess(worker *w, step_search *s)
 {
-    const quadratic *m = &s->model;
+    const newton_system *m = &s->model.system;
     const size_t c = w->problem->coordinates, count = m->at.count;
     double *points, *gradients;
     TRY(gather(w, s, c, s->trial->points, &points));
@@ -128,10 +139,10 @@ static cpgd_status assess(worker *w, newton *s)
 
 /* The first correction is for any cluster that falls short. More follow only while they are
  * bringing a rise in J down. */
-static cpgd_status correct(worker *w, newton *s, double rounding)
+static cpgd_status correct(worker *w, step_search *s, double rounding)
 {
     double rise = s->trial->objective - s->nu->objective;
-    COPY(s->uncorrected, s->model.step, s->model.length);
+    COPY(s->uncorrected, s->model.system.step, s->model.system.length);
     for (size_t i = 0; i < s->clusters.atoms; i++)
         s->clusters.of[i].uncorrected = rise > 0 ? 0 : s->clusters.of[i].achieved;
     for (int corrections = 0; corrections < MOST_CORRECTIONS; corrections++) {
@@ -146,9 +157,9 @@ static cpgd_status correct(worker *w, newton *s, double rounding)
     return CPGD_OK;
 }
 
-static cpgd_status attempt(worker *w, newton *s, bool choosy, bool *accepted)
+static cpgd_status attempt(worker *w, step_search *s, bool choosy, bool *accepted)
 {
-    const double rounding = cpgd__rounding(w->problem, s->nu);
+    const double rounding = s->nu->rounding;
     cpgd__quadratic_solve(&s->model);
     cpgd__predict(&s->model, &s->clusters);
     TRY(take_step(w, s));
@@ -158,8 +169,7 @@ static cpgd_status attempt(worker *w, newton *s, bool choosy, bool *accepted)
         TRY(correct(w, s, rounding));
     double by_gradients;
     const bool changed = cpgd__choose_steps(&s->clusters, corrected, &by_gradients);
-    /* If the cluster that matters has failed, another attempt is cheaper than another step. */
-    const double wanted = choosy ? 0.01 * s->clusters.predicted : 0;
+    const double wanted = choosy ? wanted_share * s->clusters.predicted : 0;
     if (changed && by_gradients > wanted)
         TRY(take_step(w, s));
     const double fall = s->nu->objective - s->trial->objective;
@@ -169,51 +179,52 @@ static cpgd_status attempt(worker *w, newton *s, bool choosy, bool *accepted)
     return CPGD_OK;
 }
 
-static cpgd_status find_step(worker *w, newton *s, bool *accepted)
+static cpgd_status find_step(worker *w, step_search *s, bool *accepted)
 {
-    const size_t count = s->model.at.count;
+    const size_t count = s->model.system.at.count;
     double *damping = s->model.damping;
-    TRY(cpgd__find_clusters(&w->scratch, &s->model, &s->clusters));
-    TAKE(&w->scratch, s->moves, count * w->problem->coordinates);
-    TAKE(&w->scratch, s->uncorrected, s->model.length);
+    TRY(cpgd__find_clusters(w->scratch, &s->model, &s->clusters));
+    TAKE(w->scratch, s->moves, count * w->problem->coordinates);
+    TAKE(w->scratch, s->uncorrected, s->model.system.length);
     for (int attempts = 0; attempts < MOST_ATTEMPTS && !*accepted; attempts++) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         const cpgd_status status = attempt(w, s, attempts < MOST_ATTEMPTS / 2, accepted);
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
         if (!is_refusal(status))
             TRY(status);
-        /* If blaming clusters did not help, all are damped, ever more steeply. */
         for (size_t i = 0; i < count && !*accepted && (attempts || is_refusal(status)); i++)
-            damping[i] = fmax(fmax(damping[i], fmin(4 * damping[i], 1)), 1e-12 * pow(30, attempts));
+            damping[i] = fmax(fmax(damping[i], fmin(tighten * damping[i], 1)),
+                              first_floor * pow(floor_growth, attempts));
     }
     return CPGD_OK;
 }
 
-cpgd_status cpgd__newton(worker *w, measure *nu, measure *trial, newton_step *step)
+cpgd_status cpgd__newton_step(worker *w, newton *self, measure *nu, measure *trial, newton_run *run)
 {
-    const arena_mark mark = mark_of(&w->scratch);
-    local all = {nu->count, nu->points, nu->masses, .gradients = nu->gradients};
+    const arena_mark mark = mark_of(w->scratch);
+    local all = atoms_of(nu);
     TRY(cpgd__local_frames(w, &all));
-    if (step->masses_only) {
+    if (run->masses_only) {
         ZERO(all.frames, nu->count * w->problem->dimension * w->problem->coordinates);
         ZERO(all.slopes, nu->count * w->problem->dimension);
     }
-    step->moved = false;
-    step->violation = 0;
+    run->moved = false;
+    run->violation = 0;
     for (size_t i = 0; i < nu->count; i++)
-        step->violation = fmax(step->violation, cpgd__violation(w->problem, nu, &all, i));
-    if (step->violation > step->target) {
-        newton s = {.nu = nu, .trial = trial};
-        TRY(build_model(w, &s, &all, step));
-        TRY(find_step(w, &s, &step->moved));
-        if (s.model.factor.negative)
-            step->accuracy = MAX(step->accuracy / 100, 1e-15);
-        for (size_t i = 0; i < s.model.at.count && step->moved; i++)
-            trial->damping[s.atoms[i]] = MIN(s.model.damping[i], 1e6);
-        if (step->moved)
+        run->violation = fmax(run->violation, cpgd__violation(w->problem, nu, &all, i));
+    if (run->violation > run->target) {
+        step_search s = {nu, trial, .model.system.matrix = &self->matrix};
+        run->accuracy = run->accuracy > 0 ? run->accuracy : first_accuracy;
+        TRY(build_model(w, &s, &all, run));
+        TRY(find_step(w, &s, &run->moved));
+        if (s.model.system.factor.negative)
+            run->accuracy = MAX(run->accuracy / accuracy_gain, best_accuracy);
+        for (size_t i = 0; i < s.model.system.at.count && run->moved; i++)
+            trial->damping[s.atoms[i]] = MIN(s.model.damping[i], most_damping);
+        if (run->moved)
             measure_swap(nu, trial);
-        w->counts[CPGD_COUNT_NEWTON_STEPS]++;
+        w->own->counts[CPGD_COUNT_NEWTON_STEPS]++;
     }
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }

@@ -3,18 +3,22 @@
  * dying atom is a plain minimum at r = 0, and rows carry over from step to step as they are. */
 #include "step/quasi_newton.h"
 
-#include "evaluate/operator.h"
-#include "evaluate/ranks.h"
-#include "evaluate/resolution.h"
+#include "evaluate/interaction.h"
 #include "simd/dense.h"
 #include "step/conic.h"
 
 enum { MEMORY = 20, WINDOW = 10, MOST_TRIALS = 20 };
 
+/* The line search: Armijo's share of the promised fall, and the bounds on each shortening. */
+static const double sufficient_fall = 1e-4, least_kept = 0.1, most_kept = 0.5;
+static const double least_radius = 0.25; /* share that an atom keeps in one step, unless it dies */
+static const double light_share = 0.1; /* of its J': an atom that adds less to it hardly matters */
+static const double idle_violation = 0.9; /* a window that leaves this share has not helped */
+
 /* The vectors that are kept: the gradient, then pairs of a step and the change of gradient. */
 enum { GRADIENT, PAIRS, VECTORS = PAIRS + 2 * (MEMORY + 1) };
 
-typedef struct descent {
+typedef struct lbfgs {
     measure *nu, *trial;
     size_t width, stride; /* of a row, and from one vector to the next */
     double *vectors;      /* [VECTORS][stride] */
@@ -23,48 +27,45 @@ typedef struct descent {
     double interaction; /* a typical <phi, H phi>, with H the Hessian of R */
     double scale;       /* of the first guess at the inverse Hessian */
     double *compliance; /* [count]: that guess, the inverse of each atom's stiffness */
-    double *normals;    /* [count][coordinates]: what walls take from steepest descent */
+    double *normals;    /* [count][coordinates]: what walls take from steepest lbfgs */
     double *direction;
-    bool still;
-} descent;
+    bool masses_only;
+} lbfgs;
 
-static size_t length_of(const descent *s)
+static size_t length_of(const lbfgs *s)
 {
     return s->nu->count * s->width;
 }
 
-static size_t place_of(const descent *s, size_t pair)
+static size_t place_of(const lbfgs *s, size_t pair)
 {
     return (s->oldest + pair) % (MEMORY + 1);
 }
 
-static double *step_of(const descent *s, size_t pair)
+static double *step_of(const lbfgs *s, size_t pair)
 {
     return s->vectors + (PAIRS + 2 * place_of(s, pair)) * s->stride;
 }
 
-static double *change_of(const descent *s, size_t pair)
+static double *change_of(const lbfgs *s, size_t pair)
 {
     return step_of(s, pair) + s->stride;
 }
 
 /* With random signs, the interactions of different atoms cancel on average. */
-static cpgd_status measure_interaction(worker *w, descent *s)
+static cpgd_status measure_interaction(worker *w, lbfgs *s)
 {
-    problem *p = w->problem;
     const measure *nu = s->nu;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, f, p->features);
-    SCRATCH(&w->scratch, double, h, p->features);
-    bool diagonal;
-    TRY(cpgd__loss_curvature(p->loss, &w->scratch, nu->f, nu->g, h, &diagonal));
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, image, w->problem->features);
+    SCRATCH(w->scratch, double, masses, nu->count);
+    generator random;
+    cpgd__seed(&random, nu->count);
     for (size_t i = 0; i < nu->count; i++)
-        s->compliance[i] =
-            copysign(sqrt(fabs(nu->masses[i]) / nu->total_mass), cpgd__uniform(&p->random) - 0.5);
-    TRY(cpgd__forward(w, nu->count, nu->points, s->compliance, f));
-    for (size_t k = 0; k < p->features; k++)
-        s->interaction += h[k] * f[k] * f[k];
-    cpgd__release(&w->scratch, mark);
+        masses[i] =
+            copysign(sqrt(fabs(nu->masses[i]) / nu->total_mass), cpgd__uniform(&random) - 0.5);
+    TRY(cpgd__curved_forward(w, nu, masses, image, &s->interaction));
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -87,26 +88,26 @@ static void hold_at_wall(const problem *p, const double *normal, double *move)
 }
 
 /* Makes moves[count][coordinates] tangent, and free of the walls that the atoms lean on. */
-static cpgd_status confine(worker *w, const descent *s, double *moves)
+static cpgd_status confine(worker *w, const lbfgs *s, double *moves)
 {
     const problem *p = w->problem;
     TRY(on_manifold(w, FLATTEN, s->nu->count, s->nu->points, moves));
-    for (size_t i = 0; i < s->nu->count && p->manifold->has_walls; i++)
+    for (size_t i = 0; i < s->nu->count && p->manifold->traits & HAS_WALLS; i++)
         hold_at_wall(p, s->normals + i * p->coordinates, moves + i * p->coordinates);
     return CPGD_OK;
 }
 
-static cpgd_status find_walls(worker *w, const descent *s, double *allowed)
+static cpgd_status find_walls(worker *w, const lbfgs *s, double *allowed)
 {
     const problem *p = w->problem;
     const measure *nu = s->nu;
     const size_t c = p->coordinates;
     COPY(s->normals, nu->gradients, nu->count * c);
-    TRY(cpgd__steepest(w, nu->count, nu->points, s->normals));
+    TRY(cpgd__steepest(in_resolutions(w), nu->count, nu->points, s->normals));
     for (double *move = s->normals; move < s->normals + nu->count * c; move += c) {
-        const double length = cpgd__scaled_norm(p, move);
+        const double length = scaled_norm(w, move);
         for (size_t k = 0; k < c && length > 0; k++)
-            move[k] = move[k] / length * -1e-8;
+            move[k] = move[k] / length * -TOUCH;
     }
     COPY(allowed, s->normals, nu->count * c);
     TRY(on_manifold(w, WALLS, nu->count, nu->points, allowed));
@@ -116,16 +117,16 @@ static cpgd_status find_walls(worker *w, const descent *s, double *allowed)
 
 /* Sets the gradient, the normals, the compliance and the violation. An atom's stiffness is its own
  * interaction, and what lambda, J' and its slope say of the bending of phi. */
-static cpgd_status read_gradient(worker *w, const descent *s, double *violation)
+static cpgd_status read_gradient(worker *w, const lbfgs *s, double *violation)
 {
     const problem *p = w->problem;
     const measure *nu = s->nu;
     const size_t c = p->coordinates;
-    SCRATCH(&w->scratch, double, slopes, nu->count * c);
-    if (p->manifold->has_walls)
+    SCRATCH(w->scratch, double, slopes, nu->count * c);
+    if (p->manifold->traits & HAS_WALLS)
         TRY(find_walls(w, s, slopes));
     COPY(slopes, nu->gradients, nu->count * c);
-    ZERO(slopes, s->still ? nu->count * c : 0);
+    ZERO(slopes, s->masses_only ? nu->count * c : 0);
     TRY(confine(w, s, slopes));
     *violation = 0;
     for (size_t i = 0; i < nu->count; i++) {
@@ -133,7 +134,7 @@ static cpgd_status read_gradient(worker *w, const descent *s, double *violation)
         double *row = s->vectors + i * s->width;
         row[0] = 2 * r * value;
         for (size_t k = 0; k < c; k++)
-            row[1 + k] = r * p->lengths[k] * slopes[i * c + k];
+            row[1 + k] = r * w->space->lengths[k] * slopes[i * c + k];
         const double slope = sqrt(DENSE->dot(c, row + 1, row + 1)) / r;
         const double stiffness = s->interaction * mass + fabs(value) + slope + p->lambda;
         s->compliance[i] = stiffness > 0 ? 1 / stiffness : 0;
@@ -143,7 +144,7 @@ static cpgd_status read_gradient(worker *w, const descent *s, double *violation)
 }
 
 /* A change of r is half of a relative change of mass, hence the quarter. */
-static void comply(const descent *s, double scale, double *vector)
+static void precondition(const lbfgs *s, double scale, double *vector)
 {
     for (size_t i = 0; i < s->nu->count; i++, vector += s->width) {
         vector[0] /= 4;
@@ -153,7 +154,7 @@ static void comply(const descent *s, double scale, double *vector)
 }
 
 /* The two-loop recursion. */
-static void find_direction(const descent *s)
+static void find_direction(const lbfgs *s)
 {
     const size_t n = length_of(s);
     double shares[MEMORY], *d = s->direction;
@@ -163,7 +164,7 @@ static void find_direction(const descent *s)
         shares[j] = DENSE->dot(n, step_of(s, j), d) / s->curvatures[place_of(s, j)];
         DENSE->add_scaled(n, -shares[j], change_of(s, j), d);
     }
-    comply(s, s->scale, d);
+    precondition(s, s->scale, d);
     for (size_t j = 0; j < s->pairs; j++) {
         const double back = DENSE->dot(n, change_of(s, j), d) / s->curvatures[place_of(s, j)];
         DENSE->add_scaled(n, shares[j] - back, step_of(s, j), d);
@@ -172,16 +173,18 @@ static void find_direction(const descent *s)
 
 /* The radius after `change`. An atom on which J' is positive dies when the step takes it most of
  * the way to 0, or in a `bold` step when it is too light to matter to J'. */
-static double next_radius(const descent *s, size_t i, double change, bool bold)
+static double next_radius(const lbfgs *s, size_t i, double change, bool bold)
 {
     const double mass = fabs(s->nu->masses[i]), r = sqrt(mass), value = s->nu->variation[i];
-    const bool light = bold && s->interaction * mass < 0.1 * value;
-    return value > 0 && (light || r + change < r / 4) ? 0 : fmax(r + change, r / 4);
+    const bool light = bold && s->interaction * mass < light_share * value;
+    return value > 0 && (light || r + change < least_radius * r)
+               ? 0
+               : fmax(r + change, least_radius * r);
 }
 
 /* Sets the trial measure `t` along the direction, and the next pair's step to the move made. No
  * atom goes further than one resolution. */
-static cpgd_status move(worker *w, const descent *s, double t, bool bold)
+static cpgd_status move(worker *w, const lbfgs *s, double t, bool bold)
 {
     const problem *p = w->problem;
     const measure *nu = s->nu;
@@ -195,7 +198,7 @@ static cpgd_status move(worker *w, const descent *s, double t, bool bold)
         s->trial->masses[i] = copysign(next * next, nu->masses[i]);
         step[i * s->width] = next - r;
         for (size_t k = 0; k < c; k++)
-            moves[i * c + k] = share * p->lengths[k] * row[1 + k];
+            moves[i * c + k] = share * w->space->lengths[k] * row[1 + k];
     }
     TRY(confine(w, s, moves));
     TRY(on_manifold(w, RETRACT, nu->count, moves, s->trial->points));
@@ -205,7 +208,7 @@ static cpgd_status move(worker *w, const descent *s, double t, bool bold)
             const size_t e = i * c + k;
             if (p->manifold->axes[k].kind == WALLED)
                 moves[e] = s->trial->points[e] - nu->points[e];
-            step[i * s->width + 1 + k] = r * moves[e] / p->lengths[k];
+            step[i * s->width + 1 + k] = r * moves[e] / w->space->lengths[k];
         }
     }
     return CPGD_OK;
@@ -213,30 +216,30 @@ static cpgd_status move(worker *w, const descent *s, double t, bool bold)
 
 /* Backtracks until J falls as the slope promises. Where rounding hides that, any step that does
  * not visibly raise J will do, and the caller watches the violation. */
-static cpgd_status search_line(worker *w, const descent *s, bool *found)
+static cpgd_status search_line(worker *w, const lbfgs *s, bool *found)
 {
-    const double before = s->nu->objective, rounding = cpgd__rounding(w->problem, s->nu);
+    const double before = s->nu->objective, rounding = s->nu->rounding;
     double t = 1;
     *found = false;
     for (int trial = 0; trial < MOST_TRIALS && !*found; trial++) {
         TRY(cpgd__check_time(w));
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         cpgd_status status = move(w, s, t, trial == 0);
         const double slope = DENSE->dot(length_of(s), s->vectors, step_of(s, s->pairs));
         if (status == CPGD_OK)
             status = slope < 0 ? cpgd__evaluate_step(w, s->trial) : REJECTED;
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
         if (!is_refusal(status))
             TRY(status);
         const double rise = status == CPGD_OK ? s->trial->objective - before : INFINITY;
-        *found = rise <= 1e-4 * slope + rounding;
-        t *= fmin(fmax(-slope / (2 * (rise - slope)), 0.1), 0.5);
+        *found = rise <= sufficient_fall * slope + rounding;
+        t *= fmin(fmax(-slope / (2 * (rise - slope)), least_kept), most_kept);
     }
     return CPGD_OK;
 }
 
 /* Drops the atoms without mass, and their rows of every vector. */
-static void bury(const problem *p, descent *s)
+static void drop_dead(const problem *p, lbfgs *s)
 {
     const size_t count = s->nu->count;
     for (size_t i = 0, kept = 0; i < count; i++) {
@@ -252,10 +255,10 @@ static void bury(const problem *p, descent *s)
 
 /* Takes the trial measure, and keeps the pair if it shows positive curvature. Where it shows none,
  * the next steps may be longer. */
-static cpgd_status advance(worker *w, descent *s, double *violation)
+static cpgd_status advance(worker *w, lbfgs *s, double *violation)
 {
     measure_swap(s->nu, s->trial);
-    bury(w->problem, s);
+    drop_dead(w->problem, s);
     const size_t n = length_of(s);
     double *change = change_of(s, s->pairs);
     ZERO(change, n);
@@ -263,7 +266,7 @@ static cpgd_status advance(worker *w, descent *s, double *violation)
     TRY(read_gradient(w, s, violation));
     DENSE->add_scaled(n, 1, s->vectors, change);
     COPY(s->direction, change, n);
-    comply(s, 1, s->direction);
+    precondition(s, 1, s->direction);
     const double curvature = DENSE->dot(n, step_of(s, s->pairs), change);
     const double scale = curvature / DENSE->dot(n, change, s->direction);
     if (!(scale > 0 && isfinite(scale))) {
@@ -279,13 +282,13 @@ static cpgd_status advance(worker *w, descent *s, double *violation)
     return CPGD_OK;
 }
 
-static cpgd_status start(worker *w, descent *s, double *violation)
+static cpgd_status start(worker *w, lbfgs *s, double *violation)
 {
-    TAKE(&w->scratch, s->vectors, size_product(VECTORS, s->stride));
-    TAKE(&w->scratch, s->direction, s->stride);
-    TAKE(&w->scratch, s->normals, s->stride);
-    TAKE(&w->scratch, s->compliance, s->nu->count);
-    TRY(TOTAL(w, measure_interaction(w, s), {&s->interaction, 1}));
+    TAKE(w->scratch, s->vectors, size_product(VECTORS, s->stride));
+    TAKE(w->scratch, s->direction, s->stride);
+    TAKE(w->scratch, s->normals, s->stride);
+    TAKE(w->scratch, s->compliance, s->nu->count);
+    TRY(measure_interaction(w, s));
     return read_gradient(w, s, violation);
 }
 
@@ -295,18 +298,18 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
     cpgd__measure_filter(p, nu, NULL);
     TRY(cpgd__resolve(w));
     TRY(cpgd__refresh(w, nu));
-    const arena_mark outer = mark_of(&w->scratch);
-    descent s = {nu,
-                 trial,
-                 p->coordinates + 1,
-                 nu->count * (p->coordinates + 1),
-                 .scale = 1,
-                 .still = run->still};
+    const arena_mark outer = mark_of(w->scratch);
+    lbfgs s = {nu,
+               trial,
+               p->coordinates + 1,
+               nu->count * (p->coordinates + 1),
+               .scale = 1,
+               .masses_only = run->masses_only};
     TRY(start(w, &s, &run->violation));
     double objective = nu->objective, violation = run->violation; /* when the window opened */
     run->settled = run->violation <= run->target;
     for (int step = 1; step <= run->steps && !run->settled; step++) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         bool found;
         find_direction(&s);
         TRY(search_line(w, &s, &found));
@@ -317,13 +320,13 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
         if (step % WINDOW == 0) {
             const double gain = objective - nu->objective;
             run->settled |= gain < run->least_gain ||
-                            (gain <= cpgd__rounding(p, nu) && run->violation > 0.9 * violation);
+                            (gain <= nu->rounding && run->violation > idle_violation * violation);
             objective = nu->objective;
             violation = run->violation;
         }
-        w->counts[CPGD_COUNT_CONIC_STEPS]++;
-        cpgd__release(&w->scratch, mark);
+        w->own->counts[CPGD_COUNT_CONIC_STEPS]++;
+        cpgd__release(w->scratch, mark);
     }
-    cpgd__release(&w->scratch, outer);
+    cpgd__release(w->scratch, outer);
     return CPGD_OK;
 }

@@ -9,7 +9,7 @@ typedef struct quasi_newton {
     int steps;         /* the most to take */
     double target;     /* stop once the violation is no larger, */
     double least_gain; /* or once ten steps together lower J by less than this */
-    bool still;        /* change the masses alone */
+    bool masses_only;  /* the points are held */
 
     double violation; /* out: the largest |J'|, or slope of J' over one resolution, at an atom */
     bool settled;     /* out: it stopped for one of those reasons, or since no step lowers J */

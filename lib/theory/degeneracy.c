@@ -5,47 +5,48 @@
 #include "theory/metric.h"
 
 #include "evaluate/interaction.h"
-#include "evaluate/resolution.h"
 #include "linalg/blas.h"
-#include "search/valleys.h"
+#include "search/search.h"
 #include "simd/dense.h"
 
 enum { LANCZOS_STEPS = 160, MOST_UNKNOWNS = 4096, MOST_VALLEYS = 4096 };
+enum { SETTLING_ROUNDS = 4, SETTLING_STEPS = 8 };
+
+static const double exhausted = 1e-14; /* of the first: a Lanczos vector that is only rounding */
+/* The factor drops an unknown that depends on others, which would hide it; this keeps it in. */
+static const double faint_ridge = 1e-12;
+/* In resolutions: from an atom to the starts around it, and between settled points that are one. */
+static const double start_distance = 0.4, same_point = 0.02;
 
 cpgd_status cpgd__frame_atoms(cpgd_solver *solver, local *at)
 {
-    const measure *nu = &solver->current;
-    TRY(cpgd__refresh(caller(solver), &solver->current));
-    TRY(cpgd__resolve(caller(solver)));
-    *at = (local){nu->count, nu->points, nu->masses, .gradients = nu->gradients};
-    return cpgd__local_frames(caller(solver), at);
+    const measure *nu = cpgd__measure_of(solver);
+    TRY(cpgd__refresh_solver(solver));
+    TRY(cpgd__resolve(cpgd__caller(solver)));
+    *at = atoms_of(nu);
+    return cpgd__local_frames(cpgd__caller(solver), at);
 }
 
 static cpgd_status gradient_norm(cpgd_solver *solver, double alpha, double beta, double *out)
 {
-    worker *w = caller(solver);
-    const measure *nu = &solver->current;
+    worker *w = cpgd__caller(solver);
+    const measure *nu = cpgd__measure_of(solver);
     const size_t c = w->problem->coordinates;
-    const bool walled = w->problem->manifold->has_walls;
-    TRY(cpgd__refresh(w, &solver->current));
-    TRY(walled ? cpgd__resolve(w) : CPGD_OK);
-    SCRATCH(&w->scratch, double, moves, nu->count * c);
-    SCRATCH(&w->scratch, double, speeds, nu->count);
-    COPY(moves, nu->gradients, nu->count * c);
+
+    TRY(cpgd__refresh_solver(solver));
+    TRY(w->problem->manifold->traits & HAS_CURVED_WALLS ? cpgd__resolve(w) : CPGD_OK);
+    SCRATCH(w->scratch, double, moves, nu->count * c);
+    for (size_t e = 0; e < nu->count * c; e++)
+        moves[e] = -nu->gradients[e];
     TRY(on_manifold(w, PROJECT, nu->count, nu->points, moves));
-    for (size_t i = 0; i < nu->count; i++) { /* walls judge only very short moves */
-        speeds[i] = walled ? 1e8 * cpgd__scaled_norm(w->problem, moves + i * c) : 1;
-        for (size_t k = 0; k < c && speeds[i] > 0; k++)
-            moves[i * c + k] /= -speeds[i];
-    }
-    TRY(on_manifold(w, WALLS, nu->count, nu->points, moves));
+    TRY(cpgd__stop_at_walls(in_resolutions(w), nu->count, nu->points, moves));
     /* Both factors are tangent, or a large normal part of the gradient would add its rounding. */
-    SCRATCH(&w->scratch, double, slopes, nu->count * c);
+    SCRATCH(w->scratch, double, slopes, nu->count * c);
     COPY(slopes, nu->gradients, nu->count * c);
     TRY(on_manifold(w, FLATTEN, nu->count, nu->points, slopes));
     *out = 0;
     for (size_t i = 0; i < nu->count; i++) {
-        const double steepness = -speeds[i] * DENSE->dot(c, moves + i * c, slopes + i * c);
+        const double steepness = -DENSE->dot(c, moves + i * c, slopes + i * c);
         *out += fabs(nu->masses[i]) *
                 (4 * alpha * nu->variation[i] * nu->variation[i] + beta * MAX(steepness, 0));
     }
@@ -57,7 +58,7 @@ cpgd_status cpgd_squared_gradient_norm(cpgd_solver *solver, double alpha, double
     REQUIRE_POINTER(out);
     TRY(cpgd__require_size(alpha, "alpha"));
     TRY(cpgd__require_size(beta, "beta"));
-    RUN(solver, gradient_norm(solver, alpha, beta, out));
+    RUN(solver, ALONE, gradient_norm(solver, alpha, beta, out));
 }
 
 /* The directions of atom i that no wall blocks, and root[count][count], lower triangular, whose
@@ -70,10 +71,10 @@ typedef struct freedom {
 static cpgd_status find_freedom(worker *w, const local *at, size_t i, freedom *out)
 {
     const size_t c = w->problem->coordinates, d = w->problem->dimension;
-    TAKE(&w->scratch, out->directions, d);
-    TAKE(&w->scratch, out->root, d * d);
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, vectors, 2 * d * c);
+    TAKE(w->scratch, out->directions, d);
+    TAKE(w->scratch, out->root, d * d);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, vectors, 2 * d * c);
     size_t n = 0;
     for (size_t a = 0; a < d; a++)
         if (DENSE->largest(c, at->frames + (i * d + a) * c) > 0) {
@@ -83,12 +84,12 @@ static cpgd_status find_freedom(worker *w, const local *at, size_t i, freedom *o
     out->count = n;
     double *images = vectors + n * c;
     COPY(images, vectors, n * c);
-    TRY(cpgd__apply_metric(w->problem->manifold, &w->scratch, at->points + i * c, n, images));
+    TRY(cpgd__apply_metric(w->problem->manifold, w->scratch, at->points + i * c, n, images));
     for (size_t e = 0; e < n * n; e++)
         out->root[e] = e % n > e / n ? 0 : DENSE->dot(c, vectors + e / n * c, images + e % n * c);
     if (n && !cpgd__cholesky(n, out->root))
         return FAIL(CPGD_ERROR_NUMERIC, "The manifold's frame at atom %zu is not a basis.", i);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -111,7 +112,7 @@ static cpgd_status least_curvature(worker *w, const local *at, size_t i, double 
     *out = INFINITY;
     if (!n)
         return CPGD_OK;
-    SCRATCH(&w->scratch, double, h, 3 * n * n + n);
+    SCRATCH(w->scratch, double, h, 3 * n * n + n);
     double *factor = h + n * n, *spare = factor + n * n, *values = spare + n * n;
     for (size_t e = 0; e < n * n; e++)
         h[e] = factor[e] =
@@ -125,31 +126,31 @@ static cpgd_status least_curvature(worker *w, const local *at, size_t i, double 
     }
     for (int turn = 0; turn < 2 && !positive; turn++)
         divide_by_root(n, open.root, h, spare);
-    TRY(cpgd__eigen(&w->scratch, n, h, values));
+    TRY(cpgd__eigen(w->scratch, n, h, values));
     *out = positive ? 1 / values[n - 1] : MIN(values[0], 0);
     return CPGD_OK;
 }
 
 static cpgd_status least_curvatures(cpgd_solver *solver, size_t capacity, double *curvatures)
 {
-    worker *w = caller(solver);
-    const size_t count = solver->current.count;
+    worker *w = cpgd__caller(solver);
+    const size_t count = cpgd__measure_of(solver)->count;
     REQUIRE_CAPACITY(capacity, count, "particles");
     REQUIRE(curvatures || !count, "`curvatures` is NULL.");
     local at;
     TRY(cpgd__frame_atoms(solver, &at));
-    TRY(cpgd__local_hessians(w, solver->current.g, &at));
+    TRY(cpgd__local_hessians(w, cpgd__measure_of(solver)->g, &at));
     for (size_t i = 0; i < count; i++) {
-        const arena_mark mark = mark_of(&w->scratch);
+        const arena_mark mark = mark_of(w->scratch);
         TRY(least_curvature(w, &at, i, &curvatures[i]));
-        cpgd__release(&w->scratch, mark);
+        cpgd__release(w->scratch, mark);
     }
     return CPGD_OK;
 }
 
 cpgd_status cpgd_least_curvatures(cpgd_solver *solver, size_t capacity, double *curvatures)
 {
-    RUN(solver, least_curvatures(solver, capacity, curvatures));
+    RUN(solver, ALONE, least_curvatures(solver, capacity, curvatures));
 }
 
 /* The largest eigenvalue of S' K^-1 S by Lanczos's method, where S has a block for each atom and
@@ -170,7 +171,7 @@ static cpgd_status largest_of_inverse(arena *scratch, cholesky *k, size_t atoms,
     for (size_t j = 0; j < most; j++) {
         double *v = basis + j * n, *next = v + n;
         const double norm = sqrt(DENSE->dot(n, v, v));
-        if (j && !(norm > 1e-14 * projected[0]))
+        if (j && !(norm > exhausted * projected[0]))
             break;
         for (size_t e = 0; e < n; e++)
             v[e] /= norm;
@@ -209,33 +210,33 @@ static cpgd_status scale_atom(worker *w, const local *at, size_t i, cholesky *k,
             in_units[row * q + b + 1] = open.root[(a - 1) * open.count + b] / mass;
         *inert |= !(own[row * q + row] > 0);
         relative[row * q + row] = sqrt(own[row * q + row]);
-        /* The factor drops an unknown that depends on others, which would hide it. */
-        k->diagonal[i * q + row] = 1e-12 * own[row * q + row];
+        k->diagonal[i * q + row] = faint_ridge * own[row * q + row];
     }
     return CPGD_OK;
 }
 
-static cpgd_status least_interaction(cpgd_solver *solver, double *least, double *relative)
+static cpgd_status least_interaction(cpgd_solver *solver, block_matrix *matrix, double *least,
+                                     double *relative)
 {
-    worker *w = caller(solver);
-    problem *p = w->problem;
-    const size_t q = p->dimension + 1, atoms = solver->current.count;
+    worker *w = cpgd__caller(solver);
+    const problem *p = w->problem;
+    const size_t q = p->dimension + 1, atoms = cpgd__measure_of(solver)->count;
     REQUIRE(least || relative, "`least` and `relative` are both NULL.");
-    REQUIRE(is_local(p) || atoms * q <= MOST_UNKNOWNS,
+    REQUIRE(w->space->is_sparse || atoms * q <= MOST_UNKNOWNS,
             "K would be dense with %zu rows; the limit is %d.", atoms * q, MOST_UNKNOWNS);
     local at;
     cholesky k;
     bool inert = false;
     double largest[2] = {0, 0};
     TRY(cpgd__frame_atoms(solver, &at));
-    TRY(cpgd__interaction(w, &solver->current, &at, REPORT_ACCURACY, &p->hessian));
-    TRY(cpgd__cholesky_plan(&w->scratch, &p->hessian, p->hessian.nodes - atoms, &k));
-    SCRATCH(&w->scratch, double, s, 2 * atoms * q * q);
+    TRY(cpgd__interaction(w, cpgd__measure_of(solver), &at, REPORT_ACCURACY, matrix));
+    TRY(cpgd__cholesky_plan(w->scratch, matrix, matrix->nodes - atoms, &k));
+    SCRATCH(w->scratch, double, s, 2 * atoms * q * q);
     ZERO(s, 2 * atoms * q * q);
     for (size_t i = 0; i < atoms; i++)
         TRY(scale_atom(w, &at, i, &k, s + i * q * q, s + (atoms + i) * q * q, &inert));
     for (size_t which = 0; which < 2 && atoms && !inert; which++)
-        TRY(largest_of_inverse(&w->scratch, &k, atoms, s + which * atoms * q * q, &largest[which]));
+        TRY(largest_of_inverse(w->scratch, &k, atoms, s + which * atoms * q * q, &largest[which]));
     const bool singular = inert || k.negative;
     if (least)
         *least = singular ? 0 : 1 / largest[0];
@@ -246,17 +247,21 @@ static cpgd_status least_interaction(cpgd_solver *solver, double *least, double 
 
 cpgd_status cpgd_least_interaction(cpgd_solver *solver, double *least, double *relative)
 {
-    RUN(solver, least_interaction(solver, least, relative));
+    TRY(cpgd__enter(solver, ALONE));
+    block_matrix k = {0};
+    const cpgd_status status = least_interaction(solver, &k, least, relative);
+    cpgd__matrix_free(&k);
+    return cpgd__leave(solver, status);
 }
 
 /* Starts around each atom, since a shallow valley can hide within a cell of the grid. */
 static cpgd_status add_starts(worker *w, const local *at, measure *valleys)
 {
     const size_t c = w->problem->coordinates;
-    SCRATCH(&w->scratch, double, moved, at->count * c);
-    SCRATCH(&w->scratch, double, steps, at->count);
+    SCRATCH(w->scratch, double, moved, at->count * c);
+    SCRATCH(w->scratch, double, steps, at->count);
     for (size_t k = 0; k < 4 * MIN(w->problem->dimension, MOST_CHART_AXES); k++) {
-        const double step = (k & 1 ? 0.4 : -0.4) * (k & 2 ? 2 : 1);
+        const double step = (k & 1 ? start_distance : -start_distance) * (k & 2 ? 2 : 1);
         TRY(cpgd__local_nudge(w, at, k / 4, step, moved, steps));
         for (size_t i = 0; i < at->count; i++)
             TRY(cpgd__measure_append(w->problem, valleys, moved + i * c,
@@ -265,30 +270,26 @@ static cpgd_status add_starts(worker *w, const local *at, measure *valleys)
     return CPGD_OK;
 }
 
-static cpgd_status slackness(cpgd_solver *solver, double *slack, double *point)
+static cpgd_status slackness(cpgd_solver *solver, search *own, double *slack, double *point)
 {
-    worker *w = caller(solver);
-    problem *p = w->problem;
-    const measure *nu = &solver->current;
-    measure *valleys = &solver->valleys;
+    worker *w = cpgd__caller(solver);
+    const problem *p = w->problem;
+    const measure *nu = cpgd__measure_of(solver);
+    measure *valleys = &own->valleys;
     local at;
     TRY(cpgd__frame_atoms(solver, &at));
-    /* The search keeps only negative valleys; without the penalty, those are all below lambda. It
-     * must not use up the solver's random numbers either. */
-    const double lambda = p->lambda;
-    const generator random = p->random;
-    p->lambda = 0;
-    const cpgd_status status = cpgd__find_valleys(w, nu, valleys);
-    p->lambda = lambda;
-    p->random = random;
-    TRY(status);
+    /* The search keeps only negative valleys; without the penalty, those are all below lambda.  */
+    const problem unpenalised = with_lambda(*p, 0);
+    worker view = view_of(w, &unpenalised);
+    cpgd__seed(&own->random, cpgd__settings_of(solver)->seed);
+    TRY(cpgd__find_valleys(&view, own, nu));
     TRY(cpgd__keep_deepest(w, MOST_VALLEYS, INFINITY, valleys));
     TRY(add_starts(w, &at, valleys));
-    for (int round = 0; round < 4; round++) {
-        TRY(cpgd__descend_valleys(w, nu->g, 8, valleys));
-        TRY(cpgd__thin_valleys(w, nu, 0.02, 0.02, valleys));
+    for (int round = 0; round < SETTLING_ROUNDS; round++) {
+        TRY(cpgd__descend_valleys(w, nu->g, SETTLING_STEPS, valleys));
+        TRY(cpgd__thin_valleys(w, nu, same_point, same_point, valleys));
     }
-    *slack = lambda;
+    *slack = p->lambda;
     for (size_t k = 0; k < p->coordinates && point; k++)
         point[k] = NAN;
     for (size_t i = 0; i < valleys->count; i++)
@@ -302,5 +303,9 @@ static cpgd_status slackness(cpgd_solver *solver, double *slack, double *point)
 cpgd_status cpgd_slackness(cpgd_solver *solver, double *slack, double *point)
 {
     REQUIRE_POINTER(slack);
-    RUN(solver, slackness(solver, slack, point));
+    TRY(cpgd__enter(solver, ALONE));
+    search own = {0};
+    const cpgd_status status = slackness(solver, &own, slack, point);
+    cpgd__search_free(&own);
+    return cpgd__leave(solver, status);
 }

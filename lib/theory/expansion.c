@@ -19,15 +19,15 @@ typedef struct groups {
 static cpgd_status assign(worker *w, const measure *optimum, double radius, groups *s)
 {
     const size_t c = w->problem->coordinates, count = s->of.count;
-    SCRATCH(&w->scratch, double, nearest, count);
-    SCRATCH(&w->scratch, double, distances, count);
-    TAKE(&w->scratch, s->atom, count);
+    SCRATCH(w->scratch, double, nearest, count);
+    SCRATCH(w->scratch, double, distances, count);
+    TAKE(w->scratch, s->atom, count);
     for (size_t j = 0; j < count; j++) {
         nearest[j] = nextafter(radius, INFINITY);
         s->atom[j] = OUTSIDE;
     }
     for (size_t i = 0; i < optimum->count; i++) {
-        TRY(cpgd__distances(w->problem->manifold, &w->scratch, optimum->points + i * c, count,
+        TRY(cpgd__distances(w->problem->manifold, w->scratch, optimum->points + i * c, count,
                             s->of.points, distances));
         for (size_t j = 0; j < count; j++)
             if (distances[j] < nearest[j] &&
@@ -41,15 +41,15 @@ static cpgd_status assign(worker *w, const measure *optimum, double radius, grou
 
 static cpgd_status form_groups(cpgd_solver *solver, double radius, groups *s)
 {
-    worker *w = caller(solver);
-    const measure *optimum = &solver->current;
+    worker *w = cpgd__caller(solver);
+    const measure *optimum = cpgd__measure_of(solver);
     const size_t c = w->problem->coordinates, count = s->of.count;
     REQUIRE(radius >= 0, "`radius` is %g; it must not be negative.", radius);
-    TRY(cpgd__admit_particles(w->problem->manifold, &w->scratch, "", &s->of));
+    TRY(cpgd__admit_particles(w->problem->manifold, w->scratch, "", &s->of));
     TRY(assign(w, optimum, radius, s));
-    SCRATCH(&w->scratch, double, centres, count * c);
-    TAKE(&w->scratch, s->offsets, count * c);
-    TAKE(&w->scratch, s->masses, optimum->count * (c + 1));
+    SCRATCH(w->scratch, double, centres, count * c);
+    TAKE(w->scratch, s->offsets, count * c);
+    TAKE(w->scratch, s->masses, optimum->count * (c + 1));
     s->biases = s->masses + optimum->count;
     ZERO(s->masses, optimum->count * (c + 1));
     COPY(s->offsets, s->of.points, count * c);
@@ -74,11 +74,11 @@ static cpgd_status form_groups(cpgd_solver *solver, double radius, groups *s)
 static cpgd_status moments(cpgd_solver *solver, double radius, groups *s, size_t capacity,
                            double *masses, double *biases, double *covariances)
 {
-    const size_t c = solver->problem.coordinates, atoms = solver->current.count;
+    const size_t c = cpgd__problem_of(solver)->coordinates, atoms = cpgd__measure_of(solver)->count;
     REQUIRE_CAPACITY(capacity, atoms, "atoms");
     TRY(form_groups(solver, radius, s));
     for (size_t i = 0; i < atoms && masses; i++)
-        masses[i] = copysign(s->masses[i], solver->current.masses[i]);
+        masses[i] = copysign(s->masses[i], cpgd__measure_of(solver)->masses[i]);
     COPY(biases, s->biases, biases ? atoms * c : 0);
     ZERO(covariances, covariances ? atoms * c * c : 0);
     for (size_t j = 0; j < s->of.count && covariances; j++) {
@@ -96,19 +96,19 @@ cpgd_status cpgd_local_moments(cpgd_solver *optimum, double radius, size_t count
                                double *local_masses, double *biases, double *covariances)
 {
     groups s = {.of = {count, points, masses}};
-    RUN(optimum, moments(optimum, radius, &s, capacity, local_masses, biases, covariances));
+    RUN(optimum, ALONE, moments(optimum, radius, &s, capacity, local_masses, biases, covariances));
 }
 
 /* Sets a vector's components in the frame of atom i, and returns half its square under H_i. */
-static double bending(const problem *p, const local *at, size_t i, const double *vector,
+static double bending(const worker *w, const local *at, size_t i, const double *vector,
                       double *components)
 {
-    const size_t c = p->coordinates, d = p->dimension;
+    const size_t c = w->problem->coordinates, d = w->problem->dimension;
     for (size_t a = 0; a < d; a++) {
         components[a] = 0;
         for (size_t k = 0; k < c; k++) /* frames are orthonormal in resolutions */
-            components[a] +=
-                at->frames[(i * d + a) * c + k] / p->lengths[k] * vector[k] / p->lengths[k];
+            components[a] += at->frames[(i * d + a) * c + k] / w->space->lengths[k] * vector[k] /
+                             w->space->lengths[k];
     }
     double sum = 0;
     for (size_t a = 0; a < d; a++)
@@ -120,11 +120,11 @@ static double bending(const problem *p, const local *at, size_t i, const double 
 static cpgd_status interaction_energy(arena *scratch, block_matrix *k, size_t atoms, double *b,
                                       double *out)
 {
-    const size_t q = k->width, own = atoms * q, terms = (k->nodes - atoms) * q, blocks = k->count;
-    SCRATCH(scratch, double, image, own + terms);
+    const size_t q = k->width, own = atoms * q, rest = (k->nodes - atoms) * q, blocks = k->count;
+    SCRATCH(scratch, double, image, own + rest);
     cpgd__matrix_times(k, b, image);
     *out = DENSE->dot(own, b, image) / 2;
-    if (!terms)
+    if (!rest)
         return CPGD_OK;
     k->nodes -= atoms;
     k->count = 0;
@@ -137,47 +137,50 @@ static cpgd_status interaction_energy(arena *scratch, block_matrix *k, size_t at
         }
     cholesky factor;
     TRY(cpgd__cholesky_plan(scratch, k, 0, &factor));
-    COPY(b + own, image + own, terms);
+    COPY(b + own, image + own, rest);
     cpgd__cholesky_apply(&factor, b + own);
-    *out -= DENSE->dot(terms, b + own, image + own) / 2;
+    *out -= DENSE->dot(rest, b + own, image + own) / 2;
     return CPGD_OK;
 }
 
 /* The terms of first order vanish at an exact minimiser, except for a move away from a wall. */
 static cpgd_status bias_part(worker *w, const measure *optimum, const local *at, const groups *s,
-                             double *out)
+                             block_matrix *k, double *out)
 {
-    problem *p = w->problem;
+    const problem *p = w->problem;
     const size_t c = p->coordinates, q = p->dimension + 1;
-    TRY(cpgd__interaction(w, optimum, at, REPORT_ACCURACY, &p->hessian));
-    SCRATCH(&w->scratch, double, b, p->hessian.nodes * q);
-    ZERO(b, p->hessian.nodes * q);
+    TRY(cpgd__interaction(w, optimum, at, REPORT_ACCURACY, k));
+    SCRATCH(w->scratch, double, b, k->nodes * q);
+    ZERO(b, k->nodes * q);
     double sum = 0;
     for (size_t i = 0; i < at->count; i++) {
         const double mass = fabs(optimum->masses[i]), *bias = s->biases + i * c;
         b[i * q] = s->masses[i] - mass;
-        sum += b[i * q] * optimum->variation[i] + mass * bending(p, at, i, bias, b + i * q + 1) +
+        sum += b[i * q] * optimum->variation[i] + mass * bending(w, at, i, bias, b + i * q + 1) +
                s->masses[i] * DENSE->dot(c, optimum->gradients + i * c, bias);
         for (size_t a = 1; a < q; a++)
             b[i * q + a] *= mass;
     }
-    TRY(interaction_energy(&w->scratch, &p->hessian, at->count, b, out));
+    TRY(interaction_energy(w->scratch, k, at->count, b, out));
     *out += sum;
     return CPGD_OK;
 }
 
 static cpgd_status expansion(cpgd_solver *solver, double radius, groups *s, double *parts)
 {
-    worker *w = caller(solver);
+    worker *w = cpgd__caller(solver);
     const problem *p = w->problem;
-    const measure *optimum = &solver->current;
+    const measure *optimum = cpgd__measure_of(solver);
     local at;
     TRY(form_groups(solver, radius, s));
     TRY(cpgd__frame_atoms(solver, &at));
     TRY(cpgd__local_hessians(w, optimum->g, &at));
-    TRY(bias_part(w, optimum, &at, s, &parts[0]));
-    SCRATCH(&w->scratch, double, components, p->dimension);
-    SCRATCH(&w->scratch, double, u, s->of.count);
+    block_matrix k = {0};
+    const cpgd_status status = bias_part(w, optimum, &at, s, &k, &parts[0]);
+    cpgd__matrix_free(&k);
+    TRY(status);
+    SCRATCH(w->scratch, double, components, p->dimension);
+    SCRATCH(w->scratch, double, u, s->of.count);
     TRY(cpgd__adjoint(w, s->of.count, s->of.points, optimum->g, u, NULL));
     parts[1] = parts[2] = 0;
     for (size_t j = 0; j < s->of.count; j++) {
@@ -185,7 +188,7 @@ static cpgd_status expansion(cpgd_solver *solver, double radius, groups *s, doub
         if (s->atom[j] == OUTSIDE)
             parts[2] += fabs(mass) * p->lambda + mass * u[j];
         else
-            parts[1] += fabs(mass) * bending(p, &at, s->atom[j], offset, components);
+            parts[1] += fabs(mass) * bending(w, &at, s->atom[j], offset, components);
     }
     return CPGD_OK;
 }
@@ -195,5 +198,5 @@ cpgd_status cpgd_local_expansion(cpgd_solver *optimum, double radius, size_t cou
 {
     REQUIRE_POINTER(parts);
     groups s = {.of = {count, points, masses}};
-    RUN(optimum, expansion(optimum, radius, &s, parts));
+    RUN(optimum, ALONE, expansion(optimum, radius, &s, parts));
 }

@@ -29,17 +29,12 @@ cpgd_status cpgd__admit_particles(const cpgd_manifold *m, arena *scratch, const 
     return cpgd__on_manifold(m, ADMIT, scratch, count, NULL, points);
 }
 
-static bool has_custom_part(const cpgd_manifold *m)
-{
-    return m && (m->ops.project || has_custom_part(m->parts[0]) || has_custom_part(m->parts[1]));
-}
-
 /* On the tangent space `project` is the inverse of the metric tensor. A part of a vector that is
  * not tangent, as a chord has, keeps its Euclidean length. */
 cpgd_status cpgd__apply_metric(const cpgd_manifold *m, arena *scratch, const double *point,
                                size_t count, double *vectors)
 {
-    if (!has_custom_part(m) || !count)
+    if (!(m->traits & HAS_OWN_METRIC) || !count)
         return CPGD_OK;
     const size_t c = m->coordinates, d = m->dimension;
     const arena_mark mark = mark_of(scratch);

@@ -75,8 +75,8 @@ static void a_table_needs_a_credible_size(void **state)
     const size_t sizes[] = {0, 4 * sizeof(size_t) - 1, SIZE_MAX - 7};
     size_t copy[4];
     for (size_t i = 0; i < LENGTH(sizes); i++)
-        assert_refused(cpgd__copy_table(&sizes[i], sizeof copy, copy), "struct_size");
-    assert_refused(cpgd__copy_table(NULL, sizeof copy, copy), "NULL");
+        assert_refused(cpgd__copy_table(&sizes[i], sizeof copy, copy, 0), "struct_size");
+    assert_refused(cpgd__copy_table(NULL, sizeof copy, copy, 0), "NULL");
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 /* The quasi-Newton step against Newton's method, and the automatic solver on networks. */
 #include "step/quasi_newton.h"
-#include "solver/solver.h"
+#include "solver/handle.h"
 #include "support/check.h"
 
 enum { SIDE = 14, PIXELS = SIDE * SIDE, SOURCES = 4 };
@@ -43,7 +43,7 @@ static cpgd_solver *spots(double unit)
 static cpgd_status descend(cpgd_solver *solver, quasi_newton *run)
 {
     *run = (quasi_newton){500, .target = 1e-8 * cpgd_lambda(solver)};
-    return cpgd__quasi_newton(caller(solver), &solver->current, &solver->trial, run);
+    return cpgd__quasi_newton(&solver->caller, &solver->current, &solver->trial, run);
 }
 
 static void reaches_the_certified_minimum_in_any_units(void **state)
@@ -72,7 +72,7 @@ static void keeps_the_measure_when_time_runs_out(void **state)
     quasi_newton run;
     double before;
     assert_ok(cpgd_objective(solver, &before));
-    solver->problem.deadline = 0;
+    solver->caller.deadline = 0;
     assert_int_equal(descend(solver, &run), EXPIRED);
     assert_true(solver->current.evaluated);
     assert_near(solver->current.objective, before, 0);

@@ -11,7 +11,7 @@ typedef struct function {
     void *user;
     size_t coordinates;
     double low, range; /* phi = (h - low) / range - 1 */
-    double *probe;     /* gets h itself, whose last digits phi has lost; NULL while solving */
+
 } function;
 
 static cpgd_status evaluate(const function *self, size_t count, const double *points,
@@ -31,8 +31,6 @@ static int adjoint(void *user, size_t count, const double *points, const double 
 {
     const function *self = user;
     TRY(evaluate(self, count, points, values, gradients));
-    if (self->probe)
-        *self->probe = *values;
     for (size_t i = 0; i < count; i++)
         values[i] = *g * ((values[i] - self->low) / self->range - 1);
     for (size_t e = 0; gradients && e < count * self->coordinates; e++)
@@ -64,13 +62,11 @@ static void destroy(void *user)
 
 static cpgd_status find_range(const cpgd_manifold *manifold, arena *scratch, function *self)
 {
-    SCRATCH(scratch, double, uniform, SAMPLES * manifold->dimension);
     SCRATCH(scratch, double, points, SAMPLES * manifold->coordinates);
     double values[SAMPLES];
     generator random;
     cpgd__seed(&random, 0);
-    TRY(cpgd__low_discrepancy(&random, scratch, SAMPLES, manifold->dimension, uniform));
-    TRY(cpgd__on_manifold(manifold, SAMPLE, scratch, SAMPLES, uniform, points));
+    TRY(cpgd__spread_points(manifold, scratch, &random, SAMPLES, points));
     TRY(evaluate(self, SAMPLES, points, values, NULL));
     self->low = DENSE->least(SAMPLES, values);
     for (size_t i = 0; i < SAMPLES; i++)
@@ -106,7 +102,7 @@ cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_
     REQUIRE_POINTER(manifold);
     REQUIRE(!manifold->is_signed, "A function is minimised on a manifold that is not signed.");
     function given = {.user = user, .coordinates = manifold->coordinates}, *self;
-    TRY(cpgd__copy_table(ops, sizeof given.ops, &given.ops));
+    TRY(COPY_TABLE(ops, given.ops));
     REQUIRE(given.ops.evaluate, "A function needs `evaluate`.");
     arena scratch = {0};
     const cpgd_status status = find_range(manifold, &scratch, &given);
@@ -120,44 +116,28 @@ cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_
     return CPGD_OK;
 }
 
-/* h is reached through the solver, which guards itself against its callbacks. */
-static cpgd_status find_least(cpgd_solver *solver, function *self, particles *nu, double *point,
-                              double *value)
+static cpgd_status find_least(cpgd_solver *solver, double *point, double *value)
 {
-    const size_t c = self->coordinates;
-    double unused;
-    TRY(cpgd_objective(solver, &unused)); /* so that only the probed points are left to evaluate */
-    TRY(cpgd__copy_particles(solver, NULL, nu));
+    const cpgd_model *model = cpgd__problem_of(solver)->model;
+    const measure *nu = cpgd__measure_of(solver);
+    REQUIRE(model->ops.adjoint == adjoint, "This solver does not come from cpgd_function_solver.");
     if (!nu->count)
         return FAIL(CPGD_ERROR_STATE, "The solver has no particles yet; solve first.");
-    double *values = nu->masses;
+    SCRATCH(cpgd__caller(solver)->scratch, double, values, nu->count);
+    TRY(evaluate(model->user, nu->count, nu->points, values, NULL));
     size_t best = 0;
-    for (size_t i = 0; i < nu->count; i++) {
-        self->probe = values + i;
-        const cpgd_status status =
-            cpgd_first_variation(solver, 1, nu->points + i * c, &unused, NULL);
-        self->probe = NULL;
-        TRY(status);
+    for (size_t i = 1; i < nu->count; i++)
         best = values[i] < values[best] ? i : best;
-    }
-    COPY(point, nu->points + best * c, c);
+    COPY(point, nu->points + best * model->coordinates, model->coordinates);
     *value = values[best];
     return CPGD_OK;
 }
 
 cpgd_status cpgd_function_minimum(cpgd_solver *solver, double *point, double *value)
 {
-    REQUIRE_POINTER(solver);
     REQUIRE_POINTER(point);
     REQUIRE_POINTER(value);
-    cpgd_model *model = solver->problem.model;
-    REQUIRE(model->ops.adjoint == adjoint, "This solver does not come from cpgd_function_solver.");
-    particles nu = {0};
-    retain(&model->references); /* since h may free the solver */
-    const cpgd_status status = find_least(solver, model->user, &nu, point, value);
-    cpgd_model_free(model);
-    free(nu.points);
-    return status;
+    RUN(solver, ALONE, find_least(solver, point, value));
 }
 
 static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)

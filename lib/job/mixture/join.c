@@ -3,8 +3,8 @@
  * every rank, and lends its domain to each one's samples. */
 #include "job/mixture/mixture.h"
 
+#include "evaluate/ranks.h"
 #include "job/particles.h"
-#include "solver/ranks.h"
 
 #include <float.h>
 

@@ -2,24 +2,18 @@
 #include "job/job.h"
 #include "job/network/learner.h"
 
-#include "base/clock.h"
 #include "solver/solver.h"
 
-#include <float.h>
-
+/* The last solve is the longest, so it gets only the time that the path has left. */
 static cpgd_status train(cpgd_job *job, cpgd_outcome *outcome)
 {
-    const double limit = job->solver->time_limit, deadline = cpgd__now() + limit;
+    const double deadline = deadline_of(job->solver);
     if (!IS_GIVEN(job, LAMBDA)) {
         TRY(cpgd_learner_choose_lambda(job->subject, outcome));
         if (*outcome != CPGD_STATIONARY)
             return CPGD_OK;
     }
-    /* The last solve is the longest, so it gets only the time that the path has left. */
-    TRY(cpgd_set_time_limit(job->solver, fmax(deadline - cpgd__now(), DBL_MIN)));
-    const cpgd_status status = cpgd_solve(job->solver, outcome);
-    TRY(cpgd_set_time_limit(job->solver, limit));
-    return status;
+    return cpgd__solve_until(job->solver, deadline, false, outcome, &(double){0});
 }
 
 static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)

@@ -91,7 +91,6 @@ static cpgd_status make_solver(cpgd_learner *self, arena *scratch, cpgd_model *m
     const cpgd_status status = cpgd_solver_new(manifold, model, self->loss, 1, &self->solver);
     cpgd_manifold_free(manifold);
     TRY(status);
-    TRY(cpgd_set_progress(self->solver, cpgd__job_go_on, NULL));
     TRY(cpgd_set_terms(self->solver, z ? self->inputs + 1 : 1, NULL, NULL, z ? z : ones));
     return cpgd_objective(self->solver, objective);
 }

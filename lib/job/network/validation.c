@@ -37,7 +37,7 @@ static cpgd_status deal(validation *v, arena *scratch)
     TAKE(scratch, v->fit, n);
     SCRATCH(scratch, double, weights, n);
     generator random;
-    cpgd__seed(&random, v->learner->solver->seed);
+    cpgd__seed(&random, cpgd__settings_of(v->learner->solver)->seed);
     for (size_t k = 0; k < n; k++) {
         const size_t other = (size_t)(cpgd__uniform(&random) * (double)(k + 1));
         v->fold_of[k] = other < k ? v->fold_of[other] : 0;
@@ -138,7 +138,7 @@ cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outc
     REQUIRE_POINTER(learner);
     REQUIRE_POINTER(outcome);
     cpgd_solver *solver = learner->solver;
-    const double tolerance = solver->tolerance, lambda = cpgd_lambda(solver);
+    const double tolerance = cpgd__settings_of(solver)->tolerance, lambda = cpgd_lambda(solver);
     particles before = {0};
     cpgd_status status = cpgd__copy_particles(solver, NULL, &before);
     if (status == CPGD_OK)

@@ -137,7 +137,8 @@ cpgd_status cpgd__spectrum_check(const cpgd_spectrum *self, const cpgd_solver *s
 {
     REQUIRE(self, "`spectrum` is NULL.");
     REQUIRE_POINTER(solver);
-    REQUIRE(solver->problem.model == self->model, "The solver was not made from this spectrum.");
+    REQUIRE(cpgd__problem_of(solver)->model == self->model,
+            "The solver was not made from this spectrum.");
     REQUIRE(!estimate || (cpgd_estimate_size(estimate, CPGD_ESTIMATE_FIT) == self->count &&
                           cpgd_estimate_size(estimate, CPGD_ESTIMATE_POINTS) ==
                               2 * cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES)),

@@ -174,12 +174,9 @@ static cpgd_status remove_fast_lines(const cpgd_spectrum *self, const cpgd_estim
 static cpgd_status solve_under_trend(const trend_choice *c, cpgd_estimate *estimate,
                                      cpgd_solver *solver, cpgd_outcome *outcome)
 {
-    const double least = estimate->least_noise;
-    if (cpgd_term_count(solver) > c->slow.group_count + 1)
-        estimate->least_noise = MIN(MAX(least, sqrt(RIDGE * c->curved)), estimate->most_noise);
-    const cpgd_status status = cpgd_estimate_solve(estimate, solver, outcome);
-    estimate->least_noise = least;
-    return status;
+    const bool is_curved = cpgd_term_count(solver) > c->slow.group_count + 1;
+    return cpgd__estimate_until(estimate, solver, is_curved ? sqrt(RIDGE * c->curved) : 0,
+                                deadline_of(solver), outcome);
 }
 
 /* Strong lines can hide a trend or feign one, so the choice is made again once they are known. */

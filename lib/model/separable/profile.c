@@ -198,7 +198,7 @@ cpgd_status cpgd_model_separable(const cpgd_profile_ops *ops, void *user, size_t
 {
     REQUIRE_OUT(out);
     request given = {.user = user, .radii = radii, .periodic = periodic};
-    TRY(cpgd__copy_table(ops, sizeof given.ops, &given.ops));
+    TRY(COPY_TABLE(ops, given.ops));
     REQUIRE(given.ops.evaluate, "A profile needs `evaluate`.");
     cpgd_model_ops table = cpgd__separable_ops;
     table.hessian = NULL;

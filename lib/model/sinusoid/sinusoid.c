@@ -323,7 +323,8 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
                                 .scan = scan,
                                 .bound = bound};
     TRY(cpgd__sampled_model(ops, &self->base, out));
-    (*out)->epoch = epoch;
+    (*out)->origin = epoch;
+    (*out)->origin_name = "the epochs of their sinusoids, which are the means of their own times";
     return CPGD_OK;
 }
 

@@ -142,7 +142,7 @@ cpgd_status cpgd_model_zonal(const cpgd_zonal_ops *ops, void *user, size_t coord
 {
     REQUIRE_OUT(out);
     zonal head = {.user = user, .coordinates = coordinates, .features = features};
-    TRY(cpgd__copy_table(ops, sizeof head.ops, &head.ops));
+    TRY(COPY_TABLE(ops, head.ops));
     REQUIRE(head.ops.evaluate, "A zonal model needs `evaluate`.");
     TRY(check_sizes(coordinates, features, directions));
     return zonal_new(&head, directions, NULL, out);

@@ -122,11 +122,39 @@ static void a_longer_table_needs_a_zero_tail(void **state)
     assert_fails(cpgd_model_custom(&client.ops, NULL, 1, 1, &model), CPGD_ERROR_ARGUMENT, "beyond");
 }
 
+/* A later release's flag asks for something that this one cannot honour. */
+static void unknown_flags_are_refused(void **state)
+{
+    (void)state;
+    cpgd_manifold *manifold, *circle;
+    cpgd_model *model;
+    cpgd_loss *loss;
+    cpgd_solver *solver;
+    assert_ok(cpgd_manifold_torus(1, &circle));
+    for (uint64_t bit = 2 * CPGD_NONSMOOTH; bit; bit *= 2) {
+#define TABLE(type) &(type){sizeof(type), .flags = bit | CPGD_CONCURRENT}
+        assert_refused(cpgd_manifold_custom(TABLE(cpgd_manifold_ops), NULL, 1, 1, &manifold),
+                       "`flags`");
+        assert_refused(cpgd_model_custom(TABLE(cpgd_model_ops), NULL, 1, 1, &model), "`flags`");
+        assert_refused(cpgd_loss_custom(TABLE(cpgd_loss_ops), NULL, 1, &loss), "`flags`");
+        assert_refused(cpgd_function_solver(TABLE(cpgd_function_ops), NULL, circle, &solver),
+                       "`flags`");
+        assert_refused(
+            cpgd_model_zonal(TABLE(cpgd_zonal_ops), NULL, 2, 1, (double[]){1, 0}, &model),
+            "`flags`");
+        assert_refused(cpgd_model_separable(TABLE(cpgd_profile_ops), NULL, 1, (size_t[]){8}, NULL,
+                                            NULL, &model),
+                       "`flags`");
+    }
+    cpgd_manifold_free(circle);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bytes_after_a_shorter_table_are_ignored),
         cmocka_unit_test(a_longer_table_needs_a_zero_tail),
+        cmocka_unit_test(unknown_flags_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

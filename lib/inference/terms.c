@@ -1,10 +1,11 @@
 /* Common unpenalised terms, appended to a solver's. */
 #include "inference/pixels.h"
-#include "problem/terms.h"
-#include "simd/dense.h"
 #include "solver/solver.h"
 
 enum { MOST_DEGREE = 8 };
+
+static const char relative[] = "A trend or a background is laid out over one rank's samples. Give "
+                               "the common terms with cpgd_set_terms.";
 
 /* `count` new terms, of which each feature has `width`. */
 typedef struct builder {
@@ -14,36 +15,24 @@ typedef struct builder {
     bool is_relative; /* to the extent of the features */
 } builder;
 
-static size_t copy_row(const terms *b, size_t feature, size_t *indices, double *values)
-{
-    const cell *home = &b->cells[b->cell_of[feature]];
-    for (size_t t = 0; t < home->width; t++) {
-        indices[t] = home->columns[t];
-        values[t] = home->values[t * home->size + b->place_of[feature]];
-    }
-    return home->width;
-}
-
 static cpgd_status append_in(arena *scratch, cpgd_solver *solver, const builder *added)
 {
-    const problem *p = &solver->problem;
-    size_t entries = p->features * added->width;
-    for (size_t c = 0; p->terms && c < p->terms->cell_count; c++)
-        entries += p->terms->cells[c].size * p->terms->cells[c].width;
+    const problem *p = cpgd__problem_of(solver);
+    const size_t entries = p->features * added->width + (p->terms ? p->terms->entries : 0);
     SCRATCH(scratch, size_t, starts, p->features + 1);
     SCRATCH(scratch, size_t, indices, entries);
     SCRATCH(scratch, double, values, entries);
     starts[0] = 0;
     for (size_t k = 0, e = 0; k < p->features; starts[++k] = e) {
-        e += p->terms ? copy_row(p->terms, k, indices + e, values + e) : 0;
+        e += p->terms ? terms_row(p->terms, k, indices + e, values + e) : 0;
         added->row(added->context, k, indices + e, values + e);
         for (size_t t = 0; t < added->width; t++)
             indices[e++] += term_count(p);
     }
-    const bool is_relative = added->is_relative || (p->terms && p->terms->is_relative);
-    TRY(cpgd_set_terms(solver, term_count(p) + added->count, starts, indices, values));
-    p->terms->is_relative = is_relative;
-    return CPGD_OK;
+    const char *inherited = p->terms ? p->terms->unshareable : NULL;
+    return cpgd__set_terms(solver,
+                           &(term_rows){p->features, term_count(p) + added->count, starts, indices,
+                                        values, added->is_relative ? relative : inherited});
 }
 
 static cpgd_status append(cpgd_solver *solver, builder added)
@@ -97,9 +86,10 @@ cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, con
     REQUIRE_POINTER(solver);
     REQUIRE_POINTER(spacing);
     size_t area;
-    TRY(cpgd__check_grid(dimension, shape, solver->problem.model, &area));
+    TRY(cpgd__check_grid(dimension, shape, cpgd__problem_of(solver)->model, &area));
     for (size_t a = 0; a < dimension; a++)
-        REQUIRE(spacing[a] >= 2, "`spacing[%zu]` is %g; it must be at least 2.", a, spacing[a]);
+        REQUIRE(spacing[a] >= LEAST_SPACING, "`spacing[%zu]` is %g; it must be at least 2.", a,
+                spacing[a]);
     return CPGD_OK;
 }
 
@@ -110,7 +100,6 @@ cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const siz
     splines s = {.shape = {1, 1, 1}};
     builder added = {1, 1, spline_row, &s, true};
     for (size_t a = 0; a < dimension; a++) {
-
         s.shape[a] = shape[a];
         s.intervals[a] = shape[a] < 3 ? 0 : (size_t)round((double)shape[a] / spacing[a]);
         added.count *= s.intervals[a] ? s.intervals[a] + 2 : 1;
@@ -129,7 +118,7 @@ static void offset_row(const void *context, size_t feature, size_t *indices, dou
 cpgd_status cpgd_add_offsets(cpgd_solver *solver, size_t count, const size_t *groups)
 {
     REQUIRE_POINTER(solver);
-    const size_t features = solver->problem.features;
+    const size_t features = cpgd__problem_of(solver)->features;
     REQUIRE(count >= 1 && count <= features, "`count` is %zu; it must be from 1 to %zu.", count,
             features);
     for (size_t k = 0; groups && k < features; k++)
@@ -159,10 +148,9 @@ cpgd_status cpgd_add_trend(cpgd_solver *solver, size_t degree, const double *x)
     REQUIRE_POINTER(solver);
     REQUIRE(degree >= 1 && degree <= MOST_DEGREE, "`degree` is %zu; it must be from 1 to %d.",
             degree, MOST_DEGREE);
-    const size_t features = solver->problem.features;
+    const size_t features = cpgd__problem_of(solver)->features;
     TRY(cpgd__require_finite(features, x, "x"));
-    trend s = {degree, x, DENSE->least(features, x), x[0]};
-    for (size_t k = 0; k < features; k++)
-        s.high = MAX(s.high, x[k]);
+    const axis range = range_of(features, 1, x);
+    const trend s = {degree, x, range.lower, range.upper};
     return append(solver, (builder){degree, degree, trend_row, &s, true});
 }

@@ -1,12 +1,11 @@
-/* Conic steps on minibatches. A model selects ranges of features, so a batch is made of runs. Each
+/* J' from a minibatch. A model selects ranges of features, so a batch is made of runs. Each
  * equal part of the features gives one run, which keeps the variance low also for sorted data. A
  * run starts anywhere in its part and wraps around, so that all features there are equally likely.
  */
 #include "evaluate/calls.h"
-#include "problem/terms.h"
+#include "evaluate/measure.h"
+#include "evaluate/total.h"
 #include "simd/dense.h"
-#include "solver/ranks.h"
-#include "step/conic.h"
 
 enum { SHORTEST_RUN = 16, LONGEST_RUN = 256, USUAL_RUNS = 16 };
 
@@ -29,10 +28,10 @@ static cpgd_status add_range(worker *w, const measure *nu, size_t first, size_t 
     const size_t outputs = nu->count * (p->coordinates + 1);
     if (!length)
         return CPGD_OK;
-    const arena_mark mark = mark_of(&w->scratch);
-    SCRATCH(&w->scratch, double, f, length);
-    SCRATCH(&w->scratch, double, g, length);
-    SCRATCH(&w->scratch, double, part, outputs);
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, f, length);
+    SCRATCH(w->scratch, double, g, length);
+    SCRATCH(w->scratch, double, part, outputs);
     TRY(cpgd__select(w, first, length));
     TRY(cpgd__call_forward(w, nu->count, nu->points, nu->masses, f));
     for (size_t k = 0; k < length && p->terms; k++)
@@ -41,7 +40,7 @@ static cpgd_status add_range(worker *w, const measure *nu, size_t first, size_t 
     TRY(cpgd__loss_evaluate(p->loss, first, length, f, &loss, g));
     TRY(cpgd__call_adjoint(w, nu->count, nu->points, g, part, part + nu->count));
     DENSE->add_scaled(outputs, weight, part, sums);
-    cpgd__release(&w->scratch, mark);
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
@@ -70,41 +69,19 @@ static cpgd_status sum_batch(worker *w, generator *random, const measure *nu, si
     return CPGD_OK;
 }
 
-static cpgd_status step_stochastic(cpgd_solver *solver, const fixed_step *step, size_t batch)
+cpgd_status cpgd__estimate_variation(worker *w, generator *random, size_t batch, measure *nu)
 {
-    worker *w = caller(solver);
     const problem *p = w->problem;
-    const size_t c = p->coordinates;
-    REQUIRE(batch > 0, "`batch` is zero.");
+    const size_t outputs = nu->count * (p->coordinates + 1);
     if (!p->model->ops.select || !p->loss->ops.pointwise)
         return FAIL(CPGD_ERROR_STATE, "Minibatches need %s.",
                     p->model->ops.select ? "a `pointwise` loss" : "a model with `select`");
-    batch = MIN(batch, p->all_features);
-    const size_t until_refit = solver->until_refit ? solver->until_refit : p->all_features;
-    if (p->terms && !solver->until_refit)
-        TRY(cpgd__refresh(w, &solver->current));
-
-    measure seen = solver->current; /* the same particles, with the batch's J' */
-    generator random = solver->draws;
-    TAKE(&w->scratch, seen.variation, seen.count * (c + 1));
-    seen.gradients = seen.variation + seen.count;
-    const double part = (double)p->features / (double)p->all_features; /* 1 without ranks */
-    const size_t own_batch = MIN((size_t)ceil(part * (double)batch), p->features);
-    generator own, *draws = cpgd__feature_draws(p, &random, &own);
-    TRY(TOTAL(w, sum_batch(w, draws, &seen, own_batch, seen.variation),
-              {seen.variation, seen.count * (c + 1)}));
-    cpgd__take_copies(p, &seen);
-    TRY(cpgd__move(w, step, &seen, &solver->trial));
-    cpgd__adopt_trial(solver);
-    solver->draws = random;
-    solver->until_refit = until_refit - MIN(batch, until_refit);
-    w->counts[CPGD_COUNT_CONIC_STEPS]++;
+    TAKE(w->scratch, nu->variation, outputs);
+    nu->gradients = nu->variation + nu->count;
+    const double share = (double)p->features / (double)w->space->all_features; /* 1 without ranks */
+    const size_t own_batch = (size_t)fmin(ceil(share * (double)batch), (double)p->features);
+    generator own, *draws = cpgd__feature_draws(w, random, &own);
+    TRY(TOTAL(w, sum_batch(w, draws, nu, own_batch, nu->variation), {nu->variation, outputs}));
+    cpgd__take_copies(p, nu);
     return CPGD_OK;
-}
-
-cpgd_status cpgd_step_stochastic(cpgd_solver *solver, double alpha, double beta, size_t batch)
-{
-    fixed_step step;
-    TRY(cpgd__fixed_step(solver, alpha, beta, &step));
-    RUN_TOGETHER(solver, step_stochastic(solver, &step, batch));
 }

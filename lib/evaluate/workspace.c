@@ -1,0 +1,129 @@
+#include "evaluate/workspace.h"
+
+#include "base/pool.h"
+#include "evaluate/total.h"
+
+#define DEFAULT_CACHE_LIMIT ((size_t)256 << 20)
+
+static cpgd_status add_threads(workspace *self, size_t count)
+{
+    if (count > self->thread_count)
+        TRY(RESIZE(self->threads, count));
+    for (; self->thread_count < count; self->thread_count++)
+        TRY(ALLOCATE(self->threads[self->thread_count], 1));
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *caller)
+{
+    *self = (workspace){p->model, .all_features = p->features, .is_sparse = has_reach(p->model),
+                        .cache_limit = DEFAULT_CACHE_LIMIT};
+    TRY(add_threads(self, 1));
+    *caller = (worker){p, self, self->threads[0], &self->threads[0]->scratch, .deadline = INFINITY};
+    return CPGD_OK;
+}
+
+static void drop_cache(phi_cache *cache)
+{
+    free(cache->points);
+    free(cache->phi);
+    free(cache->gradients);
+    *cache = (phi_cache){0};
+}
+
+void cpgd__drop_caches(workspace *self)
+{
+    for (size_t t = 0; t < self->grid_cache_count; t++)
+        drop_cache(&self->grid_caches[t]);
+    free(self->grid_caches);
+    self->grid_caches = NULL;
+    self->grid_cache_count = 0;
+    for (size_t i = 0; i < self->thread_count; i++)
+        drop_cache(&self->threads[i]->cache);
+}
+
+void cpgd__workspace_end(workspace *self)
+{
+    cpgd__drop_caches(self);
+    for (size_t i = 0; i < self->thread_count; i++) {
+        thread_state *own = self->threads[i];
+        if (own->has_model_state && self->model->ops.workspace_free)
+            self->model->ops.workspace_free(own->model_state);
+        cpgd__arena_free(&own->scratch);
+        free(own);
+    }
+    free(self->threads);
+    free(self->lengths);
+    cpgd__matrix_free(&self->term_hessian);
+    cpgd__ranks_free(self->ranks);
+    cpgd_pool_free(self->pool);
+}
+
+cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool)
+{
+    TRY(add_threads(self, cpgd_pool_workers(pool)));
+    cpgd__pool_retain(pool);
+    cpgd_pool_free(self->pool);
+    self->pool = pool;
+    return CPGD_OK;
+}
+
+typedef struct loop {
+    const worker *caller;
+    parallel_task *task;
+    void *context;
+} loop;
+
+static cpgd_status run_turn(worker *w, const loop *l, size_t index)
+{
+    const arena_mark mark = mark_of(w->scratch);
+    const cpgd_status status = l->task(w, l->context, index);
+    cpgd__release(w->scratch, mark);
+    return status;
+}
+
+static void pooled_turn(void *context, size_t index, size_t number)
+{
+    const loop *l = context;
+    worker w = *l->caller;
+    thread_state *own = w.own = w.space->threads[number];
+    w.scratch = &own->scratch;
+    if (own->failure != CPGD_OK && own->failed_turn < index)
+        return;
+    own->in_task = true;
+    const cpgd_status status = run_turn(&w, l, index);
+    own->in_task = false;
+    if (status != CPGD_OK) { /* the message is this thread's own, so it travels in its state */
+        own->failure = status;
+        own->failed_turn = index;
+        COPY(own->error, cpgd_last_error(), strlen(cpgd_last_error()) + 1);
+    }
+}
+
+cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *context)
+{
+    const workspace *space = w->space;
+    loop l = {w, task, context};
+    if (count < 2 || w->own->in_task || !space->pool || !is_concurrent(w->problem) || in_step(w)) {
+        for (size_t index = 0; index < count; index++)
+            TRY(run_turn(w, &l, index));
+        return CPGD_OK;
+    }
+    for (size_t i = 0; i < space->thread_count; i++)
+        space->threads[i]->failure = CPGD_OK;
+    TRY(cpgd_pool_run(space->pool, count, pooled_turn, &l));
+    const thread_state *first = NULL;
+    for (size_t i = 0; i < space->thread_count; i++) {
+        const thread_state *other = space->threads[i];
+        if (other->failure != CPGD_OK && (!first || other->failed_turn < first->failed_turn))
+            first = other;
+    }
+    return first ? FAIL(first->failure, "%s", first->error) : CPGD_OK;
+}
+
+cpgd_status cpgd__check_time(const worker *w)
+{
+    if (in_step(w))
+        return w->space->ranks->team.late ? EXPIRED : CPGD_OK;
+    return w->deadline < INFINITY && cpgd__now() >= w->deadline ? EXPIRED : CPGD_OK;
+}

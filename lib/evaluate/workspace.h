@@ -1,0 +1,113 @@
+/* All that is needed to evaluate problems on one manifold and model: threads, caches and ranks.
+ * Nothing in it depends on lambda, the loss or the terms, so it serves every such problem. */
+#ifndef CPGD_EVALUATE_WORKSPACE_H
+#define CPGD_EVALUATE_WORKSPACE_H
+
+#include "base/clock.h"
+#include "linalg/sparse.h"
+#include "manifold/geometry.h"
+#include "problem/problem.h"
+
+enum { COUNTERS = CPGD_COUNT_ADJOINT_POINTS + 1 };
+
+/* Values of the phi and grad_phi callbacks, kept for the next use of the same points. */
+typedef struct phi_cache {
+    size_t count, first, length; /* the points and the range of features that it holds */
+    bool has_gradients;
+    double *points, *phi, *gradients;
+    size_t point_capacity, phi_capacity, gradient_capacity;
+} phi_cache;
+
+typedef struct thread_state {
+    arena scratch;
+    void *model_state; /* what the model's callbacks get */
+    bool has_model_state;
+    size_t first, length; /* the features that the model has selected */
+    uint64_t scan;        /* the number of the scan that the model was last told of */
+    phi_cache cache;
+    uint64_t counts[COUNTERS];
+
+    bool in_task;
+    cpgd_status failure; /* the earliest failure among this thread's turns of a parallel loop */
+    size_t failed_turn;
+    char error[ERROR_LENGTH];
+} thread_state;
+
+typedef struct workspace {
+    const cpgd_model *model;
+
+    /* A problem's `features` are only this rank's, so no decision may rest on them. */
+    struct ranks *ranks; /* NULL without any */
+    size_t all_features;
+    bool is_sparse; /* K is, by every rank's `reach` and `interaction`. It may decide only speed */
+
+    /* Set by cpgd__resolve. */
+    double *lengths; /* [coordinates]: the resolution of phi */
+    double *spans;   /* [dimension]: the length of each axis of the chart, in resolutions */
+
+    size_t cache_limit;
+    uint64_t scans;
+    phi_cache *grid_caches; /* for the first points of the search's grid */
+    size_t grid_cache_count, grid_tile_caches;
+    block_matrix term_hessian;
+
+    cpgd_pool *pool;
+    size_t thread_count;
+    thread_state **threads; /* the first is the caller's */
+} workspace;
+
+/* One thread's view of a problem through a workspace. Like the problem, it is a value. */
+typedef struct worker {
+    const problem *problem;
+    workspace *space;
+    thread_state *own;
+    arena *scratch;       /* the thread's */
+    double deadline;      /* on the clock of cpgd__now */
+    bool keeps_gradients; /* of phi, because an interaction matrix will follow */
+} worker;
+
+/* Sets `*caller` to the calling thread's view of `p`. A workspace that fails to start must still
+ * be ended, and `p`'s model must outlast it. */
+cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *caller);
+void cpgd__workspace_end(workspace *self);
+cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool);
+void cpgd__drop_caches(workspace *self);
+
+/* The same thread's view of another problem, with the same manifold and model. */
+static inline worker view_of(const worker *w, const problem *other)
+{
+    worker view = *w;
+    view.problem = other;
+    return view;
+}
+
+/* Runs `task` for each index below `count`, over the pool if there is one, and returns the failure
+ * of lowest index. Callers split their work by its size alone, never by the number of workers,
+ * which is what makes results independent of it. Scratch memory is released after each turn. */
+typedef cpgd_status parallel_task(worker *w, void *context, size_t index);
+cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *context);
+
+/* EXPIRED once the deadline has passed; with ranks, once any has said so in an exchange. */
+cpgd_status cpgd__check_time(const worker *w);
+
+/* Sets the workspace's `lengths` and `spans`, unless they are known. Every distance and step is
+ * measured in those lengths. */
+cpgd_status cpgd__resolve(worker *w);
+
+static inline geometry in_resolutions(const worker *w)
+{
+    return (geometry){w->problem->manifold, w->space->lengths, w->scratch};
+}
+
+static inline double scaled_norm(const worker *w, const double *vector)
+{
+    return cpgd__scaled_norm(in_resolutions(w), vector);
+}
+
+static inline cpgd_status on_manifold(worker *w, operation which, size_t count, const double *in,
+                                      double *out)
+{
+    return cpgd__on_manifold(w->problem->manifold, which, w->scratch, count, in, out);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* The two searches that cover the whole chart, and the low points of J' that they find. */
+#ifndef CPGD_SEARCH_FINDINGS_H
+#define CPGD_SEARCH_FINDINGS_H
+
+#include "search/search.h"
+
+enum { TILE_NODES = 1 << 15, LINE_NODES = 1 << 12 }; /* of one task, which stay in the cache */
+
+typedef struct finding {
+    double place[MOST_CHART_AXES]; /* in the chart */
+    double sign, value;            /* the copy, and an estimate of J' */
+} finding;
+
+typedef struct findings {
+    size_t count, capacity;
+    finding *items;
+} findings;
+
+/* Empties the search's lists, and makes sure of one for each of `count` tiles. */
+cpgd_status cpgd__open_findings(search *s, size_t count);
+cpgd_status cpgd__add_finding(findings *list, const finding *found);
+
+/* Makes all findings the search's valleys, with their values as `variation`. */
+cpgd_status cpgd__collect_findings(worker *w, search *s);
+
+/* The valleys become the grid's local minima that may lie in a negative one. */
+cpgd_status cpgd__grid_valleys(worker *w, search *s, const double *g);
+
+/* Sets `*bound` <= min J', short of min(`known`, min J') by at most `slack` or a hundredth. Points
+ * where J' is below `known` by half the slack, one at most from each panel, become the valleys.
+ * `*complete` is false if some panel could not be resolved, and then the bound leaves it out. */
+cpgd_status cpgd__prove(worker *w, search *s, const double *g, double known, double slack,
+                        double *bound, bool *complete);
+
+#endif

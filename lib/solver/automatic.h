@@ -1,0 +1,70 @@
+/* The automatic solver. Each call of a phase is one public step. */
+#ifndef CPGD_SOLVER_AUTOMATIC_H
+#define CPGD_SOLVER_AUTOMATIC_H
+
+#include "search/search.h"
+#include "step/newton.h"
+
+typedef enum phase { STARTING, DESCENDING, POLISHING, FINISHED } phase;
+
+/* How far it has come. All zeros is its start. */
+typedef struct automatic_state {
+    phase phase;
+    cpgd_outcome outcome; /* once FINISHED */
+    size_t steps;         /* spent of the present budget */
+    double seconds;       /* likewise */
+    size_t tiles;         /* solved so far, of a large problem's start */
+    int rounds;
+    double violation; /* the largest that the latest search found; 0 before the first */
+    double least_violation, least_objective;
+    int idle_rounds;   /* in a row, that lowered neither */
+    int kinked_rounds; /* in a row, that ended with an atom on a kink of phi */
+    bool found_kinks;  /* so many that phi counts as nonsmooth, though the model declares none */
+    bool polished;     /* Newton's method has nothing left to do */
+    bool certified;    /* the search's gap is that of the present measure */
+    double stride;     /* of the self-scaled conic steps */
+    double accuracy;   /* of the interaction matrix */
+} automatic_state;
+
+/* What a phase works with. */
+typedef struct automatic {
+    worker *w;
+    measure *nu, *trial;
+    search *search;
+    newton *newton;
+    automatic_state *state;
+    double tolerance;
+} automatic;
+
+/* The J' that an atom may keep: a share of the tolerance, whose rest is left to the proof. */
+static inline double settled_violation(const automatic *a)
+{
+    return 0.1 * a->tolerance * a->search->scale;
+}
+
+/* Spreads particles over the domain, unless there is a warm start. */
+cpgd_status cpgd__start(const automatic *a);
+
+/* If the problem is large and local enough to start from tiles, adds the atoms of the next few, and
+ * after the last goes on to polishing. */
+cpgd_status cpgd__solve_tiles(const automatic *a, bool *tiled);
+
+/* Takes self-scaled conic steps, and clusters what survives into atoms. */
+cpgd_status cpgd__descend(const automatic *a);
+
+/* Searches J', and either finishes or gives birth in its valleys and polishes. */
+cpgd_status cpgd__round(const automatic *a);
+
+/* Keeps those of the search's valleys that deserve an atom. */
+cpgd_status cpgd__choose_births(const automatic *a);
+
+/* The second half of a round where Newton's method is too costly: birth in the search's valleys,
+ * and descent by first derivatives alone. Sets `polished`. */
+cpgd_status cpgd__improve_by_descent(const automatic *a);
+
+/* The work of cpgd_step_adaptive and cpgd_fine_tune. */
+cpgd_status cpgd__adaptive_steps(const automatic *a, size_t steps, double *stride);
+cpgd_status cpgd__fine_tune(const automatic *a, size_t steps, double *stride,
+                            cpgd_outcome *outcome);
+
+#endif

@@ -1,0 +1,63 @@
+#include "step/system.h"
+
+#include "evaluate/interaction.h"
+#include "evaluate/terms.h"
+
+/* An unknown is held by a diagonal entry so much larger than its own that nothing else counts. The
+ * factor's pattern then stays as it is. */
+static const double hold = 1e24;
+
+cpgd_status cpgd__system_build(worker *w, const measure *nu, const double *variation,
+                               double accuracy, newton_system *s)
+{
+    const size_t d = w->problem->dimension, q = d + 1, atoms = s->at.count;
+    const block_matrix *k = s->matrix;
+    TRY(cpgd__interaction(w, nu, &s->at, accuracy, s->matrix));
+    s->width = q;
+    s->length = k->nodes * q;
+    for (s->pair_end = atoms; s->pair_end < k->count && k->pairs[2 * s->pair_end] < atoms;)
+        s->pair_end++;
+    TAKE(w->scratch, s->gradient, s->length);
+    TAKE(w->scratch, s->step, s->length);
+    ZERO(s->gradient, s->length);
+    for (size_t i = 0; i < atoms; i++) {
+        s->gradient[i * q] = variation[i];
+        COPY(s->gradient + i * q + 1, s->at.slopes + i * d, d);
+    }
+    return w->problem->terms ? cpgd__terms_transpose(w, nu->g, s->gradient + atoms * q) : CPGD_OK;
+}
+
+cpgd_status cpgd__system_plan(worker *w, newton_system *s)
+{
+    TAKE(w->scratch, s->held, s->at.count * s->width);
+    TAKE(w->scratch, s->ridge, s->at.count * s->width);
+    return cpgd__cholesky_plan(w->scratch, s->matrix, s->matrix->nodes - s->at.count, &s->factor);
+}
+
+void cpgd__system_solve(newton_system *s)
+{
+    const size_t q = s->width;
+    for (size_t e = 0; e < s->length; e++)
+        s->step[e] = -s->gradient[e];
+    for (size_t i = 0, e = 0; i < s->at.count; i++)
+        for (size_t a = 0; a < q; a++, e++) {
+            const bool is_free = isnan(s->held[e]);
+            const double added = is_free ? s->ridge[e] : hold * system_block(s, i)[a * q + a];
+            if (s->factor.diagonal[e] != added)
+                cholesky_touch(&s->factor, i);
+            s->factor.diagonal[e] = added;
+            s->step[e] = is_free ? s->step[e] : s->held[e] * added;
+        }
+    cpgd__cholesky_apply(&s->factor, s->step);
+    for (size_t e = 0; e < s->at.count * q; e++)
+        s->step[e] = isnan(s->held[e]) ? s->step[e] : s->held[e];
+}
+
+void cpgd__system_move(const problem *p, const newton_system *s, size_t i, const double *step,
+                       double mass, double longest, double *move)
+{
+    const double divisor = MAX(mass, short_norm(p->dimension, step + 1) / longest);
+    cpgd__local_vector(p, &s->at, i, step + 1, move);
+    for (size_t k = 0; k < p->coordinates; k++)
+        move[k] = divisor > 0 ? move[k] / divisor : 0;
+}
