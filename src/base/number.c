@@ -1,46 +1,42 @@
-/* strtod and printf work in multiple precision, and on a small image would take longer than a
- * tenth of the solve. Everyday numbers need only one operation in long double. */
 #include "base/number.h"
 
+#include <ctype.h>
 #include <float.h>
-#include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A 64-bit significand holds 19 digits, and powers of ten up to the 27th, exactly. */
-enum { WIDE_ENOUGH = LDBL_MANT_DIG >= 64, EXACT_DIGITS = 19, EXACT_POWER = 27 };
-static const long double POWERS[EXACT_POWER + 1] = {
-    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
-    1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
-    1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+enum { LONGEST_NUMBER = 511 }; /* "%f" writes the largest double in 317 characters */
 
-/* digits 10^exponent, unless it is so near a tie that rounding twice could go wrong. */
-static bool scale_exactly(uint64_t digits, long exponent, double *out)
+/* strtod gets a copy with a point for the mark, and none of the letters of "nan" or "0x1p3". */
+bool number_parse(const char *text, char mark, double *out)
 {
-    if (!WIDE_ENOUGH || labs(exponent) > EXACT_POWER)
-        return false;
-    const long double wide = exponent < 0 ? digits / POWERS[-exponent] : digits * POWERS[exponent];
-    *out = (double)(wide * (1 + LDBL_EPSILON));
-    return *out == (double)(wide * (1 - LDBL_EPSILON));
+    static const char typeset_minus[] = "\u2212";
+    char plain[LONGEST_NUMBER + 1], *end;
+    size_t length = 0;
+    if (strncmp(text, typeset_minus, strlen(typeset_minus)) == 0) {
+        plain[length++] = '-';
+        text += strlen(typeset_minus);
+    }
+    for (; *text; text++) {
+        if (length == LONGEST_NUMBER ||
+            !(isdigit((unsigned char)*text) || *text == mark || strchr("+-eE", *text)))
+            return false;
+        plain[length++] = (char)(*text == mark ? '.' : *text);
+    }
+    plain[length] = '\0';
+    *out = strtod(plain, &end);
+    return length > 0 && !*end;
 }
 
-static bool is_digit(char c)
+/* 17 digits always read back; fewer are tried first so that 0.1 stays 0.1. */
+size_t number_format(double value, char text[NUMBER_SIZE])
 {
-    return c >= '0' && c <= '9';
-}
-
-/* Moves past a run of digits, appending them to `*digits`, and returns their number. */
-static long take_digits(const char **text, uint64_t *digits)
-{
-    const char *const start = *text, *c = start;
-    uint64_t value = *digits;
-    for (; is_digit(*c); c++)
-        value = 10 * value + (uint64_t)(*c - '0');
-    *digits = value;
-    *text = c;
-    return c - start;
+    for (int digits = DBL_DIG;; digits++) {
+        const int length = snprintf(text, NUMBER_SIZE, "%.*g", digits, value);
+        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == value)
+            return (size_t)length;
+    }
 }
 
 static bool take(const char **text, char c)
@@ -50,92 +46,10 @@ static bool take(const char **text, char c)
     return found;
 }
 
-static bool parse_slowly(const char *text, char mark, double *out)
-{
-    char *copy = strdup(text);
-    if (!copy)
-        return false;
-    char *point = strchr(copy, mark);
-    if (point)
-        *point = '.';
-    *out = strtod(copy, NULL);
-    free(copy);
-    return true;
-}
-
-bool number_parse(const char *text, char mark, double *out)
-{
-    static const char typeset_minus[] = "\u2212";
-    bool negative = take(&text, '-');
-    if (!negative && !take(&text, '+') && *text == *typeset_minus) {
-        negative = strncmp(text, typeset_minus, strlen(typeset_minus)) == 0;
-        text += negative ? strlen(typeset_minus) : 0;
-    }
-    const char *c = text;
-    uint64_t digits = 0;
-    const long whole = take_digits(&c, &digits);
-    const long decimals = take(&c, mark) ? take_digits(&c, &digits) : 0;
-    long exponent = 0;
-    if (take(&c, 'e') || take(&c, 'E')) {
-        if (!is_digit(c[*c == '-' || *c == '+']))
-            return false;
-        char *end;
-        exponent = (long)fmax(-1e6, fmin(1e6, (double)strtol(c, &end, 10)));
-        c = end;
-    }
-    if (*c || whole + decimals == 0)
-        return false;
-    const bool exact =
-        whole + decimals <= EXACT_DIGITS && scale_exactly(digits, exponent - decimals, out);
-    if (!exact && !parse_slowly(text, mark, out))
-        return false;
-    *out = negative ? -*out : *out;
-    return true;
-}
-
-/* digits 10^-decimals in fixed notation, without trailing zeros. */
-static size_t format_fixed(bool negative, uint64_t digits, long decimals, char *text)
-{
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    char reversed[NUMBER_SIZE];
-    size_t length = 0;
-    for (long place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
-        if (place == decimals && place > 0)
-            reversed[length++] = '.';
-        reversed[length++] = (char)('0' + digits % 10);
-    }
-    if (negative)
-        reversed[length++] = '-';
-    for (size_t i = 0; i < length; i++)
-        text[i] = reversed[length - 1 - i];
-    text[length] = '\0';
-    return length;
-}
-
-/* 17 digits always read back; 15 are tried first so that 0.1 stays 0.1. */
-size_t number_format(double value, char text[NUMBER_SIZE])
-{
-    const double size = fabs(value);
-    if (!WIDE_ENOUGH || !(size >= 1e-4 && size < 1e15)) {
-        const int length = snprintf(text, NUMBER_SIZE, "%.15g", value);
-        return (size_t)(strtod(text, NULL) == value ? length
-                                                    : snprintf(text, NUMBER_SIZE, "%.17g", value));
-    }
-    long decimals = 21;
-    while (size * POWERS[decimals] >= POWERS[17])
-        decimals--;
-    const uint64_t digits = (uint64_t)llrintl(size * POWERS[decimals]), fewer = (digits + 50) / 100;
-    double back;
-    if (scale_exactly(fewer, 2 - decimals, &back) && back == size)
-        return format_fixed(value < 0, fewer, decimals - 2, text);
-    return format_fixed(value < 0, digits, decimals, text);
-}
-
 /* Moves past exactly `width` digits, whose value is at most `most`. */
 static bool take_field(const char **text, int width, int most, int *out)
 {
-    for (*out = 0; width > 0 && is_digit(**text); width--)
+    for (*out = 0; width > 0 && isdigit((unsigned char)**text); width--)
         *out = 10 * *out + (*(*text)++ - '0');
     return width == 0 && *out <= most;
 }
@@ -156,11 +70,9 @@ static bool take_time(const char **text, double *seconds)
         return false;
     *seconds = 3600.0 * hour + 60.0 * minute + second;
     if (take(text, '.') || take(text, ',')) {
-        uint64_t digits = 0;
-        const long decimals = take_digits(text, &digits);
-        if (decimals > EXACT_DIGITS)
-            return false;
-        *seconds += (double)(digits / POWERS[decimals]);
+        double unit = 1;
+        for (int digit; take_field(text, 1, 9, &digit);)
+            *seconds += digit * (unit /= 10);
     }
     take(text, ' ');
     const bool west = take(text, '-');
