@@ -1,34 +1,50 @@
 /* A Kaiser-Bessel window w, with transform W, turns a sinusoid into a sum over nodes: for
- * |v| <= 1/4, exp(2 pi i v x) W(v) = sum_n w(n - x) exp(2 pi i v n). Used once in time and once in
- * frequency, it leaves an FFT between them. Node 0 of both grids is at the middle of the array. */
+ * |v| <= 1/4, exp(2 pi i v x) W(v) = sum_n w(n - x) exp(2 pi i v n). Used once for the points that
+ * come in and once for those that go out, it leaves only FFTs between them. */
 #include "linalg/fourier.h"
 
 #include "simd/dense.h"
 #include "simd/elementary.h"
-#include "simd/waves.h"
 
+#include <float.h>
 #include <gsl/gsl_fft_complex.h>
-#include <math.h>
 
 /* The widest main lobe that keeps clear of the first alias, at 3/4. */
 #define BETA (0.75 * M_PI * TAPS)
 
+/* A band is widened by this share of its ends, so that rounding cannot put one outside it. */
+#define BAND_SLACK 1e-15
+
+enum {
+    BESSEL_TERMS = 60,     /* of the series of I0(BETA), after which they are lost in rounding */
+    DERIVATIVES = 3,       /* of the window, from order 0 */
+    MARGIN = TAPS,         /* nodes that continue a circle at each end: over half a window */
+    NODES_PER_HARMONIC = 5 /* 4 keep |v| <= 1/4, but 1 / W would magnify rounding more there */
+};
+
+struct fourier_grid {
+    size_t nodes;
+    grid_window windows[DERIVATIVES];
+    gsl_fft_complex_wavetable table; /* on our own memory, since GSL's allocation can abort */
+    double *corrections;             /* 1 / W(n / nodes), for n up to nodes / 4 */
+    gsl_complex twiddles[];
+};
+
+/* Node 0, in time and in frequency, is at the middle of its array. */
 struct fourier {
-    size_t samples, series, nodes;
+    size_t samples, series;
     const double *times;
     double middle_time, middle_frequency, half_band;
-    grid_window window;
-    gsl_fft_complex_wavetable table; /* on our own memory, since GSL's allocation can abort */
-    double *weights, *grids, *scratch;
-    double *corrections; /* (-1)^n / W(n / nodes), for n up to nodes / 4 */
+    fourier_grid *grid;
+    double *weights, *arrays, *scratch;
 };
 
 /* w(x) = I0(BETA sqrt(1 - (2 x / TAPS)^2)) = sum_j y^j / j!^2 with y a quadratic in s, so Horner's
  * rule on power series gives the Taylor terms of each tap. */
-static void tabulate(grid_window *window)
+static void tabulate(grid_window window[DERIVATIVES])
 {
     const double peak = BETA * BETA / 4, bend = peak * 4 / (TAPS * TAPS);
-    for (int j = 60; j > 0; j--) {
+    for (int j = BESSEL_TERMS; j > 0; j--) {
         const double scale = 1.0 / (j * j);
         for (size_t p = TAP_TERMS; p-- > 0;)
             for (size_t tap = 0; tap < TAPS; tap++) {
@@ -39,6 +55,10 @@ static void tabulate(grid_window *window)
                 window->terms[p][tap] = product * scale + (p == 0);
             }
     }
+    for (size_t n = 1; n < DERIVATIVES; n++)
+        for (size_t p = 1; p < TAP_TERMS; p++)
+            for (size_t tap = 0; tap < TAPS; tap++)
+                window[n].terms[p - 1][tap] = (double)p * window[n - 1].terms[p][tap];
 }
 
 /* Replaces up to BLOCK values of v by 1 / W(v) = r / (TAPS sinh r). */
@@ -87,22 +107,48 @@ static void fill_twiddles(gsl_fft_complex_wavetable *table)
     }
 }
 
-static cpgd_status prepare(fourier *self)
+static cpgd_status grid_new(double least_nodes, fourier_grid **out)
 {
-    const size_t nodes = self->nodes, kept = nodes / 4 + 1;
-    TRY(ALLOCATE(self->table.trig, nodes));
-    TRY(ALLOCATE(self->weights, self->series * self->samples));
-    TRY(ALLOCATE(self->grids, self->series * 2 * nodes));
-    TRY(ALLOCATE(self->scratch, 2 * nodes));
-    TRY(ALLOCATE(self->corrections, kept));
-    tabulate(&self->window);
+    gsl_fft_complex_wavetable table = {0};
+    choose_size(&table, least_nodes);
+    const size_t nodes = table.n, kept = nodes / 4 + 1;
+    TRY(cpgd__allocate(out, 1, sizeof **out + (2 * nodes + kept) * sizeof(double)));
+    fourier_grid *self = *out;
+    self->nodes = nodes;
+    self->table = table;
+    self->table.trig = self->twiddles;
+    self->corrections = (double *)(self->twiddles + nodes);
+    tabulate(self->windows);
     fill_twiddles(&self->table);
     for (size_t n = 0; n < kept; n++)
         self->corrections[n] = (double)n / (double)nodes;
     for (size_t n = 0; n < kept; n += BLOCK)
         invert_window(MIN(BLOCK, kept - n), self->corrections + n);
-    for (size_t n = 1; n < kept; n += 2)
-        self->corrections[n] *= -1;
+    return CPGD_OK;
+}
+
+/* GSL calls its error handler only for a length that is 0 or differs from those of the table and
+ * the scratch. */
+static void fft(const fourier_grid *grid, gsl_fft_direction sign, double *array, double *scratch)
+{
+    gsl_fft_complex_workspace room = {grid->nodes, scratch};
+    gsl_fft_complex_transform(array, 1, grid->nodes, &grid->table, &room, sign);
+}
+
+static void scale_node(double *array, size_t node, double factor)
+{
+    array[2 * node] *= factor;
+    array[2 * node + 1] *= factor;
+}
+
+static cpgd_status prepare(fourier *self, double span)
+{
+    /* The samples and their windows fill the middle half of the grid. */
+    TRY(grid_new(2 * (4 * self->half_band * span + TAPS + LANES), &self->grid));
+    const size_t weights = self->series * self->samples, size = 2 * self->grid->nodes;
+    TRY(ALLOCATE(self->weights, weights + (self->series + 1) * size));
+    self->scratch = self->weights + weights;
+    self->arrays = self->scratch + size;
     return CPGD_OK;
 }
 
@@ -116,16 +162,14 @@ cpgd_status cpgd__fourier_new(size_t samples, const double *times, double low, d
     }
     fourier *self;
     TRY(ALLOCATE(self, 1));
-    self->samples = samples;
-    self->series = series;
-    self->times = times;
-    self->middle_time = earliest / 2 + latest / 2;
-    self->middle_frequency = low / 2 + high / 2;
-    /* A little wider, so that rounding cannot put an end of the band outside it. */
-    self->half_band = (high - low) / 2 + 1e-15 * (fabs(low) + fabs(high)) + 1e-300;
-    choose_size(&self->table, 8 * self->half_band * (latest - earliest) + 2 * TAPS + 8);
-    self->nodes = self->table.n;
-    const cpgd_status status = prepare(self);
+    *self =
+        (fourier){samples,
+                  series,
+                  times,
+                  earliest / 2 + latest / 2,
+                  low / 2 + high / 2,
+                  .half_band = (high - low) / 2 + BAND_SLACK * (fabs(low) + fabs(high)) + DBL_MIN};
+    const cpgd_status status = prepare(self, latest - earliest);
     if (status == CPGD_OK)
         *out = self;
     else
@@ -137,11 +181,8 @@ void cpgd__fourier_free(fourier *self)
 {
     if (!self)
         return;
-    free(self->table.trig);
+    free(self->grid);
     free(self->weights);
-    free(self->grids);
-    free(self->scratch);
-    free(self->corrections);
     free(self);
 }
 
@@ -151,44 +192,38 @@ double *cpgd__fourier_weights(fourier *self)
 }
 
 /* Moves the middle of the band to frequency 0, and the samples onto the grid. */
-static void spread(const fourier *self, const double *weights, double *grid)
+static void spread(const fourier *self, const double *weights, double *array)
 {
-    ZERO(grid, 2 * self->nodes);
+    const size_t nodes = self->grid->nodes;
+    ZERO(array, 2 * nodes);
     for (size_t first = 0; first < self->samples; first += BLOCK) {
         const size_t length = MIN(BLOCK, self->samples - first);
         const double *times = self->times + first;
         double positions[BLOCK], real[BLOCK], imaginary[BLOCK];
         WAVES->waves(length, times, self->middle_frequency, NULL, 0, real, imaginary);
         for (size_t k = 0; k < length; k++) {
-            positions[k] =
-                (times[k] - self->middle_time) * 4 * self->half_band + (double)self->nodes / 2;
+            positions[k] = (times[k] - self->middle_time) * 4 * self->half_band + (double)nodes / 2;
             real[k] *= weights[first + k];
             imaginary[k] *= weights[first + k];
         }
-        WAVES->spread(&self->window, length, positions, real, imaginary, grid);
+        WAVES->spread(self->grid->windows, length, positions, real, imaginary, array);
     }
 }
 
-/* Alternating signs on both sides of the FFT put node 0 in the middle. GSL calls its error handler
- * only for a length that is 0 or differs from those of the table and the scratch. */
+/* Alternating signs on both sides of the FFT put node 0 in the middle. */
 void cpgd__fourier_transform(fourier *self)
 {
-    const size_t nodes = self->nodes;
-    gsl_fft_complex_workspace scratch = {nodes, self->scratch};
+    const size_t nodes = self->grid->nodes;
     for (size_t s = 0; s < self->series; s++) {
-        double *grid = self->grids + s * 2 * nodes;
-        spread(self, self->weights + s * self->samples, grid);
+        double *array = self->arrays + s * 2 * nodes;
+        spread(self, self->weights + s * self->samples, array);
         for (size_t n = nodes / 4; n <= 3 * nodes / 4; n++) {
-            const double correction =
-                self->corrections[n < nodes / 2 ? nodes / 2 - n : n - nodes / 2];
-            grid[2 * n] *= correction;
-            grid[2 * n + 1] *= correction;
+            const size_t k = n < nodes / 2 ? nodes / 2 - n : n - nodes / 2;
+            scale_node(array, n, (k % 2 ? -1 : 1) * self->grid->corrections[k]);
         }
-        gsl_fft_complex_backward(grid, 1, nodes, &self->table, &scratch);
-        for (size_t n = 1; n < nodes; n += 2) {
-            grid[2 * n] *= -1;
-            grid[2 * n + 1] *= -1;
-        }
+        fft(self->grid, gsl_fft_backward, array, self->scratch);
+        for (size_t n = 1; n < nodes; n += 2)
+            scale_node(array, n, -1);
     }
 }
 
@@ -210,7 +245,7 @@ void cpgd__fourier_evaluate(const fourier *self, size_t count, const double *fre
 {
     double offsets[BLOCK], turns[BLOCK], scales[BLOCK], positions[BLOCK], cosines[BLOCK],
         sines[BLOCK];
-    const double per_band = 0.25 / self->half_band, nodes = (double)self->nodes;
+    const double per_band = 0.25 / self->half_band, nodes = (double)self->grid->nodes;
     for (size_t j = 0; j < count; j++) {
         offsets[j] = frequencies[j] - self->middle_frequency;
         turns[j] = shifts ? shifts[j] : 0;
@@ -221,7 +256,8 @@ void cpgd__fourier_evaluate(const fourier *self, size_t count, const double *fre
         offsets[j] = turns[j] = 0;
     invert_window(count, scales);
     WAVES->waves(count, offsets, self->middle_time, turns, 0, cosines, sines);
-    WAVES->gather(&self->window, count, positions, self->series, 2 * self->nodes, self->grids, out);
+    WAVES->gather(self->grid->windows, count, positions, self->series, 2 * self->grid->nodes,
+                  self->arrays, out);
     for (size_t j = 0; j < count; j++, out += 2 * self->series) {
         for (size_t e = 0; e < 2 * self->series; e += 2) {
             const double real = out[e] * scales[j], imaginary = out[e + 1] * scales[j];
@@ -231,4 +267,55 @@ void cpgd__fourier_evaluate(const fourier *self, size_t count, const double *fre
         if (fabs(offsets[j]) > self->half_band)
             sum_directly(self, frequencies[j], turns[j], out);
     }
+}
+
+cpgd_status cpgd__circle_new(size_t cutoff, fourier_grid **out, size_t *size)
+{
+    TRY(grid_new((double)MAX(NODES_PER_HARMONIC * cutoff, 2 * MARGIN), out));
+    *size = 2 * ((*out)->nodes + 2 * MARGIN);
+    return CPGD_OK;
+}
+
+static void place(const fourier_grid *grid, size_t count, const double *turns, double *positions)
+{
+    const double nodes = (double)grid->nodes;
+    for (size_t k = 0; k < count; k++)
+        positions[k] = turns[k] * nodes + (nodes / 2 + MARGIN);
+}
+
+void cpgd__circle_spread(const fourier_grid *grid, size_t count, const double *turns,
+                         const double *weights, double *array)
+{
+    static const double zeros[BLOCK];
+    double positions[BLOCK] = {0};
+    place(grid, count, turns, positions);
+    WAVES->spread(grid->windows, count, positions, weights, zeros, array);
+}
+
+void cpgd__circle_filter(const fourier_grid *grid, size_t cutoff, double gain, double *array,
+                         double *scratch)
+{
+    const size_t nodes = grid->nodes, size = 2 * nodes, margin = 2 * MARGIN;
+    double *circle = array + margin;
+    DENSE->add_scaled(margin, 1, circle + size, circle);
+    DENSE->add_scaled(margin, 1, array, array + size);
+    fft(grid, gsl_fft_forward, circle, scratch);
+    for (size_t n = 0; n < nodes; n++) {
+        const size_t k = MIN(n, nodes - n);
+        scale_node(circle, n, k <= cutoff ? gain * pow(grid->corrections[k], 2) : 0);
+    }
+    fft(grid, gsl_fft_backward, circle, scratch);
+    COPY(circle + size, circle, margin);
+    COPY(array, array + size, margin);
+}
+
+void cpgd__circle_gather(const fourier_grid *grid, size_t order, double speed, size_t count,
+                         const double *turns, const double *array, double *out)
+{
+    const double scale = pow(speed * (double)grid->nodes, (double)order);
+    double positions[BLOCK] = {0}, sums[2 * BLOCK];
+    place(grid, count, turns, positions);
+    WAVES->gather(grid->windows + order, count, positions, 1, 0, array, sums);
+    for (size_t k = 0; k < count; k++)
+        out[k] = scale * sums[2 * k];
 }

@@ -1,14 +1,16 @@
-/* S(f) = sum_k weights[k] exp(2 pi i f times[k]) at any frequencies of a band, for the cost of one
- * FFT: the non-uniform transform of the third type. */
+/* Fourier sums over uneven points, for the cost of an FFT. */
 #ifndef CPGD_LINALG_FOURIER_H
 #define CPGD_LINALG_FOURIER_H
 
-#include "model/sampled.h"
+#include "base/memory.h"
+#include "simd/waves.h"
 
 /* The error of S, over sum |weights|. Each of the two windows aliases less than 1e-13, and the
  * second's share is magnified 8 times at the ends of the band. */
 #define FOURIER_ERROR 1e-12
 
+/* S(f) = sum_k weights[k] exp(2 pi i f times[k]) at any frequencies of a band: the non-uniform
+ * transform of the third type. */
 typedef struct fourier fourier;
 
 /* For several series of weights on the same times, which are padded and must outlive it.
@@ -25,5 +27,22 @@ void cpgd__fourier_transform(fourier *self);
  * frequencies. `shifts` may be NULL. One outside the band costs a sum over all samples. */
 void cpgd__fourier_evaluate(const fourier *self, size_t count, const double *frequencies,
                             const double *shifts, double *out);
+
+/* On a circle, u(y) = gain sum_j weights[j] sum_{|k| <= cutoff} exp(2 pi i k (y - x[j])): a
+ * transform of the first type and then one of the second. The weights are spread on a zeroed array
+ * of `size` numbers, which is filtered with as much scratch, and u is gathered from it. The filter
+ * is symmetric. Points come up to BLOCK at a time, in turns from -1/2 to 1/2. `free` ends the grid.
+ */
+typedef struct fourier_grid fourier_grid;
+
+cpgd_status cpgd__circle_new(size_t cutoff, fourier_grid **out, size_t *size);
+void cpgd__circle_spread(const fourier_grid *grid, size_t count, const double *turns,
+                         const double *weights, double *array);
+void cpgd__circle_filter(const fourier_grid *grid, size_t cutoff, double gain, double *array,
+                         double *scratch);
+
+/* The derivative of an order up to 2, along a coordinate whose unit is `speed` turns. */
+void cpgd__circle_gather(const fourier_grid *grid, size_t order, double speed, size_t count,
+                         const double *turns, const double *array, double *out);
 
 #endif

@@ -5,10 +5,9 @@
 #define CPGD_MODEL_SAMPLED_H
 
 #include "model/model.h"
+#include "simd/waves.h"
 
 enum {
-    BLOCK = 256,   /* samples that share a window */
-    PADDING = 4,   /* kernels may read and write up to the next whole vector */
     MOST_ROWS = 3, /* for one point */
     MOST_KEPT_RANGES = 32,
     MOST_ORDER = 16 /* of a derivative that can be bounded */

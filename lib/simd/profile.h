@@ -7,7 +7,7 @@
 enum {
     MOST_TERMS = 12,
     HALF_BLOCK = 12, /* a Fourier sum takes its pixels in blocks, folded about their centres */
-    BLOCK = 2 * HALF_BLOCK
+    PIXEL_BLOCK = 2 * HALF_BLOCK
 };
 
 /* A local profile by its derivatives at `pieces` even steps across a pixel. The window of x covers

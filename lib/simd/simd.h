@@ -5,6 +5,13 @@
 
 #include <stddef.h>
 
+enum { LANES = 4 }; /* doubles in a vector */
+
+static inline size_t whole_vectors(size_t length)
+{
+    return (length + LANES - 1) / LANES * LANES;
+}
+
 #ifdef CPGD_HAVE_AVX2
 #define SIMD_DECLARE(type, name) extern const type cpgd__##name##_portable, cpgd__##name##_avx2
 #define SIMD_CHOOSE(name)                                                                          \

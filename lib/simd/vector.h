@@ -12,8 +12,6 @@
 #define SIMD_TABLE(name) cpgd__##name##_portable
 #endif
 
-enum { LANES = 4 };
-
 typedef double vector __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 typedef int64_t vector_bits __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 

@@ -8,8 +8,6 @@
 #include <immintrin.h>
 #endif
 
-_Static_assert((int)ROW_QUANTUM == (int)LANES, "a row is whole vectors");
-
 /* Loads once. Left alone, gcc repeats an unaligned load in each product that uses it. */
 KERNEL vector load_once(const double *address)
 {

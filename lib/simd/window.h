@@ -7,13 +7,13 @@
 
 enum {
     AXES = 3,
-    ORDERS = 3,      /* values, and first and second derivatives in the point */
-    ROW_QUANTUM = 4, /* rows are stored in whole vectors */
+    ORDERS = 3,  /* values, and first and second derivatives in the point */
     PRODUCTS = 4 /* of two windows: index 2 a + b for order a of the first and b of the second */
 };
 
 /* The windows of some points along one axis: point i covers `width` entries from starts[i] on,
- * with the derivative of order n at rows[n] + i * stride. An absent axis has a stride of 0. */
+ * with the derivative of order n at rows[n] + i * stride. The stride is whole vectors, and 0 for
+ * an absent axis. */
 typedef struct band {
     size_t width, stride;
     size_t *starts;
@@ -54,11 +54,6 @@ typedef struct window_kernels {
 
 SIMD_DECLARE(window_kernels, window);
 #define WINDOW SIMD_CHOOSE(window)
-
-static inline size_t whole_vectors(size_t length)
-{
-    return (length + ROW_QUANTUM - 1) / ROW_QUANTUM * ROW_QUANTUM;
-}
 
 /* How far `to` lies after `from`, the short way round if `period` is not 0. */
 static inline ptrdiff_t shift_between(size_t from, size_t to, size_t period)

@@ -215,8 +215,8 @@ static void check_harmonics(const profile_kernels *kernels, size_t stride)
 static void check_fourier_sums(const profile_kernels *kernels, size_t stride)
 {
     uint64_t seed = stride;
-    double *pixels = random_array(&seed, BLOCK), *spectrum = random_array(&seed, stride);
-    double basis[HALF_BLOCK * ROOM], turns[ROOM], analysed[ROOM] = {0}, synthesised[BLOCK];
+    double *pixels = random_array(&seed, PIXEL_BLOCK), *spectrum = random_array(&seed, stride);
+    double basis[HALF_BLOCK * ROOM], turns[ROOM], analysed[ROOM] = {0}, synthesised[PIXEL_BLOCK];
     for (size_t k = 0; k < stride; k++) {
         turns[k] = wave(k, 0.5);
         for (size_t q = 0; q < HALF_BLOCK; q++)
@@ -224,7 +224,7 @@ static void check_fourier_sums(const profile_kernels *kernels, size_t stride)
     }
     kernels->analyse(stride, basis, turns, pixels, analysed);
     kernels->synthesise(stride, basis, turns, spectrum, synthesised);
-    for (size_t q = 0; q < BLOCK; q++)
+    for (size_t q = 0; q < PIXEL_BLOCK; q++)
         for (size_t k = 0; k < stride; k++) {
             const double entry = wave(k, 0.1 * (5.5 + (double)q - HALF_BLOCK));
             analysed[k] -= entry * pixels[q];
@@ -232,7 +232,7 @@ static void check_fourier_sums(const profile_kernels *kernels, size_t stride)
         }
     for (size_t k = 0; k < stride; k++)
         assert_near(analysed[k], 0, 1e-12);
-    for (size_t q = 0; q < BLOCK; q++)
+    for (size_t q = 0; q < PIXEL_BLOCK; q++)
         assert_near(synthesised[q], 0, 1e-12);
     free(pixels);
     free(spectrum);
@@ -240,7 +240,7 @@ static void check_fourier_sums(const profile_kernels *kernels, size_t stride)
 
 static void profiles_match_their_formulas(void **state)
 {
-    for (size_t width = ROW_QUANTUM; width <= ROOM; width += ROW_QUANTUM) {
+    for (size_t width = LANES; width <= ROOM; width += LANES) {
         check_taylor(*state, width);
         check_harmonics(*state, width);
         check_fourier_sums(*state, width);

@@ -88,20 +88,20 @@ static cpgd_status map_blocks(const axis *line, arena *scratch, direction way, d
 {
     const fourier *d = line->data;
     const profile_kernels *kernels = PROFILE;
-    const size_t blocks = divide_up(line->pixels, BLOCK);
+    const size_t blocks = divide_up(line->pixels, PIXEL_BLOCK);
     const arena_mark mark = mark_of(scratch);
     SCRATCH(scratch, double, turns, d->stride);
     SCRATCH(scratch, double, centres, blocks);
     for (size_t p = 0; p < blocks; p++)
-        centres[p] = (double)(p * BLOCK + HALF_BLOCK);
+        centres[p] = (double)(p * PIXEL_BLOCK + HALF_BLOCK);
     double *z;
     TRY(first_harmonic(line, scratch, (abscissae){blocks, 1, 0, centres}, &z));
     for (size_t p = 0; p < blocks; p++) {
         kernels->harmonics(1, z + p, z + blocks + p, 1, d->stride, turns);
         if (way == FROM_PIXELS)
-            kernels->analyse(d->stride, d->basis, turns, pixels + p * BLOCK, spectrum);
+            kernels->analyse(d->stride, d->basis, turns, pixels + p * PIXEL_BLOCK, spectrum);
         else
-            kernels->synthesise(d->stride, d->basis, turns, spectrum, pixels + p * BLOCK);
+            kernels->synthesise(d->stride, d->basis, turns, spectrum, pixels + p * PIXEL_BLOCK);
     }
     cpgd__release(scratch, mark);
     return CPGD_OK;
@@ -125,7 +125,7 @@ static cpgd_status map(const axis *line, arena *scratch, direction way, size_t o
                        in + i * from * inner, inner, 0, out + i * to * inner, inner);
         return CPGD_OK;
     }
-    const size_t padded = divide_up(line->pixels, BLOCK) * BLOCK;
+    const size_t padded = divide_up(line->pixels, PIXEL_BLOCK) * PIXEL_BLOCK;
     SCRATCH(scratch, double, pixels, padded);
     SCRATCH(scratch, double, spectrum, d->stride);
     double *source = to_pixels ? spectrum : pixels, *result = to_pixels ? pixels : spectrum;
@@ -159,9 +159,9 @@ static cpgd_status tabulate(const axis *line, arena *scratch, fourier *d)
     if (!d->whole)
         TAKE(scratch, rows, count * d->stride);
     TRY(windows(line, scratch, (abscissae){count, 1, 0, x}, rows));
-    for (size_t k = 0; !d->whole && k < d->stride; k += ROW_QUANTUM)
+    for (size_t k = 0; !d->whole && k < d->stride; k += LANES)
         for (size_t q = 0; q < count; q++)
-            COPY(d->basis + k * count + q * ROW_QUANTUM, rows + q * d->stride + k, ROW_QUANTUM);
+            COPY(d->basis + k * count + q * LANES, rows + q * d->stride + k, LANES);
     return CPGD_OK;
 }
 

@@ -96,7 +96,7 @@ static double reach(const axis *line, double tolerance)
     return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12)) + fmax(0, 1.5 - 2.5 * g->sigma);
 }
 
-const axis_kind cpgd__gaussian_kind = {.fill = fill, .reach = reach, .least_orders = 1};
+static const axis_kind kind = {.fill = fill, .reach = reach, .least_orders = 1};
 
 /* The fewest pixels that hold all but NEGLIGIBLE values; the first left out is half that away. */
 static size_t window_length(double sigma)
@@ -150,12 +150,16 @@ static void set_bounds(double sigma, size_t length, axis *out)
     out->error = outside + 4 * DBL_EPSILON * share;
 }
 
-cpgd_status cpgd__gaussian_axis(double sigma, bool contiguous, axis *out)
+static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
 {
+    const double sigma = ((const double *)parameters)[index];
+    REQUIRE(sigma >= LEAST_SIGMA && sigma <= LARGEST_SIGMA,
+            "`sigma[%zu]` is %g; it must be from %g to %g pixels.", index, sigma, LEAST_SIGMA,
+            LARGEST_SIGMA);
     size_t length = window_length(sigma);
-    if (contiguous)
+    if (index + 1 == dimension) /* the kernels run along the last axis */
         length = whole_vectors(length);
-    out->kind = &cpgd__gaussian_kind;
+    out->kind = &kind;
     out->width = MIN(length, out->size);
     out->resolution = M_SQRT2 * sigma;
     set_bounds(sigma, length, out);
@@ -178,15 +182,6 @@ cpgd_status cpgd__gaussian_axis(double sigma, bool contiguous, axis *out)
         tabulate(g);
     }
     return CPGD_OK;
-}
-
-static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
-{
-    const double sigma = ((const double *)parameters)[index];
-    REQUIRE(sigma >= LEAST_SIGMA && sigma <= LARGEST_SIGMA,
-            "`sigma[%zu]` is %g; it must be from %g to %g pixels.", index, sigma, LEAST_SIGMA,
-            LARGEST_SIGMA);
-    return cpgd__gaussian_axis(sigma, index + 1 == dimension, out);
 }
 
 static int crop(void *user, const double *lower, const double *upper, cpgd_model **out,

@@ -5,7 +5,7 @@
  * large for the first-level cache. */
 enum { BLAS_POINTS = 8, CACHED_ENTRIES = 1 << 12 };
 
-static const double one[ROW_QUANTUM] = {1}, zero[ROW_QUANTUM] = {0};
+static const double one[LANES] = {1}, zero[LANES] = {0};
 const band cpgd__absent_band = {1, 0, NULL, {(double *)one, (double *)zero, (double *)zero}};
 
 cpgd_status cpgd__fill_band(const axis *line, arena *store, arena *scratch, abscissae *points,
@@ -137,11 +137,26 @@ cpgd_status cpgd__update_copy(const separable *model, const double *g, working_c
     return CPGD_OK;
 }
 
+static cpgd_status spread_windows(workspace *work, size_t count, const double *points,
+                                  const double *masses, pitches pitch, double *array)
+{
+    const size_t batch = batch_length(work->model);
+    for (size_t first = 0; first < count; first += batch) {
+        const size_t length = MIN(batch, count - first);
+        TRY(keep_windows(work, length, points + first * work->model->dimension, 1));
+        if (length >= BLAS_POINTS && shared_entries(work->model))
+            TRY(cpgd__spread_globally(work, masses + first, array));
+        else
+            WINDOW->spread(work->bands, length, masses + first, pitch, array);
+    }
+    return CPGD_OK;
+}
+
 static int forward(void *user, size_t count, const double *points, const double *masses, double *f)
 {
     workspace *work = begin(user);
     const separable *model = work->model;
-    const size_t dimension = model->dimension, batch = batch_length(model);
+    const size_t dimension = model->dimension;
     size_t lengths[AXES] = {0};
     for (size_t c = 0; c < AXES; c++)
         lengths[c] = model->axes[c].size;
@@ -149,15 +164,10 @@ static int forward(void *user, size_t count, const double *points, const double 
     if (model->mapped)
         TAKE(&work->scratch, array, product_of(lengths, 0, dimension));
     ZERO(array, product_of(lengths, 0, dimension));
-    for (size_t first = 0; first < count; first += batch) {
-        const size_t length = MIN(batch, count - first);
-        TRY(keep_windows(work, length, points + first * dimension, 1));
-        if (length >= BLAS_POINTS && shared_entries(model))
-            TRY(cpgd__spread_globally(work, masses + first, array));
-        else
-            WINDOW->spread(work->bands, length, masses + first, pitches_of(dimension, lengths),
-                           array);
-    }
+    if (model->axes->kind->spread)
+        model->axes->kind->spread(model->axes, (abscissae){count, 1, 0, points}, masses, array);
+    else
+        TRY(spread_windows(work, count, points, masses, pitches_of(dimension, lengths), array));
     const double *pixels = array;
     TRY(map_axes(model, &work->scratch, TO_PIXELS, true, lengths, &pixels));
     if (model->mapped)

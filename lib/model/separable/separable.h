@@ -41,6 +41,8 @@ typedef struct axis_kind {
     /* Optional: window_kernels.gather on a line, without forming the windows. */
     cpgd_status (*sum)(const axis *line, arena *scratch, abscissae points, const double *array,
                        size_t orders, double *const *out);
+    /* Optional, with `sum` in place of `fill`: the same for window_kernels.spread. */
+    void (*spread)(const axis *line, abscissae points, const double *masses, double *array);
     double (*reach)(const axis *line, double tolerance);
     size_t least_orders; /* that `fill` yields together */
 } axis_kind;
@@ -124,10 +126,6 @@ cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra
 
 /* Brings a copy up to date. One solver's calls often share their g, whose map can be costly. */
 cpgd_status cpgd__update_copy(const separable *model, const double *g, working_copy *copy);
-
-/* Sets up an axis of `size` entries, whose windows are whole vectors if it is `contiguous`. */
-cpgd_status cpgd__gaussian_axis(double sigma, bool contiguous, axis *out);
-extern const axis_kind cpgd__gaussian_kind;
 
 /* Through BLAS, window_kernels.spread and gather for two or three axes whose windows are whole. */
 cpgd_status cpgd__spread_globally(workspace *work, const double *masses, double *array);
