@@ -1,6 +1,6 @@
 sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mixture/scales.c',
                  'model.c', 'network/network.c', 'sampled.c', 'separable/dirichlet.c',
-                 'separable/fourier.c', 'separable/gaussian.c', 'separable/global.c',
+                 'separable/fourier.c', 'separable/gaussian.c',
                  'separable/gridded.c', 'separable/interaction.c', 'separable/patch.c',
                  'separable/profile.c', 'separable/scan.c', 'separable/separable.c',
                  'sinusoid/lattice.c', 'sinusoid/sinusoid.c', 'zonal/zonal.c')

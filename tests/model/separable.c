@@ -24,7 +24,7 @@ static const grid gaussians[] = {{1, {40}, .sigma = {1.2}},
                                  {3, {3, 2, 21}, .sigma = {200, 1, 1.1}}};
 
 /* Whole, blocked and gridded Fourier sums, odd and even cutoffs, the full band and none of it,
- * and spectra large enough for BLAS. */
+ * and spectra wider than a tile of registers. */
 static const grid tori[] = {{1, {21}, .cutoff = {10}},
                             {1, {512}, .cutoff = {128}},
                             {1, {331}, .cutoff = {37}},

@@ -1,10 +1,6 @@
 /* The model and its workspace, and the forward and adjoint maps. */
 #include "model/separable/separable.h"
 
-/* BLAS repays its packing from this many points on; in the adjoint, only if the array is also too
- * large for the first-level cache. */
-enum { BLAS_POINTS = 8, CACHED_ENTRIES = 1 << 12 };
-
 static const double one[LANES] = {1}, zero[LANES] = {0};
 const band cpgd__absent_band = {1, 0, NULL, {(double *)one, (double *)zero, (double *)zero}};
 
@@ -68,15 +64,6 @@ static size_t batch_length(const separable *model)
     for (size_t c = 0; c < model->dimension; c++)
         entries += whole_vectors(model->axes[c].width);
     return MAX(KEPT_ENTRIES / MAX(entries, 1), 1);
-}
-
-/* The entries of the working array if all points of an image cover it, and otherwise 0. */
-static size_t shared_entries(const separable *model)
-{
-    size_t entries = model->dimension > 1;
-    for (size_t c = 0; c < model->dimension; c++)
-        entries *= model->axes[c].width == model->axes[c].size ? model->axes[c].size : 0;
-    return entries;
 }
 
 static size_t product_of(const size_t *lengths, size_t first, size_t end)
@@ -144,10 +131,7 @@ static cpgd_status spread_windows(workspace *work, size_t count, const double *p
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
         TRY(keep_windows(work, length, points + first * work->model->dimension, 1));
-        if (length >= BLAS_POINTS && shared_entries(work->model))
-            TRY(cpgd__spread_globally(work, masses + first, array));
-        else
-            WINDOW->spread(work->bands, length, masses + first, pitch, array);
+        WINDOW->spread(work->bands, length, masses + first, pitch, array);
     }
     return CPGD_OK;
 }
@@ -189,10 +173,7 @@ static cpgd_status gather(workspace *work, size_t count, const double *points, c
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
         TRY(keep_windows(work, length, points + first * dimension, orders));
-        if (length >= BLAS_POINTS && shared_entries(work->model) > CACHED_ENTRIES)
-            TRY(cpgd__gather_globally(work, orders, array, out));
-        else
-            WINDOW->gather(work->bands, dimension, orders, length, work->latest.pitch, array, out);
+        WINDOW->gather(work->bands, dimension, orders, length, work->latest.pitch, array, out);
         for (size_t n = 0, entries = length; n < orders; n++, entries *= dimension)
             if (out[n])
                 out[n] += entries;

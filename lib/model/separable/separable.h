@@ -127,11 +127,6 @@ cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra
 /* Brings a copy up to date. One solver's calls often share their g, whose map can be costly. */
 cpgd_status cpgd__update_copy(const separable *model, const double *g, working_copy *copy);
 
-/* Through BLAS, window_kernels.spread and gather for two or three axes whose windows are whole. */
-cpgd_status cpgd__spread_globally(workspace *work, const double *masses, double *array);
-cpgd_status cpgd__gather_globally(workspace *work, size_t orders, const double *array,
-                                  double *const *out);
-
 int cpgd__separable_interaction(void *user, size_t count, const double *points,
                                 const double *curvature, double tolerance, size_t pair_count,
                                 const size_t *pairs, double *blocks);
