@@ -125,7 +125,7 @@ static void set_bounds(axis *out)
     for (size_t n = 1; n <= HIGHEST_ORDER; n++)
         out->sums[n] = out->sums[n - 1] * cutoff * out->omega;
     out->tail = 0;
-    out->error = 4 * DBL_EPSILON * (cutoff + 1); /* the rounding of the highest phase */
+    out->error = 4 * DBL_EPSILON * (cutoff + 1) * out->sums[0]; /* the highest phase is rounded */
     out->resolution = cutoff ? sqrt(3 / (cutoff * (cutoff + 1))) / out->omega : (double)out->pixels;
 }
 
