@@ -10,14 +10,6 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* Calls an inlined function whose first argument is a block's width, with that width as a constant
- * for atoms in one and two dimensions, so that its loops unroll. */
-#define SIZED static inline __attribute__((always_inline))
-#define WITH_WIDTH(function, width, ...)                                                           \
-    ((width) == 2   ? function(2, __VA_ARGS__)                                                     \
-     : (width) == 3 ? function(3, __VA_ARGS__)                                                     \
-                    : function(width, __VA_ARGS__))
-
 static inline size_t divide_up(size_t count, size_t divisor)
 {
     return (count + divisor - 1) / divisor;

@@ -36,7 +36,7 @@ struct fourier {
     const double *times;
     double middle_time, middle_frequency, half_band;
     fourier_grid *grid;
-    double *weights, *arrays, *scratch;
+    double *scratch, *arrays, *weights; /* in one allocation */
 };
 
 /* w(x) = I0(BETA sqrt(1 - (2 x / TAPS)^2)) = sum_j y^j / j!^2 with y a quadratic in s, so Horner's
@@ -141,35 +141,38 @@ static void scale_node(double *array, size_t node, double factor)
     array[2 * node + 1] *= factor;
 }
 
-static cpgd_status prepare(fourier *self, double span)
+static cpgd_status prepare(fourier *self)
 {
+    const double span = cpgd__time_span(self->samples, self->times, &self->middle_time);
     /* The samples and their windows fill the middle half of the grid. */
     TRY(grid_new(2 * (4 * self->half_band * span + TAPS + LANES), &self->grid));
     const size_t weights = self->series * self->samples, size = 2 * self->grid->nodes;
-    TRY(ALLOCATE(self->weights, weights + (self->series + 1) * size));
-    self->scratch = self->weights + weights;
+    TRY(ALLOCATE(self->scratch, weights + (self->series + 1) * size));
     self->arrays = self->scratch + size;
+    self->weights = self->arrays + self->series * size;
     return CPGD_OK;
 }
 
-cpgd_status cpgd__fourier_new(size_t samples, const double *times, double low, double high,
-                              size_t series, fourier **out)
+double cpgd__time_span(size_t samples, const double *times, double *middle)
 {
     double earliest = times[0], latest = times[0];
     for (size_t k = 1; k < samples; k++) {
         earliest = MIN(earliest, times[k]);
         latest = MAX(latest, times[k]);
     }
+    *middle = earliest / 2 + latest / 2;
+    return latest - earliest;
+}
+
+cpgd_status cpgd__fourier_new(size_t samples, const double *times, double low, double high,
+                              size_t series, fourier **out)
+{
     fourier *self;
     TRY(ALLOCATE(self, 1));
-    *self =
-        (fourier){samples,
-                  series,
-                  times,
-                  earliest / 2 + latest / 2,
-                  low / 2 + high / 2,
-                  .half_band = (high - low) / 2 + BAND_SLACK * (fabs(low) + fabs(high)) + DBL_MIN};
-    const cpgd_status status = prepare(self, latest - earliest);
+    const double slack = BAND_SLACK * (fabs(low) + fabs(high)) + DBL_MIN;
+    *self = (fourier){samples, series, times, .middle_frequency = low / 2 + high / 2,
+                      .half_band = (high - low) / 2 + slack};
+    const cpgd_status status = prepare(self);
     if (status == CPGD_OK)
         *out = self;
     else
@@ -182,7 +185,7 @@ void cpgd__fourier_free(fourier *self)
     if (!self)
         return;
     free(self->grid);
-    free(self->weights);
+    free(self->scratch);
     free(self);
 }
 

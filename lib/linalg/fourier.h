@@ -13,6 +13,9 @@
  * transform of the third type. */
 typedef struct fourier fourier;
 
+/* The latest time less the earliest. */
+double cpgd__time_span(size_t samples, const double *times, double *middle);
+
 /* For several series of weights on the same times, which are padded and must outlive it.
  * It takes about 64 (series + 2) bytes for each cell of (high - low) (latest - earliest). */
 cpgd_status cpgd__fourier_new(size_t samples, const double *times, double low, double high,

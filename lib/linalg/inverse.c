@@ -24,9 +24,10 @@ SIZED void add_product(size_t q, size_t h, double sign, bool transposed, const d
                 out[b * h + a] += sign * y[b * h + t] * (transposed ? z[a * h + t] : z[t * h + a]);
 }
 
-SIZED void invert_column(const block_factor *l, size_t q, size_t h, size_t j, double *y)
+SIZED void invert_column(size_t q, const block_factor *l, size_t j, double *y)
 {
-    const size_t area = q * h, first = l->starts[j], count = l->starts[j + 1] - first;
+    const size_t h = whole_vectors(q), area = q * h;
+    const size_t first = l->starts[j], count = l->starts[j + 1] - first;
     const uint32_t *rows = l->rows + first;
     double *z = l->values + first * area;
     COPY(y, z, count * area);
@@ -58,10 +59,7 @@ cpgd_status cpgd__inverse_diagonal(arena *scratch, cholesky *factor, double *out
     factor->dense = NULL;
     cpgd__cholesky_apply(factor, y);
     for (size_t j = l->nodes; j-- > 0;) {
-        if (q == 3) /* images get code in which a block sits in registers */
-            invert_column(l, 3, 4, j, y);
-        else
-            invert_column(l, q, h, j, y);
+        WITH_WIDTH(invert_column, q, l, j, y);
         for (size_t b = 0; b < q; b++)
             COPY(out + (factor->order[j] * q + b) * q, l->values + (l->starts[j] * q + b) * h, q);
     }

@@ -5,23 +5,23 @@
 
 #define NONE UINT32_MAX
 
-typedef struct node {
+typedef struct graph_node {
     uint32_t *list;
     uint32_t elements, length; /* of the list; for an element, `length` counts its members */
     uint32_t degree, previous, next;
     uint32_t stamp, outside; /* members outside the clique of pivot number `stamp` - 1 */
     bool absorbed;
-} node;
+} graph_node;
 
 typedef struct graph {
-    node *nodes;
+    graph_node *nodes;
     uint32_t *first; /* the head of a list of the live nodes of each degree */
     uint32_t lowest, live, stamp;
 } graph;
 
 static void enlist(graph *g, uint32_t v, uint32_t degree)
 {
-    node *n = &g->nodes[v];
+    graph_node *n = &g->nodes[v];
     n->degree = degree;
     n->previous = NONE;
     n->next = g->first[degree];
@@ -33,7 +33,7 @@ static void enlist(graph *g, uint32_t v, uint32_t degree)
 
 static void delist(graph *g, uint32_t v)
 {
-    const node *n = &g->nodes[v];
+    const graph_node *n = &g->nodes[v];
     if (n->next != NONE)
         g->nodes[n->next].previous = n->previous;
     *(n->previous == NONE ? &g->first[n->degree] : &g->nodes[n->previous].next) = n->next;
@@ -49,14 +49,14 @@ static uint32_t gather(graph *g, const uint32_t *from, uint32_t count, uint32_t 
     return size;
 }
 
-static cpgd_status become_element(graph *g, arena *scratch, node *pivot)
+static cpgd_status become_element(graph *g, arena *scratch, graph_node *pivot)
 {
     SCRATCH(scratch, uint32_t, members, pivot->degree);
     pivot->stamp = ++g->stamp;
     uint32_t size =
         gather(g, pivot->list + pivot->elements, pivot->length - pivot->elements, members, 0);
     for (uint32_t k = 0; k < pivot->elements; k++) {
-        node *element = &g->nodes[pivot->list[k]];
+        graph_node *element = &g->nodes[pivot->list[k]];
         size = gather(g, element->list, element->length, members, size);
         element->absorbed = true;
     }
@@ -65,12 +65,12 @@ static cpgd_status become_element(graph *g, arena *scratch, node *pivot)
     return CPGD_OK;
 }
 
-static void count_outside(graph *g, const node *pivot)
+static void count_outside(graph *g, const graph_node *pivot)
 {
     for (uint32_t m = 0; m < pivot->length; m++) {
-        const node *member = &g->nodes[pivot->list[m]];
+        const graph_node *member = &g->nodes[pivot->list[m]];
         for (uint32_t k = 0; k < member->elements; k++) {
-            node *element = &g->nodes[member->list[k]];
+            graph_node *element = &g->nodes[member->list[k]];
             element->outside =
                 (element->stamp == g->stamp ? element->outside : element->length) - 1;
             element->stamp = g->stamp;
@@ -81,10 +81,10 @@ static void count_outside(graph *g, const node *pivot)
 /* Drops from a member's list all that the new element covers, and bounds its degree anew. */
 static void update(graph *g, uint32_t v, uint32_t pivot)
 {
-    node *n = &g->nodes[v];
+    graph_node *n = &g->nodes[v];
     uint32_t kept = 0, degree = g->nodes[pivot].length - 1;
     for (uint32_t k = 0; k < n->elements; k++) {
-        const node *element = &g->nodes[n->list[k]];
+        const graph_node *element = &g->nodes[n->list[k]];
         if (!element->absorbed && element->outside) {
             degree += element->outside;
             n->list[kept++] = n->list[k];
@@ -139,7 +139,7 @@ cpgd_status cpgd__minimum_degree(arena *scratch, size_t nodes, size_t pair_count
         while (g.first[g.lowest] == NONE)
             g.lowest++;
         const uint32_t v = *order++ = g.first[g.lowest];
-        node *pivot = &g.nodes[v];
+        graph_node *pivot = &g.nodes[v];
         delist(&g, v);
         g.live--;
         TRY(become_element(&g, scratch, pivot));

@@ -8,6 +8,9 @@
 /* From this many unknowns on, LAPACK factors a full matrix faster than the block kernels. */
 enum { LAPACK_UNKNOWNS = 600 };
 
+/* With nodes^2 blocks over this, two thirds of the triangle, no order keeps the factor sparse. */
+enum { FULL_DIVISOR = 3 };
+
 /* So few hubs are simply eliminated last, which spares the ordering their long lists. */
 enum { FEW_HUBS = 16 };
 
@@ -163,7 +166,7 @@ static cpgd_status find_pattern(arena *scratch, cholesky *self)
 cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size_t hubs,
                                 cholesky *out)
 {
-    const size_t nodes = matrix->nodes, q = matrix->width, height = 4 * divide_up(q, 4);
+    const size_t nodes = matrix->nodes, q = matrix->width, height = whole_vectors(q);
     *out = (cholesky){.matrix = matrix, .l = {.nodes = nodes, .width = q, .height = height}};
     TAKE(scratch, out->diagonal, nodes * q);
     TAKE(scratch, out->order, nodes);
@@ -176,7 +179,7 @@ cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size
         out->order[v] = v;
         out->stale[v] = true;
     }
-    const bool full = matrix->count >= nodes * nodes / 3;
+    const bool full = matrix->count >= nodes * nodes / FULL_DIVISOR;
     if (!full)
         TRY(cpgd__minimum_degree(scratch, hubs > FEW_HUBS ? nodes : nodes - hubs, matrix->count,
                                  matrix->pairs, out->order));
@@ -189,7 +192,7 @@ cpgd_status cpgd__cholesky_plan(arena *scratch, const block_matrix *matrix, size
 
 SIZED void load_column(size_t q, const cholesky *self, size_t j)
 {
-    const size_t h = 4 * divide_up(q, 4);
+    const size_t h = whole_vectors(q);
     for (size_t n = self->entry_starts[j]; n < self->entry_starts[j + 1]; n++) {
         const entry e = self->entries[n];
         const double *restrict block = self->matrix->blocks + e.block * q * q;

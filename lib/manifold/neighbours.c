@@ -2,6 +2,8 @@
  * wide, so that the work is linear in their number. */
 #include "manifold/neighbours.h"
 
+#include "simd/blocks.h"
+
 #include <math.h>
 
 #define NONE UINT32_MAX

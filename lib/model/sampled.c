@@ -2,8 +2,6 @@
 
 #include "simd/dense.h"
 
-#include <math.h>
-
 /* Rows that must come back from main memory are no cheaper than new ones. */
 enum { CACHE_BYTES = 4 << 20 };
 
@@ -60,14 +58,14 @@ static int select_range(void *workspace, size_t first, size_t length)
 }
 
 /* One walk over the selected range, block by block and within a block point by point. */
-typedef struct pass {
+typedef struct block_walk {
     sampler *work;
     kept_range *kept;
     size_t first, length; /* of the range's part of the present block */
     size_t offset;        /* of that part, in the range */
     size_t filled;
     double spare[MOST_ROWS * BLOCK];
-} pass;
+} block_walk;
 
 static cpgd_status set_points(sampler *work, size_t count, const double *points)
 {
@@ -101,7 +99,7 @@ static cpgd_status find_range(sampler *work, kept_range **out)
     return CPGD_OK;
 }
 
-static cpgd_status begin(pass *walk, sampler *work, size_t count, const double *points)
+static cpgd_status begin(block_walk *walk, sampler *work, size_t count, const double *points)
 {
     TRY(set_points(work, count, points));
     TRY(find_range(work, &walk->kept));
@@ -111,7 +109,7 @@ static cpgd_status begin(pass *walk, sampler *work, size_t count, const double *
     return CPGD_OK;
 }
 
-static bool next_block(pass *walk)
+static bool next_block(block_walk *walk)
 {
     walk->first += walk->length;
     walk->offset += walk->length;
@@ -121,7 +119,7 @@ static bool next_block(pass *walk)
 
 /* NULL outside the block's window. Every pass asks for each point in turn, so the place in that
  * sequence is all the key that the cache needs. */
-static const double *rows_of(pass *walk, size_t i)
+static const double *rows_of(block_walk *walk, size_t i)
 {
     sampler *work = walk->work;
     const sampled *model = work->model;
@@ -145,7 +143,7 @@ static const double *rows_of(pass *walk, size_t i)
 static int forward(void *workspace, size_t count, const double *points, const double *masses,
                    double *f)
 {
-    pass walk;
+    block_walk walk;
     TRY(begin(&walk, workspace, count, points));
     const dense_kernels *dense = DENSE;
     ZERO(f, walk.work->length);
@@ -162,7 +160,7 @@ static int forward(void *workspace, size_t count, const double *points, const do
 static cpgd_status contract(sampler *work, size_t count, const double *points, const double *g,
                             size_t first_term, size_t width, double *out)
 {
-    pass walk;
+    block_walk walk;
     TRY(begin(&walk, work, count, points));
     const dense_kernels *dense = DENSE;
     const row_term *terms = work->model->terms + first_term;
@@ -204,7 +202,8 @@ static int hessian(void *workspace, size_t count, const double *points, const do
     return contract(workspace, count, points, g, 1 + coordinates, coordinates * coordinates, out);
 }
 
-static void write_term(const pass *walk, const row_term *term, const double *rows, double *out)
+static void write_term(const block_walk *walk, const row_term *term, const double *rows,
+                       double *out)
 {
     if (!rows) {
         ZERO(out, walk->length);
@@ -221,7 +220,7 @@ static void write_term(const pass *walk, const row_term *term, const double *row
 static cpgd_status expand(sampler *work, size_t count, const double *points, size_t first_term,
                           size_t width, double *out)
 {
-    pass walk;
+    block_walk walk;
     TRY(begin(&walk, work, count, points));
     while (next_block(&walk))
         for (size_t i = 0; i < count; i++) {

@@ -8,9 +8,9 @@
 #include "simd/waves.h"
 
 enum {
-    MOST_ROWS = 3, /* for one point */
-    MOST_KEPT_RANGES = 32,
-    MOST_ORDER = 16 /* of a derivative that can be bounded */
+    MOST_ROWS = 3,         /* for one point */
+    MOST_KEPT_RANGES = 32, /* side by side in a cache; few enough to search one by one */
+    MOST_ORDER = 16        /* of a derivative that can be bounded */
 };
 
 /* phi or one of its derivatives is sign rates^power times a row, with a power of at most 2. */

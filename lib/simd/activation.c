@@ -2,6 +2,16 @@
 
 #include "simd/vector_math.h"
 
+/* Below minus this the sigmoid is held, so that no product of two values is subnormal. */
+#define SIGMOID_RANGE 300
+
+enum {
+    GROUPS = 8, /* of LANES samples, whose gates fill one 32-bit word */
+    RUN = GROUPS * LANES,
+    PARTS = GATED_WIDTH / LANES,
+    BATCH = 512 /* rows that share one table of subset sums, and so repay it */
+};
+
 KERNEL vector relu(vector z)
 {
     return greater(splat(0), z);
@@ -12,10 +22,9 @@ KERNEL vector relu_slope_times(vector a, vector g)
     return (vector)((a > 0) & (vector_bits)g);
 }
 
-/* Below -300 the value is held, so that no product of two of them is subnormal. */
 KERNEL vector sigmoid(vector z)
 {
-    return 1 / (1 + vector_exp(lesser(splat(300), -z)));
+    return 1 / (1 + vector_exp(lesser(splat(SIGMOID_RANGE), -z)));
 }
 
 KERNEL vector sigmoid_slope_times(vector a, vector g)
@@ -25,8 +34,6 @@ KERNEL vector sigmoid_slope_times(vector a, vector g)
 
 /* A product with a matrix of zeros and ones, by the method of the four Russians: the 16 subset sums
  * of each four samples are tabulated, and one addition then stands for four multiply-adds. */
-enum { GROUPS = 8, RUN = GROUPS * LANES, PARTS = GATED_WIDTH / LANES, BATCH = 512 };
-
 typedef vector subset_sums[GROUPS][1 << LANES][PARTS];
 
 /* For `samples` rows of x, leaving out their first `skip` columns. */

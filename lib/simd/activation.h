@@ -5,7 +5,10 @@
 
 #include "simd/simd.h"
 
-enum { ACTIVATION_PADDING = 4, GATED_WIDTH = 16 };
+enum {
+    ACTIVATION_PADDING = LANES,
+    GATED_WIDTH = 4 * LANES /* columns at a time, whose subset sums fit the first-level cache */
+};
 
 typedef struct activation_kernels {
     /* Replaces each z by its activation a, and adds mass a to f. */

@@ -5,8 +5,11 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* Below this share of its diagonal entry, a pivot is rounding. */
-static const double vanishing = 1e-14;
+/* As shares of its diagonal entry: a pivot that is rounding, and one that no rounding explains. */
+#define VANISHING_PIVOT 1e-14
+#define NEGATIVE_PIVOT (-1e-10)
+
+enum { SPLINE_TERMS = 9 }; /* that meet at a pixel, for a quadratic spline on an image */
 
 /* work[row] -= L[row][k] L[j][k]' for the blocks of column k from row j's, at `first`, down. */
 KERNEL void subtract_column(const block_factor *l, size_t q, size_t h, size_t first, size_t end,
@@ -38,8 +41,8 @@ KERNEL size_t factor_diagonal(size_t q, size_t h, double *block, double *diagona
         for (size_t t = 0; t < b; t++)
             for (size_t a = b; a < q; a++)
                 column[a] -= block[t * h + a] * block[t * h + b];
-        negative += column[b] < -1e4 * vanishing * diagonal[b];
-        column[b] = column[b] > vanishing * diagonal[b] ? 1 / sqrt(column[b]) : 0;
+        negative += column[b] < NEGATIVE_PIVOT * diagonal[b];
+        column[b] = column[b] > VANISHING_PIVOT * diagonal[b] ? 1 / sqrt(column[b]) : 0;
         for (size_t a = b + 1; a < q; a++)
             column[a] *= column[b];
     }
@@ -50,8 +53,9 @@ KERNEL size_t factor_diagonal(size_t q, size_t h, double *block, double *diagona
     return negative;
 }
 
-KERNEL size_t eliminate_sized(const block_factor *l, size_t q, size_t h, size_t j, double *work)
+KERNEL size_t eliminate_sized(size_t q, const block_factor *l, size_t j, double *work)
 {
+    const size_t h = whole_vectors(q);
     double *diagonal = l->values + l->starts[j] * q * h;
     for (size_t b = 0; b < q; b++)
         diagonal[b] = work[(j * q + b) * h + b];
@@ -122,45 +126,38 @@ KERNEL void solve_backward(const block_factor *l, size_t q, size_t h, size_t j, 
     }
 }
 
-KERNEL void solve_sized(const block_factor *l, size_t q, size_t h, double *x)
+KERNEL void solve_sized(size_t q, const block_factor *l, double *x)
 {
     for (size_t j = 0; j < l->nodes; j++)
-        solve_forward(l, q, h, j, x);
+        solve_forward(l, q, whole_vectors(q), j, x);
     for (size_t j = l->nodes; j-- > 0;)
-        solve_backward(l, q, h, j, x);
+        solve_backward(l, q, whole_vectors(q), j, x);
 }
-
-/* Atoms in one, two and three dimensions get code in which a block sits in registers. */
-#define BY_WIDTH(kernel, l, ...)                                                                   \
-    ((l)->width == 2   ? kernel(l, 2, LANES, __VA_ARGS__)                                          \
-     : (l)->width == 3 ? kernel(l, 3, LANES, __VA_ARGS__)                                          \
-     : (l)->width == 4 ? kernel(l, 4, LANES, __VA_ARGS__)                                          \
-                       : kernel(l, (l)->width, (l)->height, __VA_ARGS__))
 
 static size_t eliminate(const block_factor *factor, size_t j, double *work)
 {
     const block_factor l = *factor; /* a copy, which stores through `work` cannot alias */
-    return BY_WIDTH(eliminate_sized, &l, j, work);
+    return WITH_WIDTH(eliminate_sized, l.width, &l, j, work);
 }
 
 static void solve(const block_factor *factor, double *x)
 {
     const block_factor l = *factor;
-    BY_WIDTH(solve_sized, &l, x);
+    WITH_WIDTH(solve_sized, l.width, &l, x);
 }
 
-typedef struct coupling {
+typedef struct coupled_rows {
     size_t count, width, stride;
     const double *rows, *weights;
     const uint32_t *places;
-} coupling;
+} coupled_rows;
 
 /* `lanes` entries of each row against `group` terms, whose sums stay in registers. */
-KERNEL void couple_group(const coupling *c, size_t lanes, size_t group, const double *values,
+KERNEL void couple_group(const coupled_rows *c, size_t lanes, size_t group, const double *values,
                          const uint32_t *columns, double *sums)
 {
-    const size_t padded = (c->width + LANES - 1) / LANES * LANES;
-    vector totals[9] = {{0}};
+    const size_t padded = whole_vectors(c->width);
+    vector totals[SPLINE_TERMS] = {{0}};
     for (size_t e = 0; e < c->count; e++) {
         const double *r = c->rows + e * c->width, *own = values + c->places[e];
         /* A whole vector reaches into the next row, whose lanes end in the padding of `sums`. */
@@ -182,10 +179,10 @@ static void couple(size_t width, size_t count, const double *rows, const double 
                    const uint32_t *columns, double *sums)
 {
     for (size_t a = 0; a < width; a += LANES) {
-        const coupling c = {count, width, stride, rows + a, weights, places};
+        const coupled_rows c = {count, width, stride, rows + a, weights, places};
         size_t t = 0;
-        for (; t + 9 <= terms; t += 9) /* a quadratic spline on an image */
-            couple_group(&c, width - a, 9, values + t * stride, columns + t, sums + a);
+        for (; t + SPLINE_TERMS <= terms; t += SPLINE_TERMS)
+            couple_group(&c, width - a, SPLINE_TERMS, values + t * stride, columns + t, sums + a);
         for (; t < terms; t++)
             couple_group(&c, width - a, 1, values + t * stride, columns + t, sums + a);
     }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* L by block columns, each led by its diagonal block. A block holds `width` columns, each padded
- * with zeros to `height`, a multiple of four. A diagonal block holds 1 / L on its diagonal. */
+ * with zeros to `height`, whole vectors. A diagonal block holds 1 / L on its diagonal. */
 typedef struct block_factor {
     size_t nodes, width, height;
     size_t *starts;     /* [nodes + 1]: where each column's blocks start */
@@ -17,6 +17,15 @@ typedef struct block_factor {
     uint32_t *columns;  /* their columns, */
     uint32_t *places;   /* and their places within those */
 } block_factor;
+
+/* Calls an inlined function whose first argument is a block's width, with that width as a constant
+ * for atoms in one, two and three dimensions, so that a block sits in registers. */
+#define SIZED KERNEL
+#define WITH_WIDTH(function, width, ...)                                                           \
+    ((width) == 2   ? function(2, __VA_ARGS__)                                                     \
+     : (width) == 3 ? function(3, __VA_ARGS__)                                                     \
+     : (width) == 4 ? function(4, __VA_ARGS__)                                                     \
+                    : function(width, __VA_ARGS__))
 
 typedef struct block_kernels {
     /* Computes column j of L from that of the matrix in work[nodes] blocks, which it leaves zero.

@@ -7,6 +7,9 @@
 /* Enough independent accumulators to cover the latency of an addition. */
 enum { CHAINS = 4, STRIDE = CHAINS * LANES };
 
+/* Rows and vectors of a product that, with their operands, fill the 16 registers. */
+enum { TILE_ROWS = 4, TILE_VECTORS = 3 };
+
 /* The sum of x y, or of x alone when y is NULL. */
 KERNEL double accumulate(size_t count, const double *x, const double *y)
 {
@@ -38,17 +41,17 @@ static double dot(size_t count, const double *x, const double *y)
 static double largest(size_t count, const double *x)
 {
     /* A maximum can skip NaN, so a sum of x times zero carries it instead. */
-    vector top[2] = {{0}}, poison[2] = {{0}};
+    vector top[2] = {{0}}, zeros[2] = {{0}};
     size_t i = 0;
     for (; i + 2 * LANES <= count; i += 2 * LANES) {
         UNROLL
         for (size_t c = 0; c < 2; c++) {
             const vector v = AT(x + i + c * LANES);
             top[c] = greater(top[c], (vector)((vector_bits)v & INT64_MAX));
-            poison[c] += v * 0;
+            zeros[c] += v * 0;
         }
     }
-    double result = 0, rest = lane_sum(poison[0] + poison[1]);
+    double result = 0, rest = lane_sum(zeros[0] + zeros[1]);
     const vector both = greater(top[0], top[1]);
     for (size_t lane = 0; lane < LANES; lane++)
         result = both[lane] > result ? both[lane] : result;
@@ -94,7 +97,7 @@ typedef struct product {
 /* `height` rows by `width` vectors of the product, held in registers. */
 KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t height, size_t width)
 {
-    vector c[4][3] = {{{0}}};
+    vector c[TILE_ROWS][TILE_VECTORS] = {{{0}}};
     const double *a = p->a + row * p->a_stride, *b = p->b + column;
     for (size_t k = 0; k < p->inner; k++, b += p->b_stride) {
         UNROLL
@@ -115,8 +118,8 @@ KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t he
 KERNEL void multiply_rows(const product *p, size_t row, size_t height, size_t columns)
 {
     size_t column = 0;
-    for (; column + 3 * LANES <= columns; column += 3 * LANES)
-        multiply_tile(p, row, column, height, 3);
+    for (; column + TILE_VECTORS * LANES <= columns; column += TILE_VECTORS * LANES)
+        multiply_tile(p, row, column, height, TILE_VECTORS);
     for (; column + LANES <= columns; column += LANES)
         multiply_tile(p, row, column, height, 1);
     if (column < columns && column) { /* overlap the last full vector instead of a scalar tail */
@@ -137,8 +140,8 @@ static void multiply(size_t rows, size_t columns, size_t inner, const double *a,
 {
     const product p = {inner, a_stride, b_stride, c_stride, a, b, c};
     size_t row = 0;
-    for (; row + 4 <= rows; row += 4)
-        multiply_rows(&p, row, 4, columns);
+    for (; row + TILE_ROWS <= rows; row += TILE_ROWS)
+        multiply_rows(&p, row, TILE_ROWS, columns);
     for (; row < rows; row++)
         multiply_rows(&p, row, 1, columns);
 }

@@ -15,8 +15,7 @@ typedef struct dense_kernels {
     double (*least)(size_t count, const double *x);
     /* y += scale x */
     void (*add_scaled)(size_t count, double scale, const double *x, double *y);
-    /* c[rows][columns] = a[rows][inner] b[inner][columns]; fastest with columns a multiple of 12.
-     */
+    /* c[rows][columns] = a[rows][inner] b[inner][columns]; fastest for 12 columns at a time. */
     void (*multiply)(size_t rows, size_t columns, size_t inner, const double *a, size_t a_stride,
                      const double *b, size_t b_stride, double *c, size_t c_stride);
     /* The indices at which sign * line is no higher than beside it in the line and at the same

@@ -8,6 +8,9 @@
 /* Points are placed a batch at a time, so that the polynomials never wait for that long chain. */
 enum { BATCH = 32 };
 
+/* From this many known entries on, repeated squaring would let a turn's modulus drift. */
+enum { DRIFT_ENTRIES = 32 };
+
 KERNEL vector swap_pairs(vector v)
 {
     return __builtin_shufflevector(v, v, 1, 0, 3, 2);
@@ -86,7 +89,7 @@ static void harmonics(size_t count, const double *cosines, const double *sines, 
         AT(out) = scale * (vector){1, 0, cosine, sine};
         for (size_t known = LANES; known < stride; known *= 2) {
             const double c = cosine * cosine, s = sine * sine;
-            const double restore = known < 32 ? 1 : 2 - (c + s); /* or the modulus would drift */
+            const double restore = known < DRIFT_ENTRIES ? 1 : 2 - (c + s);
             sine *= 2 * cosine * restore;
             cosine = (c - s) * restore;
             const vector turn = {-sine, sine, -sine, sine};

@@ -5,7 +5,7 @@
 #include "simd/window.h"
 
 enum {
-    MOST_TERMS = 12,
+    MOST_TERMS = 12, /* of a Taylor series; pieces are so short that these reach rounding */
     HALF_BLOCK = 12, /* a Fourier sum takes its pixels in blocks, folded about their centres */
     PIXEL_BLOCK = 2 * HALF_BLOCK
 };

@@ -5,6 +5,9 @@
 
 #include <stddef.h>
 
+/* Inlined at each call, so that constant sizes unroll into registers. */
+#define KERNEL static inline __attribute__((always_inline))
+
 enum { LANES = 4 }; /* doubles in a vector */
 
 static inline size_t whole_vectors(size_t length)

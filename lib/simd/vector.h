@@ -15,8 +15,6 @@
 typedef double vector __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 typedef int64_t vector_bits __attribute__((vector_size(8 * LANES), aligned(8), may_alias));
 
-/* Inlined at each call, so that constant sizes unroll into registers. */
-#define KERNEL static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 
 /* The four doubles at an address, to read or to assign. */

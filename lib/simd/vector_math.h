@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* exp is exactly 0 below this, since an underflow takes twenty times as long. */
+#define LEAST_EXPONENT (-700)
+
 #define FROM_LIBMVEC(name, function) vector name(vector x) __asm__("_ZGVdN4v_" #function);
 #define FROM_LIBM(name, function)                                                                  \
     KERNEL vector name(vector x)                                                                   \
@@ -33,10 +36,9 @@ SINCE_GLIBC_2_22(vector_cos, cos)
 SINCE_GLIBC_2_35(vector_log1p, log1p)
 SINCE_GLIBC_2_35(vector_erfc, erfc)
 
-/* Exactly 0 below -700, since an underflow takes twenty times as long. */
 KERNEL vector vector_exp(vector x)
 {
-    return choose(x < -700, splat(0), unclamped_exp(greater(splat(-700), x)));
+    return choose(x < LEAST_EXPONENT, splat(0), unclamped_exp(greater(splat(LEAST_EXPONENT), x)));
 }
 
 #endif

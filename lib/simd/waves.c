@@ -8,31 +8,22 @@
  * already reduced, that takes half the time of libmvec's sine and cosine. */
 KERNEL void turn(vector turns, double *cosines, double *sines)
 {
-    static const double inverse_factorials[] = {1,
-                                                1,
-                                                1 / 2.,
-                                                1 / 6.,
-                                                1 / 24.,
-                                                1 / 120.,
-                                                1 / 720.,
-                                                1 / 5040.,
-                                                1 / 40320.,
-                                                1 / 362880.,
-                                                1 / 3628800.,
-                                                1 / 39916800.,
-                                                1 / 479001600.,
-                                                1 / 6227020800.,
-                                                1 / 87178291200.,
-                                                1 / 1307674368000.,
-                                                1 / 20922789888000.};
+    /* 1 / p! for the even and the odd p, from the highest down */
+    static const double terms[][2] = {{1 / 87178291200., 1 / 1307674368000.},
+                                      {1 / 479001600., 1 / 6227020800.},
+                                      {1 / 3628800., 1 / 39916800.},
+                                      {1 / 40320., 1 / 362880.},
+                                      {1 / 720., 1 / 5040.},
+                                      {1 / 24., 1 / 120.},
+                                      {1 / 2., 1 / 6.},
+                                      {1, 1}};
     const vector x = turns * M_PI_2, square = x * x;
-    vector c = splat(inverse_factorials[16]), s = splat(inverse_factorials[15]);
+    vector c = terms[0][0] - square * (1 / 20922789888000.), s = splat(terms[0][1]);
     UNROLL
-    for (size_t p = 14; p > 0; p -= 2) {
-        c = inverse_factorials[p] - square * c;
-        s = inverse_factorials[p - 1] - square * s;
+    for (size_t p = 1; p < sizeof terms / sizeof *terms; p++) {
+        c = terms[p][0] - square * c;
+        s = terms[p][1] - square * s;
     }
-    c = 1 - square * c;
     s *= x;
     const vector twice = s + s, half_sine = twice * c, half_cosine = 1 - twice * s;
     const vector doubled = half_sine + half_sine;
@@ -55,8 +46,7 @@ static void waves(size_t count, const double *times, double frequency, const dou
 
 enum { PAIRS = 2 * TAPS / LANES };
 
-/* Each weight twice, for a real and an imaginary part. Returns the offset of the first in a grid.
- */
+/* Each weight twice, for a real and an imaginary part. Returns the first one's offset in a grid. */
 KERNEL size_t weights_at(const grid_window *window, double position, vector *weights)
 {
     const int64_t node = (int64_t)position;
@@ -64,8 +54,9 @@ KERNEL size_t weights_at(const grid_window *window, double position, vector *wei
     UNROLL
     for (size_t v = 0; v < TAPS / LANES; v++) {
         vector w = AT(window->terms[TAP_TERMS - 1] + v * LANES);
-        _Pragma("GCC unroll 32") for (size_t p = TAP_TERMS - 1; p > 0; p--) w =
-            w * s + AT(window->terms[p - 1] + v * LANES);
+#pragma GCC unroll 32
+        for (size_t p = TAP_TERMS - 1; p > 0; p--)
+            w = w * s + AT(window->terms[p - 1] + v * LANES);
         weights[2 * v] = (vector){w[0], w[0], w[1], w[1]};
         weights[2 * v + 1] = (vector){w[2], w[2], w[3], w[3]};
     }

@@ -74,10 +74,10 @@ static void spread(const band *bands, size_t count, const double *masses, pitche
 }
 
 /* The lengths of a box, and the rows that weigh it along each axis. */
-typedef struct weights {
+typedef struct box_weights {
     size_t lengths[AXES];
     const double *rows[AXES][PRODUCTS];
-} weights;
+} box_weights;
 
 /* Whether row a of one axis and row b of another, out of `kinds`, make a wanted derivative. */
 KERNEL bool wanted(size_t kinds, size_t a, size_t b)
@@ -86,7 +86,7 @@ KERNEL bool wanted(size_t kinds, size_t a, size_t b)
 }
 
 /* Adds `n` vectors of columns from `k` on to the sums; the last may be cut short by the box. */
-KERNEL void contract_tile(size_t n, size_t kinds, const weights *w, size_t k, size_t pitch,
+KERNEL void contract_tile(size_t n, size_t kinds, const box_weights *w, size_t k, size_t pitch,
                           const double *array, vector sums[PRODUCTS][PRODUCTS])
 {
     const size_t rest = w->lengths[2] - k - (n - 1) * LANES;
@@ -120,7 +120,7 @@ KERNEL void contract_tile(size_t n, size_t kinds, const weights *w, size_t k, si
     }
 }
 
-KERNEL void contract_plane(size_t kinds, const weights *w, size_t pitch, const double *array,
+KERNEL void contract_plane(size_t kinds, const box_weights *w, size_t pitch, const double *array,
                            double out[PRODUCTS][PRODUCTS])
 {
     const size_t widest = kinds <= 2 ? TILE : TILE / 2, length = whole_vectors(w->lengths[2]);
@@ -139,7 +139,7 @@ KERNEL void contract_plane(size_t kinds, const weights *w, size_t pitch, const d
             out[i / kinds][i % kinds] = lane_sum(sums[i / kinds][i % kinds]);
 }
 
-KERNEL void contract(size_t kinds, size_t dimension, const weights *w, pitches pitch,
+KERNEL void contract(size_t kinds, size_t dimension, const box_weights *w, pitches pitch,
                      const double *array, contraction out)
 {
     for (size_t z = 0; z < w->lengths[0]; z++) {
@@ -158,7 +158,7 @@ KERNEL void contract(size_t kinds, size_t dimension, const weights *w, pitches p
 }
 
 /* On a line the box is one row, and a contraction is a dot product. */
-KERNEL void contract_line(size_t orders, const weights *w, const double *array, contraction out)
+KERNEL void contract_line(size_t orders, const box_weights *w, const double *array, contraction out)
 {
     const size_t length = w->lengths[2];
     vector sums[2][ORDERS] = {{{0}}};
@@ -182,7 +182,7 @@ KERNEL void contract_line(size_t orders, const weights *w, const double *array, 
 KERNEL void gather_orders(size_t orders, const band *b, size_t dimension, size_t count,
                           pitches pitch, const double *array, double *const *out)
 {
-    weights w = {.lengths = {b[0].width, b[1].width, b[2].width}};
+    box_weights w = {.lengths = {b[0].width, b[1].width, b[2].width}};
     contraction sums = {{{0}}};
     for (size_t i = 0; i < count; i++) {
         UNROLL
@@ -259,7 +259,7 @@ static void overlap(const band *windows, const band *weighted, size_t period, si
 static void weigh(const cut *a, const cut *b, size_t dimension, pitches pitch, const double *array,
                   double *scratch, contraction out)
 {
-    weights w;
+    box_weights w;
     for (size_t p = 0; p < AXES; p++) {
         const size_t length = a[p].end - a[p].first, stride = whole_vectors(length);
         w.lengths[p] = length;

@@ -3,7 +3,15 @@
 
 #include "evaluate/measure.h"
 
-enum { MOST_PARTICLES = 1 << 14, MOST_PAIRS = 1 << 22, MOST_CUTS = 100 };
+#define LIGHTEST 1e-100    /* of the largest mass: far below the rounding of any sum */
+#define CUT_ACCURACY 1e-12 /* relative, of the best height's value: near a plan's own rounding */
+
+enum {
+    MOST_PARTICLES = 1 << 14, /* a pivot takes time in proportion to them */
+    MOST_PAIRS = 1 << 22,     /* their costs take 32 MB */
+    MOST_CUTS = 100, /* a safeguard: each one finds a new plan, and the lines close in fast */
+    PRICE_GROWTH = 4 /* few rounds span all distances, and each starts near its last plan */
+};
 
 /* Two measures to compare, in memory that `finish` frees. */
 typedef struct comparison {
@@ -90,7 +98,7 @@ static cpgd_status lay_out(comparison *s, const double signs[2][2], size_t spare
         for (size_t k = 0; k < 2; k++)
             for (size_t i = 0; i < s->sides[k].count; i++) {
                 const double mass = signs[side][k] * s->sides[k].masses[i] / s->unit;
-                if (mass > 1e-100) { /* anything lighter is far below the rounding of the sum */
+                if (mass > LIGHTEST) {
                     COPY(points + total * c, s->sides[k].points + i * c, c);
                     masses[total++] = mass;
                 }
@@ -143,16 +151,18 @@ cpgd_status cpgd_wfr_distance(cpgd_manifold *manifold, double alpha, double beta
 }
 
 /* A plan's cost where |f| <= height and Lip(f) <= slope is slope moved + height exchanged. */
-typedef struct plan {
+typedef struct plan_cost {
     double moved, exchanged;
-} plan;
+} plan_cost;
 
-static cpgd_status best_plan(comparison *s, transport *t, double *costs, double toll, plan *out)
+/* `price` is the cost of making or destroying a unit of mass. */
+static cpgd_status best_plan(comparison *s, transport *t, double *costs, double price,
+                             plan_cost *out)
 {
     for (size_t i = 0; i < t->rows; i++)
-        costs[(i + 1) * t->columns - 1] = toll;
+        costs[(i + 1) * t->columns - 1] = price;
     for (size_t j = 0; j < t->columns; j++)
-        costs[(t->rows - 1) * t->columns + j] = j + 1 < t->columns ? toll : 0;
+        costs[(t->rows - 1) * t->columns + j] = j + 1 < t->columns ? price : 0;
     return cpgd__partial_transport(&s->scratch, t, &out->moved, &out->exchanged);
 }
 
@@ -163,26 +173,27 @@ static cpgd_status best_height(comparison *s, transport *t, double *costs, doubl
     double net = 0;
     for (size_t k = 0; k + 1 < t->rows + t->columns; k++)
         net += k + 1 == t->rows ? 0 : k < t->rows ? t->masses[k] : -t->masses[k];
-    plan rising, falling = {0, 0}, found;
+    plan_cost rising, falling = {0, 0}, found;
     TRY(best_plan(s, t, costs, 0, &rising));
     double farthest = 1;
     for (size_t e = 0; e < t->rows * t->columns; e++)
         farthest = MAX(farthest, costs[e]);
-    /* At a toll of `farthest` as much is moved as can be. That plan takes by far the most pivots,
-     * and one from a lower toll usually falls already. */
-    for (int round = 0; ldexp(1, 2 * round - 2) < farthest; round++) {
-        TRY(best_plan(s, t, costs, fmin(ldexp(1, 2 * round), farthest), &falling));
+    /* At a price of `farthest` as much is moved as can be. That plan takes by far the most pivots,
+     * and one from a lower price usually falls already. */
+    for (int round = 0; pow(PRICE_GROWTH, round - 1) < farthest; round++) {
+        TRY(best_plan(s, t, costs, fmin(pow(PRICE_GROWTH, round), farthest), &falling));
         if (falling.moved > falling.exchanged)
             break;
         rising = falling;
     }
     *value = fabs(net);
     for (int cuts = 0; cuts < MOST_CUTS && falling.moved > falling.exchanged; cuts++) {
-        const double toll = (falling.moved - rising.moved) / (rising.exchanged - falling.exchanged);
-        const double above = (rising.moved + toll * rising.exchanged) / (1 + toll);
-        TRY(best_plan(s, t, costs, toll, &found));
-        *value = MAX(*value, (found.moved + toll * found.exchanged) / (1 + toll));
-        if (!(*value < above * (1 - 1e-12)))
+        const double price =
+            (falling.moved - rising.moved) / (rising.exchanged - falling.exchanged);
+        const double above = (rising.moved + price * rising.exchanged) / (1 + price);
+        TRY(best_plan(s, t, costs, price, &found));
+        *value = MAX(*value, (found.moved + price * found.exchanged) / (1 + price));
+        if (!(*value < above * (1 - CUT_ACCURACY)))
             break;
         *(found.exchanged > found.moved ? &rising : &falling) = found;
     }
@@ -199,7 +210,7 @@ static cpgd_status lipschitz_distance(comparison *s, cpgd_lipschitz_norm norm, d
     TRY(require_positive(length, "length"));
     TRY(admit_measures(s, out));
     transport t;
-    plan flat = {0, 0};
+    plan_cost flat = {0, 0};
     double *costs;
     TRY(lay_out(s, (const double[2][2]){{1, -1}, {-1, 1}}, 1, &t, &costs));
     for (size_t i = 0; i + 1 < t.rows; i++)

@@ -5,14 +5,22 @@
  * optimum, and splits where a flow reaches zero, as in an active-set method. */
 #include "theory/transport.h"
 
-#include <math.h>
-
 #define NONE SIZE_MAX
 
-/* Of a node without edges: its marginal exp(-potential) is zero, and any edge is worth adding. */
-static const double unattached = 1e6;
+/* The potential of a node without edges: its marginal is zero, and any edge is worth adding. */
+#define UNATTACHED 1e6
 
-enum { SHORTLISTED = 4 }; /* edges for each node */
+/* An edge must gain more than the rounding of a potential, which sums costs along a path: a floor
+ * for the whole problem, and a share of the edge's own numbers. */
+#define LEAST_GAIN 1e-14
+#define RELATIVE_GAIN 1e-13
+
+enum {
+    SHORTLISTED = 4,    /* edges for each node, which outlast many pivots */
+    NODES_PER_LOOK = 4, /* a pivot compares one edge for so many nodes, and costs about as much */
+    ROOT_RATIO = 4,     /* by which a node may outweigh its root, so that roots seldom change */
+    MOST_PIVOTS = 1000  /* for each node; only cycling through rounding takes so many */
+};
 
 typedef struct edge {
     size_t source, sink;
@@ -86,7 +94,7 @@ static void list_tree(forest *f, size_t root)
 
 static bool is_worth_adding(const forest *f, double excess, double cost, double potential)
 {
-    return excess > f->tolerance + 1e-13 * cost + 1e-13 * fabs(potential);
+    return excess > f->tolerance + RELATIVE_GAIN * cost + RELATIVE_GAIN * fabs(potential);
 }
 
 /* Looks at all edges. The best at each node takes the place of its oldest on the shortlist. */
@@ -116,14 +124,13 @@ static void renew_shortlist(forest *f)
     }
 }
 
-/* The edge whose potentials most exceed its cost, in the next part of the shortlist that has one.
- */
+/* The edge whose potentials most exceed its cost, in the next part of the shortlist with one. */
 static const edge *best_listed(forest *f)
 {
     const size_t length = MIN(f->renewals, SHORTLISTED) * f->nodes;
     const edge *found = NULL;
     double best = 0;
-    for (size_t k = 0; k < length && (!found || k < f->nodes / 4); k++) {
+    for (size_t k = 0; k < length && (!found || k < f->nodes / NODES_PER_LOOK); k++) {
         f->next = f->next + 1 < length ? f->next + 1 : 0;
         const edge *e = f->shortlist + f->next;
         const double own = f->potential[e->source];
@@ -207,12 +214,12 @@ static size_t relax_tree(forest *f, size_t member)
 {
     list_tree(f, root_of(f, member));
     if (f->length == 1) {
-        f->potential[member] = unattached;
+        f->potential[member] = UNATTACHED;
         return NONE;
     }
     /* Flows are differences taken towards the root, which keeps their rounding from light nodes. */
     const size_t heaviest = balance(f);
-    if (f->target[heaviest] > 4 * f->target[f->order[0]]) {
+    if (f->target[heaviest] > ROOT_RATIO * f->target[f->order[0]]) {
         hang(f, heaviest, NONE, 0);
         list_tree(f, heaviest);
         balance(f);
@@ -250,7 +257,7 @@ static void relax(forest *f, size_t member)
 static cpgd_status start(arena *scratch, const transport *t, forest *f)
 {
     const size_t nodes = t->rows + t->columns;
-    *f = (forest){.t = *t, .nodes = nodes, .tolerance = 1e-14};
+    *f = (forest){.t = *t, .nodes = nodes, .tolerance = LEAST_GAIN};
     TAKE(scratch, f->parent, 5 * nodes);
     TAKE(scratch, f->flow, 3 * nodes);
     TAKE(scratch, f->marked, nodes);
@@ -264,7 +271,7 @@ static cpgd_status start(arena *scratch, const transport *t, forest *f)
     for (size_t node = 0; node < nodes; node++) {
         f->parent[node] = NONE;
         f->flow[node] = 0;
-        f->potential[node] = unattached;
+        f->potential[node] = UNATTACHED;
         f->marked[node] = false;
     }
     return CPGD_OK;
@@ -274,7 +281,7 @@ static cpgd_status start(arena *scratch, const transport *t, forest *f)
 static cpgd_status optimise(forest *f, size_t root)
 {
     f->renewals = 0; /* the costs may have changed */
-    for (size_t pivots = 0; pivots < 1000 * f->nodes + 1; pivots++) {
+    for (size_t pivots = 0; pivots < MOST_PIVOTS * f->nodes + 1; pivots++) {
         if (root != NONE)
             list_tree(f, root);
         const edge *e = find_edge(f);
@@ -303,23 +310,24 @@ cpgd_status cpgd__entropy_transport(arena *scratch, const transport *t, double *
 
 cpgd_status cpgd__partial_transport(arena *scratch, transport *t, double *cost, double *exchanged)
 {
-    const size_t spring = t->rows - 1, drain = spring + t->columns;
+    const size_t last_source = t->rows - 1, last_sink = last_source + t->columns;
     if (!t->plan) {
         TAKE(scratch, t->plan, 1);
         TRY(start(scratch, t, t->plan));
-        for (size_t node = 0; node < drain; node++) {
-            t->plan->parent[node] = node <= spring ? drain : spring;
-            t->plan->flow[node] = node == spring ? 1 : t->masses[node];
+        for (size_t node = 0; node < last_sink; node++) {
+            t->plan->parent[node] = node <= last_source ? last_sink : last_source;
+            t->plan->flow[node] = node == last_source ? 1 : t->masses[node];
         }
     }
     forest *f = t->plan;
     /* Potentials are as large as a reservoir's cost. */
-    f->tolerance = 1e-14 * MAX(t->costs[t->columns - 1], 1);
-    TRY(optimise(f, drain));
+    f->tolerance = LEAST_GAIN * MAX(t->costs[t->columns - 1], 1);
+    TRY(optimise(f, last_sink));
     *cost = *exchanged = 0;
-    for (size_t node = 0; node < drain; node++) {
+    for (size_t node = 0; node < last_sink; node++) {
         const size_t parent = f->parent[node];
-        const int reservoirs = (node == spring) + (parent == spring || parent == drain);
+        const int reservoirs =
+            (node == last_source) + (parent == last_source || parent == last_sink);
         if (reservoirs == 1)
             *exchanged += f->flow[node];
         else if (!reservoirs)

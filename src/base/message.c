@@ -4,11 +4,11 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MESSAGE_SIZE = 8192, BAR_WIDTH = 24 };
+/* A message holds two long paths. The bar and its caption must not wrap on a narrow terminal. */
+enum { MESSAGE_SIZE = 8192, TERMINAL_WIDTH = 80, BAR_WIDTH = 24 };
 
 static bool is_quiet;
 static atomic_bool bar_is_shown;
@@ -18,43 +18,21 @@ void message_set_quiet(bool quiet)
     is_quiet = quiet;
 }
 
-static void say(const char *format, va_list arguments)
+void message_print(bool always, const char *format, ...)
 {
+    if (is_quiet && !always)
+        return;
     char line[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
     /* Messages quote the user's files, whose control codes must not reach the terminal. */
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ')
             *c = ' ';
     progress_clear();
     fprintf(stderr, "cpgd: %s\n", line);
-}
-
-void note(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (!is_quiet)
-        say(format, arguments);
-    va_end(arguments);
-}
-
-void complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-}
-
-void refuse(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-    /* Not exit: other threads may still be inside the libraries that it would shut down. */
-    quick_exit(EXIT_REFUSED);
 }
 
 void require(cpgd_status status)
@@ -87,7 +65,7 @@ void progress_show(double done, const char *format, ...)
 {
     if (is_quiet || !isatty(STDERR_FILENO))
         return;
-    char bar[BAR_WIDTH + 1] = "", caption[80 - BAR_WIDTH - 4];
+    char bar[BAR_WIDTH + 1] = "", caption[TERMINAL_WIDTH - BAR_WIDTH - 4];
     memset(bar, '#', (size_t)(BAR_WIDTH * fmin(fmax(done, 0), 1)));
     va_list arguments;
     va_start(arguments, format);

@@ -4,6 +4,7 @@
 
 #include <cpgd.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 enum exit_status { EXIT_SOLVED = 0, EXIT_STOPPED_SHORT = 1, EXIT_REFUSED = 2 };
 
@@ -14,11 +15,13 @@ enum exit_status { EXIT_SOLVED = 0, EXIT_STOPPED_SHORT = 1, EXIT_REFUSED = 2 };
 void message_set_quiet(bool quiet);
 
 /* Each prints one line. A note is part of the summary; a complaint is printed even when quiet. */
-void note(const char *format, ...) PRINTF_LIKE(1);
-void complain(const char *format, ...) PRINTF_LIKE(1);
+void message_print(bool always, const char *format, ...) PRINTF_LIKE(2);
+#define note(...) message_print(false, __VA_ARGS__)
+#define complain(...) message_print(true, __VA_ARGS__)
 
-/* Complains and exits with EXIT_REFUSED, leaving old output files as they were. */
-_Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);
+/* Complains and exits with EXIT_REFUSED, leaving old output files as they were. Not by exit: other
+ * threads may still be inside the libraries that it would shut down. */
+#define refuse(...) (complain(__VA_ARGS__), quick_exit(EXIT_REFUSED))
 
 /* Refuses with the library's message unless its call succeeded. */
 void require(cpgd_status status);

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define DEFAULT_TOLERANCE 1e-6 /* the library's own, which --help states */
+
 void print_version(void)
 {
     fprintf(output_open("-"), "cpgd %s\n", cpgd_version());
@@ -103,7 +105,7 @@ options options_parse(int argc, const char **argv, const char *usage, size_t cou
                       const option *own)
 {
     options parsed = {.output = "-",
-                      .tolerance = 1e-6,
+                      .tolerance = DEFAULT_TOLERANCE,
                       .time_limit = INFINITY,
                       .table.header = NOT_GIVEN,
                       .texts = allocate((size_t)argc, sizeof *parsed.texts)};

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* No subcommand has as many files, and Linux follows as many links. */
 enum { MOST_FILES = 8, MOST_LINKS = 40 };
 
 typedef struct output {

@@ -6,38 +6,33 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-enum { LEVELS = 255, MISSING = LEVELS, STOPS = 5, MOST_SIDE = 1024 };
+enum {
+    LEVELS = 255, /* with one more for missing values, a palette of bytes */
+    MISSING = LEVELS,
+    STOPS = 5,
+    MOST_SIDE = 1024,  /* of an image, which bounds the file's size */
+    OVERSAMPLING = 2,  /* of repeated cells, for dense screens */
+    PNG_FRAMING = 4096 /* more bytes than a palette and the chunks take */
+};
 
-static void fill_palette(plot_palette palette, uint8_t colours[LEVELS + 1][3])
+/* As 0xRRGGBB: evenly spaced colours, and then that of missing values. */
+static const uint32_t palettes[][STOPS + 1] = {
+    [PLOT_SEQUENTIAL] = {0xfffacd, 0x96d7af, 0x37a0b9, 0x285aa0, 0x141950, 0x969696},
+    [PLOT_DIVERGING] = {0x14468c, 0x78aad7, 0xfafafa, 0xeb916e, 0x961423, 0x5a5a5a},
+    [PLOT_GREYS] = {0x000000, 0x585858, 0x989898, 0xcecece, 0xffffff, 0xc83ca0}};
+
+static void fill_palette(const uint32_t *stops, uint8_t colours[LEVELS + 1][3])
 {
-    /* The last of each is for missing values. */
-    static const uint8_t stops[][STOPS + 1][3] = {[PLOT_SEQUENTIAL] = {{255, 250, 205},
-                                                                       {150, 215, 175},
-                                                                       {55, 160, 185},
-                                                                       {40, 90, 160},
-                                                                       {20, 25, 80},
-                                                                       {150, 150, 150}},
-                                                  [PLOT_DIVERGING] = {{20, 70, 140},
-                                                                      {120, 170, 215},
-                                                                      {250, 250, 250},
-                                                                      {235, 145, 110},
-                                                                      {150, 20, 35},
-                                                                      {90, 90, 90}},
-                                                  [PLOT_GREYS] = {{0, 0, 0},
-                                                                  {88, 88, 88},
-                                                                  {152, 152, 152},
-                                                                  {206, 206, 206},
-                                                                  {255, 255, 255},
-                                                                  {200, 60, 160}}};
-    for (size_t channel = 0; channel < 3; channel++) {
+    for (unsigned channel = 0, shift = 16; channel < 3; channel++, shift -= 8) {
         for (size_t level = 0; level < LEVELS; level++) {
             const double position = (double)level * (STOPS - 1) / (LEVELS - 1);
             const size_t stop = (size_t)fmin(position, STOPS - 2);
             const double share = position - (double)stop;
-            colours[level][channel] = (uint8_t)lround((1 - share) * stops[palette][stop][channel] +
-                                                      share * stops[palette][stop + 1][channel]);
+            const uint8_t from = (uint8_t)(stops[stop] >> shift),
+                          to = (uint8_t)(stops[stop + 1] >> shift);
+            colours[level][channel] = (uint8_t)lround((1 - share) * from + share * to);
         }
-        colours[MISSING][channel] = stops[palette][STOPS][channel];
+        colours[MISSING][channel] = (uint8_t)(stops[STOPS] >> shift);
     }
 }
 
@@ -73,7 +68,8 @@ static void write_base64(FILE *stream, const uint8_t *bytes, size_t size)
 /* Viewers blur an image that they enlarge, so cells that are pixels are repeated here. */
 static png_uint_32 side_of(size_t cells, double pixels, bool smooth)
 {
-    const double repeats = smooth ? 1 : fmax(floor(fmin(2 * pixels, MOST_SIDE) / (double)cells), 1);
+    const double repeats =
+        smooth ? 1 : fmax(floor(fmin(OVERSAMPLING * pixels, MOST_SIDE) / (double)cells), 1);
     return (png_uint_32)fmin(repeats * (double)cells, MOST_SIDE);
 }
 
@@ -86,9 +82,9 @@ void map_write(FILE *stream, const plot_map *map, double left, double top, doubl
                        .format = PNG_FORMAT_RGB_COLORMAP,
                        .colormap_entries = LEVELS + 1};
     const size_t area = (size_t)image.width * image.height;
-    png_alloc_size_t size = 2 * area + 4096; /* more than its rows, palette and framing can take */
+    png_alloc_size_t size = 2 * area + PNG_FRAMING;
     uint8_t colours[LEVELS + 1][3], *levels = malloc(area + size);
-    fill_palette(map->palette, colours);
+    fill_palette(palettes[map->palette], colours);
     for (size_t k = 0; levels && k < area; k++)
         levels[k] = level_at(map, &image, k / image.width, k % image.width);
     if (levels && png_image_write_to_memory(&image, levels + area, &size, 0, levels, 0, colours)) {

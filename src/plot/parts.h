@@ -4,7 +4,7 @@
 
 #include "plot.h"
 
-enum { MOST_TICKS = 32 };
+enum { MOST_TICKS = 32 }; /* more would crowd any axis */
 
 /* From values to pixels. */
 typedef struct scale {
@@ -31,7 +31,6 @@ size_t scale_ticks(const scale *self, double spacing, tick ticks[MOST_TICKS]);
 void map_write(FILE *stream, const plot_map *map, double left, double top, double width,
                double height);
 
-const char *series_colour(const plot_series *series);
 void series_write(FILE *stream, const plot_series *series, const scale *x, const scale *y);
 
 #endif

@@ -9,6 +9,15 @@
 /* In pixels: the margins of a panel, and the parts of a legend. */
 enum { LEFT = 76, RIGHT = 24, BAR = 60, TOP = 34, BOTTOM = 48, KEY = 22, KEY_GAP = 14, LINE = 17 };
 
+/* In pixels: the least steps between ticks, and gap between their labels, that read easily. */
+enum { VERTICAL_STEP = 32, HORIZONTAL_STEP = 56, LABEL_GAP = 16 };
+enum { DEFAULT_WIDTH = 420, DEFAULT_HEIGHT = 280, RAMP_STEPS = 256 };
+
+/* The mean width of a letter in the plain font, and the bold titles' widths relative to that. */
+#define LETTER_WIDTH 6.7
+#define PANEL_TITLE 1.25
+#define FIGURE_TITLE 1.55
+
 /* Bytes that are not UTF-8, and characters that XML forbids, become U+FFFD. */
 static void write_escaped(FILE *stream, const char *text)
 {
@@ -45,7 +54,7 @@ static double text_width(const char *text)
 {
     double width = 0;
     for (; text && *text; text++)
-        width += (*text & 0xC0) == 0x80 ? 0 : 6.7;
+        width += (*text & 0xC0) == 0x80 ? 0 : LETTER_WIDTH;
     return width;
 }
 
@@ -79,9 +88,10 @@ static double write_ticks(FILE *stream, const scale *axis, bool vertical, double
                           double length, double grid)
 {
     tick ticks[MOST_TICKS];
-    size_t count = scale_ticks(axis, vertical ? 32 : 56, ticks);
-    if (!vertical && count > 0 && text_width(ticks[count - 1].label) > 44)
-        count = scale_ticks(axis, text_width(ticks[count - 1].label) + 16, ticks);
+    size_t count = scale_ticks(axis, vertical ? VERTICAL_STEP : HORIZONTAL_STEP, ticks);
+    const double needed = count ? text_width(ticks[count - 1].label) + LABEL_GAP : 0;
+    if (!vertical && needed > HORIZONTAL_STEP)
+        count = scale_ticks(axis, needed, ticks);
     double widest = 0;
     for (const tick *mark = ticks; mark < ticks + count; mark++) {
         widest = fmax(widest, text_width(mark->label));
@@ -113,11 +123,11 @@ static void write_map(FILE *stream, plot_map map, double width, double height)
     map.low = bar.low;
     map.high = bar.high;
     map_write(stream, &map, 0, 0, width, height);
-    double ramp[256];
-    for (size_t i = 0; i < 256; i++)
-        ramp[i] = (double)(255 - i);
-    map_write(stream, &(plot_map){256, 1, ramp, map.palette, 0, 255, true}, width + 10, 0, 12,
-              height);
+    double ramp[RAMP_STEPS];
+    for (size_t i = 0; i < RAMP_STEPS; i++)
+        ramp[i] = (double)i;
+    map_write(stream, &(plot_map){RAMP_STEPS, 1, ramp, map.palette, RAMP_STEPS - 1, 0, true},
+              width + 10, 0, 12, height);
     write_box(stream, width + 10, 12, height);
     write_ticks(stream, &bar, true, width + 22, 4, 0);
 }
@@ -134,7 +144,8 @@ static size_t write_legend(FILE *stream, const plot_panel *panel, double width, 
     double total = -KEY_GAP;
     for (size_t s = 0; s < panel->count; s++)
         total += key_width(&panel->series[s]);
-    const bool beside = total < 0 || total + 1.25 * text_width(panel->title) + KEY_GAP <= width;
+    const bool beside =
+        total < 0 || total + PANEL_TITLE * text_width(panel->title) + KEY_GAP <= width;
     double left = beside ? width - total : 0;
     size_t lines = !beside;
     for (const plot_series *series = panel->series; series < panel->series + panel->count;
@@ -187,8 +198,8 @@ static void write_panel(FILE *stream, const plot_panel *panel, double width, dou
 
 void plot_write(FILE *stream, const plot_figure *figure, size_t count, const plot_panel *panels)
 {
-    const double width = figure->width > 0 ? round(figure->width) : 420;
-    const double height = figure->height > 0 ? round(figure->height) : 280;
+    const double width = figure->width > 0 ? round(figure->width) : DEFAULT_WIDTH;
+    const double height = figure->height > 0 ? round(figure->height) : DEFAULT_HEIGHT;
     const size_t columns = figure->columns ? figure->columns : count + (count == 0);
     double top = TOP, right = RIGHT;
     for (size_t i = 0; i < count; i++) {
@@ -197,7 +208,8 @@ void plot_write(FILE *stream, const plot_figure *figure, size_t count, const plo
     }
     const double heading = (figure->title ? 30 : 0) + (figure->subtitle ? 20 : 0);
     const double across = LEFT + width + right, down = top + height + BOTTOM;
-    const double text = fmax(1.55 * text_width(figure->title), text_width(figure->subtitle));
+    const double text =
+        fmax(FIGURE_TITLE * text_width(figure->title), text_width(figure->subtitle));
     const double total_width = ceil(fmax(across * (double)columns, LEFT + text));
     const double total_height = heading + down * ceil((double)count / (double)columns);
     fprintf(stream,

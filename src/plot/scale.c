@@ -2,6 +2,22 @@
 
 #include <math.h>
 
+#define MARGIN 0.05     /* of the data's span, so that no mark touches the frame */
+#define FLAT 1e-13      /* of their size: a smaller span is rounding, which no ticks could label */
+#define FLAT_MARGIN 0.1 /* of their size, around such data */
+#define TINY 1e-300     /* near underflow, where steps lose their digits */
+#define FARTHEST_PIXEL 1e5 /* renderers give up on coordinates far outside the picture */
+#define SLACK 1e-9         /* of a step, so that rounding loses no tick at an end */
+
+/* Between these sizes, and these powers of ten on a logarithmic axis, plain decimals are short. */
+#define LEAST_PLAIN 1e-4
+#define MOST_PLAIN 1e7
+enum { LEAST_PLAIN_POWER = -3, MOST_PLAIN_POWER = 5 };
+
+/* Ticks at 2 and 5 need so many intervals in a decade, and clutter an axis of more decades. */
+#define FINE_INTERVALS 2.5
+#define FINE_DECADES 3
+
 scale scale_of(const plot_axis *axis, double least, double most, double from, double to)
 {
     const bool given = axis->low != axis->high;
@@ -13,8 +29,8 @@ scale scale_of(const plot_axis *axis, double least, double most, double from, do
     if (!isfinite(self.high - self.low))
         return (scale){0, 1, from, to, axis->log};
     const double size = fabs(self.high), span = fabs(self.high - self.low);
-    const bool flat = span <= 1e-13 * size + 1e-300;
-    const double margin = flat ? (size > 1e-300 ? 0.1 * size : 1) : given ? 0 : 0.05 * span;
+    const bool flat = span <= FLAT * size + TINY;
+    const double margin = flat ? (size > TINY ? FLAT_MARGIN * size : 1) : given ? 0 : MARGIN * span;
     self.low -= margin;
     self.high += margin;
     return self;
@@ -28,8 +44,7 @@ static double place(const scale *self, double position)
 double scale_pixel(const scale *self, double value)
 {
     const double pixel = place(self, self->log ? log10(value) : value);
-    /* Renderers give up on coordinates that are far outside the picture. */
-    return isfinite(pixel) ? fmin(fmax(pixel, -1e5), 1e5) : NAN;
+    return isfinite(pixel) ? fmin(fmax(pixel, -FARTHEST_PIXEL), FARTHEST_PIXEL) : NAN;
 }
 
 /* The least of 1, 2 or 5 times a power of ten that is at least `least`. */
@@ -44,14 +59,14 @@ static size_t even_ticks(const scale *self, double least, double most, double in
 {
     const double step = round_step((most - least) / intervals),
                  size = fmax(fabs(least), fabs(most));
-    const int decimals = (int)-floor(log10(step) + 1e-9);
-    const double first = ceil(least / step - 1e-9);
+    const int decimals = (int)-floor(log10(step) + SLACK);
+    const double first = ceil(least / step - SLACK);
     size_t count = 0;
-    for (; count < MOST_TICKS && first + (double)count <= most / step + 1e-9; count++) {
+    for (; count < MOST_TICKS && first + (double)count <= most / step + SLACK; count++) {
         const double value = (first + (double)count) * step + 0.0; /* never -0 */
         tick *mark = &ticks[count];
         mark->pixel = scale_pixel(self, value);
-        if (size < 1e7 && size > 1e-4)
+        if (size < MOST_PLAIN && size > LEAST_PLAIN)
             snprintf(mark->label, sizeof mark->label, "%.*f", decimals > 0 ? decimals : 0, value);
         else
             snprintf(mark->label, sizeof mark->label, "%.*g",
@@ -72,18 +87,18 @@ static void label_power(tick *mark, int exponent)
 /* Powers of ten, and over a few decades also twice and five times them. */
 static size_t log_ticks(const scale *self, double least, double most, double intervals, tick *ticks)
 {
-    const bool fine = most - least < fmin(intervals / 2.5, 3);
+    const bool fine = most - least < fmin(intervals / FINE_INTERVALS, FINE_DECADES);
     const int stride = (int)ceil((most - least) / intervals);
     static const double multiples[] = {1, 2, 5};
     size_t count = 0;
     for (int exponent = (int)floor(least); exponent <= most; exponent++)
         for (size_t i = 0; i < (fine ? 3 : 1) && count < MOST_TICKS; i++) {
             const double position = exponent + log10(multiples[i]);
-            if (position < least - 1e-9 || position > most + 1e-9 || exponent % stride != 0)
+            if (position < least - SLACK || position > most + SLACK || exponent % stride != 0)
                 continue;
             tick *mark = &ticks[count++];
             mark->pixel = place(self, position);
-            if (fine || (least > -3 && most < 5))
+            if (fine || (least > LEAST_PLAIN_POWER && most < MOST_PLAIN_POWER))
                 snprintf(mark->label, sizeof mark->label, "%g", multiples[i] * pow(10, exponent));
             else
                 label_power(mark, exponent);

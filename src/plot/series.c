@@ -3,39 +3,43 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *series_colour(const plot_series *series)
-{
-    /* Okabe and Ito's palette, with a grey for its yellow. */
-    static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#e69f00",
-                                          "#cc79a7", "#56b4e9", "#222222", "#999999"};
-    return colours[series->colour % (sizeof colours / sizeof *colours)];
-}
+/* Okabe and Ito's palette, with a grey for its yellow. */
+static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#e69f00",
+                                      "#cc79a7", "#56b4e9", "#222222", "#999999"};
 
-typedef struct point {
+#define RUN_WIDTH 0.5    /* in pixels, within which the eye tells no points of a line apart */
+#define LEAST_RADIUS 0.6 /* of a mark that can still be seen */
+
+/* Marks shrink as they crowd: a radius is a share of their spacing, between limits in pixels. */
+static const struct radius_rule {
+    double share, least, most;
+} sized_radius = {1. / 3, 2, 9}, ring_radius = {0.1, 1, 5}, point_radius = {0.1, 1, 3};
+
+typedef struct pixel_point {
     double x, y;
-} point;
+} pixel_point;
 
-static point point_at(const plot_series *series, size_t i, const scale *x, const scale *y)
+static pixel_point point_at(const plot_series *series, size_t i, const scale *x, const scale *y)
 {
-    return (point){scale_pixel(x, series->x[i]), scale_pixel(y, series->y[i])};
+    return (pixel_point){scale_pixel(x, series->x[i]), scale_pixel(y, series->y[i])};
 }
 
-/* A run of points within half a pixel's width is drawn as its ends and its extremes. */
+/* A run of points within RUN_WIDTH is drawn as its ends and its extremes. */
 static void write_line(FILE *stream, const plot_series *series, const scale *x, const scale *y)
 {
     bool joined = false;
     for (size_t i = 0; i < series->count;) {
-        const point first = point_at(series, i++, x, y);
+        const pixel_point first = point_at(series, i++, x, y);
         if (isnan(first.x + first.y)) {
             joined = false;
             continue;
         }
-        point last = first;
+        pixel_point last = first;
         double least = first.y, most = first.y;
         const size_t second = i;
         for (; i < series->count; i++) {
-            const point next = point_at(series, i, x, y);
-            if (isnan(next.y) || !(fabs(next.x - first.x) < 0.5))
+            const pixel_point next = point_at(series, i, x, y);
+            if (isnan(next.y) || !(fabs(next.x - first.x) < RUN_WIDTH))
                 break;
             least = fmin(least, next.y);
             most = fmax(most, next.y);
@@ -50,13 +54,13 @@ static void write_line(FILE *stream, const plot_series *series, const scale *x, 
     }
 }
 
-/* Smaller as they crowd. */
 static double base_radius(const plot_series *series, const scale *x, const scale *y)
 {
     const double room = sqrt(fabs((x->to - x->from) * (y->to - y->from)) / (double)series->count);
-    if (series->sizes)
-        return fmin(fmax(room / 3, 2), 9);
-    return fmin(fmax(room / 10, 1), series->mark == PLOT_RINGS ? 5 : 3);
+    const struct radius_rule rule = series->sizes                ? sized_radius
+                                    : series->mark == PLOT_RINGS ? ring_radius
+                                                                 : point_radius;
+    return fmin(fmax(room * rule.share, rule.least), rule.most);
 }
 
 /* Marks of one size that fall on the same pixel are drawn once. */
@@ -72,7 +76,7 @@ static void write_marks(FILE *stream, const plot_series *series, const scale *x,
     const double full = base_radius(series, x, y),
                  floor_pixel = y->log ? y->from : scale_pixel(y, 0);
     for (size_t i = 0; i < series->count; i++) {
-        const point at = point_at(series, i, x, y);
+        const pixel_point at = point_at(series, i, x, y);
         const double column = round(at.x - left), row = round(at.y - top);
         const bool inside =
             column >= 0 && column < (double)width && row >= 0 && row < (double)height;
@@ -82,7 +86,8 @@ static void write_marks(FILE *stream, const plot_series *series, const scale *x,
         if (pixel)
             *pixel = true;
         const double radius =
-            series->sizes ? fmax(full * sqrt(fabs(series->sizes[i]) / largest), 0.6) : full;
+            series->sizes ? fmax(full * sqrt(fabs(series->sizes[i]) / largest), LEAST_RADIUS)
+                          : full;
         if (series->mark == PLOT_STEMS)
             fprintf(stream, "<path d='M%.1f %.1fV%.1f'/>", at.x, floor_pixel, at.y);
         fprintf(stream, "<circle cx='%.1f' cy='%.1f' r='%.1f'/>\n", at.x, at.y, radius);
@@ -92,7 +97,7 @@ static void write_marks(FILE *stream, const plot_series *series, const scale *x,
 
 void series_write(FILE *stream, const plot_series *series, const scale *x, const scale *y)
 {
-    const char *colour = series_colour(series);
+    const char *colour = colours[series->colour % (sizeof colours / sizeof *colours)];
     const bool is_line = series->mark == PLOT_LINE || series->mark == PLOT_DASHES;
     const bool is_filled = series->mark == PLOT_POINTS || series->mark == PLOT_STEMS;
     fprintf(stream, "<g fill='%s' stroke='%s' stroke-width='%g' stroke-linejoin='round'%s%s>\n",

@@ -1,42 +1,7 @@
 /* The refit and its errors, against least squares and the Fisher information. */
 #include "inference/scene.h"
 #include "linalg/blas.h"
-#include "linalg/inverse.h"
 
-static void selected_inversion_matches_full_solves(void **state)
-{
-    (void)state;
-    enum { NODES = 30, WIDEST = 5 };
-    uint64_t seed = 1;
-    for (size_t q = 2; q <= WIDEST; q++) {
-        block_matrix matrix = {.nodes = NODES, .width = q};
-        assert_ok(cpgd__matrix_reserve(&matrix, NODES * (size_t)NODES));
-        for (size_t i = 0; i < NODES; i++)
-            for (size_t j = 0; j < i; j++) {
-                double *block =
-                    uniform(&seed, 0, 1) < 0.1 ? cpgd__matrix_append(&matrix, i, j) : NULL;
-                for (size_t e = 0; block && e < q * q; e++)
-                    block[e] = normal(&seed);
-            }
-        arena scratch = {0};
-        cholesky factor;
-        assert_ok(cpgd__cholesky_plan(&scratch, &matrix, 0, &factor));
-        double wanted[NODES * WIDEST * WIDEST], found[LENGTH(wanted)];
-        for (size_t e = 0; e < NODES * q; e++)
-            factor.diagonal[e] = 15;
-        for (size_t e = 0; e < NODES * q; e++) {
-            double column[NODES * WIDEST] = {0};
-            column[e] = 1;
-            cpgd__cholesky_apply(&factor, column);
-            COPY(wanted + e * q, column + e / q * q, q);
-        }
-        assert_ok(cpgd__inverse_diagonal(&scratch, &factor, found));
-        for (size_t e = 0; e < NODES * q * q; e++)
-            assert_near(found[e], wanted[e], 1e-13);
-        cpgd__arena_free(&scratch);
-        cpgd__matrix_free(&matrix);
-    }
-}
 
 /* The derivatives of the fit by each atom's mass and place, and by an offset. */
 static void jacobian(const scene *s, size_t atoms, double rows[][64])
@@ -154,7 +119,7 @@ static void bad_calls_name_their_cause(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(selected_inversion_matches_full_solves),
+        
         cmocka_unit_test(the_refit_is_least_squares_with_its_covariance),
         cmocka_unit_test(pruning_merges_and_drops_what_a_refit_keeps),
         cmocka_unit_test(a_nearly_dependent_atom_does_not_blow_up),

@@ -6,8 +6,7 @@
 #include "model/model.h"
 #include "simd/dense.h"
 
-#include <math.h>
-
+/* A row of a tile fits the first-level cache, and a whole tile takes at most 8 MB. */
 enum { TILE_SAMPLES = 2048, TILE_DOUBLES = 1 << 20 };
 
 /* Fewer particles than this do not repay the tables of a gated sum. */
@@ -16,11 +15,11 @@ enum { FEWEST_GATED = 32 };
 typedef struct network {
     const activation_kernels *kernels;
     size_t samples, inputs;
-    double *x;       /* [samples][inputs] */
     double *lengths; /* [inputs]: the resolution */
+    double x[];      /* [samples][inputs] */
 } network;
 
-typedef struct workspace {
+typedef struct network_work {
     const network *model;
     size_t first, length;
     double *activations; /* [particles][padded samples] of one tile */
@@ -28,15 +27,15 @@ typedef struct workspace {
     size_t held;         /* and their number, if the tile still holds all their activations */
     size_t activations_capacity, points_capacity;
     double row[TILE_SAMPLES]; /* f or g on the tile's samples, padded */
-} workspace;
+} network_work;
 
 /* The particles from `particle` on, by the selected samples from `sample` on. */
-typedef struct tile {
+typedef struct network_tile {
     size_t particle, particles, sample, samples, stride;
-} tile;
+} network_tile;
 
 /* Moves to the next tile, from one of all zeros; particles run fastest. */
-static bool next_tile(const workspace *work, size_t count, tile *t)
+static bool next_tile(const network_work *work, size_t count, network_tile *t)
 {
     t->particle += t->particles;
     if (t->particle == count) {
@@ -46,18 +45,18 @@ static bool next_tile(const workspace *work, size_t count, tile *t)
     if (!count || t->sample == work->length)
         return false;
     t->samples = MIN(work->length - t->sample, TILE_SAMPLES);
-    t->stride = ACTIVATION_PADDING * divide_up(t->samples, ACTIVATION_PADDING);
+    t->stride = whole_vectors(t->samples);
     t->particles = MIN(count - t->particle, TILE_DOUBLES / t->stride);
     return true;
 }
 
-static const double *inputs_of(const workspace *work, const tile *t)
+static const double *inputs_of(const network_work *work, const network_tile *t)
 {
     return work->model->x + (work->first + t->sample) * work->model->inputs;
 }
 
 /* Fills the tile with activations, and adds their sum under `masses`, if any, to the row. */
-static cpgd_status activate(workspace *work, const tile *t, const double *points,
+static cpgd_status activate(network_work *work, const network_tile *t, const double *points,
                             const double *masses)
 {
     const size_t d = work->model->inputs;
@@ -75,11 +74,11 @@ static cpgd_status activate(workspace *work, const tile *t, const double *points
 
 static int forward(void *user, size_t count, const double *points, const double *masses, double *f)
 {
-    workspace *work = user;
+    network_work *work = user;
     size_t tiles = 0;
     work->held = 0;
     ZERO(f, work->length);
-    for (tile t = {0}; next_tile(work, count, &t); tiles++) {
+    for (network_tile t = {0}; next_tile(work, count, &t); tiles++) {
         ZERO(work->row, t.stride);
         TRY(activate(work, &t, points, masses));
         DENSE->add_scaled(t.samples, 1, work->row, f + t.sample);
@@ -92,7 +91,7 @@ static int forward(void *user, size_t count, const double *points, const double 
     return CPGD_OK;
 }
 
-static void add_adjoint(workspace *work, const tile *t, const double *g, double *values,
+static void add_adjoint(network_work *work, const network_tile *t, const double *g, double *values,
                         double *gradients)
 {
     const size_t d = work->model->inputs;
@@ -109,7 +108,7 @@ static void add_adjoint(workspace *work, const tile *t, const double *g, double 
 static int adjoint(void *user, size_t count, const double *points, const double *g, double *values,
                    double *gradients)
 {
-    workspace *work = user;
+    network_work *work = user;
     const activation_kernels *kernels = work->model->kernels;
     const size_t d = work->model->inputs;
     const bool known = count && work->held == count &&
@@ -118,7 +117,7 @@ static int adjoint(void *user, size_t count, const double *points, const double 
     work->held = 0;
     ZERO(values, count);
     ZERO(gradients, gradients ? count * d : 0);
-    for (tile t = {0}; next_tile(work, count, &t);) {
+    for (network_tile t = {0}; next_tile(work, count, &t);) {
         if (!known)
             TRY(activate(work, &t, points, NULL));
         if (gated)
@@ -134,7 +133,7 @@ static int adjoint(void *user, size_t count, const double *points, const double 
 
 static int select_samples(void *user, size_t first, size_t length)
 {
-    workspace *work = user;
+    network_work *work = user;
     work->first = first;
     work->length = length;
     work->held = 0;
@@ -143,14 +142,14 @@ static int select_samples(void *user, size_t first, size_t length)
 
 static int resolution(void *user, double *lengths)
 {
-    const network *self = ((workspace *)user)->model;
+    const network *self = ((network_work *)user)->model;
     COPY(lengths, self->lengths, self->inputs);
     return CPGD_OK;
 }
 
 static int workspace_new(void *user, void **out)
 {
-    workspace *work;
+    network_work *work;
     TRY(ALLOCATE(work, 1));
     work->model = user;
     work->length = work->model->samples;
@@ -160,17 +159,10 @@ static int workspace_new(void *user, void **out)
 
 static void workspace_free(void *user)
 {
-    workspace *work = user;
+    network_work *work = user;
     free(work->activations);
     free(work->points);
     free(work);
-}
-
-static void destroy(void *user)
-{
-    network *self = user;
-    free(self->x);
-    free(self);
 }
 
 /* d phi / d point_c is the activation's slope times input c. A sigmoid changes when its argument
@@ -208,18 +200,12 @@ cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_
             inputs, MOST_COORDINATES);
     TRY(cpgd__require_finite(samples * inputs, x, "x"));
     network *self;
-    TRY(ALLOCATE(self, 1));
-    *self = (network){kernels, samples, inputs, .x = NULL};
-    const cpgd_status status = ALLOCATE(self->x, (samples + 1) * inputs);
-    if (status != CPGD_OK) {
-        destroy(self);
-        return status;
-    }
-    self->lengths = self->x + samples * inputs;
+    TRY(cpgd__allocate(&self, 1, sizeof *self + (samples + 1) * inputs * sizeof *x));
+    *self = (network){kernels, samples, inputs, self->x + samples * inputs};
     COPY(self->x, x, samples * inputs);
     find_resolution(self, activation);
     const cpgd_model_ops ops = {.struct_size = sizeof ops,
-                                .destroy = destroy,
+                                .destroy = free,
                                 .workspace_new = workspace_new,
                                 .workspace_free = workspace_free,
                                 .forward = forward,

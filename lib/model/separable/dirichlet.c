@@ -1,13 +1,14 @@
-/* The Dirichlet kernel in closed form: sin(M h) / (N sin h), with M = 2 K + 1 and h = omega t / 2.
- */
+/* The Dirichlet kernel in closed form: sin(M h) / (N sin h), for M = 2 K + 1, h = omega t / 2. */
 #include "model/separable/dirichlet.h"
 
 #include "simd/elementary.h"
 
 #include <float.h>
 
-/* From this cutoff on, a signal costs less through fast transforms than through its coefficients.
- */
+/* Where M |sin h| is less, the closed form's derivatives cancel, and the series takes over. */
+#define PEAK_WIDTH 1.5
+
+/* From this cutoff on, a signal costs less by fast transforms than by its coefficients. */
 enum { GRIDDED_CUTOFF = 384 };
 
 /* Points, and h then M h at each, so that the sines of a pair follow by angle addition. */
@@ -17,8 +18,8 @@ typedef struct phases {
 } phases;
 
 /* Of the points, followed by the centres of the first `pixels` pixels. */
-static cpgd_status find_phases(const axis *line, arena *scratch, abscissae points, size_t pixels,
-                               phases *out)
+static cpgd_status find_phases(const pixel_axis *line, arena *scratch, abscissae points,
+                               size_t pixels, phases *out)
 {
     const size_t count = points.count + pixels;
     SCRATCH(scratch, double, x, 5 * count);
@@ -34,7 +35,7 @@ static cpgd_status find_phases(const axis *line, arena *scratch, abscissae point
 }
 
 /* The kernel and two derivatives at a small t, where its closed form cancels. */
-static void near_peak(const axis *line, double t, double *out)
+static void near_peak(const pixel_axis *line, double t, double *out)
 {
     const double rate = (double)line->cutoff * line->omega, z = rate * t, square = z * z;
     double value = 0, slope = 0, half_bend = 0; /* in `square` */
@@ -49,11 +50,11 @@ static void near_peak(const axis *line, double t, double *out)
 }
 
 /* The kernel and two derivatives at x[i] - x[j]. */
-static inline void kernel_between(const axis *line, phases p, size_t i, size_t j, double *out)
+static inline void kernel_between(const pixel_axis *line, phases p, size_t i, size_t j, double *out)
 {
     const double m = (double)(2 * line->cutoff + 1), half = line->omega / 2;
     const double *c = p.cosines, *s = p.sines, sine = s[i] * c[j] - c[i] * s[j];
-    if (m * fabs(sine) < 1.5) {
+    if (m * fabs(sine) < PEAK_WIDTH) {
         near_peak(line, wrap(line, p.x[i] - p.x[j]), out);
         return;
     }
@@ -68,7 +69,7 @@ static inline void kernel_between(const axis *line, phases p, size_t i, size_t j
 }
 
 /* The kernel projects on its band, so two of its shifts overlap by the kernel itself. */
-cpgd_status cpgd__dirichlet_overlap(const axis *line, arena *scratch, abscissae points,
+cpgd_status cpgd__dirichlet_overlap(const pixel_axis *line, arena *scratch, abscissae points,
                                     size_t pair_count, const size_t *pairs, double *out)
 {
     phases p;
@@ -84,7 +85,7 @@ cpgd_status cpgd__dirichlet_overlap(const axis *line, arena *scratch, abscissae 
     return CPGD_OK;
 }
 
-cpgd_status cpgd__dirichlet_sample(const axis *line, arena *scratch, abscissae points,
+cpgd_status cpgd__dirichlet_sample(const pixel_axis *line, arena *scratch, abscissae points,
                                    double *values, double *slopes)
 {
     phases p;
@@ -99,7 +100,7 @@ cpgd_status cpgd__dirichlet_sample(const axis *line, arena *scratch, abscissae p
     return CPGD_OK;
 }
 
-static void set_series(axis *out)
+static void set_series(pixel_axis *out)
 {
     for (size_t k = 0; k <= out->cutoff; k++) {
         const double ratio = k ? (double)k / (double)out->cutoff : 0;
@@ -118,7 +119,7 @@ static void set_series(axis *out)
 
 /* The kernel's sum over the pixels is at most sqrt(M) by Cauchy and Schwarz, and at most
  * 3 + log(N / 2) since it is under min(1, 1 / |2 t|). Bernstein's inequality gives the rest. */
-static void set_bounds(axis *out)
+static void set_bounds(pixel_axis *out)
 {
     const double cutoff = (double)out->cutoff;
     out->sums[0] = fmin(sqrt(2 * cutoff + 1), 3 + log((double)out->pixels / 2));
@@ -129,10 +130,10 @@ static void set_bounds(axis *out)
     out->resolution = cutoff ? sqrt(3 / (cutoff * (cutoff + 1))) / out->omega : (double)out->pixels;
 }
 
-static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
+static cpgd_status build(const void *parameters, size_t index, size_t dimension, pixel_axis *out)
 {
     out->cutoff = ((const size_t *)parameters)[index];
-    out->omega = 2 * M_PI / (double)out->pixels;
+    out->omega = TURN / (double)out->pixels;
     REQUIRE(out->cutoff <= (out->pixels - 1) / 2,
             "`cutoff[%zu]` is %zu; it must be under half of `shape[%zu]`, which is %zu.", index,
             out->cutoff, index, out->pixels);

@@ -5,19 +5,23 @@
 #include "simd/elementary.h"
 #include "simd/profile.h"
 
-enum { LARGEST_BASIS = 1 << 21 }; /* entries of a whole Fourier matrix */
+enum {
+    LARGEST_BASIS = 1 << 21, /* entries of a whole Fourier matrix: 16 MB */
+    MOST_PRODUCTS = 1 << 30  /* pixels times cutoff: the work of mapping a single line */
+};
 
 /* Many lines share the windows of all pixels, basis[pixels][stride]. Otherwise the basis is that of
  * profile_kernels.analyse, and each block of pixels turns it to its own centre. */
-typedef struct fourier {
+typedef struct fourier_basis {
     size_t stride;
     bool whole;
     double *rates, *basis;
     double storage[];
-} fourier;
+} fourier_basis;
 
 /* (*out)[2][count]: the cosines and the sines of omega x. */
-static cpgd_status first_harmonic(const axis *line, arena *scratch, abscissae points, double **out)
+static cpgd_status first_harmonic(const pixel_axis *line, arena *scratch, abscissae points,
+                                  double **out)
 {
     TAKE(scratch, *out, 2 * points.count);
     double *sines = *out + points.count;
@@ -27,14 +31,14 @@ static cpgd_status first_harmonic(const axis *line, arena *scratch, abscissae po
     return CPGD_OK;
 }
 
-static double amplitude(const axis *line)
+static double amplitude(const pixel_axis *line)
 {
     return sqrt(2 / (double)line->pixels);
 }
 
-static cpgd_status windows(const axis *line, arena *scratch, abscissae points, double *rows)
+static cpgd_status windows(const pixel_axis *line, arena *scratch, abscissae points, double *rows)
 {
-    const size_t stride = ((const fourier *)line->data)->stride;
+    const size_t stride = ((const fourier_basis *)line->data)->stride;
     double *z;
     TRY(first_harmonic(line, scratch, points, &z));
     PROFILE->harmonics(points.count, z, z + points.count, amplitude(line), stride, rows);
@@ -46,10 +50,10 @@ static cpgd_status windows(const axis *line, arena *scratch, abscissae points, d
     return CPGD_OK;
 }
 
-static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size_t orders,
+static cpgd_status fill(const pixel_axis *line, arena *scratch, abscissae points, size_t orders,
                         const band *out)
 {
-    const fourier *d = line->data;
+    const fourier_basis *d = line->data;
     if (!points.filled) {
         ZERO(out->starts, points.count);
         TRY(windows(line, scratch, points, out->rows[0]));
@@ -60,8 +64,8 @@ static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size
 }
 
 /* Differentiation is skew, so it passes from the windows to the array with a change of sign. */
-static cpgd_status sum(const axis *line, arena *scratch, abscissae points, const double *array,
-                       size_t orders, double *const *out)
+static cpgd_status sum(const pixel_axis *line, arena *scratch, abscissae points,
+                       const double *array, size_t orders, double *const *out)
 {
     const size_t size = line->size;
     double *z;
@@ -72,7 +76,8 @@ static cpgd_status sum(const axis *line, arena *scratch, abscissae points, const
     terms[0] *= M_SQRT1_2;
     for (size_t n = 0; n < orders; n++) {
         if (n) {
-            PROFILE->differentiate(1, size, ((const fourier *)line->data)->rates, terms, terms);
+            PROFILE->differentiate(1, size, ((const fourier_basis *)line->data)->rates, terms,
+                                   terms);
             for (size_t k = 0; k < size; k++)
                 terms[k] = -terms[k];
         }
@@ -83,10 +88,10 @@ static cpgd_status sum(const axis *line, arena *scratch, abscissae points, const
 }
 
 /* Maps one line of pixels, filled up to whole blocks, to a zeroed spectrum, or back. */
-static cpgd_status map_blocks(const axis *line, arena *scratch, direction way, double *pixels,
+static cpgd_status map_blocks(const pixel_axis *line, arena *scratch, direction way, double *pixels,
                               double *spectrum)
 {
-    const fourier *d = line->data;
+    const fourier_basis *d = line->data;
     const profile_kernels *kernels = PROFILE;
     const size_t blocks = divide_up(line->pixels, PIXEL_BLOCK);
     const arena_mark mark = mark_of(scratch);
@@ -107,10 +112,10 @@ static cpgd_status map_blocks(const axis *line, arena *scratch, direction way, d
     return CPGD_OK;
 }
 
-static cpgd_status map(const axis *line, arena *scratch, direction way, size_t outer, size_t inner,
-                       const double *in, double *out)
+static cpgd_status map(const pixel_axis *line, arena *scratch, direction way, size_t outer,
+                       size_t inner, const double *in, double *out)
 {
-    const fourier *d = line->data;
+    const fourier_basis *d = line->data;
     const bool to_pixels = way == TO_PIXELS;
     const size_t from = to_pixels ? line->size : line->pixels;
     const size_t to = to_pixels ? line->pixels : line->size;
@@ -145,7 +150,7 @@ static cpgd_status map(const axis *line, arena *scratch, direction way, size_t o
 static const axis_kind kind = {
     fill, map, cpgd__dirichlet_overlap, cpgd__dirichlet_sample, sum, .least_orders = 1};
 
-static cpgd_status tabulate(const axis *line, arena *scratch, fourier *d)
+static cpgd_status tabulate(const pixel_axis *line, arena *scratch, fourier_basis *d)
 {
     for (size_t k = 0; k <= line->cutoff; k++) {
         d->rates[2 * k + 1] = line->omega * (double)k;
@@ -165,19 +170,19 @@ static cpgd_status tabulate(const axis *line, arena *scratch, fourier *d)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__fourier_axis(size_t index, size_t dimension, axis *out)
+cpgd_status cpgd__fourier_axis(size_t index, size_t dimension, pixel_axis *out)
 {
     const size_t pixels = out->pixels, stride = whole_vectors(2 * out->cutoff + 2);
-    REQUIRE(dimension == 1 || (double)pixels * (double)out->cutoff <= 0x1p30,
+    REQUIRE(dimension == 1 || (double)pixels * (double)out->cutoff <= MOST_PRODUCTS,
             "`cutoff[%zu]` times `shape[%zu]` is past 2^30, the limit for an image.", index, index);
     out->kind = &kind;
     out->size = out->width = index + 1 == dimension ? stride : 2 * out->cutoff + 2;
     const bool whole = dimension > 1 && pixels * stride <= LARGEST_BASIS;
     const size_t rows = 1 + (whole ? pixels : HALF_BLOCK);
     TRY(cpgd__allocate(&out->data, 1,
-                       sizeof(fourier) + CACHE_LINE + rows * stride * sizeof(double)));
-    fourier *d = out->data;
-    *d = (fourier){stride, whole, .rates = on_cache_line(d->storage)};
+                       sizeof(fourier_basis) + CACHE_LINE + rows * stride * sizeof(double)));
+    fourier_basis *d = out->data;
+    *d = (fourier_basis){stride, whole, .rates = on_cache_line(d->storage)};
     d->basis = d->rates + stride;
     arena scratch = {0};
     const cpgd_status status = tabulate(out, &scratch, d);

@@ -3,16 +3,41 @@
 #include "simd/profile.h"
 
 #include <float.h>
-#include <math.h>
 
-#define LEAST_SIGMA 0.01
-#define LARGEST_SIGMA 1e9
-#define NEGLIGIBLE 5e-15 /* of the peak, for the first pixel outside a window */
+#define LEAST_SIGMA 0.01  /* the table grows as 1 / sigma, and a narrower profile is a step */
+#define LARGEST_SIGMA 1e9 /* about the longest axis */
+#define NEGLIGIBLE 5e-15  /* of the peak, for the first pixel outside a window */
+#define LEAST_RADIUS 7.5  /* in sigmas, within which no value is negligible */
+#define LENGTH_STEP                                                                                \
+    (1.0 / 256) /* by which a window may be too long, so that its search is short                  \
+                 */
+
+/* From this sigma on a difference of two edges cancels, and a pixel's mean comes from a series of
+ * SERIES terms at its centre. From the second on, SHORT_SERIES terms reach rounding. */
+#define SERIES_SIGMA 2
+#define SHORT_SERIES_SIGMA 100
+
+/* Pieces of the table in one sigma, with which MOST_TERMS Taylor terms reach TABLE_ERROR. */
+#define PIECES_PER_SIGMA 8.5
+#define TABLE_ERROR 3e-16
+
+/* The formula for the reach holds in the tail, and so for tolerances up to this. */
+#define LOOSEST_TOLERANCE 0.1
+
+/* The slope of a very narrow profile lies at the edges of its pixel, however far they are. That
+ * adds up to EDGE_REACH pixels to its reach, and nothing from EDGE_SIGMA on. */
+#define EDGE_REACH 1.5
+#define EDGE_SIGMA 0.6
 
 enum {
     MOST_DERIVATIVES = MOST_TERMS + ORDERS - 1,
-    SERIES = 10, /* terms that give a pixel's mean from its centre, for sigma >= 2 */
-    LONGEST_TABLE = 1 << 17
+    SERIES = 10,
+    SHORT_SERIES = 4,
+    REACH_ITERATIONS = 4, /* each gains about a digit, and stopping early errs on the safe side */
+    /* A window is tabulated unless that takes much memory, or the axis shows little of it. */
+    LONGEST_TABLE = 1 << 17,
+    SHORT_TABLE = 1024,
+    TABLE_PER_PIXEL = 16
 };
 
 typedef struct gaussian {
@@ -25,7 +50,7 @@ typedef struct gaussian {
 static void density(double sigma, double t, size_t count, double *out)
 {
     const double precision = 1 / (sigma * sigma);
-    out[0] = exp(-0.5 * t * t * precision) / (sigma * sqrt(2 * M_PI));
+    out[0] = exp(-0.5 * t * t * precision) / (sigma * sqrt(TURN));
     for (size_t n = 1; n < count; n++)
         out[n] = precision * (t * out[n - 1] - (n > 1 ? (double)(n - 1) * out[n - 2] : 0));
 }
@@ -34,7 +59,7 @@ static void density(double sigma, double t, size_t count, double *out)
 static void pixel(double sigma, double t, size_t count, double *out)
 {
     double left[MOST_DERIVATIVES + 2 * SERIES], right[MOST_DERIVATIVES];
-    if (sigma < 2) {
+    if (sigma < SERIES_SIGMA) {
         const double scale = M_SQRT1_2 / sigma;
         density(sigma, t - 0.5, count, left);
         density(sigma, t + 0.5, count, right);
@@ -43,8 +68,7 @@ static void pixel(double sigma, double t, size_t count, double *out)
             out[n] = left[n - 1] - right[n - 1];
         return;
     }
-    /* The differences above would cancel, so integrate the Taylor series at the centre. */
-    const size_t series = sigma < 100 ? SERIES : 4;
+    const size_t series = sigma < SHORT_SERIES_SIGMA ? SERIES : SHORT_SERIES;
     density(sigma, t, count + 2 * series, left);
     for (size_t n = 0; n < count; n++) {
         double sum = 0;
@@ -71,7 +95,7 @@ static void fill_directly(const gaussian *g, abscissae points, size_t orders, co
     }
 }
 
-static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size_t orders,
+static cpgd_status fill(const pixel_axis *line, arena *scratch, abscissae points, size_t orders,
                         const band *out)
 {
     (void)scratch;
@@ -84,16 +108,16 @@ static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size
 }
 
 /* A pixel adds 1/12 to the variance. At z deviations of the profiles' correlation, two slopes
- * interact by at most z^2 exp(-z^2 / 2); walls that cut the diagonal entries cost the factor 3.
- * The slope of a very narrow profile lies at the edges of its pixel, however far they are. */
-static double reach(const axis *line, double tolerance)
+ * interact by at most z^2 exp(-z^2 / 2); walls that cut the diagonal entries cost the factor 3. */
+static double reach(const pixel_axis *line, double tolerance)
 {
     const gaussian *g = line->data;
-    const double level = 2 * log(3 / fmin(fmax(tolerance, DBL_MIN), 0.1));
+    const double level = 2 * log(3 / fmin(fmax(tolerance, DBL_MIN), LOOSEST_TOLERANCE));
     double square = 2 * level; /* the iteration falls to the root from above */
-    for (int turn = 0; turn < 4; turn++)
+    for (int turn = 0; turn < REACH_ITERATIONS; turn++)
         square = level + 2 * log(square);
-    return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12)) + fmax(0, 1.5 - 2.5 * g->sigma);
+    return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12)) +
+           EDGE_REACH * fmax(0, 1 - g->sigma / EDGE_SIGMA);
 }
 
 static const axis_kind kind = {.fill = fill, .reach = reach, .least_orders = 1};
@@ -101,10 +125,10 @@ static const axis_kind kind = {.fill = fill, .reach = reach, .least_orders = 1};
 /* The fewest pixels that hold all but NEGLIGIBLE values; the first left out is half that away. */
 static size_t window_length(double sigma)
 {
-    size_t length = (size_t)(2 * 7.5 * sigma) + 2;
+    size_t length = (size_t)(2 * LEAST_RADIUS * sigma) + 2;
     double peak, value;
     pixel(sigma, 0, 1, &peak);
-    for (;; length += 1 + length / 256) {
+    for (;; length += 1 + (size_t)(LENGTH_STEP * (double)length)) {
         pixel(sigma, (double)length / 2, 1, &value);
         if (value <= NEGLIGIBLE * peak)
             return length;
@@ -129,17 +153,17 @@ static void tabulate(gaussian *g)
 /* Within h of its centre, a Taylor series of n terms errs by about (h / sigma)^n / sqrt(n!). */
 static void choose_pieces(double sigma, taylor_table *table)
 {
-    table->pieces = (size_t)ceil(8.5 / sigma);
+    table->pieces = (size_t)ceil(PIECES_PER_SIGMA / sigma);
     const double ratio = 0.5 / ((double)table->pieces * sigma);
     double error = 1;
-    for (table->terms = 0; error > 3e-16 && table->terms < MOST_TERMS;)
+    for (table->terms = 0; error > TABLE_ERROR && table->terms < MOST_TERMS;)
         error *= ratio / sqrt((double)++table->terms);
 }
 
 /* The integral of |d^n density| is at most sqrt(n!) / sigma^n, by Cauchy and Schwarz, who also
  * bound its tail. On a short axis Cramer's inequality, 0.44 sqrt(n!) / sigma^(n + 1) for each
  * pixel, is tighter. */
-static void set_bounds(double sigma, size_t length, axis *out)
+static void set_bounds(double sigma, size_t length, pixel_axis *out)
 {
     const double share = fmin(1, 0.44 * (double)out->size / sigma);
     const double outside = erfc(((double)length - 1) / 2 * M_SQRT1_2 / sigma);
@@ -150,7 +174,7 @@ static void set_bounds(double sigma, size_t length, axis *out)
     out->error = outside + 4 * DBL_EPSILON * share;
 }
 
-static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
+static cpgd_status build(const void *parameters, size_t index, size_t dimension, pixel_axis *out)
 {
     const double sigma = ((const double *)parameters)[index];
     REQUIRE(sigma >= LEAST_SIGMA && sigma <= LARGEST_SIGMA,
@@ -170,7 +194,7 @@ static cpgd_status build(const void *parameters, size_t index, size_t dimension,
                           .last_start = out->size - out->width,
                           .lead = ((double)length - 1) / 2};
     choose_pieces(sigma, &table);
-    const bool tabulated = length <= MIN(16 * out->size + 1024, LONGEST_TABLE);
+    const bool tabulated = length <= MIN(TABLE_PER_PIXEL * out->size + SHORT_TABLE, LONGEST_TABLE);
     const size_t entries = margin + table.pieces * (table.terms + ORDERS - 1) * table.pitch;
     TRY(cpgd__allocate(&out->data, 1,
                        sizeof(gaussian) + CACHE_LINE + (tabulated ? entries : 0) * sizeof(double)));
@@ -187,7 +211,7 @@ static cpgd_status build(const void *parameters, size_t index, size_t dimension,
 static int crop(void *user, const double *lower, const double *upper, cpgd_model **out,
                 double *origin, const size_t **features)
 {
-    workspace *work = begin(user);
+    separable_work *work = begin(user);
     const separable *model = work->model;
     size_t shape[AXES], count = 1;
     double sigma[AXES];

@@ -7,7 +7,7 @@ enum { LARGEST_CUTOFF = 1 << 24 }; /* its grid and tables take gigabytes */
 
 /* Up to BLOCK points from `first` on, in turns. Without coordinates they are the pixels' centres.
  */
-static size_t find_turns(const axis *line, abscissae points, size_t first, double *turns)
+static size_t find_turns(const pixel_axis *line, abscissae points, size_t first, double *turns)
 {
     const size_t length = MIN(BLOCK, points.count - first);
     for (size_t i = first; i < first + length; i++)
@@ -16,7 +16,7 @@ static size_t find_turns(const axis *line, abscissae points, size_t first, doubl
     return length;
 }
 
-static void spread(const axis *line, abscissae points, const double *masses, double *array)
+static void spread(const pixel_axis *line, abscissae points, const double *masses, double *array)
 {
     double turns[BLOCK];
     for (size_t first = 0; first < points.count; first += BLOCK)
@@ -24,8 +24,8 @@ static void spread(const axis *line, abscissae points, const double *masses, dou
                             masses + first, array);
 }
 
-static cpgd_status sum(const axis *line, arena *scratch, abscissae points, const double *array,
-                       size_t orders, double *const *out)
+static cpgd_status sum(const pixel_axis *line, arena *scratch, abscissae points,
+                       const double *array, size_t orders, double *const *out)
 {
     (void)scratch;
     double turns[BLOCK];
@@ -39,8 +39,8 @@ static cpgd_status sum(const axis *line, arena *scratch, abscissae points, const
     return CPGD_OK;
 }
 
-static cpgd_status map(const axis *line, arena *scratch, direction way, size_t outer, size_t inner,
-                       const double *in, double *out)
+static cpgd_status map(const pixel_axis *line, arena *scratch, direction way, size_t outer,
+                       size_t inner, const double *in, double *out)
 {
     (void)outer, (void)inner; /* both 1: only a signal is gridded */
     const abscissae centres = {.count = line->pixels};
@@ -60,7 +60,7 @@ static cpgd_status map(const axis *line, arena *scratch, direction way, size_t o
 static const axis_kind kind = {
     NULL, map, cpgd__dirichlet_overlap, cpgd__dirichlet_sample, sum, .spread = spread};
 
-cpgd_status cpgd__gridded_axis(axis *out)
+cpgd_status cpgd__gridded_axis(pixel_axis *out)
 {
     REQUIRE(out->cutoff <= LARGEST_CUTOFF, "`cutoff[0]` is %zu, past the limit of 2^24.",
             out->cutoff);

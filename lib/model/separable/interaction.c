@@ -1,6 +1,12 @@
 /* Blocks of the interaction matrix. */
 #include "model/separable/separable.h"
 
+enum {
+    PAIR_BATCH = 128,     /* pairs whose overlaps stay in the first-level cache */
+    PAIRS_PER_POINT = 32, /* in a batch of a closed form, which first prepares every point */
+    CUT_ENDS = 4          /* both ends of two windows share the tolerance */
+};
+
 /* Which of an axis's PRODUCTS goes into entry (a, b) of a block; row 1 + c is the slope along c. */
 static size_t product_index(ptrdiff_t coordinate, size_t a, size_t b)
 {
@@ -25,10 +31,10 @@ multiply_overlaps(size_t dimension, size_t count, const double *overlaps, double
     }
 }
 
-static cpgd_status overlap_along(workspace *work, size_t c, size_t count, const size_t *pairs,
+static cpgd_status overlap_along(separable_work *work, size_t c, size_t count, const size_t *pairs,
                                  double *out)
 {
-    const axis *line = &work->model->axes[c];
+    const pixel_axis *line = &work->model->axes[c];
     if (line->kind->overlap)
         return line->kind->overlap(line, &work->scratch, work->points[c], count, pairs, out);
     const band *windows;
@@ -38,12 +44,12 @@ static cpgd_status overlap_along(workspace *work, size_t c, size_t count, const 
 }
 
 /* With unit curvature a block is a product of one overlap for each axis. */
-static cpgd_status interact_evenly(workspace *work, size_t pair_count, const size_t *pairs,
+static cpgd_status interact_evenly(separable_work *work, size_t pair_count, const size_t *pairs,
                                    double *blocks)
 {
     const size_t dimension = work->model->dimension, entries = (dimension + 1) * (dimension + 1);
-    /* A closed form prepares every point for each batch, so its batches are long. */
-    const size_t batch = work->model->axes[0].kind->overlap ? 32 * work->points[0].count : 128;
+    const size_t batch =
+        work->model->axes[0].kind->overlap ? PAIRS_PER_POINT * work->points[0].count : PAIR_BATCH;
     for (size_t first = 0; first < pair_count; first += batch) {
         const size_t count = MIN(batch, pair_count - first);
         empty_arena(&work->scratch);
@@ -61,9 +67,9 @@ static cpgd_status interact_evenly(workspace *work, size_t pair_count, const siz
 }
 
 /* The kept windows along one coordinate, as samples at the pixels. */
-static cpgd_status sampled_band(workspace *work, size_t c, band *out)
+static cpgd_status sampled_band(separable_work *work, size_t c, band *out)
 {
-    const axis *line = &work->model->axes[c];
+    const pixel_axis *line = &work->model->axes[c];
     const size_t count = work->points[c].count;
     if (!line->kind->sample) {
         const band *windows;
@@ -80,8 +86,8 @@ static cpgd_status sampled_band(workspace *work, size_t c, band *out)
 }
 
 /* On a line the curvature goes into one of the two windows, and a block is their overlap. */
-static cpgd_status interact_on_line(workspace *work, const double *curvature, size_t pair_count,
-                                    const size_t *pairs, double *blocks)
+static cpgd_status interact_on_line(separable_work *work, const double *curvature,
+                                    size_t pair_count, const size_t *pairs, double *blocks)
 {
     const size_t count = work->points[0].count;
     band windows;
@@ -114,8 +120,9 @@ static bool intersect(size_t period, cut *a, cut *b)
 }
 
 /* Each point's windows are cut once, for all of its pairs, so the matrix stays a Gram matrix. */
-static cpgd_status interact_weighted(workspace *work, const double *curvature, double tolerance,
-                                     size_t pair_count, const size_t *pairs, double *blocks)
+static cpgd_status interact_weighted(separable_work *work, const double *curvature,
+                                     double tolerance, size_t pair_count, const size_t *pairs,
+                                     double *blocks)
 {
     const size_t dimension = work->model->dimension, absent = AXES - dimension, q = dimension + 1;
     const size_t count = work->points[0].count;
@@ -133,7 +140,7 @@ static cpgd_status interact_weighted(workspace *work, const double *curvature, d
         }
         room += PRODUCTS * whole_vectors(windows.width);
         for (size_t i = 0; i < count; i++)
-            cuts[i * AXES + p] = cpgd__cut_window(&windows, i, tolerance / 4);
+            cuts[i * AXES + p] = cpgd__cut_window(&windows, i, tolerance / CUT_ENDS);
         for (size_t entry = 0; entry < q * q; entry++)
             places[entry][p] =
                 product_index((ptrdiff_t)p - (ptrdiff_t)absent, entry / q, entry % q);
@@ -160,7 +167,7 @@ int cpgd__separable_interaction(void *user, size_t count, const double *points,
                                 const double *curvature, double tolerance, size_t pair_count,
                                 const size_t *pairs, double *blocks)
 {
-    workspace *work = begin(user);
+    separable_work *work = begin(user);
     if (!pair_count)
         return CPGD_OK;
     TRY(cpgd__keep_points(work, count, points));

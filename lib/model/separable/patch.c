@@ -2,8 +2,6 @@
 #include "model/separable/separable.h"
 #include "simd/dense.h"
 
-#include <math.h>
-
 cut cpgd__cut_window(const band *windows, size_t i, double tolerance)
 {
     const double *value = windows->rows[0] + i * windows->stride;
@@ -64,14 +62,14 @@ static inline cpgd_status extend(arena *scratch, size_t pixels, size_t c, cut al
 int cpgd__separable_patch(void *user, const double *point, double tolerance, size_t *length,
                           const size_t **indices, const double **values)
 {
-    workspace *work = begin(user);
+    separable_work *work = begin(user);
     static const size_t origin = 0;
     patch part = {1, (size_t *)&origin, cpgd__absent_band.rows[0]};
 #pragma GCC unroll 3
     for (size_t c = 0; c < AXES; c++) {
         if (c == work->model->dimension)
             break;
-        const axis *line = &work->model->axes[c];
+        const pixel_axis *line = &work->model->axes[c];
         band windows = {0};
         TRY(cpgd__fill_band(line, &work->scratch, &work->scratch, &(abscissae){1, 1, 0, point + c},
                             2, &windows));

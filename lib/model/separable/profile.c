@@ -2,16 +2,17 @@
 #include "model/separable/separable.h"
 #include "simd/dense.h"
 
-#include <math.h>
+enum {
+    PHASES = 16,    /* points across one pixel at which a profile is measured, if they fit */
+    TAIL_SHARES = 4 /* of a tolerance: for two windows' tails, and as much again to spare */
+};
 
-enum { PHASES = 16 }; /* points across one pixel at which a profile is measured, if they fit */
-
-typedef struct request {
+typedef struct profile_request {
     cpgd_profile_ops ops;
     void *user;
     const double *radii;
     const int *periodic;
-} request;
+} profile_request;
 
 typedef struct profile {
     cpgd_profile_ops ops;
@@ -24,7 +25,7 @@ typedef struct profile {
     double tails[];
 } profile;
 
-static size_t start_of(const axis *line, double x)
+static size_t start_of(const pixel_axis *line, double x)
 {
     const double start = ceil(x - 0.5 - ((const profile *)line->data)->radius);
     if (line->period)
@@ -33,7 +34,7 @@ static size_t start_of(const axis *line, double x)
 }
 
 /* Sets the starts, and offsets[count][stride]. */
-static void place(const axis *line, abscissae points, const band *out, double *offsets)
+static void place(const pixel_axis *line, abscissae points, const band *out, double *offsets)
 {
     const bool periodic = ((const profile *)line->data)->periodic;
     const double length = (double)line->pixels;
@@ -50,7 +51,7 @@ static void place(const axis *line, abscissae points, const band *out, double *o
     }
 }
 
-static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size_t orders,
+static cpgd_status fill(const pixel_axis *line, arena *scratch, abscissae points, size_t orders,
                         const band *out)
 {
     (void)orders; /* always 2: the model leaves second derivatives to differences */
@@ -78,7 +79,7 @@ static cpgd_status fill(const axis *line, arena *scratch, abscissae points, size
 }
 
 /* The working array repeats the first pixels after the last, so that no window is split. */
-static cpgd_status map_round(const axis *line, arena *scratch, direction way, size_t outer,
+static cpgd_status map_round(const pixel_axis *line, arena *scratch, direction way, size_t outer,
                              size_t inner, const double *in, double *out)
 {
     (void)scratch;
@@ -97,11 +98,11 @@ static cpgd_status map_round(const axis *line, arena *scratch, direction way, si
 
 /* Two windows meet only in their tails beyond half their distance. That makes a box of near
  * points, whose corners the ellipsoid must hold. */
-static double reach(const axis *line, double tolerance)
+static double reach(const pixel_axis *line, double tolerance)
 {
     const profile *p = line->data;
     size_t k = 0;
-    while (k < p->tail_count && !(p->tails[k] <= tolerance / 4))
+    while (k < p->tail_count && !(p->tails[k] <= tolerance / TAIL_SHARES))
         k++;
     const double half = k < p->tail_count ? fmin((double)k + 1.0 / PHASES, p->radius) : p->radius;
     return 2 * half * sqrt((double)p->dimension);
@@ -124,7 +125,7 @@ static void record_tails(size_t width, const double *offsets, const double *row,
 }
 
 /* The resolution and the tails, from points across the middle pixel. */
-static cpgd_status measure(axis *line, arena *scratch)
+static cpgd_status measure(pixel_axis *line, arena *scratch)
 {
     profile *p = line->data;
     double x[PHASES], norms[2];
@@ -153,7 +154,7 @@ static cpgd_status measure(axis *line, arena *scratch)
     return CPGD_OK;
 }
 
-static cpgd_status ask_bounds(const profile *p, axis *line)
+static cpgd_status ask_bounds(const profile *p, pixel_axis *line)
 {
     for (size_t order = 0; p->ops.bound && order <= HIGHEST_ORDER; order++) {
         double bound = NAN;
@@ -166,9 +167,9 @@ static cpgd_status ask_bounds(const profile *p, axis *line)
     return CPGD_OK;
 }
 
-static cpgd_status build(const void *parameters, size_t index, size_t dimension, axis *out)
+static cpgd_status build(const void *parameters, size_t index, size_t dimension, pixel_axis *out)
 {
-    const request *given = parameters;
+    const profile_request *given = parameters;
     const double radius = given->radii ? given->radii[index] : INFINITY;
     const bool periodic = given->periodic && given->periodic[index];
     REQUIRE(radius > 0, "`radii[%zu]` is %g; it must be positive.", index, radius);
@@ -197,7 +198,7 @@ cpgd_status cpgd_model_separable(const cpgd_profile_ops *ops, void *user, size_t
                                  cpgd_model **out)
 {
     REQUIRE_OUT(out);
-    request given = {.user = user, .radii = radii, .periodic = periodic};
+    profile_request given = {.user = user, .radii = radii, .periodic = periodic};
     TRY(COPY_TABLE(ops, given.ops));
     REQUIRE(given.ops.evaluate, "A profile needs `evaluate`.");
     cpgd_model_ops table = cpgd__separable_ops;

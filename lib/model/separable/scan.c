@@ -2,28 +2,29 @@
 #include "model/separable/separable.h"
 #include "simd/dense.h"
 
-#include <math.h>
-
 enum {
-    GROUP = 12,          /* nodes that share one small matrix product */
+    GROUP = 12, /* nodes that share one small matrix product: the columns of its tile */
+    LEADING_GROUP =
+        4, /* the same along a leading axis: the tile's rows, which keep the band narrow */
     LINE_BATCH = 1 << 11 /* entries of the windows that a line takes at once, to stay in cache */
 };
 
 int cpgd__separable_scan_start(void *user, const double *g)
 {
-    workspace *work = begin(user);
+    separable_work *work = begin(user);
     work->largest = DENSE->largest(work->model->features, g);
     return cpgd__update_copy(work->model, g, &work->announced);
 }
 
 /* Whether the workspace holds the windows of these nodes. It takes them in when they come twice
  * running, so that a grid used once does not push out the one that every search uses. */
-static cpgd_status keep_nodes(workspace *work, size_t count, const double *nodes, bool *kept)
+static cpgd_status keep_nodes(separable_work *work, size_t count, const double *nodes, bool *kept)
 {
-    const axis *line = work->model->axes;
-    const double mark = nodes[count / 2] + (double)count;
-    const bool repeated = mark == work->last_mark && count * line->width <= KEPT_ENTRIES;
-    work->last_mark = mark;
+    const pixel_axis *line = work->model->axes;
+    const double fingerprint = nodes[count / 2] + (double)count;
+    const bool repeated =
+        fingerprint == work->last_fingerprint && count * line->width <= KEPT_ENTRIES;
+    work->last_fingerprint = fingerprint;
     *kept = count == work->nodes.count && !memcmp(nodes, work->nodes.x, count * sizeof *nodes);
     if (!*kept && repeated) {
         work->nodes.count = 0;
@@ -41,10 +42,10 @@ static cpgd_status keep_nodes(workspace *work, size_t count, const double *nodes
 }
 
 /* In one dimension a scan uses no window twice, so there is no product to form. */
-static cpgd_status scan_line(workspace *work, const double *array, size_t count,
+static cpgd_status scan_line(separable_work *work, const double *array, size_t count,
                              const double *nodes, double *values)
 {
-    const axis *line = work->model->axes;
+    const pixel_axis *line = work->model->axes;
     if (line->kind->sum)
         return line->kind->sum(line, &work->scratch, (abscissae){count, 1, 0, nodes}, array, 1,
                                &values);
@@ -63,18 +64,17 @@ static cpgd_status scan_line(workspace *work, const double *array, size_t count,
     return CPGD_OK;
 }
 
-/* The windows of a grid's nodes along one axis, which together cover `span` entries from `first`.
- */
-typedef struct nodal {
+/* The windows of a grid's nodes along one axis. Together they cover `span` entries from `first`. */
+typedef struct scan_axis {
     band windows;
     size_t count, first, span;
-} nodal;
+} scan_axis;
 
 /* Nodes whose windows nearly coincide, as a dense matrix over `span` entries from `first`. */
-typedef struct group {
+typedef struct node_group {
     size_t count, first, span;
     double *matrix;
-} group;
+} node_group;
 
 static size_t widest_group(const band *windows)
 {
@@ -83,7 +83,8 @@ static size_t widest_group(const band *windows)
 
 /* Takes up to `most` nodes from `node` on. The matrix is [count][span], or transposed
  * [span][GROUP]. */
-static void form_group(const nodal *along, size_t node, size_t most, bool transposed, group *out)
+static void form_group(const scan_axis *along, size_t node, size_t most, bool transposed,
+                       node_group *out)
 {
     const band *w = &along->windows;
     const size_t *starts = w->starts + node;
@@ -91,7 +92,7 @@ static void form_group(const nodal *along, size_t node, size_t most, bool transp
     while (count < MIN(most, along->count - node) && starts[count] >= starts[count - 1] &&
            starts[count] - starts[0] + w->width <= widest_group(w))
         count++;
-    *out = (group){count, starts[0], starts[count - 1] - starts[0] + w->width, out->matrix};
+    *out = (node_group){count, starts[0], starts[count - 1] - starts[0] + w->width, out->matrix};
     ZERO(out->matrix, out->span * (transposed ? GROUP : count));
     for (size_t i = 0; i < count; i++) {
         const double *row = w->rows[0] + (node + i) * w->stride;
@@ -105,7 +106,7 @@ static void form_group(const nodal *along, size_t node, size_t most, bool transp
 }
 
 /* out[planes][rows][nodes] from the box of the working array that the nodes cover. */
-static void contract_last(const nodal *along, const double *array, pitches pitch, group *g,
+static void contract_last(const scan_axis *along, const double *array, pitches pitch, node_group *g,
                           double *out)
 {
     const size_t rows = along[1].span, columns = along[2].count;
@@ -118,12 +119,12 @@ static void contract_last(const nodal *along, const double *array, pitches pitch
     }
 }
 
-/* out[outer][nodes][inner] from in[outer][span][inner]. Groups of four keep the band narrow. */
-static void contract_leading(const nodal *along, size_t outer, size_t inner, const double *in,
-                             group *g, double *out)
+/* out[outer][nodes][inner] from in[outer][span][inner]. */
+static void contract_leading(const scan_axis *along, size_t outer, size_t inner, const double *in,
+                             node_group *g, double *out)
 {
     for (size_t node = 0; node < along->count; node += g->count) {
-        form_group(along, node, 4, false, g);
+        form_group(along, node, LEADING_GROUP, false, g);
         for (size_t i = 0; i < outer; i++)
             DENSE->multiply(g->count, inner, g->span, g->matrix, g->span,
                             in + (i * along->span + g->first - along->first) * inner, inner,
@@ -131,10 +132,10 @@ static void contract_leading(const nodal *along, size_t outer, size_t inner, con
     }
 }
 
-static cpgd_status cover(const axis *line, arena *scratch, size_t count, const double *nodes,
-                         nodal *out)
+static cpgd_status cover(const pixel_axis *line, arena *scratch, size_t count, const double *nodes,
+                         scan_axis *out)
 {
-    *out = (nodal){.count = count, .first = SIZE_MAX};
+    *out = (scan_axis){.count = count, .first = SIZE_MAX};
     TRY(cpgd__fill_band(line, scratch, scratch, &(abscissae){count, 1, 0, nodes}, 1,
                         &out->windows));
     size_t last = 0;
@@ -149,7 +150,7 @@ static cpgd_status cover(const axis *line, arena *scratch, size_t count, const d
 int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
                          const double *const *nodes, double *values)
 {
-    workspace *work = begin(user);
+    separable_work *work = begin(user);
     const size_t dimension = work->model->dimension;
     const double *array = work->model->mapped ? work->announced.array : g;
     for (size_t c = 0; c < dimension; c++)
@@ -157,13 +158,13 @@ int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
             return CPGD_OK;
     if (dimension == 1)
         return scan_line(work, array, counts[0], nodes[0], values);
-    nodal along[AXES] = {{.count = 1, .span = 1}};
+    scan_axis along[AXES] = {{.count = 1, .span = 1}};
     size_t room = 0;
     for (size_t c = 0, p = AXES - dimension; c < dimension; c++, p++) {
         TRY(cover(&work->model->axes[c], &work->scratch, counts[c], nodes[c], &along[p]));
         room = MAX(room, GROUP * widest_group(&along[p].windows));
     }
-    group nearby = {0};
+    node_group nearby = {0};
     TAKE(&work->scratch, nearby.matrix, room);
     const size_t depth = along[0].span, columns = along[2].count, plane = along[1].count * columns;
     SCRATCH(&work->scratch, double, lines, size_product(depth * along[1].span, columns));
@@ -183,7 +184,7 @@ static double largest_near(const separable *model, const double *g, const double
 {
     size_t first[AXES] = {0}, end[AXES] = {1, 1, 1}, pixels[AXES] = {1, 1, 1};
     for (size_t c = 0, p = AXES - model->dimension; c < model->dimension; c++, p++) {
-        const axis *line = &model->axes[c];
+        const pixel_axis *line = &model->axes[c];
         const double length = (double)line->pixels, radius = (double)line->width / 2 + 1;
         const double from = lower[c] - radius, to = ceil(upper[c] + radius);
         const bool all = line->kind->sample || line->width == line->pixels ||
@@ -204,7 +205,7 @@ static double largest_near(const separable *model, const double *g, const double
 int cpgd__separable_bound(void *user, const double *g, size_t order, const double *lower,
                           const double *upper, double *derivatives, double *error)
 {
-    const workspace *work = begin(user);
+    const separable_work *work = begin(user);
     const separable *model = work->model;
     REQUIRE(order <= HIGHEST_ORDER, "No bound is known for derivatives of order %zu.", order);
     double size = largest_near(model, g, lower, upper);

@@ -4,7 +4,7 @@
 static const double one[LANES] = {1}, zero[LANES] = {0};
 const band cpgd__absent_band = {1, 0, NULL, {(double *)one, (double *)zero, (double *)zero}};
 
-cpgd_status cpgd__fill_band(const axis *line, arena *store, arena *scratch, abscissae *points,
+cpgd_status cpgd__fill_band(const pixel_axis *line, arena *store, arena *scratch, abscissae *points,
                             size_t orders, band *out)
 {
     orders = MAX(orders, line->kind->least_orders);
@@ -24,7 +24,7 @@ cpgd_status cpgd__fill_band(const axis *line, arena *store, arena *scratch, absc
     return CPGD_OK;
 }
 
-cpgd_status cpgd__keep_points(workspace *work, size_t count, const double *points)
+cpgd_status cpgd__keep_points(separable_work *work, size_t count, const double *points)
 {
     const size_t dimension = work->model->dimension;
     if (count && count == work->points[0].count &&
@@ -41,7 +41,8 @@ cpgd_status cpgd__keep_points(workspace *work, size_t count, const double *point
     return CPGD_OK;
 }
 
-cpgd_status cpgd__kept_band(workspace *work, size_t coordinate, size_t orders, const band **out)
+cpgd_status cpgd__kept_band(separable_work *work, size_t coordinate, size_t orders,
+                            const band **out)
 {
     band *windows = &work->bands[AXES - work->model->dimension + coordinate];
     *out = windows;
@@ -49,7 +50,8 @@ cpgd_status cpgd__kept_band(workspace *work, size_t coordinate, size_t orders, c
                            &work->points[coordinate], orders, windows);
 }
 
-static cpgd_status keep_windows(workspace *work, size_t count, const double *points, size_t orders)
+static cpgd_status keep_windows(separable_work *work, size_t count, const double *points,
+                                size_t orders)
 {
     TRY(cpgd__keep_points(work, count, points));
     const band *windows;
@@ -85,7 +87,7 @@ static cpgd_status map_axes(const separable *model, arena *store, direction way,
                             size_t *lengths, const double **array)
 {
     for (size_t c = 0; c < model->dimension; c++) {
-        const axis *line = &model->axes[c];
+        const pixel_axis *line = &model->axes[c];
         if (!line->kind->map || (line->kind->sample && !spectra))
             continue;
         lengths[c] = way == TO_PIXELS ? line->pixels : line->size;
@@ -124,7 +126,7 @@ cpgd_status cpgd__update_copy(const separable *model, const double *g, working_c
     return CPGD_OK;
 }
 
-static cpgd_status spread_windows(workspace *work, size_t count, const double *points,
+static cpgd_status spread_windows(separable_work *work, size_t count, const double *points,
                                   const double *masses, pitches pitch, double *array)
 {
     const size_t batch = batch_length(work->model);
@@ -138,7 +140,7 @@ static cpgd_status spread_windows(workspace *work, size_t count, const double *p
 
 static int forward(void *user, size_t count, const double *points, const double *masses, double *f)
 {
-    workspace *work = begin(user);
+    separable_work *work = begin(user);
     const separable *model = work->model;
     const size_t dimension = model->dimension;
     size_t lengths[AXES] = {0};
@@ -160,11 +162,11 @@ static int forward(void *user, size_t count, const double *points, const double 
 }
 
 /* out[n] is the derivative of order n of <phi, g> at each point, or NULL. */
-static cpgd_status gather(workspace *work, size_t count, const double *points, const double *g,
+static cpgd_status gather(separable_work *work, size_t count, const double *points, const double *g,
                           size_t orders, double **out)
 {
     const size_t dimension = work->model->dimension, batch = batch_length(work->model);
-    const axis *line = work->model->axes;
+    const pixel_axis *line = work->model->axes;
     TRY(cpgd__update_copy(work->model, g, &work->latest));
     const double *array = work->latest.array;
     if (dimension == 1 && line->kind->sum)
@@ -211,7 +213,7 @@ static int reach(void *user, double tolerance, double *radii)
 
 static int workspace_new(void *user, void **out)
 {
-    workspace *work;
+    separable_work *work;
     TRY(ALLOCATE(work, 1));
     work->model = user;
     work->bands[0] = work->bands[1] = cpgd__absent_band;
@@ -221,7 +223,7 @@ static int workspace_new(void *user, void **out)
 
 static void workspace_free(void *user)
 {
-    workspace *work = user;
+    separable_work *work = user;
     cpgd__arena_free(&work->scratch);
     cpgd__arena_free(&work->kept);
     cpgd__arena_free(&work->latest.memory);

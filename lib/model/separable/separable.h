@@ -1,7 +1,7 @@
 /* The separable model. Along each axis a point has a window of `width` entries in a working array
- * of `size` entries. That array is the pixels themselves, the pixels continued round a seam, or
- * Fourier coefficients; a linear map takes it to the pixels. All contractions are written once,
- * for three axes, of which the leading ones may be absent. */
+ * of `size` entries. That array is the pixels themselves, the pixels continued round a seam,
+ * Fourier coefficients or the grid of a fast transform; a linear map takes it to the pixels. All
+ * contractions are written once, for three axes, of which the leading ones may be absent. */
 #ifndef CPGD_MODEL_SEPARABLE_SEPARABLE_H
 #define CPGD_MODEL_SEPARABLE_SEPARABLE_H
 
@@ -22,32 +22,32 @@ typedef struct abscissae {
     const double *x;
 } abscissae;
 
-typedef struct axis axis;
+typedef struct pixel_axis pixel_axis;
 
 typedef struct axis_kind {
     /* Fills the starts, and the rows from order `points.filled` up to `orders`. */
-    cpgd_status (*fill)(const axis *line, arena *scratch, abscissae points, size_t orders,
+    cpgd_status (*fill)(const pixel_axis *line, arena *scratch, abscissae points, size_t orders,
                         const band *out);
     /* Maps the middle index of in[outer][][inner] to the pixels, or by the transpose from them.
      * NULL if the working array is the pixels. */
-    cpgd_status (*map)(const axis *line, arena *scratch, direction way, size_t outer, size_t inner,
-                       const double *in, double *out);
+    cpgd_status (*map)(const pixel_axis *line, arena *scratch, direction way, size_t outer,
+                       size_t inner, const double *in, double *out);
     /* Optional: window_kernels.overlap in closed form. */
-    cpgd_status (*overlap)(const axis *line, arena *scratch, abscissae points, size_t pair_count,
-                           const size_t *pairs, double *out);
+    cpgd_status (*overlap)(const pixel_axis *line, arena *scratch, abscissae points,
+                           size_t pair_count, const size_t *pairs, double *out);
     /* Set if the windows are not samples of the profile: values and slopes [count][pixels]. */
-    cpgd_status (*sample)(const axis *line, arena *scratch, abscissae points, double *values,
+    cpgd_status (*sample)(const pixel_axis *line, arena *scratch, abscissae points, double *values,
                           double *slopes);
     /* Optional: window_kernels.gather on a line, without forming the windows. */
-    cpgd_status (*sum)(const axis *line, arena *scratch, abscissae points, const double *array,
-                       size_t orders, double *const *out);
+    cpgd_status (*sum)(const pixel_axis *line, arena *scratch, abscissae points,
+                       const double *array, size_t orders, double *const *out);
     /* Optional, with `sum` in place of `fill`: the same for window_kernels.spread. */
-    void (*spread)(const axis *line, abscissae points, const double *masses, double *array);
-    double (*reach)(const axis *line, double tolerance);
+    void (*spread)(const pixel_axis *line, abscissae points, const double *masses, double *array);
+    double (*reach)(const pixel_axis *line, double tolerance);
     size_t least_orders; /* that `fill` yields together */
 } axis_kind;
 
-struct axis {
+struct pixel_axis {
     const axis_kind *kind;
     size_t pixels, size, width;
     size_t period; /* of the starts, if windows run past the last pixel and wrap; or 0 */
@@ -63,8 +63,8 @@ struct axis {
 
 typedef struct separable {
     size_t dimension, features;
-    bool mapped;     /* some axis has a map */
-    axis axes[AXES]; /* by coordinate */
+    bool mapped;           /* some axis has a map */
+    pixel_axis axes[AXES]; /* by coordinate */
     void (*destroy)(void *user);
     void *user;
 } separable;
@@ -76,25 +76,26 @@ typedef struct working_copy {
     pitches pitch;
 } working_copy;
 
-typedef struct workspace {
+typedef struct separable_work {
     const separable *model;
     arena scratch; /* emptied by each callback */
-    /* The last points and their windows, which `kept` holds. The bands have the absent axes first.
-     */
+    /* The last points and their windows, in `kept`. The bands have the absent axes first. */
     arena kept;
     abscissae points[AXES];
     band bands[AXES];
     working_copy latest, announced; /* the last adjoint's g, and scan_start's */
     double largest;                 /* max |g| of the latter */
-    /* The nodes and windows of a line that was scanned twice running, and the last scan's mark. */
+    /* The nodes and windows of a line that was scanned twice running, and a hash of the last nodes.
+     */
     arena rescanned;
     abscissae nodes;
     band node_windows;
-    double last_mark;
-} workspace;
+    double last_fingerprint;
+} separable_work;
 
 /* Sets up coordinate `index` of a model. Its `pixels` are set already. */
-typedef cpgd_status axis_builder(const void *parameters, size_t index, size_t dimension, axis *out);
+typedef cpgd_status axis_builder(const void *parameters, size_t index, size_t dimension,
+                                 pixel_axis *out);
 
 /* The callbacks that every separable model may have. */
 extern const cpgd_model_ops cpgd__separable_ops;
@@ -107,17 +108,18 @@ extern const band cpgd__absent_band;
 
 /* Raises the filled orders of `out` to `orders`, with new rows from `store`. A zeroed band starts
  * afresh. */
-cpgd_status cpgd__fill_band(const axis *line, arena *store, arena *scratch, abscissae *points,
+cpgd_status cpgd__fill_band(const pixel_axis *line, arena *store, arena *scratch, abscissae *points,
                             size_t orders, band *out);
 
 /* The part of point i's window where its value or its slope exceeds `tolerance` of its peak. */
 cut cpgd__cut_window(const band *windows, size_t i, double tolerance);
 
 /* Makes these the workspace's points, and keeps their windows if they were already. */
-cpgd_status cpgd__keep_points(workspace *work, size_t count, const double *points);
+cpgd_status cpgd__keep_points(separable_work *work, size_t count, const double *points);
 
 /* The workspace's band for one coordinate, filled up to `orders`. */
-cpgd_status cpgd__kept_band(workspace *work, size_t coordinate, size_t orders, const band **out);
+cpgd_status cpgd__kept_band(separable_work *work, size_t coordinate, size_t orders,
+                            const band **out);
 
 /* Replaces `*array`, given on the pixels, by a working array in `store`, if they differ. Axes
  * that have `sample` stay as pixels unless `spectra` is set. */
@@ -152,9 +154,9 @@ static inline double *on_cache_line(double *storage)
 }
 
 /* A callback's first line. */
-static inline workspace *begin(void *user)
+static inline separable_work *begin(void *user)
 {
-    workspace *work = user;
+    separable_work *work = user;
     empty_arena(&work->scratch);
     return work;
 }

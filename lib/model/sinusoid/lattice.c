@@ -1,60 +1,42 @@
 #include "model/sinusoid/lattice.h"
 
 #include "simd/dense.h"
-#include "simd/waves.h"
 
 #include <float.h>
-#include <math.h>
+
+/* Times may miss their nodes by this share of their span. */
+#define TIME_ROUNDING (4 * DBL_EPSILON)
 
 enum {
-    COLUMNS = 48,
-    ROWS = 16, /* of one tile */
-    POWERS = 3,
-    FEWEST_SAMPLES = 8 * COLUMNS,
-    MOST_SPARSITY = 4 /* nodes for each sample */
+    COLUMNS = 48,                 /* whole tiles of the small matrix product */
+    ROWS = 16,                    /* of one tile, whose sums then stay in the first-level cache */
+    POWERS = 3,                   /* of the rates, up to the Hessian's */
+    FEWEST_SAMPLES = 8 * COLUMNS, /* that repay the sines of the columns */
+    MOST_SPARSITY = 4 /* nodes for each sample, past which the products are mostly over gaps */
 };
 
-cpgd_status cpgd__lattice_find(size_t samples, const double *times, lattice *out)
+static const lattice *lattice_of(const lattice_work *work)
 {
-    const double span = times[samples - 1] - times[0], rounding = 4 * DBL_EPSILON * span;
-    double shortest = INFINITY;
-    for (size_t k = 1; k < samples; k++)
-        if (times[k] != times[k - 1])
-            shortest = MIN(shortest, times[k] - times[k - 1]);
-    const double steps = nearbyint(span / shortest);
-    *out = (lattice){times[0], span / steps, NULL};
-    if (samples < FEWEST_SAMPLES || shortest < 0 || steps < 1 ||
-        steps > MIN(MOST_SPARSITY * (double)samples, INT32_MAX))
-        return CPGD_OK;
-    TRY(ALLOCATE(out->nodes, samples));
-    for (size_t k = 0; k < samples && out->nodes; k++) {
-        out->nodes[k] = (uint32_t)lround((times[k] - times[0]) / out->step);
-        if (fabs(times[k] - times[0] - out->nodes[k] * out->step) > rounding) {
-            free(out->nodes);
-            out->nodes = NULL;
-        }
-    }
-    return CPGD_OK;
+    return (const lattice *)work->base.model;
 }
 
 /* A pair is the cosines of all atoms and then their sines: `width` numbers. */
-typedef struct tables {
+typedef struct wave_tables {
     size_t half, width;
     double *points, *frequencies, *turns;
     double *columns, *transposed; /* [COLUMNS] pairs, at whole steps; and their transpose */
     double *rows;                 /* [ROWS] pairs */
     double *sums;                 /* [POWERS][ROWS] pairs */
     double *totals; /* [POWERS] pairs: the sums of g rate^power times the cosine and the sine */
-} tables;
+} wave_tables;
 
 /* The columns' table is kept while the points stay the same, as they do from range to range. */
-static cpgd_status tabulate(const lattice *self, lattice_work *work, size_t count,
-                            const double *points, tables *t)
+static cpgd_status tabulate(lattice_work *work, size_t count, const double *points, wave_tables *t)
 {
-    const size_t half = PADDING * divide_up(count, PADDING), width = 2 * half;
+    const size_t half = whole_vectors(MAX(count, 1)), width = 2 * half;
     TRY(RESERVE(work->tables, work->capacity,
                 size_product(width, 2 + 2 * COLUMNS + ROWS + POWERS * (ROWS + 1))));
-    *t = (tables){.half = half, .width = width, .points = work->tables};
+    *t = (wave_tables){.half = half, .width = width, .points = work->tables};
     t->frequencies = t->points + width;
     t->turns = t->frequencies + half;
     t->columns = t->turns + half;
@@ -62,7 +44,7 @@ static cpgd_status tabulate(const lattice *self, lattice_work *work, size_t coun
     t->rows = t->transposed + COLUMNS * width;
     t->sums = t->rows + ROWS * width;
     t->totals = t->sums + width * POWERS * ROWS;
-    if (count == work->count && memcmp(points, t->points, 2 * count * sizeof *points) == 0)
+    if (count && count == work->count && memcmp(points, t->points, 2 * count * sizeof *points) == 0)
         return CPGD_OK;
     work->count = count;
     COPY(t->points, points, 2 * count);
@@ -72,7 +54,8 @@ static cpgd_status tabulate(const lattice *self, lattice_work *work, size_t coun
     }
     for (size_t j = 0; j < COLUMNS; j++) {
         double *pair = t->columns + j * width;
-        WAVES->waves(half, t->frequencies, (double)j * self->step, NULL, 0, pair, pair + half);
+        WAVES->waves(half, t->frequencies, (double)j * lattice_of(work)->step, NULL, 0, pair,
+                     pair + half);
         for (size_t e = 0; e < width; e++)
             t->transposed[e * COLUMNS + j] = pair[e];
     }
@@ -80,14 +63,15 @@ static cpgd_status tabulate(const lattice *self, lattice_work *work, size_t coun
 }
 
 /* The samples from `first` up to `end`, which lie within `rows` rows from the node `start` on. */
-typedef struct tile {
+typedef struct lattice_tile {
     size_t first, end, start, rows;
-} tile;
+} lattice_tile;
 
 /* Moves on to the next tile of the range, and fills in the pairs of its rows. */
-static bool next_tile(const lattice *self, const sampler *range, const tables *t, tile *at)
+static bool next_tile(const lattice_work *work, const wave_tables *t, lattice_tile *at)
 {
-    const size_t last = range->first + range->length;
+    const lattice *self = lattice_of(work);
+    const size_t last = work->base.first + work->base.length;
     at->first = at->end;
     if (at->first == last)
         return false;
@@ -103,28 +87,24 @@ static bool next_tile(const lattice *self, const sampler *range, const tables *t
     return true;
 }
 
-cpgd_status cpgd__lattice_forward(const lattice *self, const sampler *range, lattice_work *work,
-                                  size_t count, const double *points, const double *masses,
-                                  double *f)
+static int forward(void *user, size_t count, const double *points, const double *masses, double *f)
 {
-    ZERO(f, range->length);
-    if (count == 0)
-        return CPGD_OK;
-    tables t;
-    TRY(tabulate(self, work, count, points, &t));
+    lattice_work *work = user;
+    wave_tables t;
+    TRY(tabulate(work, count, points, &t));
     double *scales = t.totals, grid[ROWS * COLUMNS];
     for (size_t i = 0; i < t.half; i++) {
         scales[i] = i < count ? masses[i] : 0;
         scales[t.half + i] = -scales[i];
     }
-    for (tile at = {.end = range->first}; next_tile(self, range, &t, &at);) {
+    for (lattice_tile at = {.end = work->base.first}; next_tile(work, &t, &at);) {
         for (size_t r = 0; r < at.rows; r++)
             for (size_t e = 0; e < t.width; e++)
                 t.rows[r * t.width + e] *= scales[e];
         DENSE->multiply(at.rows, COLUMNS, t.width, t.rows, t.width, t.transposed, COLUMNS, grid,
                         COLUMNS);
         for (size_t k = at.first; k < at.end; k++)
-            f[k - range->first] = grid[self->nodes[k] - at.start];
+            f[k - work->base.first] = grid[lattice_of(work)->nodes[k] - at.start];
     }
     return CPGD_OK;
 }
@@ -139,19 +119,21 @@ static void add_turned(size_t half, const double *restrict row, const double *re
     }
 }
 
-static void sum_moments(const lattice *self, const sampler *range, const tables *t, size_t powers,
-                        const double *g)
+static cpgd_status sum_moments(lattice_work *work, size_t count, const double *points,
+                               const double *g, size_t powers, wave_tables *t)
 {
+    TRY(tabulate(work, count, points, t));
     double grid[POWERS * ROWS * COLUMNS];
     ZERO(t->totals, POWERS * t->width);
-    for (tile at = {.end = range->first}; next_tile(self, range, t, &at);) {
+    for (lattice_tile at = {.end = work->base.first}; next_tile(work, t, &at);) {
         const size_t size = at.rows * COLUMNS;
         ZERO(grid, powers * size);
         for (size_t k = at.first; k < at.end; k++) {
-            double term = g[k - range->first], *node = grid + (self->nodes[k] - at.start);
+            double term = g[k - work->base.first],
+                   *node = grid + (lattice_of(work)->nodes[k] - at.start);
             for (size_t p = 0; p < powers; p++) {
                 node[p * size] += term;
-                term *= range->model->rates[k];
+                term *= work->base.model->rates[k];
             }
         }
         DENSE->multiply(powers * at.rows, t->width, COLUMNS, grid, COLUMNS, t->columns, t->width,
@@ -161,31 +143,58 @@ static void sum_moments(const lattice *self, const sampler *range, const tables 
                 add_turned(t->half, t->rows + r * t->width, t->sums + (p * at.rows + r) * t->width,
                            t->totals + p * t->width);
     }
+    return CPGD_OK;
 }
 
-/* out[count][width]: the model's terms from `first_term` on, whose rows are the cosine and sine. */
-static void read_totals(const sampled *model, const tables *t, size_t count, size_t first_term,
+/* out[count][width]: the model's terms from `first_term` on. */
+static void read_totals(const lattice_work *work, const wave_tables *t, size_t first_term,
                         size_t width, double *out)
 {
     for (size_t e = 0; out && e < width; e++) {
-        const row_term *term = model->terms + first_term + e;
-        for (size_t i = 0; i < count; i++)
+        const row_term *term = work->base.model->terms + first_term + e;
+        for (size_t i = 0; i < work->count; i++)
             out[i * width + e] =
                 term->sign * t->totals[term->power * t->width + term->row * t->half + i];
     }
 }
 
-cpgd_status cpgd__lattice_adjoint(const lattice *self, const sampler *range, lattice_work *work,
-                                  size_t count, const double *points, const double *g,
-                                  double *values, double *gradients, double *hessians)
+static int adjoint(void *work, size_t count, const double *points, const double *g, double *values,
+                   double *gradients)
 {
-    if (count == 0)
-        return CPGD_OK;
-    tables t;
-    TRY(tabulate(self, work, count, points, &t));
-    sum_moments(self, range, &t, hessians ? 3 : gradients ? 2 : 1, g);
-    read_totals(range->model, &t, count, 0, 1, values);
-    read_totals(range->model, &t, count, 1, 2, gradients);
-    read_totals(range->model, &t, count, 3, 4, hessians);
+    wave_tables t;
+    TRY(sum_moments(work, count, points, g, gradients ? 2 : 1, &t));
+    read_totals(work, &t, 0, 1, values);
+    read_totals(work, &t, 1, 2, gradients);
     return CPGD_OK;
+}
+
+static int hessian(void *work, size_t count, const double *points, const double *g, double *out)
+{
+    wave_tables t;
+    TRY(sum_moments(work, count, points, g, POWERS, &t));
+    read_totals(work, &t, 3, 4, out);
+    return CPGD_OK;
+}
+
+void cpgd__lattice_offer(lattice *self, const double *times, cpgd_model_ops *ops)
+{
+    const size_t samples = self->base.features;
+    double shortest = INFINITY;
+    for (size_t k = 1; k < samples; k++)
+        if (times[k] != times[k - 1])
+            shortest = MIN(shortest, times[k] - times[k - 1]);
+    const double span = times[samples - 1] - times[0], steps = nearbyint(span / shortest);
+    if (samples < FEWEST_SAMPLES || shortest < 0 || steps < 1 ||
+        steps > MIN(MOST_SPARSITY * (double)samples, INT32_MAX))
+        return;
+    self->origin = times[0];
+    self->step = span / steps;
+    for (size_t k = 0; k < samples; k++) {
+        self->nodes[k] = (uint32_t)lround((times[k] - times[0]) / self->step);
+        if (fabs(times[k] - times[0] - self->nodes[k] * self->step) > TIME_ROUNDING * span)
+            return;
+    }
+    ops->forward = forward;
+    ops->adjoint = adjoint;
+    ops->hessian = hessian;
 }

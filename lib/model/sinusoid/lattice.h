@@ -6,26 +6,21 @@
 
 #include "model/sampled.h"
 
+/* The first member of a model whose rows are the cosine and the sine. */
 typedef struct lattice {
+    sampled base;
     double origin, step;
-    uint32_t *nodes; /* of each sample; NULL unless the times rise along a lattice that they fill */
+    uint32_t *nodes; /* of each sample; the model provides room for them */
 } lattice;
 
-/* Part of a workspace. It starts zeroed, and `free(tables)` ends it. */
+/* The first member of its workspace. It starts zeroed, and `free(tables)` ends it. */
 typedef struct lattice_work {
+    sampler base;
     double *tables;
     size_t count, capacity;
 } lattice_work;
 
-cpgd_status cpgd__lattice_find(size_t samples, const double *times, lattice *out);
-
-/* The callbacks of the same names, on the range that `range` has selected. Any of the adjoint's
- * three outputs may be NULL. */
-cpgd_status cpgd__lattice_forward(const lattice *self, const sampler *range, lattice_work *work,
-                                  size_t count, const double *points, const double *masses,
-                                  double *f);
-cpgd_status cpgd__lattice_adjoint(const lattice *self, const sampler *range, lattice_work *work,
-                                  size_t count, const double *points, const double *g,
-                                  double *values, double *gradients, double *hessians);
+/* Sets forward, adjoint and hessian if the times rise along a lattice that they fill. */
+void cpgd__lattice_offer(lattice *self, const double *times, cpgd_model_ops *ops);
 
 #endif

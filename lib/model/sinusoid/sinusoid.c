@@ -2,34 +2,35 @@
 #include "linalg/fourier.h"
 #include "model/sinusoid/lattice.h"
 #include "simd/dense.h"
-#include "simd/waves.h"
 
-#include <math.h>
-
-#define MOST_CELLS 2e6
+#define MOST_CELLS 2e6   /* of the band, whose transforms then take hundreds of megabytes */
 #define MOST_CYCLES 1e12 /* beyond which a double no longer holds the phase */
 
+/* With fewer samples than these together, a dense product gives K for less than the transforms. */
+#define FEWEST_SAMPLES 500
+#define SAMPLES_PER_CELL 0.25
+
+enum { PAIR_BATCH = 64 }; /* pairs whose sums stay in the first-level cache */
+
 typedef struct sinusoid {
-    sampled base; /* rates are 2 pi times */
+    lattice even; /* its rates are 2 pi times */
     size_t parts; /* features for each sample */
     double low, high;
     double *times, *lags; /* of each feature, from the epoch and in turns */
     double *sample_times; /* the same, once for each sample */
-    lattice even;
 } sinusoid;
 
-typedef struct workspace {
-    sampler base;
+typedef struct sinusoid_work {
+    lattice_work even;
     fourier *spectrum; /* of the announced g: one series for each part */
     /* Of curvature rates^p for p < 3, at differences and at sums of frequencies. */
     fourier *moments[2];
     double *curvature;
-    lattice_work even;
-} workspace;
+} sinusoid_work;
 
-static const sinusoid *model_of(const workspace *work)
+static const sinusoid *model_of(const sinusoid_work *work)
 {
-    return (const sinusoid *)work->base.model;
+    return (const sinusoid *)work->even.base.model;
 }
 
 static void fill(const sampled *model, const double *point, size_t first, size_t length,
@@ -40,35 +41,11 @@ static void fill(const sampled *model, const double *point, size_t first, size_t
                  point[1] / TURN, out, out + BLOCK);
 }
 
-static int even_forward(void *user, size_t count, const double *points, const double *masses,
-                        double *f)
-{
-    workspace *work = user;
-    return cpgd__lattice_forward(&model_of(work)->even, user, &work->even, count, points, masses,
-                                 f);
-}
-
-static int even_adjoint(void *user, size_t count, const double *points, const double *g,
-                        double *values, double *gradients)
-{
-    workspace *work = user;
-    return cpgd__lattice_adjoint(&model_of(work)->even, user, &work->even, count, points, g, values,
-                                 gradients, NULL);
-}
-
-static int even_hessian(void *user, size_t count, const double *points, const double *g,
-                        double *out)
-{
-    workspace *work = user;
-    return cpgd__lattice_adjoint(&model_of(work)->even, user, &work->even, count, points, g, NULL,
-                                 NULL, out);
-}
-
 static int resolution(void *user, double *lengths)
 {
     const sinusoid *self = model_of(user);
-    const size_t features = self->base.features;
-    const double square = DENSE->dot(features, self->base.rates, self->base.rates);
+    const size_t features = self->even.base.features;
+    const double square = DENSE->dot(features, self->even.base.rates, self->even.base.rates);
     lengths[0] = square > 0 ? sqrt((double)features / square) : 1 + self->high - self->low;
     lengths[1] = 1;
     return CPGD_OK;
@@ -76,9 +53,9 @@ static int resolution(void *user, double *lengths)
 
 static int scan_start(void *user, const double *g)
 {
-    workspace *work = user;
+    sinusoid_work *work = user;
     const sinusoid *self = model_of(work);
-    const size_t samples = self->base.features / self->parts;
+    const size_t samples = self->even.base.features / self->parts;
     if (!work->spectrum)
         TRY(cpgd__fourier_new(samples, self->sample_times, self->low, self->high, self->parts,
                               &work->spectrum));
@@ -94,7 +71,7 @@ static int scan_start(void *user, const double *g)
 static int scan(void *user, const double *g, const size_t *counts, const double *const *nodes,
                 double *values)
 {
-    const workspace *work = user;
+    const sinusoid_work *work = user;
     if (!work->spectrum)
         TRY(scan_start(user, g));
     const size_t parts = model_of(work)->parts;
@@ -129,10 +106,10 @@ static int bound(void *user, const double *g, size_t order, const double *lower,
 }
 
 /* The lag of an imaginary part cancels in a difference of angles, and flips the sign of a sum. */
-static void transform_curvature(workspace *work, size_t sums)
+static void transform_curvature(sinusoid_work *work, size_t sums)
 {
     const sinusoid *self = model_of(work);
-    const size_t samples = self->base.features / self->parts;
+    const size_t samples = self->even.base.features / self->parts;
     double *weights = cpgd__fourier_weights(work->moments[sums]);
     for (size_t k = 0; k < samples; k++) {
         const double *h = work->curvature + k * self->parts, rate = TURN * self->sample_times[k];
@@ -144,10 +121,10 @@ static void transform_curvature(workspace *work, size_t sums)
 }
 
 /* Under a squared loss the curvature never changes, and this is done once. */
-static cpgd_status set_curvature(workspace *work, const double *curvature)
+static cpgd_status set_curvature(sinusoid_work *work, const double *curvature)
 {
     const sinusoid *self = model_of(work);
-    const size_t features = self->base.features;
+    const size_t features = self->even.base.features;
     const double bands[2][2] = {{0, self->high - self->low}, {2 * self->low, 2 * self->high}};
     for (size_t sums = 0; sums < 2; sums++)
         if (!work->moments[sums])
@@ -187,12 +164,12 @@ static int interaction(void *user, size_t count, const double *points, const dou
 {
     (void)count;
     (void)tolerance;
-    workspace *work = user;
+    sinusoid_work *work = user;
     TRY(set_curvature(work, curvature));
-    enum { BATCH = 64 };
-    for (size_t first = 0; first < pair_count; first += BATCH) {
-        const size_t length = MIN(BATCH, pair_count - first);
-        double frequencies[2][BATCH], shifts[2][BATCH], signs[BATCH], totals[2][BATCH * 6];
+    for (size_t first = 0; first < pair_count; first += PAIR_BATCH) {
+        const size_t length = MIN(PAIR_BATCH, pair_count - first);
+        double frequencies[2][PAIR_BATCH], shifts[2][PAIR_BATCH], signs[PAIR_BATCH],
+            totals[2][PAIR_BATCH * 6];
         for (size_t p = 0; p < length; p++) {
             const double *x = points + 2 * pairs[2 * (first + p)];
             const double *y = points + 2 * pairs[2 * (first + p) + 1];
@@ -214,24 +191,18 @@ static int interaction(void *user, size_t count, const double *points, const dou
 
 static int workspace_new(void *user, void **out)
 {
-    return cpgd__sampler_new(user, sizeof(workspace), out);
+    return cpgd__sampler_new(user, sizeof(sinusoid_work), out);
 }
 
 static void workspace_free(void *user)
 {
-    workspace *work = user;
+    sinusoid_work *work = user;
     cpgd__fourier_free(work->spectrum);
     cpgd__fourier_free(work->moments[0]);
     cpgd__fourier_free(work->moments[1]);
     free(work->curvature);
     free(work->even.tables);
     cpgd__sampler_free(work);
-}
-
-static void destroy(void *user)
-{
-    free(((sinusoid *)user)->even.nodes);
-    free(user);
 }
 
 double cpgd_sinusoid_epoch(size_t samples, const double *times)
@@ -256,12 +227,8 @@ static cpgd_status count_cells(size_t samples, const double *times, double low, 
 {
     TRY(cpgd__require_finite(samples, times, "times"));
     TRY(check_band(low, high));
-    double earliest = times[0], latest = times[0];
-    for (size_t k = 1; k < samples; k++) {
-        earliest = MIN(earliest, times[k]);
-        latest = MAX(latest, times[k]);
-    }
-    const double span = latest - earliest;
+    double middle;
+    const double span = cpgd__time_span(samples, times, &middle);
     *cells = (high - low) * span;
     REQUIRE(*cells <= MOST_CELLS,
             "Frequencies from %g to %g over a time span of %g are %.3g resolution cells; the limit "
@@ -286,9 +253,11 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
     TRY(count_cells(samples, times, low, high, &cells));
     const size_t features = parts * samples, padded = features + PADDING;
     sinusoid *self;
-    TRY(cpgd__allocate(&self, 1, sizeof *self + 2 * parts * padded * sizeof(double)));
+    TRY(cpgd__allocate(
+        &self, 1, sizeof *self + 2 * parts * padded * sizeof(double) + samples * sizeof(uint32_t)));
     double *arrays = (double *)(self + 1);
-    *self = (sinusoid){.base = {features, 2, 2, terms, fill, arrays, NULL},
+    *self = (sinusoid){.even = {{features, 2, 2, terms, fill, arrays, NULL},
+                                .nodes = (uint32_t *)(arrays + 2 * parts * padded)},
                        .parts = parts,
                        .low = low,
                        .high = high,
@@ -298,31 +267,22 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
     const double epoch = cpgd_sinusoid_epoch(samples, times);
     for (size_t k = 0; k < features; k++) {
         self->sample_times[k / parts] = self->times[k] = times[k / parts] - epoch;
-        self->base.rates[k] = TURN * self->times[k];
+        self->even.base.rates[k] = TURN * self->times[k];
         if (self->lags)
             self->lags[k] = k % 2 ? -0.25 : 0;
     }
-    const cpgd_status status =
-        parts == 1 ? cpgd__lattice_find(samples, self->times, &self->even) : CPGD_OK;
-    if (status != CPGD_OK) {
-        free(self);
-        return status;
-    }
-    const bool is_even = self->even.nodes != NULL;
-    /* With few samples, or few for each cell, the dense product costs less than the transforms. */
-    const bool transforms_pay = (double)features >= 500 + cells / 4;
-    const cpgd_model_ops ops = {.destroy = destroy,
-                                .forward = is_even ? even_forward : NULL,
-                                .adjoint = is_even ? even_adjoint : NULL,
-                                .hessian = is_even ? even_hessian : NULL,
-                                .workspace_new = workspace_new,
-                                .workspace_free = workspace_free,
-                                .resolution = resolution,
-                                .interaction = transforms_pay ? interaction : NULL,
-                                .scan_start = scan_start,
-                                .scan = scan,
-                                .bound = bound};
-    TRY(cpgd__sampled_model(ops, &self->base, out));
+    const bool transforms_pay = (double)features >= FEWEST_SAMPLES + SAMPLES_PER_CELL * cells;
+    cpgd_model_ops ops = {.destroy = free,
+                          .workspace_new = workspace_new,
+                          .workspace_free = workspace_free,
+                          .resolution = resolution,
+                          .interaction = transforms_pay ? interaction : NULL,
+                          .scan_start = scan_start,
+                          .scan = scan,
+                          .bound = bound};
+    if (parts == 1)
+        cpgd__lattice_offer(&self->even, self->times, &ops);
+    TRY(cpgd__sampled_model(ops, &self->even.base, out));
     (*out)->origin = epoch;
     (*out)->origin_name = "the epochs of their sinusoids, which are the means of their own times";
     return CPGD_OK;

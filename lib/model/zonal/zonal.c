@@ -1,10 +1,10 @@
-/* A voxel has some tens of directions and a few atoms, so phi and grad_phi are all that it needs.
- */
+/* A voxel has tens of directions and a few atoms, so phi and grad_phi are all that it needs. */
 #include "model/model.h"
 #include "simd/dense.h"
 #include "simd/elementary.h"
 
-#include <math.h>
+/* Of b (along - across). No scan comes near it, but units that do not match usually pass it. */
+#define LARGEST_SHARPNESS 1e3
 
 typedef struct zonal {
     cpgd_zonal_ops ops;
@@ -14,12 +14,12 @@ typedef struct zonal {
     double directions[]; /* [coordinates][features] */
 } zonal;
 
-typedef struct workspace {
+typedef struct zonal_work {
     const zonal *model;
     double rows[]; /* cosines, their sizes, values, slopes */
-} workspace;
+} zonal_work;
 
-static cpgd_status evaluate(workspace *work, const double *point)
+static cpgd_status evaluate(zonal_work *work, const double *point)
 {
     const zonal *self = work->model;
     const size_t n = self->features;
@@ -35,7 +35,7 @@ static cpgd_status evaluate(workspace *work, const double *point)
 
 static int phi(void *user, size_t count, const double *points, double *out)
 {
-    workspace *work = user;
+    zonal_work *work = user;
     const size_t n = work->model->features;
     for (size_t i = 0; i < count; i++) {
         TRY(evaluate(work, points + i * work->model->coordinates));
@@ -46,7 +46,7 @@ static int phi(void *user, size_t count, const double *points, double *out)
 
 static int grad_phi(void *user, size_t count, const double *points, double *out)
 {
-    workspace *work = user;
+    zonal_work *work = user;
     const zonal *self = work->model;
     const size_t n = self->features;
     double *slopes = work->rows + 3 * n;
@@ -63,7 +63,7 @@ static int grad_phi(void *user, size_t count, const double *points, double *out)
 
 static int resolution(void *user, double *lengths)
 {
-    const zonal *self = ((workspace *)user)->model;
+    const zonal *self = ((zonal_work *)user)->model;
     for (size_t c = 0; c < self->coordinates; c++)
         lengths[c] = self->length;
     return CPGD_OK;
@@ -72,7 +72,7 @@ static int resolution(void *user, double *lengths)
 static int workspace_new(void *user, void **out)
 {
     const zonal *self = user;
-    workspace *work;
+    zonal_work *work;
     TRY(cpgd__allocate(&work, 1, sizeof *work + 4 * self->features * sizeof *work->rows));
     work->model = self;
     *out = work;
@@ -173,10 +173,10 @@ cpgd_status cpgd_model_fibre(size_t features, const double *b, const double *dir
     for (size_t k = 0; k < features; k++)
         REQUIRE(b[k] >= 0, "`b[%zu]` is negative.", k);
     const double sharpness = DENSE->largest(features, b) * (along - across);
-    REQUIRE(sharpness > 0 && sharpness <= 1e3,
-            "The largest b (along - across) is %g; it must be above 0 and at most 1000. Are the "
+    REQUIRE(sharpness > 0 && sharpness <= LARGEST_SHARPNESS,
+            "The largest b (along - across) is %g; it must be above 0 and at most %g. Are the "
             "units of b and of the diffusivities inverse to each other?",
-            sharpness);
+            sharpness, LARGEST_SHARPNESS);
     double *exponents;
     TRY(ALLOCATE(exponents, 2 * features));
     for (size_t k = 0; k < features; k++) {
