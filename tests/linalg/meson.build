@@ -1,3 +1,3 @@
-foreach name : ['blas', 'sparse']
+foreach name : ['blas', 'fourier', 'inverse', 'sparse']
   programs += {'linalg/' + name: files(name + '.c')}
 endforeach

@@ -1,6 +1,7 @@
-foreach name : ['network', 'profile', 'sampled', 'separable']
-  programs += {'model/' + name: files(name + '.c') + files('conformance.c')}
+foreach name : ['mixture/mixture', 'network/network', 'separable/profile', 'separable/separable',
+                'sinusoid/sinusoid', 'zonal/zonal']
+  programs += {'model/' + name: files(name + '.c', 'conformance.c')}
 endforeach
-foreach name : ['fibres', 'scales', 'spectra']
+foreach name : ['mixture/scales', 'sinusoid/spectra', 'zonal/fibres']
   programs += {'model/' + name: files(name + '.c')}
 endforeach

@@ -4,7 +4,7 @@
 
 int example_main(int argc, char **argv);
 #define main example_main
-#include "../../docs/examples/fibres.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../../docs/examples/fibres.c" /* NOLINT(bugprone-suspicious-include) */
 #undef main
 
 static scheme all;
