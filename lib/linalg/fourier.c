@@ -279,11 +279,12 @@ cpgd_status cpgd__circle_new(size_t cutoff, fourier_grid **out, size_t *size)
     return CPGD_OK;
 }
 
+/* Even a point that is not finite stays on the array. */
 static void place(const fourier_grid *grid, size_t count, const double *turns, double *positions)
 {
     const double nodes = (double)grid->nodes;
     for (size_t k = 0; k < count; k++)
-        positions[k] = turns[k] * nodes + (nodes / 2 + MARGIN);
+        positions[k] = MAX(-0.5, MIN(turns[k], 0.5)) * nodes + (nodes / 2 + MARGIN);
 }
 
 void cpgd__circle_spread(const fourier_grid *grid, size_t count, const double *turns,

@@ -31,11 +31,11 @@ void cpgd__fourier_transform(fourier *self);
 void cpgd__fourier_evaluate(const fourier *self, size_t count, const double *frequencies,
                             const double *shifts, double *out);
 
-/* On a circle, u(y) = gain sum_j weights[j] sum_{|k| <= cutoff} exp(2 pi i k (y - x[j])): a
- * transform of the first type and then one of the second. The weights are spread on a zeroed array
- * of `size` numbers, which is filtered with as much scratch, and u is gathered from it. The filter
- * is symmetric. Points come up to BLOCK at a time, in turns from -1/2 to 1/2. `free` ends the grid.
- */
+/* On a circle, u(y) = gain sum_j weights[j] sum_{|k| <= cutoff} exp(2 pi i k (y - x[j])): the
+ * transforms of the first and the second type in turn. The weights are spread on a zeroed array of
+ * `size` numbers, which is filtered with as much scratch, and u is gathered from it. The filter is
+ * symmetric. Points come up to BLOCK at a time, in turns from -1/2 to 1/2. The grid is a single
+ * allocation, which `free` ends. */
 typedef struct fourier_grid fourier_grid;
 
 cpgd_status cpgd__circle_new(size_t cutoff, fourier_grid **out, size_t *size);

@@ -8,9 +8,6 @@
 #define LARGEST_SIGMA 1e9 /* about the longest axis */
 #define NEGLIGIBLE 5e-15  /* of the peak, for the first pixel outside a window */
 #define LEAST_RADIUS 7.5  /* in sigmas, within which no value is negligible */
-#define LENGTH_STEP                                                                                \
-    (1.0 / 256) /* by which a window may be too long, so that its search is short                  \
-                 */
 
 /* From this sigma on a difference of two edges cancels, and a pixel's mean comes from a series of
  * SERIES terms at its centre. From the second on, SHORT_SERIES terms reach rounding. */
@@ -31,6 +28,7 @@
 
 enum {
     MOST_DERIVATIVES = MOST_TERMS + ORDERS - 1,
+    LENGTH_STEPS = 256, /* a window may be too long by one part in these, for a short search */
     SERIES = 10,
     SHORT_SERIES = 4,
     REACH_ITERATIONS = 4, /* each gains about a digit, and stopping early errs on the safe side */
@@ -58,7 +56,7 @@ static void density(double sigma, double t, size_t count, double *out)
 /* The same for the integral of the density over the pixel centred at t. */
 static void pixel(double sigma, double t, size_t count, double *out)
 {
-    double left[MOST_DERIVATIVES + 2 * SERIES], right[MOST_DERIVATIVES];
+    double left[MOST_DERIVATIVES + 2 * SERIES] = {0}, right[MOST_DERIVATIVES];
     if (sigma < SERIES_SIGMA) {
         const double scale = M_SQRT1_2 / sigma;
         density(sigma, t - 0.5, count, left);
@@ -128,7 +126,7 @@ static size_t window_length(double sigma)
     size_t length = (size_t)(2 * LEAST_RADIUS * sigma) + 2;
     double peak, value;
     pixel(sigma, 0, 1, &peak);
-    for (;; length += 1 + (size_t)(LENGTH_STEP * (double)length)) {
+    for (;; length += 1 + length / LENGTH_STEPS) {
         pixel(sigma, (double)length / 2, 1, &value);
         if (value <= NEGLIGIBLE * peak)
             return length;

@@ -5,8 +5,7 @@
 
 enum { LARGEST_CUTOFF = 1 << 24 }; /* its grid and tables take gigabytes */
 
-/* Up to BLOCK points from `first` on, in turns. Without coordinates they are the pixels' centres.
- */
+/* Up to BLOCK points from `first` on, in turns. Without `x` they are the pixels' centres. */
 static size_t find_turns(const pixel_axis *line, abscissae points, size_t first, double *turns)
 {
     const size_t length = MIN(BLOCK, points.count - first);

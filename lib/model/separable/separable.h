@@ -85,8 +85,7 @@ typedef struct separable_work {
     band bands[AXES];
     working_copy latest, announced; /* the last adjoint's g, and scan_start's */
     double largest;                 /* max |g| of the latter */
-    /* The nodes and windows of a line that was scanned twice running, and a hash of the last nodes.
-     */
+    /* The nodes and windows of a line scanned twice running, and a hash of the last nodes. */
     arena rescanned;
     abscissae nodes;
     band node_windows;

@@ -129,8 +129,8 @@ static cpgd_status sum_moments(lattice_work *work, size_t count, const double *p
         const size_t size = at.rows * COLUMNS;
         ZERO(grid, powers * size);
         for (size_t k = at.first; k < at.end; k++) {
-            double term = g[k - work->base.first],
-                   *node = grid + (lattice_of(work)->nodes[k] - at.start);
+            double term = g[k - work->base.first];
+            double *node = grid + (lattice_of(work)->nodes[k] - at.start);
             for (size_t p = 0; p < powers; p++) {
                 node[p * size] += term;
                 term *= work->base.model->rates[k];
