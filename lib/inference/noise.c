@@ -11,15 +11,15 @@ static const double clip = 9, kept_mean = 0.995007;
 static const double cube_clip = 25; /* in variances; wider, since skewness lies in the tail */
 
 enum { MOST_SCALE_ROUNDS = 100, SLOPE_ROUNDS = 8 };
-static const double converged =
-    0.999; /* a round that leaves this share of the variance is the last */
+/* A round that leaves this share of the variance is the last. */
+static const double converged = 0.999;
 
 /* In standard errors: what a rise of the variance, and a third moment, need in order to count. */
 static const double clear_rise = 4, clear_skew = 3;
-static const double least_base =
-    1e-6; /* of the mean square, so that dark parts have finite weight */
-static const double most_absorbed =
-    0.5; /* share of the excess that a fit is taken to have absorbed */
+/* Of the mean square, so that dark parts have finite weight. */
+static const double least_base = 1e-6;
+/* Share of the excess that a fit is taken to have absorbed. */
+static const double most_absorbed = 0.5;
 
 /* The floor is this share of the norm of the data, or this many roundings of their size. */
 static const double dynamic_range = 1e-6, floor_roundings = 1e5;

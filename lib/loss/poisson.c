@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const double least_knee = 1e-3; /* photons; it bounds the curvature of a dark pixel */
+
 typedef struct poisson {
     size_t features;
     double knee;
@@ -51,7 +53,7 @@ cpgd_status cpgd_loss_poisson(size_t features, const double *counts, const doubl
     poisson *self;
     TRY(cpgd__allocate(&self, 1, sizeof *self + 2 * features * sizeof *self->data));
     self->features = features;
-    self->knee = MAX(read_variance / 2, 1e-3);
+    self->knee = MAX(read_variance / 2, least_knee);
     for (size_t k = 0; k < features; k++) {
         self->data[k] = MAX(0, counts[k] + read_variance);
         self->data[features + k] = read_variance + (background ? background[k] : 0);

@@ -31,7 +31,7 @@ KERNEL void apply(vector (*function)(vector), size_t count, const double *x, dou
 OVER_ARRAYS(exp)
 OVER_ARRAYS(log)
 OVER_ARRAYS(log1p)
-OVER_ARRAYS(erfc)
+
 OVER_ARRAYS(sin)
 OVER_ARRAYS(cos)
 
@@ -44,5 +44,5 @@ static void array_sincos(size_t count, const double *x, double *sines, double *c
         array_sin(count, x, sines);
 }
 
-const elementary_kernels SIMD_TABLE(elementary) = {array_exp, array_log, array_log1p, array_erfc,
+const elementary_kernels SIMD_TABLE(elementary) = {array_exp, array_log, array_log1p, 
                                                    array_sincos};

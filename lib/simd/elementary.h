@@ -10,7 +10,6 @@ typedef struct elementary_kernels {
     void (*exp)(size_t count, const double *x, double *out);
     void (*log)(size_t count, const double *x, double *out);
     void (*log1p)(size_t count, const double *x, double *out);
-    void (*erfc)(size_t count, const double *x, double *out);
     void (*sincos)(size_t count, const double *x, double *sines, double *cosines);
 } elementary_kernels;
 

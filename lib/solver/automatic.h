@@ -36,10 +36,12 @@ typedef struct automatic {
     double tolerance;
 } automatic;
 
-/* The J' that an atom may keep: a share of the tolerance, whose rest is left to the proof. */
+#define SETTLED_SHARE 0.1 /* of the tolerance, whose rest is left to the proof */
+
+/* The J' that an atom may keep. */
 static inline double settled_violation(const automatic *a)
 {
-    return 0.1 * a->tolerance * a->search->scale;
+    return SETTLED_SHARE * a->tolerance * a->search->scale;
 }
 
 /* Spreads particles over the domain, unless there is a warm start. */

@@ -6,8 +6,8 @@ static const double strong_correlation = 0.4; /* between unknowns, which joins t
  * second eases the damping only slowly, by the third is damped more, and by the last withdrawn. */
 static const double notable_miss = 0.3, large_miss = 0.5, misleading_miss = 0.9, harmful_miss = 2;
 static const double spoilt_share = 0.1; /* a correction that leaves less is undone */
-static const double slight_share =
-    1e-3; /* of the largest prediction: a miss that does not matter */
+/* Of the largest prediction: a miss that does not matter. */
+static const double slight_share = 1e-3;
 
 static const double least_damping = 1e-14, tighten = 4, ease = 5, ease_slowly = 1.5;
 

@@ -50,7 +50,6 @@ static void both_builds_match_libm(void **state)
         check(kernels->exp, expl, -700, 700);
         check(kernels->log, logl, 0, 1e3);
         check(kernels->log1p, log1pl, -1, 3);
-        check(kernels->erfc, erfcl, -5, 20);
         check(sines, sinl, -1e9, 1e9);
         check(cosines, cosl, -1e9, 1e9);
         double x[] = {-701, -INFINITY, NAN, 710, 0};
