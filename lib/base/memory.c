@@ -58,15 +58,6 @@ cpgd_status cpgd__reserve(void *address, size_t *capacity, size_t count, size_t 
     return CPGD_OK;
 }
 
-static void free_chunks(struct chunk *chunk)
-{
-    while (chunk) {
-        struct chunk *next = chunk->next;
-        free(chunk);
-        chunk = next;
-    }
-}
-
 /* Moves on to a chunk with room for `bytes`. A spare one that is too small is replaced. */
 static bool advance(arena *scratch, size_t bytes)
 {
@@ -118,6 +109,9 @@ void cpgd__release(arena *scratch, arena_mark mark)
 
 void cpgd__arena_free(arena *scratch)
 {
-    free_chunks(scratch->first);
+    for (struct chunk *chunk = scratch->first, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
     *scratch = (arena){0};
 }

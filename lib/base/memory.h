@@ -73,6 +73,9 @@ static inline arena_mark mark_of(const arena *scratch)
     return (arena_mark){scratch->current, scratch->used};
 }
 
+/* Declares an arena that ends with its block. */
+#define LOCAL_ARENA(name) SCOPED(cpgd__arena_free) arena name = {0}
+
 /* Points `pointer` at scratch elements, or returns from the calling function. */
 #define TAKE(scratch, pointer, count)                                                              \
     do {                                                                                           \
@@ -85,6 +88,37 @@ static inline arena_mark mark_of(const arena *scratch)
 #define SCRATCH(scratch, type, name, count)                                                        \
     type *name; /* NOLINT(bugprone-macro-parentheses) */                                           \
     TAKE(scratch, name, count)
+
+/* A local variable on whose address `release` is called at the end of its block, also when TRY or
+ * REQUIRE returns. OWNED is for a public handle, and OWNED_ARRAY for what ALLOCATE gave. */
+#define SCOPED(release) __attribute__((cleanup(release)))
+#define OWNED(kind) SCOPED(drop_##kind) cpgd_##kind
+#define OWNED_ARRAY SCOPED(drop_array)
+
+/* Takes the pointer at `address` from its owner. */
+static inline void *hand_over(void *address)
+{
+    void *pointer;
+    memcpy(&pointer, address, sizeof pointer);
+    memset(address, 0, sizeof pointer);
+    return pointer;
+}
+
+static inline void drop_array(void *address)
+{
+    free(hand_over(address));
+}
+
+#define DEFINE_DROP(kind)                                                                          \
+    static inline void drop_##kind(cpgd_##kind **handle)                                           \
+    {                                                                                              \
+        cpgd_##kind##_free(*handle);                                                               \
+    }
+DEFINE_DROP(manifold)
+DEFINE_DROP(model)
+DEFINE_DROP(loss)
+DEFINE_DROP(solver)
+DEFINE_DROP(spectrum)
 
 static inline void retain(atomic_size_t *references)
 {

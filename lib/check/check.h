@@ -61,8 +61,6 @@ static inline void sample_extents(size_t c, const double *points, double *extent
 typedef struct model_check {
     worker *w;        /* whose problem has `model` for its model */
     cpgd_model model; /* a copy, whose table is cut down to reach each form of it in turn */
-    measure cluster;
-    block_matrix given, plain;
     generator random;
     double *points, *extents;   /* [CHECKED_POINTS][coordinates], and their range along each */
     double *g;                  /* [features]: random */

@@ -6,7 +6,7 @@ enum { DIRECTIONS = 3 };
 
 typedef struct loss_check {
     const cpgd_loss *loss;
-    arena scratch;
+    arena *scratch;
     generator random;
     double *f, *g, *h, value; /* where it is being checked */
     double *moved, *slopes, *direction;
@@ -66,7 +66,7 @@ static cpgd_status test_curvature(void *context, const double *weights, verdict 
 {
     loss_check *s = context;
     const size_t n = s->loss->features;
-    SCRATCH(&s->scratch, double, per_length, n);
+    SCRATCH(s->scratch, double, per_length, n);
     double claimed = 0;
     for (size_t k = 0; k < n; k++) {
         per_length[k] = weights[k] / s->direction[k];
@@ -84,8 +84,8 @@ static cpgd_status check_curvature(loss_check *s)
     char where[POINT_TEXT];
     verdict v;
     bool diagonal;
-    TRY(cpgd__loss_curvature(s->loss, &s->scratch, s->f, s->g, s->h, &diagonal));
-    TRY(cpgd__locate_fault(&s->scratch, test_curvature, s, n, s->direction, &v, where));
+    TRY(cpgd__loss_curvature(s->loss, s->scratch, s->f, s->g, s->h, &diagonal));
+    TRY(cpgd__locate_fault(s->scratch, test_curvature, s, n, s->direction, &v, where));
     if (v.wrong)
         return FAULT("The loss's curvature is wrong for %s: it gives %.6g, but differences of the "
                      "gradient give %.6g.",
@@ -140,7 +140,7 @@ static cpgd_status check_gradient(loss_check *s)
 {
     char where[POINT_TEXT];
     verdict v;
-    TRY(cpgd__locate_fault(&s->scratch, test_gradient, s, s->loss->features, s->direction, &v,
+    TRY(cpgd__locate_fault(s->scratch, test_gradient, s, s->loss->features, s->direction, &v,
                            where));
     if (v.wrong)
         return FAULT("The loss's %s is wrong for %s: it gives %.6g, but differences of the value "
@@ -163,7 +163,7 @@ static cpgd_status check_loss(loss_check *s, const double *f)
 {
     const size_t n = s->loss->features;
     TRY(cpgd__require_finite(n, f, "f"));
-    TAKE(&s->scratch, s->f, 6 * n);
+    TAKE(s->scratch, s->f, 6 * n);
     s->g = s->f + n;
     s->h = s->g + n;
     s->moved = s->h + n;
@@ -186,8 +186,6 @@ static cpgd_status check_loss(loss_check *s, const double *f)
 cpgd_status cpgd_check_loss(cpgd_loss *loss, const double *f)
 {
     REQUIRE_POINTER(loss);
-    loss_check s = {.loss = loss};
-    const cpgd_status status = check_loss(&s, f);
-    cpgd__arena_free(&s.scratch);
-    return cpgd__public(status);
+    LOCAL_ARENA(scratch);
+    return cpgd__public(check_loss(&(loss_check){loss, .scratch = &scratch}, f));
 }

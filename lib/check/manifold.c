@@ -9,7 +9,7 @@ enum { SHRINKS = 3 };
 
 typedef struct manifold_check {
     const cpgd_manifold *m;
-    arena scratch;
+    arena *scratch;
     generator random;
     size_t c, d;
     double *extents;         /* [c]: of the samples, as the unit of each coordinate */
@@ -21,7 +21,7 @@ typedef struct manifold_check {
 static cpgd_status apply(manifold_check *s, operation which, size_t count, const double *in,
                          double *out)
 {
-    return cpgd__on_manifold(s->m, which, &s->scratch, count, in, out);
+    return cpgd__on_manifold(s->m, which, s->scratch, count, in, out);
 }
 
 /* The length of a - b, or of `a` alone, in extents. */
@@ -42,7 +42,7 @@ static double rounding(const manifold_check *s)
 static cpgd_status check_frame(manifold_check *s)
 {
     const size_t c = s->c, d = s->d;
-    SCRATCH(&s->scratch, double, frame, d * c);
+    SCRATCH(s->scratch, double, frame, d * c);
     TRY(apply(s, FRAME, 1, s->point, frame));
     for (size_t e = 0; e < d * d; e++) {
         const double product = DENSE->dot(c, frame + e / d * c, frame + e % d * c);
@@ -59,7 +59,7 @@ static cpgd_status check_frame(manifold_check *s)
 static cpgd_status check_project(manifold_check *s)
 {
     const size_t c = s->c;
-    SCRATCH(&s->scratch, double, given, 9 * c);
+    SCRATCH(s->scratch, double, given, 9 * c);
     double *images = given + 3 * c, *spare = images + 3 * c;
     for (size_t k = 0; k < 2 * c; k++)
         given[k] = cpgd__normal(&s->random) / s->extents[k % c];
@@ -104,7 +104,7 @@ static cpgd_status split(manifold_check *s, double *vector, double *tangent)
 static cpgd_status check_bending(manifold_check *s, bool *slanted, bool *strays)
 {
     const size_t c = s->c, d = s->d;
-    SCRATCH(&s->scratch, double, chord, 3 * c + 2 * d);
+    SCRATCH(s->scratch, double, chord, 3 * c + 2 * d);
     double *tangent = chord + c, *moved = tangent + c, *heading = moved + c, *uniform = heading + d;
     for (size_t a = 0; a < d; a++)
         heading[a] = (0.5 - s->uniform[a]) * cpgd__uniform(&s->random);
@@ -130,7 +130,7 @@ static cpgd_status check_bending(manifold_check *s, bool *slanted, bool *strays)
 static cpgd_status check_moves(manifold_check *s, operation which)
 {
     const size_t c = s->c;
-    SCRATCH(&s->scratch, double, moved, 2 * c * (RUNGS + 1));
+    SCRATCH(s->scratch, double, moved, 2 * c * (RUNGS + 1));
     double *moves = moved + c * (RUNGS + 1);
     ladder l = {RUNGS, .start = 0};
     repeat_row(RUNGS + 1, c, s->point, moved);
@@ -166,7 +166,7 @@ static cpgd_status check_moves(manifold_check *s, operation which)
 static cpgd_status check_walls(manifold_check *s, double push)
 {
     const size_t c = s->c;
-    SCRATCH(&s->scratch, double, point, 4 * c);
+    SCRATCH(s->scratch, double, point, 4 * c);
     double *move = point + c, *moved = move + c, *allowed = moved + c;
     COPY(point, s->point, c);
     ZERO(move, c);
@@ -213,12 +213,12 @@ static cpgd_status check_point(manifold_check *s, size_t *straying)
 static cpgd_status check_manifold(manifold_check *s)
 {
     const size_t c = s->c, d = s->d;
-    SCRATCH(&s->scratch, double, uniform, CHECKED_POINTS * d);
-    SCRATCH(&s->scratch, double, points, CHECKED_POINTS * c);
-    TAKE(&s->scratch, s->extents, c);
-    TAKE(&s->scratch, s->tangent, c);
+    SCRATCH(s->scratch, double, uniform, CHECKED_POINTS * d);
+    SCRATCH(s->scratch, double, points, CHECKED_POINTS * c);
+    TAKE(s->scratch, s->extents, c);
+    TAKE(s->scratch, s->tangent, c);
     cpgd__seed(&s->random, 0);
-    TRY(cpgd__low_discrepancy(&s->random, &s->scratch, CHECKED_POINTS, d, uniform));
+    TRY(cpgd__low_discrepancy(&s->random, s->scratch, CHECKED_POINTS, d, uniform));
     TRY(apply(s, SAMPLE, CHECKED_POINTS, uniform, points));
     sample_extents(c, points, s->extents);
     const double widest = DENSE->largest(c, s->extents);
@@ -228,11 +228,11 @@ static cpgd_status check_manifold(manifold_check *s)
         s->extents[k] = s->extents[k] > 1e-14 * widest ? s->extents[k] : widest;
     size_t straying = 0;
     for (size_t i = 0; i < CHECKED_POINTS; i++) {
-        const arena_mark mark = mark_of(&s->scratch);
+        const arena_mark mark = mark_of(s->scratch);
         s->uniform = uniform + i * d;
         s->point = points + i * c;
         TRY(check_point(s, &straying));
-        cpgd__release(&s->scratch, mark);
+        cpgd__release(s->scratch, mark);
     }
     return CPGD_OK;
 }
@@ -244,8 +244,7 @@ cpgd_status cpgd_check_manifold(cpgd_manifold *manifold)
         TRY(cpgd_check_manifold(manifold->parts[k]));
     if (!manifold->ops.project)
         return CPGD_OK;
-    manifold_check s = {.m = manifold, .c = manifold->coordinates, .d = manifold->dimension};
-    const cpgd_status status = check_manifold(&s);
-    cpgd__arena_free(&s.scratch);
-    return cpgd__public(status);
+    LOCAL_ARENA(scratch);
+    manifold_check s = {manifold, &scratch, .c = manifold->coordinates, .d = manifold->dimension};
+    return cpgd__public(check_manifold(&s));
 }

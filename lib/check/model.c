@@ -218,40 +218,23 @@ static cpgd_status check_model(model_check *s)
     return cpgd__check_options(s);
 }
 
-static cpgd_status check_under(cpgd_manifold *manifold, const cpgd_model *model, cpgd_loss *loss)
-{
-    worker w;
-    workspace space;
-    model_check s = {&w, .model = {1, model->ops, model->user, model->coordinates, model->features,
-                                   .built_in = model->built_in}};
-    const problem p = problem_from(manifold, &s.model, loss, 1);
-    cpgd_status status = cpgd__workspace_start(&space, &p, &w);
-    space.cache_limit = 0;
-    if (status == CPGD_OK)
-        status = check_model(&s);
-    cpgd__measure_free(&s.cluster);
-    cpgd__matrix_free(&s.given);
-    cpgd__matrix_free(&s.plain);
-    cpgd__workspace_end(&space);
-    return status;
-}
-
 /* The loss has uneven curvatures, for the interaction matrix. */
 cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model)
 {
     TRY(require_match(manifold, model));
-    double *weights;
+    OWNED_ARRAY double *weights = NULL;
+    OWNED(loss) *squared = NULL, *loss = NULL;
     TRY(ALLOCATE(weights, model->features));
     for (size_t k = 0; k < model->features; k++)
         weights[k] = 1 + 0.5 * sin((double)k);
-    cpgd_loss *squared = NULL, *loss = NULL;
-    cpgd_status status = cpgd_loss_squared(model->features, weights, &squared);
-    if (status == CPGD_OK)
-        status = cpgd_loss_weighted(squared, weights, &loss);
-    if (status == CPGD_OK)
-        status = check_under(manifold, model, loss);
-    cpgd_loss_free(loss);
-    cpgd_loss_free(squared);
-    free(weights);
-    return cpgd__public(status);
+    TRY(cpgd_loss_squared(model->features, weights, &squared));
+    TRY(cpgd_loss_weighted(squared, weights, &loss));
+    worker w;
+    model_check s = {&w, .model = {1, model->ops, model->user, model->coordinates, model->features,
+                                   .built_in = model->built_in}};
+    const problem p = problem_from(manifold, &s.model, loss, 1);
+    SCOPED(cpgd__workspace_end) workspace space;
+    TRY(cpgd__workspace_start(&space, &p, &w));
+    space.cache_limit = 0;
+    return cpgd__public(check_model(&s));
 }

@@ -169,12 +169,11 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
 }
 
 /* Atoms in a row towards the middle of the domain, with no two pairs equally far apart. */
-static cpgd_status lay_cluster(model_check *s, local *at)
+static cpgd_status lay_cluster(model_check *s, measure *nu, local *at)
 {
     static const double ruler[CLUSTER] = {0, 1, 4, 9, 15, 22, 32, 34};
     worker *w = s->w;
     const size_t c = s->model.coordinates;
-    measure *nu = &s->cluster;
     SCRATCH(w->scratch, double, moves, CLUSTER * c);
     for (size_t i = 0; i < CLUSTER; i++) {
         TRY(cpgd__measure_append(w->problem, nu, s->points, 1));
@@ -195,27 +194,28 @@ static cpgd_status lay_cluster(model_check *s, local *at)
 static cpgd_status check_interaction(model_check *s)
 {
     worker *w = s->w;
-    block_matrix *given = &s->given, *plain = &s->plain;
+    SCOPED(cpgd__measure_free) measure cluster = {0};
+    SCOPED(cpgd__matrix_free) block_matrix given = {0}, plain = {0};
     local at;
-    TRY(lay_cluster(s, &at));
-    TRY(cpgd__interaction(w, &s->cluster, &at, fine, given));
+    TRY(lay_cluster(s, &cluster, &at));
+    TRY(cpgd__interaction(w, &cluster, &at, fine, &given));
     s->model.ops.interaction = NULL;
-    TRY(cpgd__interaction(w, &s->cluster, &at, fine, plain));
-    const size_t q = given->width;
+    TRY(cpgd__interaction(w, &cluster, &at, fine, &plain));
+    const size_t q = given.width;
     double size = 0; /* frames are one resolution long, so all entries have the same units */
     for (size_t i = 0; i < CLUSTER; i++)
-        size = MAX(size, DENSE->largest(q * q, plain->blocks + i * q * q));
-    for (size_t n = 0; n < plain->count; n++) {
-        const size_t *pair = plain->pairs + 2 * n;
+        size = MAX(size, DENSE->largest(q * q, plain.blocks + i * q * q));
+    for (size_t n = 0; n < plain.count; n++) {
+        const size_t *pair = plain.pairs + 2 * n;
         size_t m = 0;
-        while (m < given->count && memcmp(given->pairs + 2 * m, pair, 2 * sizeof *pair) != 0)
+        while (m < given.count && memcmp(given.pairs + 2 * m, pair, 2 * sizeof *pair) != 0)
             m++;
         for (size_t e = 0; e < q * q; e++) {
-            const double found = plain->blocks[n * q * q + e];
-            const double claimed = m < given->count ? given->blocks[m * q * q + e] : 0;
+            const double found = plain.blocks[n * q * q + e];
+            const double claimed = m < given.count ? given.blocks[m * q * q + e] : 0;
             if (!judge_value(claimed, found, size).wrong)
                 continue;
-            if (m == given->count)
+            if (m == given.count)
                 return FAULT("The model's reach is too short: two points beyond it interact by "
                              "%.3g of the diagonal.",
                              fabs(found) / size);

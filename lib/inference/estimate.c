@@ -69,22 +69,19 @@ cpgd_status cpgd__estimate_begin(cpgd_estimate *estimate, const cpgd_solver *sol
 
 static cpgd_status refit_measure(cpgd_estimate *estimate, cpgd_solver *solver, bool tests)
 {
-    TRY(cpgd__estimate_begin(estimate, solver));
-    TRY(cpgd__enter(solver, ALONE));
-    refit s = {.settings = estimate->settings};
-    cpgd_status status = cpgd__refit_open(&s, solver);
-    if (status == CPGD_OK)
-        status = cpgd__conclude(&s, solver, tests, estimate);
-    cpgd__refit_free(&s);
-    return cpgd__leave(solver, status);
+    SCOPED(cpgd__refit_free) refit s = {.settings = estimate->settings};
+    TRY(cpgd__refit_open(&s, solver));
+    return cpgd__conclude(&s, solver, tests, estimate);
 }
 
 cpgd_status cpgd_estimate_prune(cpgd_estimate *estimate, cpgd_solver *solver)
 {
-    return refit_measure(estimate, solver, true);
+    TRY(cpgd__estimate_begin(estimate, solver));
+    RUN(solver, ALONE, refit_measure(estimate, solver, true));
 }
 
 cpgd_status cpgd_estimate_refit(cpgd_estimate *estimate, cpgd_solver *solver)
 {
-    return refit_measure(estimate, solver, false);
+    TRY(cpgd__estimate_begin(estimate, solver));
+    RUN(solver, ALONE, refit_measure(estimate, solver, false));
 }

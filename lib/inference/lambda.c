@@ -17,7 +17,7 @@ static const double least_freedom = 0.2; /* a fit that leaves less says nothing 
 static const double small_change = 0.1, deep_valley = 2;
 
 typedef struct passes {
-    refit refit;
+    refit *refit;
     double noise, lambda;
     double violation; /* that the latest pass found */
     bool arrived;
@@ -25,7 +25,7 @@ typedef struct passes {
 
 static cpgd_status choose_lambda(passes *d, const measure *nu, double noise)
 {
-    refit *s = &d->refit;
+    refit *s = d->refit;
     field variation;
     d->noise = MAX(MIN(MAX(noise, s->noise.least), s->noise.most), s->noise.floor);
     TRY(cpgd__field(&s->worker, nu, &variation));
@@ -41,8 +41,8 @@ static cpgd_status choose_lambda(passes *d, const measure *nu, double noise)
 
 static cpgd_status first_pass(passes *d, cpgd_solver *solver)
 {
-    const noise_model *at_zero = &d->refit.noise;
-    TRY(cpgd__refit_open(&d->refit, solver));
+    const noise_model *at_zero = &d->refit->noise;
+    TRY(cpgd__refit_open(d->refit, solver));
     const double plain = at_zero->norm / sqrt(MAX(at_zero->freedom, 1));
     return choose_lambda(d, cpgd__measure_of(solver),
                          at_zero->freedom > 0 ? MAX(at_zero->overall, plain / steepest_fall)
@@ -51,11 +51,11 @@ static cpgd_status first_pass(passes *d, cpgd_solver *solver)
 
 static cpgd_status next_pass(passes *d, const cpgd_solver *solver)
 {
-    const noise_model *left = &d->refit.noise;
+    const noise_model *left = &d->refit->noise;
     const double lambda = d->lambda;
-    TRY(cpgd__refit_start(&d->refit, solver));
+    TRY(cpgd__refit_start(d->refit, solver));
     const bool informed = left->freedom >= least_freedom * left->observations;
-    TRY(choose_lambda(d, &d->refit.nu,
+    TRY(choose_lambda(d, &d->refit->nu,
                       informed ? MAX(left->overall, d->noise / steepest_fall) : d->noise));
     d->arrived = fabs(log(d->lambda / lambda)) < small_change && d->violation < deep_valley;
     return CPGD_OK;
@@ -82,16 +82,10 @@ cpgd_status cpgd__estimate_until(cpgd_estimate *estimate, cpgd_solver *solver, d
                                  double deadline, cpgd_outcome *outcome)
 {
     TRY(cpgd__estimate_begin(estimate, solver));
-    passes d = {.refit.settings = estimate->settings};
-    estimate_settings *settings = &d.refit.settings;
-    settings->least_noise = MIN(MAX(settings->least_noise, least_noise), settings->most_noise);
-    cpgd_status status = descend(&d, solver, deadline, outcome);
-    if (status == CPGD_OK)
-        status = cpgd__enter(solver, ALONE);
-    if (status == CPGD_OK)
-        status = cpgd__leave(solver, cpgd__conclude(&d.refit, solver, true, estimate));
-    cpgd__refit_free(&d.refit);
-    return status;
+    SCOPED(cpgd__refit_free) refit s = {.settings = estimate->settings};
+    s.settings.least_noise = MIN(MAX(s.settings.least_noise, least_noise), s.settings.most_noise);
+    TRY(descend(&(passes){.refit = &s}, solver, deadline, outcome));
+    RUN(solver, ALONE, cpgd__conclude(&s, solver, true, estimate));
 }
 
 cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver, cpgd_outcome *outcome)

@@ -118,13 +118,21 @@ static double find_saturation(const lines *l, double noise, double *work)
                                                                                         : INFINITY;
 }
 
-static cpgd_status mask_defects(arena *scratch, cpgd_model *model, size_t dimension,
-                                const size_t *shape, double saturation, double *pixels,
-                                size_t *saturated, size_t *hot)
+cpgd_status cpgd_camera_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
+                                     double saturation, double *pixels, size_t *saturated,
+                                     size_t *hot)
 {
-    const size_t area = model->features;
-    SCRATCH(scratch, double, work, area);
-    SCRATCH(scratch, bool, marks, area);
+    REQUIRE_POINTER(model);
+    REQUIRE_POINTER(pixels);
+    REQUIRE_POINTER(saturated);
+    REQUIRE_POINTER(hot);
+    size_t area;
+    TRY(cpgd__check_grid(dimension, shape, model, &area));
+    REQUIRE(model->coordinates == dimension, "The model has %zu coordinates but the grid %zu axes.",
+            model->coordinates, dimension);
+    LOCAL_ARENA(scratch);
+    SCRATCH(&scratch, double, work, area);
+    SCRATCH(&scratch, bool, marks, area);
     double point[MOST_AXES], unit = 1;
     lines along[MOST_AXES];
     size_t centre = 0, longest = dimension - 1;
@@ -149,25 +157,6 @@ static cpgd_status mask_defects(arena *scratch, cpgd_model *model, size_t dimens
     return CPGD_OK;
 }
 
-cpgd_status cpgd_camera_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
-                                     double saturation, double *pixels, size_t *saturated,
-                                     size_t *hot)
-{
-    REQUIRE_POINTER(model);
-    REQUIRE_POINTER(pixels);
-    REQUIRE_POINTER(saturated);
-    REQUIRE_POINTER(hot);
-    size_t area;
-    TRY(cpgd__check_grid(dimension, shape, model, &area));
-    REQUIRE(model->coordinates == dimension, "The model has %zu coordinates but the grid %zu axes.",
-            model->coordinates, dimension);
-    arena scratch = {0};
-    const cpgd_status status =
-        mask_defects(&scratch, model, dimension, shape, saturation, pixels, saturated, hot);
-    cpgd__arena_free(&scratch);
-    return status;
-}
-
 /* How bright it is around a pixel, from others than those whose noise is to be measured. */
 static double surroundings(const lines *l, size_t k)
 {
@@ -184,7 +173,8 @@ cpgd_status cpgd_camera_read_variance(size_t dimension, const size_t *shape, con
     lines l = {.pixels = counts, .stride = 1};
     TRY(cpgd__check_grid(dimension, shape, NULL, &l.area));
     l.length = shape[dimension - 1];
-    double *work, mean = 0;
+    OWNED_ARRAY double *work = NULL;
+    double mean = 0;
     TRY(ALLOCATE(work, l.area));
     size_t count = 0;
     for (size_t k = 0; k < l.area; k++) {
@@ -199,6 +189,5 @@ cpgd_status cpgd_camera_read_variance(size_t dimension, const size_t *shape, con
             mean += (counts[k] - mean) / (double)count;
         }
     *out = fmax(count ? cpgd__clipped_variance(count, work) - mean : 0, least_read_variance);
-    free(work);
     return CPGD_OK;
 }

@@ -15,32 +15,25 @@ typedef struct builder {
     bool is_relative; /* to the extent of the features */
 } builder;
 
-static cpgd_status append_in(arena *scratch, cpgd_solver *solver, const builder *added)
+static cpgd_status append(cpgd_solver *solver, builder added)
 {
+    LOCAL_ARENA(scratch);
     const problem *p = cpgd__problem_of(solver);
-    const size_t entries = p->features * added->width + (p->terms ? p->terms->entries : 0);
-    SCRATCH(scratch, size_t, starts, p->features + 1);
-    SCRATCH(scratch, size_t, indices, entries);
-    SCRATCH(scratch, double, values, entries);
+    const size_t entries = p->features * added.width + (p->terms ? p->terms->entries : 0);
+    SCRATCH(&scratch, size_t, starts, p->features + 1);
+    SCRATCH(&scratch, size_t, indices, entries);
+    SCRATCH(&scratch, double, values, entries);
     starts[0] = 0;
     for (size_t k = 0, e = 0; k < p->features; starts[++k] = e) {
         e += p->terms ? terms_row(p->terms, k, indices + e, values + e) : 0;
-        added->row(added->context, k, indices + e, values + e);
-        for (size_t t = 0; t < added->width; t++)
+        added.row(added.context, k, indices + e, values + e);
+        for (size_t t = 0; t < added.width; t++)
             indices[e++] += term_count(p);
     }
     const char *inherited = p->terms ? p->terms->unshareable : NULL;
     return cpgd__set_terms(solver,
-                           &(term_rows){p->features, term_count(p) + added->count, starts, indices,
-                                        values, added->is_relative ? relative : inherited});
-}
-
-static cpgd_status append(cpgd_solver *solver, builder added)
-{
-    arena scratch = {0};
-    const cpgd_status status = append_in(&scratch, solver, &added);
-    cpgd__arena_free(&scratch);
-    return status;
+                           &(term_rows){p->features, term_count(p) + added.count, starts, indices,
+                                        values, added.is_relative ? relative : inherited});
 }
 
 typedef struct splines {

@@ -26,11 +26,9 @@ cpgd_status cpgd_manifold_axes(size_t dimension, cpgd_manifold **out)
 {
     static manifold_operation *const own[OPERATIONS] = {[DIFFERENCE] = difference, [CHART] = chart};
     REQUIRE_OUT(out);
-    cpgd_manifold *sphere;
+    OWNED(manifold) *sphere = NULL;
     TRY(cpgd_manifold_sphere(dimension, &sphere));
-    const cpgd_status status = cpgd__manifold_over(sphere, own, out);
-    cpgd_manifold_free(sphere);
-    TRY(status);
+    TRY(cpgd__manifold_over(sphere, own, out));
     (*out)->traits |= HAS_HIDDEN_SEAMS;
     return CPGD_OK;
 }

@@ -101,8 +101,9 @@ manifold_operation *const cpgd__flat_operations[OPERATIONS] = {
 static cpgd_status flat_new(size_t dimension, const double *lower, const double *upper,
                             cpgd_manifold **out)
 {
-    TRY(cpgd__manifold_new(cpgd__flat_operations, dimension, dimension, out));
-    cpgd_manifold *self = *out;
+    REQUIRE_OUT(out);
+    OWNED(manifold) *self = NULL;
+    TRY(cpgd__manifold_new(cpgd__flat_operations, dimension, dimension, &self));
     self->traits = lower ? HAS_WALLS : 0;
     for (size_t c = 0; c < dimension; c++) {
         const axis along = {lower ? WALLED : PERIODIC, lower ? lower[c] : 0,
@@ -110,15 +111,13 @@ static cpgd_status flat_new(size_t dimension, const double *lower, const double 
         const double span = along.upper - along.lower;
         self->axes[c] = along;
         self->chart[c] = along.kind;
-        if (isfinite(span) && (lower ? span >= 0 : span > 0))
-            continue;
-        cpgd_manifold_free(self);
-        *out = NULL;
-        REQUIRE(lower, "`periods[%zu]` is %g; it must be finite and positive.", c, span);
-        return FAIL(CPGD_ERROR_ARGUMENT,
-                    "Axis %zu runs from %g to %g; `lower` and `upper` must be finite and in order.",
-                    c, along.lower, along.upper);
+        REQUIRE(lower || (isfinite(span) && span > 0),
+                "`periods[%zu]` is %g; it must be finite and positive.", c, span);
+        REQUIRE(isfinite(span) && span >= 0,
+                "Axis %zu runs from %g to %g; `lower` and `upper` must be finite and in order.", c,
+                along.lower, along.upper);
     }
+    *out = hand_over(&self);
     return CPGD_OK;
 }
 

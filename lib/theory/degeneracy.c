@@ -215,8 +215,7 @@ static cpgd_status scale_atom(worker *w, const local *at, size_t i, cholesky *k,
     return CPGD_OK;
 }
 
-static cpgd_status least_interaction(cpgd_solver *solver, block_matrix *matrix, double *least,
-                                     double *relative)
+static cpgd_status least_interaction(cpgd_solver *solver, double *least, double *relative)
 {
     worker *w = cpgd__caller(solver);
     const problem *p = w->problem;
@@ -225,12 +224,13 @@ static cpgd_status least_interaction(cpgd_solver *solver, block_matrix *matrix, 
     REQUIRE(w->space->is_sparse || atoms * q <= MOST_UNKNOWNS,
             "K would be dense with %zu rows; the limit is %d.", atoms * q, MOST_UNKNOWNS);
     local at;
+    SCOPED(cpgd__matrix_free) block_matrix matrix = {0};
     cholesky k;
     bool inert = false;
     double largest[2] = {0, 0};
     TRY(cpgd__frame_atoms(solver, &at));
-    TRY(cpgd__interaction(w, cpgd__measure_of(solver), &at, REPORT_ACCURACY, matrix));
-    TRY(cpgd__cholesky_plan(w->scratch, matrix, matrix->nodes - atoms, &k));
+    TRY(cpgd__interaction(w, cpgd__measure_of(solver), &at, REPORT_ACCURACY, &matrix));
+    TRY(cpgd__cholesky_plan(w->scratch, &matrix, matrix.nodes - atoms, &k));
     SCRATCH(w->scratch, double, s, 2 * atoms * q * q);
     ZERO(s, 2 * atoms * q * q);
     for (size_t i = 0; i < atoms; i++)
@@ -247,11 +247,7 @@ static cpgd_status least_interaction(cpgd_solver *solver, block_matrix *matrix, 
 
 cpgd_status cpgd_least_interaction(cpgd_solver *solver, double *least, double *relative)
 {
-    TRY(cpgd__enter(solver, ALONE));
-    block_matrix k = {0};
-    const cpgd_status status = least_interaction(solver, &k, least, relative);
-    cpgd__matrix_free(&k);
-    return cpgd__leave(solver, status);
+    RUN(solver, ALONE, least_interaction(solver, least, relative));
 }
 
 /* Starts around each atom, since a shallow valley can hide within a cell of the grid. */
@@ -270,19 +266,20 @@ static cpgd_status add_starts(worker *w, const local *at, measure *valleys)
     return CPGD_OK;
 }
 
-static cpgd_status slackness(cpgd_solver *solver, search *own, double *slack, double *point)
+static cpgd_status slackness(cpgd_solver *solver, double *slack, double *point)
 {
     worker *w = cpgd__caller(solver);
     const problem *p = w->problem;
     const measure *nu = cpgd__measure_of(solver);
-    measure *valleys = &own->valleys;
+    SCOPED(cpgd__search_free) search own = {0};
+    measure *valleys = &own.valleys;
     local at;
     TRY(cpgd__frame_atoms(solver, &at));
     /* The search keeps only negative valleys; without the penalty, those are all below lambda.  */
     const problem unpenalised = with_lambda(*p, 0);
     worker view = view_of(w, &unpenalised);
-    cpgd__seed(&own->random, cpgd__settings_of(solver)->seed);
-    TRY(cpgd__find_valleys(&view, own, nu));
+    cpgd__seed(&own.random, cpgd__settings_of(solver)->seed);
+    TRY(cpgd__find_valleys(&view, &own, nu));
     TRY(cpgd__keep_deepest(w, MOST_VALLEYS, INFINITY, valleys));
     TRY(add_starts(w, &at, valleys));
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
@@ -303,9 +300,5 @@ static cpgd_status slackness(cpgd_solver *solver, search *own, double *slack, do
 cpgd_status cpgd_slackness(cpgd_solver *solver, double *slack, double *point)
 {
     REQUIRE_POINTER(slack);
-    TRY(cpgd__enter(solver, ALONE));
-    search own = {0};
-    const cpgd_status status = slackness(solver, &own, slack, point);
-    cpgd__search_free(&own);
-    return cpgd__leave(solver, status);
+    RUN(solver, ALONE, slackness(solver, slack, point));
 }

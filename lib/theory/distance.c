@@ -13,19 +13,13 @@ enum {
     PRICE_GROWTH = 4 /* few rounds span all distances, and each starts near its last plan */
 };
 
-/* Two measures to compare, in memory that `finish` frees. */
+/* Two measures to compare. */
 typedef struct comparison {
     const cpgd_manifold *manifold;
     particles sides[2];
-    arena scratch;
+    arena *scratch;
     double unit; /* the largest mass, by which all are divided */
 } comparison;
-
-static cpgd_status finish(comparison *s, cpgd_status status)
-{
-    cpgd__arena_free(&s->scratch);
-    return cpgd__public(status);
-}
 
 static cpgd_status require_positive(double value, const char *name)
 {
@@ -38,8 +32,8 @@ static cpgd_status admit(comparison *s, const double *out)
 {
     REQUIRE(s->manifold, "`manifold` is NULL.");
     REQUIRE_POINTER(out);
-    TRY(cpgd__admit_particles(s->manifold, &s->scratch, "", &s->sides[0]));
-    return cpgd__admit_particles(s->manifold, &s->scratch, "other_", &s->sides[1]);
+    TRY(cpgd__admit_particles(s->manifold, s->scratch, "", &s->sides[0]));
+    return cpgd__admit_particles(s->manifold, s->scratch, "other_", &s->sides[1]);
 }
 
 static cpgd_status cone_distances(comparison *s, double alpha, double beta, double *out)
@@ -52,7 +46,7 @@ static cpgd_status cone_distances(comparison *s, double alpha, double beta, doub
     for (size_t i = 0; i < a->count; i++) {
         double apart = INFINITY;
         if (sign_of(a->masses[i]) == sign_of(b->masses[i]))
-            TRY(cpgd__distances(s->manifold, &s->scratch, a->points + i * c, 1, b->points + i * c,
+            TRY(cpgd__distances(s->manifold, s->scratch, a->points + i * c, 1, b->points + i * c,
                                 &apart));
         const double angle = fmin(apart * sqrt(alpha) / sqrt(beta), M_PI);
         const double r = sqrt(fabs(a->masses[i])), q = sqrt(fabs(b->masses[i]));
@@ -65,9 +59,10 @@ cpgd_status cpgd_cone_distance(cpgd_manifold *manifold, double alpha, double bet
                                const double *points, const double *masses,
                                const double *other_points, const double *other_masses, double *out)
 {
-    comparison s = {manifold,
+    LOCAL_ARENA(scratch);
+    comparison s = {manifold, .scratch = &scratch,
                     .sides = {{count, points, masses}, {count, other_points, other_masses}}};
-    return finish(&s, cone_distances(&s, alpha, beta, out));
+    return cpgd__public(cone_distances(&s, alpha, beta, out));
 }
 
 static cpgd_status admit_measures(comparison *s, const double *out)
@@ -92,8 +87,8 @@ static cpgd_status lay_out(comparison *s, const double signs[2][2], size_t spare
     const size_t c = s->manifold->coordinates;
     const size_t most = s->sides[0].count + s->sides[1].count + 2 * spare;
     size_t counts[2], total = 0;
-    SCRATCH(&s->scratch, double, points, most * c);
-    SCRATCH(&s->scratch, double, masses, most);
+    SCRATCH(s->scratch, double, points, most * c);
+    SCRATCH(s->scratch, double, masses, most);
     for (size_t side = 0; side < 2; side++) {
         for (size_t k = 0; k < 2; k++)
             for (size_t i = 0; i < s->sides[k].count; i++) {
@@ -109,10 +104,10 @@ static cpgd_status lay_out(comparison *s, const double signs[2][2], size_t spare
     REQUIRE((t->rows - spare) * (t->columns - spare) <= MOST_PAIRS,
             "The difference has %zu positive and %zu negative particles; the limit is %d pairs.",
             t->rows - spare, t->columns - spare, MOST_PAIRS);
-    TAKE(&s->scratch, *costs, t->rows * t->columns);
+    TAKE(s->scratch, *costs, t->rows * t->columns);
     t->costs = *costs;
     for (size_t i = 0; i + spare < t->rows; i++)
-        TRY(cpgd__distances(s->manifold, &s->scratch, points + i * c, t->columns - spare,
+        TRY(cpgd__distances(s->manifold, s->scratch, points + i * c, t->columns - spare,
                             points + t->rows * c, *costs + i * t->columns));
     return CPGD_OK;
 }
@@ -134,7 +129,7 @@ static cpgd_status wfr_distance(comparison *s, double alpha, double beta, double
             const double angle = costs[e] * per_length;
             costs[e] = angle < M_PI / 2 ? log1p(pow(tan(angle), 2)) : INFINITY;
         }
-        TRY(cpgd__entropy_transport(&s->scratch, &t, &part));
+        TRY(cpgd__entropy_transport(s->scratch, &t, &part));
         squared += part;
     }
     *out = sqrt(squared) * sqrt(s->unit) / sqrt(alpha);
@@ -145,9 +140,10 @@ cpgd_status cpgd_wfr_distance(cpgd_manifold *manifold, double alpha, double beta
                               const double *points, const double *masses, size_t other_count,
                               const double *other_points, const double *other_masses, double *out)
 {
-    comparison s = {manifold,
+    LOCAL_ARENA(scratch);
+    comparison s = {manifold, .scratch = &scratch,
                     .sides = {{count, points, masses}, {other_count, other_points, other_masses}}};
-    return finish(&s, wfr_distance(&s, alpha, beta, out));
+    return cpgd__public(wfr_distance(&s, alpha, beta, out));
 }
 
 /* A plan's cost where |f| <= height and Lip(f) <= slope is slope moved + height exchanged. */
@@ -163,7 +159,7 @@ static cpgd_status best_plan(comparison *s, transport *t, double *costs, double 
         costs[(i + 1) * t->columns - 1] = price;
     for (size_t j = 0; j < t->columns; j++)
         costs[(t->rows - 1) * t->columns + j] = j + 1 < t->columns ? price : 0;
-    return cpgd__partial_transport(&s->scratch, t, &out->moved, &out->exchanged);
+    return cpgd__partial_transport(s->scratch, t, &out->moved, &out->exchanged);
 }
 
 /* With the height h and the slope 1 - h, the distance is a concave, piecewise linear function of h,
@@ -228,7 +224,8 @@ cpgd_status cpgd_bounded_lipschitz_distance(cpgd_manifold *manifold, cpgd_lipsch
                                             const double *other_points, const double *other_masses,
                                             double *out)
 {
-    comparison s = {manifold,
+    LOCAL_ARENA(scratch);
+    comparison s = {manifold, .scratch = &scratch,
                     .sides = {{count, points, masses}, {other_count, other_points, other_masses}}};
-    return finish(&s, lipschitz_distance(&s, norm, length, out));
+    return cpgd__public(lipschitz_distance(&s, norm, length, out));
 }

@@ -145,13 +145,14 @@ static cpgd_status interaction_energy(arena *scratch, block_matrix *k, size_t at
 
 /* The terms of first order vanish at an exact minimiser, except for a move away from a wall. */
 static cpgd_status bias_part(worker *w, const measure *optimum, const local *at, const groups *s,
-                             block_matrix *k, double *out)
+                             double *out)
 {
     const problem *p = w->problem;
     const size_t c = p->coordinates, q = p->dimension + 1;
-    TRY(cpgd__interaction(w, optimum, at, REPORT_ACCURACY, k));
-    SCRATCH(w->scratch, double, b, k->nodes * q);
-    ZERO(b, k->nodes * q);
+    SCOPED(cpgd__matrix_free) block_matrix k = {0};
+    TRY(cpgd__interaction(w, optimum, at, REPORT_ACCURACY, &k));
+    SCRATCH(w->scratch, double, b, k.nodes * q);
+    ZERO(b, k.nodes * q);
     double sum = 0;
     for (size_t i = 0; i < at->count; i++) {
         const double mass = fabs(optimum->masses[i]), *bias = s->biases + i * c;
@@ -161,7 +162,7 @@ static cpgd_status bias_part(worker *w, const measure *optimum, const local *at,
         for (size_t a = 1; a < q; a++)
             b[i * q + a] *= mass;
     }
-    TRY(interaction_energy(w->scratch, k, at->count, b, out));
+    TRY(interaction_energy(w->scratch, &k, at->count, b, out));
     *out += sum;
     return CPGD_OK;
 }
@@ -175,10 +176,7 @@ static cpgd_status expansion(cpgd_solver *solver, double radius, groups *s, doub
     TRY(form_groups(solver, radius, s));
     TRY(cpgd__frame_atoms(solver, &at));
     TRY(cpgd__local_hessians(w, optimum->g, &at));
-    block_matrix k = {0};
-    const cpgd_status status = bias_part(w, optimum, &at, s, &k, &parts[0]);
-    cpgd__matrix_free(&k);
-    TRY(status);
+    TRY(bias_part(w, optimum, &at, s, &parts[0]));
     SCRATCH(w->scratch, double, components, p->dimension);
     SCRATCH(w->scratch, double, u, s->of.count);
     TRY(cpgd__adjoint(w, s->of.count, s->of.points, optimum->g, u, NULL));

@@ -11,7 +11,6 @@ typedef struct function {
     void *user;
     size_t coordinates;
     double low, range; /* phi = (h - low) / range - 1 */
-
 } function;
 
 static cpgd_status evaluate(const function *self, size_t count, const double *points,
@@ -60,13 +59,14 @@ static void destroy(void *user)
     free(self);
 }
 
-static cpgd_status find_range(const cpgd_manifold *manifold, arena *scratch, function *self)
+static cpgd_status find_range(const cpgd_manifold *manifold, function *self)
 {
-    SCRATCH(scratch, double, points, SAMPLES * manifold->coordinates);
+    LOCAL_ARENA(scratch);
+    SCRATCH(&scratch, double, points, SAMPLES * manifold->coordinates);
     double values[SAMPLES];
     generator random;
     cpgd__seed(&random, 0);
-    TRY(cpgd__spread_points(manifold, scratch, &random, SAMPLES, points));
+    TRY(cpgd__spread_points(manifold, &scratch, &random, SAMPLES, points));
     TRY(evaluate(self, SAMPLES, points, values, NULL));
     self->low = DENSE->least(SAMPLES, values);
     for (size_t i = 0; i < SAMPLES; i++)
@@ -84,15 +84,11 @@ static cpgd_status assemble(cpgd_manifold *manifold, function *self, cpgd_solver
                                 .adjoint = adjoint,
                                 .flags = self->ops.flags};
     const double target = -1;
-    cpgd_model *model;
-    cpgd_loss *loss;
+    OWNED(model) *model = NULL;
+    OWNED(loss) *loss = NULL;
     TRY(cpgd__model_built_in(&ops, self, self->coordinates, 1, &model));
-    cpgd_status status = cpgd_loss_squared(1, &target, &loss);
-    if (status == CPGD_OK)
-        status = cpgd_solver_new(manifold, model, loss, 0.5, out);
-    cpgd_loss_free(loss);
-    cpgd_model_free(model);
-    return status;
+    TRY(cpgd_loss_squared(1, &target, &loss));
+    return cpgd_solver_new(manifold, model, loss, 0.5, out);
 }
 
 cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_manifold *manifold,
@@ -104,10 +100,7 @@ cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_
     function given = {.user = user, .coordinates = manifold->coordinates}, *self;
     TRY(COPY_TABLE(ops, given.ops));
     REQUIRE(given.ops.evaluate, "A function needs `evaluate`.");
-    arena scratch = {0};
-    const cpgd_status status = find_range(manifold, &scratch, &given);
-    cpgd__arena_free(&scratch);
-    TRY(cpgd__public(status));
+    TRY(cpgd__public(find_range(manifold, &given)));
     TRY(ALLOCATE(self, 1));
     *self = given;
     self->ops.destroy = NULL; /* until nothing can fail */

@@ -1,5 +1,6 @@
 /* From a frame of pixels to its point sources. */
 #include "job/job.h"
+#include "inference/estimate.h"
 
 /* Widths of the blur between the knots of a background, which then cannot pass for a source. They
  * start twice as far apart if the data may bring them closer. */
@@ -54,12 +55,15 @@ static cpgd_status mask_and_convert(cpgd_job *job, double *data)
     return CPGD_OK;
 }
 
-/* `data` has room for three frames, of which the last two are touched only if they are needed. A
- * fitted background starts from the pixels' mean. */
-static cpgd_status make_loss(cpgd_job *job, double *data, cpgd_loss **plain, cpgd_loss **masked)
+/* The weights and levels are touched only if they are needed. A fitted background starts from the
+ * pixels' mean. */
+static cpgd_status set_loss(cpgd_job *job)
 {
     image *self = job->subject;
     const size_t area = self->area;
+    OWNED_ARRAY double *data = NULL;
+    OWNED(loss) *plain = NULL, *masked = NULL;
+    TRY(ALLOCATE(data, 3 * area));
     double sum = 0, *weights = data + area, *levels = weights + area;
     size_t usable = 0;
     TRY(mask_and_convert(job, data));
@@ -82,23 +86,10 @@ static cpgd_status make_loss(cpgd_job *job, double *data, cpgd_loss **plain, cpg
             levels[k] = self->level;
         data[k] = given_or(data[k] - (poisson ? 0 : self->level), 0);
     }
-    TRY(poisson ? cpgd_loss_poisson(area, data, levels, variance, plain)
-                : cpgd_loss_squared(area, data, plain));
-    return usable < area ? cpgd_loss_weighted(*plain, weights, masked) : CPGD_OK;
-}
-
-static cpgd_status set_loss(cpgd_job *job)
-{
-    double *room;
-    cpgd_loss *plain = NULL, *masked = NULL;
-    TRY(ALLOCATE(room, 3 * ((image *)job->subject)->area));
-    cpgd_status status = make_loss(job, room, &plain, &masked);
-    if (status == CPGD_OK)
-        status = cpgd_set_loss(job->solver, masked ? masked : plain);
-    cpgd_loss_free(plain);
-    cpgd_loss_free(masked);
-    free(room);
-    return status;
+    TRY(poisson ? cpgd_loss_poisson(area, data, levels, variance, &plain)
+                : cpgd_loss_squared(area, data, &plain));
+    TRY(usable < area ? cpgd_loss_weighted(plain, weights, &masked) : CPGD_OK);
+    return cpgd_set_loss(job->solver, masked ? masked : plain);
 }
 
 static cpgd_status solve(cpgd_job *job, cpgd_outcome *outcome)
@@ -107,9 +98,9 @@ static cpgd_status solve(cpgd_job *job, cpgd_outcome *outcome)
     const bool is_fitted = !IS_GIVEN(job, BACKGROUND),
                adapts = job->estimate && is_fitted && !IS_GIVEN(job, BACKGROUND_SPACING);
     double spacing[2], *is_sharp = job->answer.summary + CPGD_SUMMARY_SHARP_BACKGROUND;
-    for (size_t axis = 0; axis < 2; axis++)
-        spacing[axis] = given_or(SETTING(job, BACKGROUND_SPACING),
-                                 (adapts ? 2 : 1) * KNOT_WIDTHS * self->widths[axis]);
+    for (size_t a = 0; a < 2; a++)
+        spacing[a] = given_or(SETTING(job, BACKGROUND_SPACING),
+                              (adapts ? 2 : 1) * KNOT_WIDTHS * self->widths[a]);
     *is_sharp = 0;
     if (adapts) {
         const double first = *spacing;
@@ -126,14 +117,15 @@ static cpgd_status solve(cpgd_job *job, cpgd_outcome *outcome)
                          : cpgd_solve(job->solver, outcome);
 }
 
-/* Writes `found` into the columns from `first` on. A point is (y, x), and a row starts with x. */
-static void write_columns(cpgd_job *job, size_t dimension, size_t first)
+/* Writes the columns from `first` on. A point is (y, x), and a row starts with x. */
+static void write_columns(cpgd_job *job, size_t dimension, size_t first, const double *points,
+                          const double *masses)
 {
     for (size_t i = 0; i < job->found.count; i++) {
         double *row = job->rows + i * job->width + first;
-        for (size_t axis = 0; axis < dimension; axis++)
-            row[dimension - 1 - axis] = job->found.points[i * dimension + axis];
-        row[dimension] = job->found.masses[i];
+        for (size_t a = 0; a < dimension; a++)
+            row[dimension - 1 - a] = points[i * dimension + a];
+        row[dimension] = masses[i];
     }
 }
 
@@ -153,14 +145,10 @@ static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)
     TRY(set_loss(job));
     TRY(solve(job, outcome));
     TRY(cpgd__job_collect(job));
-    write_columns(job, d, 0);
-    if (job->estimate) {
-        TRY(cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_POINT_ERRORS, d * found->count,
-                              found->points));
-        TRY(cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_MASS_ERRORS, found->count,
-                              found->masses));
-        write_columns(job, d, d + 1);
-    }
+    write_columns(job, d, 0, found->points, found->masses);
+    if (job->estimate)
+        write_columns(job, d, d + 1, part_of(job->estimate, CPGD_ESTIMATE_POINT_ERRORS),
+                      part_of(job->estimate, CPGD_ESTIMATE_MASS_ERRORS));
     qsort(job->rows, found->count, job->width * sizeof *job->rows,
           d == 1 ? cpgd__by_first : by_y_then_x);
     job->answer.sizes[CPGD_ANSWER_FIT] = job->answer.sizes[CPGD_ANSWER_DATA] = self->area;
@@ -197,9 +185,8 @@ static cpgd_status make_blur(image *self, double sigma, double cutoff, cpgd_mani
 {
     const size_t d = self->dimension;
     const double lengths[] = {(double)self->shape[0], (double)self->shape[1]};
-    for (size_t axis = 0; axis < 2; axis++)
-        self->widths[axis] =
-            fmax(given_or(sigma, LOBE_SIGMA * (lengths[axis] / (2 * cutoff + 1))), 1);
+    for (size_t a = 0; a < 2; a++)
+        self->widths[a] = fmax(given_or(sigma, LOBE_SIGMA * (lengths[a] / (2 * cutoff + 1))), 1);
     if (isnan(cutoff)) {
         TRY(cpgd_model_gaussian(d, self->shape, (double[]){sigma, sigma}, &self->model));
         return cpgd_manifold_box(d, (double[]){0, 0}, lengths, domain);
@@ -212,19 +199,24 @@ static cpgd_status make_blur(image *self, double sigma, double cutoff, cpgd_mani
     return cpgd_manifold_torus_periods(d, lengths, domain);
 }
 
-/* The solver has a loss on zeros until the first run. The caller frees the last two arguments. */
-static cpgd_status assemble(cpgd_job *job, const double *pixels, bool is_signed,
-                            cpgd_manifold **domains, cpgd_loss **loss)
+/* The solver has a loss on zeros until the first run. */
+static cpgd_status assemble(cpgd_job *job, image given, const double *pixels, double sigma,
+                            double cutoff, bool is_signed)
 {
-    image *self = job->subject;
+    OWNED(manifold) *domain = NULL, *doubled = NULL;
+    OWNED(loss) *loss = NULL;
+    image *self;
+    TRY(ALLOCATE(self, 1));
+    *self = given;
+    job->subject = self;
+    TRY(make_blur(self, sigma, cutoff, &domain));
     self->area = cpgd_model_features(self->model);
     TRY(ALLOCATE(self->pixels, self->area));
-    TRY(cpgd_loss_squared(self->area, self->pixels, loss));
+    TRY(cpgd_loss_squared(self->area, self->pixels, &loss));
     for (size_t k = 0; k < self->area; k++)
         self->pixels[k] = pixels ? pixels[k] : NAN;
-    if (is_signed)
-        TRY(cpgd_manifold_signed(domains[0], domains + 1));
-    return cpgd_solver_new(domains[is_signed], self->model, *loss, 0, &job->solver);
+    TRY(is_signed ? cpgd_manifold_signed(domain, &doubled) : CPGD_OK);
+    return cpgd_solver_new(is_signed ? doubled : domain, self->model, loss, 0, &job->solver);
 }
 
 cpgd_status cpgd_image_job(size_t dimension, const size_t *shape, const double *pixels,
@@ -236,19 +228,8 @@ cpgd_status cpgd_image_job(size_t dimension, const size_t *shape, const double *
     REQUIRE(!isnan(sigma) != !isnan(cutoff),
             "Exactly one of `sigma` and `cutoff` must describe the blur.");
     TRY(cpgd__job_new(KINDS + dimension - 1, 0, out));
-    image *self;
-    TRY(cpgd__job_keep(ALLOCATE(self, 1), out));
-    *self = (image){dimension, .shape = {shape[0], shape[dimension - 1]}};
-    (*out)->subject = self;
-    cpgd_manifold *domains[2] = {NULL, NULL}; /* plain and signed */
-    cpgd_loss *loss = NULL;
-    cpgd_status status = make_blur(self, sigma, cutoff, domains);
-    if (status == CPGD_OK)
-        status = assemble(*out, pixels, is_signed, domains, &loss);
-    cpgd_manifold_free(domains[0]);
-    cpgd_manifold_free(domains[1]);
-    cpgd_loss_free(loss);
-    return cpgd__job_keep(status, out);
+    const image given = {dimension, .shape = {shape[0], shape[dimension - 1]}};
+    return cpgd__job_keep(assemble(*out, given, pixels, sigma, cutoff, is_signed), out);
 }
 
 cpgd_status cpgd_image_set_pixels(cpgd_job *job, const double *pixels)

@@ -54,7 +54,7 @@ static void snap(cpgd_spectrum *self, double step, double blur)
 /* Intervals no longer than `blur` lie between samples at one time. */
 static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *top)
 {
-    double *intervals;
+    OWNED_ARRAY double *intervals = NULL;
     TRY(ALLOCATE(intervals, self->count));
     size_t count = 0;
     for (size_t k = 1; k < self->count; k++)
@@ -63,7 +63,6 @@ static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *to
     const double median = count ? gsl_stats_select(intervals, 1, count, count / 2) : 0;
     const double at_mean = 0.5 * (double)count / self->span, at_median = 0.5 / median;
     *top = MAX(at_mean, MIN(at_median, DEFAULT_CELLS / self->span));
-    free(intervals);
     return CPGD_OK;
 }
 

@@ -1,9 +1,9 @@
 /* An answer in the host's terms: phases at the earliest time, and samples in their own order. */
 #include "job/spectrum/spectrum.h"
 
+#include "inference/estimate.h"
+#include "job/job.h"
 #include "linalg/fourier.h"
-
-#include <math.h>
 
 enum { NODES_IN_CELL = 16 };
 
@@ -15,65 +15,43 @@ static int by_strength(const void *first, const void *second)
     return order_of(b[key], a[key]);
 }
 
-/* Each atom's covariance is over (amplitude, frequency, phase at the epoch). */
-typedef struct atoms {
-    size_t count;
-    double *points, *masses, *scores, *covariances;
-} atoms;
-
-static cpgd_status read_atoms(const cpgd_solver *solver, const cpgd_estimate *estimate, atoms *a)
+/* `c` is the covariance of (amplitude, frequency, phase at the epoch), and `lag` is the time from
+ * the earliest sample to the model's epoch. */
+static void describe(const double *point, const double *c, double lag, double *line)
 {
-    if (!estimate) {
-        for (double *unknown = a->scores; unknown < a->covariances + 9 * a->count; unknown++)
-            *unknown = NAN;
-        return cpgd_get_particles(solver, a->count, a->points, a->masses);
-    }
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_POINTS, 2 * a->count, a->points));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASSES, a->count, a->masses));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_SCORES, a->count, a->scores));
-    return cpgd_estimate_get(estimate, CPGD_ESTIMATE_COVARIANCES, 9 * a->count, a->covariances);
-}
-
-/* `lag` is the time from the earliest sample to the model's epoch. */
-static void describe(const atoms *a, size_t i, double lag, double *line)
-{
-    const double frequency = a->points[2 * i], *c = a->covariances + 9 * i, rate = TURN * lag;
+    const double frequency = point[0], rate = TURN * lag;
     const double phase_variance = c[8] - 2 * rate * c[5] + rate * rate * c[4];
     line[CPGD_LINE_FREQUENCY] = frequency;
-    line[CPGD_LINE_AMPLITUDE] = a->masses[i];
-    line[CPGD_LINE_PHASE] =
-        remainder(a->points[2 * i + 1] - TURN * remainder(frequency * lag, 1), TURN);
+    line[CPGD_LINE_PHASE] = remainder(point[1] - TURN * remainder(frequency * lag, 1), TURN);
     line[CPGD_LINE_PERIOD] = 1 / frequency;
     line[CPGD_LINE_FREQUENCY_ERROR] = sqrt(c[4]);
     line[CPGD_LINE_AMPLITUDE_ERROR] = sqrt(c[0]);
     line[CPGD_LINE_PHASE_ERROR] = isinf(c[4] + c[8]) ? INFINITY : sqrt(fabs(phase_variance));
     line[CPGD_LINE_PERIOD_ERROR] = sqrt(c[4]) / frequency / frequency;
-    line[CPGD_LINE_SCORE] = a->scores[i];
 }
 
 cpgd_status cpgd_spectrum_lines(const cpgd_spectrum *spectrum, cpgd_solver *solver,
                                 const cpgd_estimate *estimate, size_t capacity, double *lines)
 {
     TRY(cpgd__spectrum_check(spectrum, solver, estimate));
-    atoms a = {.count = estimate ? cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES)
-                                 : cpgd_particle_count(solver)};
-    REQUIRE_CAPACITY(capacity, a.count, "lines");
-    if (a.count == 0)
+    static const double unknown[9] = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    SCOPED(free_particles) particles found = {0};
+    TRY(cpgd__copy_particles(solver, estimate, &found));
+    REQUIRE_CAPACITY(capacity, found.count, "lines");
+    if (found.count == 0)
         return CPGD_OK;
     REQUIRE_POINTER(lines);
-    TRY(ALLOCATE(a.points, 13 * a.count));
-    a.masses = a.points + 2 * a.count;
-    a.scores = a.masses + a.count;
-    a.covariances = a.scores + a.count;
-    const cpgd_status status = read_atoms(solver, estimate, &a);
-    if (status == CPGD_OK) {
-        const double lag = cpgd_sinusoid_epoch(spectrum->count, spectrum->times);
-        for (size_t i = 0; i < a.count; i++)
-            describe(&a, i, lag, lines + CPGD_LINE_COLUMNS * i);
-        qsort(lines, a.count, CPGD_LINE_COLUMNS * sizeof *lines, by_strength);
+    const double lag = cpgd_sinusoid_epoch(spectrum->count, spectrum->times);
+    for (size_t i = 0; i < found.count; i++) {
+        double *line = lines + CPGD_LINE_COLUMNS * i;
+        describe(found.points + 2 * i,
+                 estimate ? part_of(estimate, CPGD_ESTIMATE_COVARIANCES) + 9 * i : unknown, lag,
+                 line);
+        line[CPGD_LINE_AMPLITUDE] = found.masses[i];
+        line[CPGD_LINE_SCORE] = estimate ? part_of(estimate, CPGD_ESTIMATE_SCORES)[i] : NAN;
     }
-    free(a.points);
-    return status;
+    qsort(lines, found.count, CPGD_LINE_COLUMNS * sizeof *lines, by_strength);
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_spectrum_coefficients(const cpgd_spectrum *spectrum, cpgd_solver *solver,
@@ -97,14 +75,13 @@ cpgd_status cpgd_spectrum_fit(const cpgd_spectrum *spectrum, cpgd_solver *solver
     const size_t count = spectrum->count;
     REQUIRE_POINTER(fit);
     REQUIRE_CAPACITY(capacity, count, "samples");
-    double *f;
+    OWNED_ARRAY double *f = NULL;
     TRY(ALLOCATE(f, count));
-    const cpgd_status status = estimate ? cpgd_estimate_get(estimate, CPGD_ESTIMATE_FIT, count, f)
-                                        : cpgd_get_fit(solver, count, f);
-    for (size_t k = 0; status == CPGD_OK && k < count; k++)
+    TRY(estimate ? cpgd_estimate_get(estimate, CPGD_ESTIMATE_FIT, count, f)
+                 : cpgd_get_fit(solver, count, f));
+    for (size_t k = 0; k < count; k++)
         fit[spectrum->places[k]] = f[k] + spectrum->levels[spectrum->groups[k]];
-    free(f);
-    return status;
+    return CPGD_OK;
 }
 
 /* Over the phases, the least J' is lambda less the modulus of the transform of grad R. */
@@ -141,16 +118,13 @@ cpgd_status cpgd_spectrum_variation(const cpgd_spectrum *spectrum, cpgd_solver *
     REQUIRE(count >= 1, "`count` is 0.");
     TRY(cpgd__require_length(count, "least"));
     REQUIRE_POINTER(least);
-    double *times;
+    OWNED_ARRAY double *times = NULL;
     TRY(ALLOCATE(times, spectrum->count + PADDING));
     for (size_t k = 0; k < spectrum->count; k++)
         times[k] = spectrum->times[k] - spectrum->span / 2;
-    fourier *transform = NULL;
-    cpgd_status status =
-        cpgd__fourier_new(spectrum->count, times, spectrum->low, spectrum->high, 1, &transform);
-    if (status == CPGD_OK)
-        status = trace(spectrum, solver, transform, count, least);
+    fourier *transform;
+    TRY(cpgd__fourier_new(spectrum->count, times, spectrum->low, spectrum->high, 1, &transform));
+    const cpgd_status status = trace(spectrum, solver, transform, count, least);
     cpgd__fourier_free(transform);
-    free(times);
     return status;
 }

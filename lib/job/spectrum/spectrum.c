@@ -73,20 +73,6 @@ static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
     return CPGD_OK;
 }
 
-static cpgd_status fill(cpgd_spectrum *self, const double *times, const double *values,
-                        const double *errors, const size_t *groups)
-{
-    sample *all;
-    TRY(ALLOCATE(all, self->count));
-    for (size_t k = 0; k < self->count; k++)
-        all[k] = (sample){times[k], values[k], errors ? errors[k] : 1, groups ? groups[k] : 0, k};
-    const cpgd_status status = take_samples(self, all);
-    free(all);
-    TRY(status);
-    TRY(cpgd__spectrum_band(self));
-    return cpgd_model_sinusoid(self->count, self->times, self->low, self->high, &self->model);
-}
-
 cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double *values,
                               const double *errors, const size_t *groups, double low, double high,
                               cpgd_spectrum **out)
@@ -95,16 +81,21 @@ cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double 
     REQUIRE_COUNT(samples);
     REQUIRE_POINTER(times);
     REQUIRE_POINTER(values);
-    cpgd_spectrum *self;
+    OWNED(spectrum) *self = NULL;
+    sample *all;
     TRY(ALLOCATE(self, 1));
     *self = (cpgd_spectrum){1, .count = samples, .is_weighted = errors != NULL, .low = low,
                             .high = high};
-    const cpgd_status status = fill(self, times, values, errors, groups);
-    if (status == CPGD_OK)
-        *out = self;
-    else
-        cpgd_spectrum_free(self);
-    return status;
+    TRY(ALLOCATE(all, samples));
+    for (size_t k = 0; k < samples; k++)
+        all[k] = (sample){times[k], values[k], errors ? errors[k] : 1, groups ? groups[k] : 0, k};
+    const cpgd_status status = take_samples(self, all);
+    free(all); /* before the model takes its memory */
+    TRY(status);
+    TRY(cpgd__spectrum_band(self));
+    TRY(cpgd_model_sinusoid(samples, self->times, self->low, self->high, &self->model));
+    *out = hand_over(&self);
+    return CPGD_OK;
 }
 
 void cpgd_spectrum_free(cpgd_spectrum *spectrum)
@@ -151,25 +142,15 @@ cpgd_status cpgd_spectrum_solver(const cpgd_spectrum *spectrum, size_t degree, d
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(spectrum);
-    cpgd_manifold *manifold = NULL;
-    cpgd_loss *squared = NULL, *weighted = NULL;
-    cpgd_solver *solver = NULL;
-    cpgd_status status = cpgd_manifold_sinusoid(spectrum->low, spectrum->high, &manifold);
-    if (status == CPGD_OK)
-        status = cpgd_loss_squared(spectrum->count, spectrum->values, &squared);
-    if (status == CPGD_OK && spectrum->is_weighted)
-        status = cpgd_loss_weighted(squared, spectrum->weights, &weighted);
-    if (status == CPGD_OK)
-        status = cpgd_solver_new(manifold, spectrum->model, weighted ? weighted : squared, lambda,
-                                 &solver);
-    if (status == CPGD_OK)
-        status = cpgd__spectrum_terms(spectrum, degree, solver);
-    cpgd_manifold_free(manifold);
-    cpgd_loss_free(squared);
-    cpgd_loss_free(weighted);
-    if (status == CPGD_OK)
-        *out = solver;
-    else
-        cpgd_solver_free(solver);
-    return status;
+    OWNED(manifold) *manifold = NULL;
+    OWNED(loss) *squared = NULL, *weighted = NULL;
+    OWNED(solver) *solver = NULL;
+    TRY(cpgd_manifold_sinusoid(spectrum->low, spectrum->high, &manifold));
+    TRY(cpgd_loss_squared(spectrum->count, spectrum->values, &squared));
+    if (spectrum->is_weighted)
+        TRY(cpgd_loss_weighted(squared, spectrum->weights, &weighted));
+    TRY(cpgd_solver_new(manifold, spectrum->model, weighted ? weighted : squared, lambda, &solver));
+    TRY(cpgd__spectrum_terms(spectrum, degree, solver));
+    *out = hand_over(&solver);
+    return CPGD_OK;
 }

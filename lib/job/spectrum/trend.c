@@ -110,20 +110,15 @@ static size_t trial_lines(const trend_choice *c)
 }
 
 /* The criterion of this degree, together with the slow lines that it leaves. */
-static cpgd_status try_degree(trend_choice *c, size_t degree, double *f, double *out)
+static cpgd_status try_degree(trend_choice *c, size_t degree, double *out)
 {
     const cpgd_spectrum *s = &c->slow;
-    cpgd_solver *solver;
-    cpgd_outcome outcome;
+    OWNED(solver) *solver = NULL;
     TRY(cpgd_spectrum_solver(s, degree, 1, &solver));
-    cpgd_status status = cpgd_set_step_limit(solver, TRIAL_STEPS);
-    if (status == CPGD_OK)
-        status = cpgd_set_tolerance(solver, TRIAL_TOLERANCE);
-    if (status == CPGD_OK)
-        status = cpgd_estimate_solve(c->estimate, solver, &outcome);
-    cpgd_solver_free(solver);
-    TRY(status);
-    TRY(cpgd_estimate_get(c->estimate, CPGD_ESTIMATE_FIT, s->count, f));
+    TRY(cpgd_set_step_limit(solver, TRIAL_STEPS));
+    TRY(cpgd_set_tolerance(solver, TRIAL_TOLERANCE));
+    TRY(cpgd_estimate_solve(c->estimate, solver, &(cpgd_outcome){CPGD_RUNNING}));
+    const double *f = part_of(c->estimate, CPGD_ESTIMATE_FIT);
     double squares = 0;
     for (size_t k = 0; k < s->count; k++)
         squares += s->weights[k] * (f[k] - s->values[k]) * (f[k] - s->values[k]);
@@ -139,13 +134,12 @@ static cpgd_status choose_degree(trend_choice *c, size_t *degree)
         return CPGD_OK;
     if (!s->model)
         TRY(cpgd_model_sinusoid(s->count, s->times, s->low, s->high, &s->model));
-    SCRATCH(&c->scratch, double, f, s->count);
     TRY(cpgd_estimate_set_noise(c->estimate, sqrt(TRIAL_SHARE * c->squares / (double)s->count),
                                 INFINITY));
     double best = INFINITY;
     for (size_t d = 0, most = *degree; d <= most; d++) {
         double own;
-        TRY(try_degree(c, d, f, &own));
+        TRY(try_degree(c, d, &own));
         /* Without lines a lower degree has lost already, to a sharper test. */
         if (own < best && (trial_lines(c) > 0 || d == most)) {
             *degree = d;
@@ -159,14 +153,12 @@ static cpgd_status remove_fast_lines(const cpgd_spectrum *self, const cpgd_estim
                                      trend_choice *c)
 {
     const size_t count = cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES);
-    SCRATCH(&c->scratch, double, points, 3 * count + 1);
-    double *masses = points + 2 * count, *rest = c->slow.values;
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_POINTS, 2 * count, points));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASSES, count, masses));
+    const double *points = part_of(estimate, CPGD_ESTIMATE_POINTS);
+    SCRATCH(&c->scratch, double, masses, count);
     for (size_t i = 0; i < count; i++)
-        masses[i] = points[2 * i] > c->slow.high ? -masses[i] : 0;
-    TRY(cpgd_model_forward(self->model, count, points, masses, rest));
-    DENSE->add_scaled(self->count, 1, self->values, rest);
+        masses[i] = points[2 * i] > c->slow.high ? -part_of(estimate, CPGD_ESTIMATE_MASSES)[i] : 0;
+    TRY(cpgd_model_forward(self->model, count, points, masses, c->slow.values));
+    DENSE->add_scaled(self->count, 1, self->values, c->slow.values);
     return CPGD_OK;
 }
 
@@ -199,7 +191,7 @@ static cpgd_status choose_and_solve(const cpgd_spectrum *self, trend_choice *c,
         TRY(cpgd_set_particles(solver, 0, NULL, NULL));
         TRY(cpgd__spectrum_terms(self, degree, solver));
         TRY(solve_under_trend(c, estimate, solver, outcome));
-        if (*outcome == CPGD_CANCELLED || *outcome == CPGD_BUDGET_SPENT)
+        if (stopped_short(*outcome))
             break;
     }
     return CPGD_OK;

@@ -150,20 +150,21 @@ static cpgd_status map(const pixel_axis *line, arena *scratch, direction way, si
 static const axis_kind kind = {
     fill, map, cpgd__dirichlet_overlap, cpgd__dirichlet_sample, sum, .least_orders = 1};
 
-static cpgd_status tabulate(const pixel_axis *line, arena *scratch, fourier_basis *d)
+static cpgd_status tabulate(const pixel_axis *line, fourier_basis *d)
 {
+    LOCAL_ARENA(scratch);
     for (size_t k = 0; k <= line->cutoff; k++) {
         d->rates[2 * k + 1] = line->omega * (double)k;
         d->rates[2 * k] = -d->rates[2 * k + 1];
     }
     const size_t count = d->whole ? line->pixels : HALF_BLOCK;
-    SCRATCH(scratch, double, x, count);
+    SCRATCH(&scratch, double, x, count);
     for (size_t q = 0; q < count; q++)
         x[q] = (double)q + 0.5;
     double *rows = d->basis;
     if (!d->whole)
-        TAKE(scratch, rows, count * d->stride);
-    TRY(windows(line, scratch, (abscissae){count, 1, 0, x}, rows));
+        TAKE(&scratch, rows, count * d->stride);
+    TRY(windows(line, &scratch, (abscissae){count, 1, 0, x}, rows));
     for (size_t k = 0; !d->whole && k < d->stride; k += LANES)
         for (size_t q = 0; q < count; q++)
             COPY(d->basis + k * count + q * LANES, rows + q * d->stride + k, LANES);
@@ -184,8 +185,5 @@ cpgd_status cpgd__fourier_axis(size_t index, size_t dimension, pixel_axis *out)
     fourier_basis *d = out->data;
     *d = (fourier_basis){stride, whole, .rates = on_cache_line(d->storage)};
     d->basis = d->rates + stride;
-    arena scratch = {0};
-    const cpgd_status status = tabulate(out, &scratch, d);
-    cpgd__arena_free(&scratch);
-    return status;
+    return tabulate(out, d);
 }

@@ -187,10 +187,8 @@ static cpgd_status build(const void *parameters, size_t index, size_t dimension,
     profile *p = out->data;
     *p = (profile){given->ops, given->user, index, dimension, periodic, radius, tail_count};
     TRY(ask_bounds(p, out));
-    arena scratch = {0};
-    const cpgd_status status = measure(out, &scratch);
-    cpgd__arena_free(&scratch);
-    return status;
+    LOCAL_ARENA(scratch);
+    return measure(out, &scratch);
 }
 
 cpgd_status cpgd_model_separable(const cpgd_profile_ops *ops, void *user, size_t dimension,

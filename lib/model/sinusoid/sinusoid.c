@@ -304,13 +304,8 @@ cpgd_status cpgd_manifold_sinusoid(double low, double high, cpgd_manifold **out)
 {
     REQUIRE_OUT(out);
     TRY(check_band(low, high));
-    cpgd_manifold *band = NULL, *circle = NULL;
-    cpgd_status status = cpgd_manifold_box(1, &low, &high, &band);
-    if (status == CPGD_OK)
-        status = cpgd_manifold_torus(1, &circle);
-    if (status == CPGD_OK)
-        status = cpgd_manifold_product(band, circle, out);
-    cpgd_manifold_free(band);
-    cpgd_manifold_free(circle);
-    return status;
+    OWNED(manifold) *band = NULL, *circle = NULL;
+    TRY(cpgd_manifold_box(1, &low, &high, &band));
+    TRY(cpgd_manifold_torus(1, &circle));
+    return cpgd_manifold_product(band, circle, out);
 }

@@ -114,7 +114,7 @@ static cpgd_status check_sizes(size_t coordinates, size_t features, const double
 static cpgd_status zonal_new(const zonal *head, const double *directions, const double *needed,
                              cpgd_model **out)
 {
-    zonal *self;
+    OWNED_ARRAY zonal *self = NULL;
     TRY(cpgd__allocate(&self, 1,
                        sizeof *self + head->coordinates * head->features * sizeof *directions));
     *self = *head;
@@ -127,13 +127,9 @@ static cpgd_status zonal_new(const zonal *head, const double *directions, const 
                                 .grad_phi = grad_phi,
                                 .resolution = head->length > 0 ? resolution : NULL,
                                 .flags = head->ops.flags};
-    const cpgd_status status = read_directions(self, directions, needed);
-    if (status != CPGD_OK) {
-        free(self);
-        return status;
-    }
-    TRY(cpgd__model_built_in(&ops, self, head->coordinates, head->features, out));
-    self->ops.destroy = head->ops.destroy;
+    TRY(read_directions(self, directions, needed));
+    TRY(cpgd__model_built_in(&ops, hand_over(&self), head->coordinates, head->features, out));
+    ((zonal *)(*out)->user)->ops.destroy = head->ops.destroy;
     return CPGD_OK;
 }
 
