@@ -1,7 +1,6 @@
 /* A custom manifold has no equation to test points against. But `sample` traces it, so nearby
  * samples show its tangent space and how it bends, which `project` and `retract` must follow. */
 #include "check/check.h"
-#include "theory/metric.h"
 
 #include "simd/dense.h"
 

@@ -1,7 +1,6 @@
 /* Every test is of u = <phi, g> for a random g, which both forms of a model can give. Zeroing parts
  * of g then finds the feature at fault. */
 #include "check/check.h"
-#include "theory/metric.h"
 
 #include "evaluate/calls.h"
 #include "simd/dense.h"

@@ -1,6 +1,5 @@
 /* A model's optional callbacks, against its forward and adjoint. */
 #include "check/check.h"
-#include "theory/metric.h"
 
 #include "evaluate/interaction.h"
 #include "evaluate/operator.h"

@@ -2,24 +2,25 @@
 #include "manifold/manifold.h"
 #include "simd/dense.h"
 
-static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t count,
-                              const double *points, double *targets)
+static cpgd_status difference(manifold_call call, const double *points, double *targets)
 {
-    const size_t c = self->coordinates;
-    for (size_t e = 0; e < count * c; e += c)
+    const size_t c = call.manifold->coordinates;
+    for (size_t e = 0; e < call.count * c; e += c)
         if (DENSE->dot(c, points + e, targets + e) < 0) /* the nearer end */
             DENSE->add_scaled(c, -2, targets + e, targets + e);
-    return cpgd__on_manifold(self->parts[0], DIFFERENCE, scratch, count, points, targets);
+    return cpgd__on_manifold(call.manifold->parts[0], DIFFERENCE, call.scratch, call.count, points,
+                             targets);
 }
 
 /* Half of the first angle's range covers a hemisphere. */
-static cpgd_status chart(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *uniform, double *points)
+static cpgd_status chart(manifold_call call, const double *uniform, double *points)
 {
-    SCRATCH(scratch, double, halved, count * self->dimension);
-    for (size_t e = 0; e < count * self->dimension; e++)
-        halved[e] = e % self->dimension ? uniform[e] : uniform[e] / 2;
-    return cpgd__on_manifold(self->parts[0], CHART, scratch, count, halved, points);
+    const size_t d = call.manifold->dimension;
+    SCRATCH(call.scratch, double, halved, call.count * d);
+    for (size_t e = 0; e < call.count * d; e++)
+        halved[e] = e % d ? uniform[e] : uniform[e] / 2;
+    return cpgd__on_manifold(call.manifold->parts[0], CHART, call.scratch, call.count, halved,
+                             points);
 }
 
 cpgd_status cpgd_manifold_axes(size_t dimension, cpgd_manifold **out)

@@ -10,46 +10,38 @@ enum { FRAME_DOUBLES = 1 << 16, DISPLACING_PASSES = 4 };
 /* A wall has stopped a move that falls short by this share of itself, beyond rounding. */
 static const double stopped_share = 1e-3, rounding = 1e-15;
 
+/* Calls the user's `name`, and checks the `rows` that it wrote to `out` for each point. */
+#define CALL_USER(call, name, rows, out, ...)                                                      \
+    checked((call).manifold->ops.name((call).manifold->user, (call).count, __VA_ARGS__),           \
+            "the manifold's " #name, (rows) * (call).count * (call).manifold->coordinates, out)
+
 static cpgd_status checked(int code, const char *name, size_t length, const double *out)
 {
     TRY(cpgd__callback_status(code, name));
     return cpgd__check_output(length, out, name);
 }
 
-static cpgd_status project(const cpgd_manifold *self, arena *scratch, size_t count,
-                           const double *points, double *vectors)
+static cpgd_status project(manifold_call call, const double *points, double *vectors)
 {
-    (void)scratch;
-    return checked(self->ops.project(self->user, count, points, vectors), "the manifold's project",
-                   count * self->coordinates, vectors);
+    return CALL_USER(call, project, 1, vectors, points, vectors);
 }
 
-static cpgd_status retract(const cpgd_manifold *self, arena *scratch, size_t count,
-                           const double *vectors, double *points)
+static cpgd_status retract(manifold_call call, const double *vectors, double *points)
 {
-    (void)scratch;
-    return checked(self->ops.retract(self->user, count, points, vectors), "the manifold's retract",
-                   count * self->coordinates, points);
+    return CALL_USER(call, retract, 1, points, points, vectors);
 }
 
-static cpgd_status sample(const cpgd_manifold *self, arena *scratch, size_t count,
-                          const double *uniform, double *points)
+static cpgd_status sample(manifold_call call, const double *uniform, double *points)
 {
-    (void)scratch;
-    cpgd__mark_unwritten(count * self->coordinates, points);
-    return checked(self->ops.sample(self->user, count, uniform, points), "the manifold's sample",
-                   count * self->coordinates, points);
+    cpgd__mark_unwritten(call.count * call.manifold->coordinates, points);
+    return CALL_USER(call, sample, 1, points, uniform, points);
 }
 
-static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t count,
-                              const double *points, double *targets)
+static cpgd_status difference(manifold_call call, const double *points, double *targets)
 {
-    (void)scratch;
-    const size_t length = count * self->coordinates;
-    if (self->ops.difference)
-        return checked(self->ops.difference(self->user, count, points, targets),
-                       "the manifold's difference", length, targets);
-    DENSE->add_scaled(length, -1, points, targets);
+    if (call.manifold->ops.difference)
+        return CALL_USER(call, difference, 1, targets, points, targets);
+    DENSE->add_scaled(call.count * call.manifold->coordinates, -1, points, targets);
     return CPGD_OK;
 }
 
@@ -70,53 +62,41 @@ static void orthonormalise(size_t c, size_t d, double *spanning, double *out)
     }
 }
 
-static void identity(size_t c, double *matrix)
+static cpgd_status frame(manifold_call call, const double *points, double *frames)
 {
-    for (size_t e = 0; e < c * c; e++)
-        matrix[e] = (double)(e % (c + 1) == 0);
-}
-
-static cpgd_status frame(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *points, double *frames)
-{
-    const size_t c = self->coordinates, d = self->dimension;
-    if (self->ops.frame) {
-        cpgd__mark_unwritten(count * d * c, frames);
-        return checked(self->ops.frame(self->user, count, points, frames), "the manifold's frame",
-                       count * d * c, frames);
+    const size_t c = call.manifold->coordinates, d = call.manifold->dimension;
+    if (call.manifold->ops.frame) {
+        cpgd__mark_unwritten(call.count * d * c, frames);
+        return CALL_USER(call, frame, d, frames, points, frames);
     }
     if (c == d) { /* every direction is tangent */
-        for (size_t i = 0; i < count; i++)
-            identity(c, frames + i * c * c);
+        cpgd__identity_frames(call.count, c, frames);
         return CPGD_OK;
     }
-    SCRATCH(scratch, double, repeated, size_product(count, c * c));
-    SCRATCH(scratch, double, axes, count * c * c);
-    for (size_t i = 0; i < count; i++) {
-        identity(c, axes + i * c * c);
-        for (size_t k = 0; k < c; k++)
-            COPY(repeated + (i * c + k) * c, points + i * c, c);
-    }
-    TRY(project(self, scratch, count * c, repeated, axes));
-    for (size_t i = 0; i < count; i++)
+    SCRATCH(call.scratch, double, repeated, size_product(call.count, c * c));
+    SCRATCH(call.scratch, double, axes, call.count * c * c);
+    cpgd__identity_frames(call.count, c, axes);
+    for (size_t i = 0; i < call.count; i++)
+        repeat_row(c, c, points + i * c, repeated + i * c * c);
+    TRY(cpgd__on_manifold(call.manifold, PROJECT, call.scratch, call.count * c, repeated, axes));
+    for (size_t i = 0; i < call.count; i++)
         orthonormalise(c, d, axes + i * c * c, frames + i * d * c);
     return CPGD_OK;
 }
 
 /* `project` may also apply a metric, so the orthogonal projection goes through a frame. */
-static cpgd_status flatten(const cpgd_manifold *self, arena *scratch, size_t count,
-                           const double *points, double *vectors)
+static cpgd_status flatten(manifold_call call, const double *points, double *vectors)
 {
-    const size_t c = self->coordinates, d = self->dimension;
+    const size_t c = call.manifold->coordinates, d = call.manifold->dimension;
     if (c == d)
         return CPGD_OK;
-    const size_t batch = MIN(count, divide_up(FRAME_DOUBLES, c * c));
-    SCRATCH(scratch, double, frames, batch * d * c);
-    SCRATCH(scratch, double, along, d);
-    for (size_t i = 0; i < count; i++, vectors += c) {
+    const size_t batch = MIN(call.count, divide_up(FRAME_DOUBLES, c * c));
+    SCRATCH(call.scratch, double, frames, batch * d * c);
+    SCRATCH(call.scratch, double, along, d);
+    for (size_t i = 0; i < call.count; i++, vectors += c) {
         if (i % batch == 0)
-            TRY(cpgd__on_manifold(self, FRAME, scratch, MIN(batch, count - i), points + i * c,
-                                  frames));
+            TRY(cpgd__on_manifold(call.manifold, FRAME, call.scratch, MIN(batch, call.count - i),
+                                  points + i * c, frames));
         const double *rows = frames + i % batch * d * c;
         for (size_t a = 0; a < d; a++)
             along[a] = DENSE->dot(c, rows + a * c, vectors);
@@ -140,34 +120,31 @@ static void shortfall(size_t count, size_t c, const double *wanted, const double
 }
 
 /* Each retraction along the tangent part of what is left gains two orders in the move's length. */
-static cpgd_status displace(const cpgd_manifold *self, arena *scratch, size_t count,
-                            const double *vectors, double *points)
+static cpgd_status displace(manifold_call call, const double *vectors, double *points)
 {
-    const size_t c = self->coordinates;
-    SCRATCH(scratch, double, start, count * c);
-    SCRATCH(scratch, double, rest, count * c);
-    COPY(start, points, count * c);
+    const size_t c = call.manifold->coordinates;
+    SCRATCH(call.scratch, double, start, call.count * c);
+    SCRATCH(call.scratch, double, rest, call.count * c);
+    COPY(start, points, call.count * c);
     for (int pass = 0; pass < DISPLACING_PASSES; pass++) {
-        shortfall(count, c, vectors, start, points, rest);
-        TRY(cpgd__on_manifold(self, FLATTEN, scratch, count, points, rest));
-        TRY(retract(self, scratch, count, rest, points));
+        shortfall(call.count, c, vectors, start, points, rest);
+        TRY(cpgd__on_manifold(call.manifold, FLATTEN, call.scratch, call.count, points, rest));
+        TRY(retract(call, rest, points));
     }
     return CPGD_OK;
 }
 
-static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *points, double *vectors)
+static cpgd_status walls(manifold_call call, const double *points, double *vectors)
 {
-    const size_t c = self->coordinates;
-    if (self->ops.walls)
-        return checked(self->ops.walls(self->user, count, points, vectors), "the manifold's walls",
-                       count * c, vectors);
-    SCRATCH(scratch, double, moved, count * c);
-    SCRATCH(scratch, double, rest, count * c);
-    COPY(moved, points, count * c);
-    TRY(retract(self, scratch, count, vectors, moved));
-    shortfall(count, c, vectors, points, moved, rest);
-    for (size_t e = 0; e < count * c; e += c) {
+    const size_t c = call.manifold->coordinates;
+    if (call.manifold->ops.walls)
+        return CALL_USER(call, walls, 1, vectors, points, vectors);
+    SCRATCH(call.scratch, double, moved, call.count * c);
+    SCRATCH(call.scratch, double, rest, call.count * c);
+    COPY(moved, points, call.count * c);
+    TRY(retract(call, vectors, moved));
+    shortfall(call.count, c, vectors, points, moved, rest);
+    for (size_t e = 0; e < call.count * c; e += c) {
         bool stopped = false; /* judged for each coordinate, since their units may differ */
         for (size_t k = e; k < e + c; k++)
             stopped |=

@@ -18,33 +18,27 @@ static double confine(const axis *along, double x)
     return x == along->upper ? 0 : x; /* a tiny negative x rounds up to the period */
 }
 
-static cpgd_status retract(const cpgd_manifold *self, arena *scratch, size_t count,
-                           const double *vectors, double *points)
+static cpgd_status retract(manifold_call call, const double *vectors, double *points)
 {
-    (void)scratch;
-    for (size_t i = 0, e = 0; i < count; i++)
-        for (size_t c = 0; c < self->coordinates; c++, e++)
-            points[e] = confine(&self->axes[c], points[e] + vectors[e]);
+    for (size_t i = 0, e = 0; i < call.count; i++)
+        for (size_t c = 0; c < call.manifold->coordinates; c++, e++)
+            points[e] = confine(&call.manifold->axes[c], points[e] + vectors[e]);
     return CPGD_OK;
 }
 
-static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t count,
-                              const double *points, double *targets)
+static cpgd_status difference(manifold_call call, const double *points, double *targets)
 {
-    (void)scratch;
-    for (size_t i = 0, e = 0; i < count; i++)
-        for (size_t c = 0; c < self->coordinates; c++, e++)
-            targets[e] = axis_difference(&self->axes[c], points[e], targets[e]);
+    for (size_t i = 0, e = 0; i < call.count; i++)
+        for (size_t c = 0; c < call.manifold->coordinates; c++, e++)
+            targets[e] = axis_difference(&call.manifold->axes[c], points[e], targets[e]);
     return CPGD_OK;
 }
 
-static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *points, double *vectors)
+static cpgd_status walls(manifold_call call, const double *points, double *vectors)
 {
-    (void)scratch;
-    for (size_t i = 0, e = 0; i < count; i++)
-        for (size_t c = 0; c < self->coordinates; c++, e++) {
-            const axis *along = &self->axes[c];
+    for (size_t i = 0, e = 0; i < call.count; i++)
+        for (size_t c = 0; c < call.manifold->coordinates; c++, e++) {
+            const axis *along = &call.manifold->axes[c];
             if (along->kind == WALLED && ((points[e] <= along->lower && vectors[e] < 0) ||
                                           (points[e] >= along->upper && vectors[e] > 0)))
                 vectors[e] = 0;
@@ -52,37 +46,37 @@ static cpgd_status walls(const cpgd_manifold *self, arena *scratch, size_t count
     return CPGD_OK;
 }
 
-static cpgd_status frame(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *points, double *frames)
+void cpgd__identity_frames(size_t count, size_t size, double *frames)
 {
-    (void)scratch, (void)points;
-    const size_t d = self->dimension;
-    ZERO(frames, count * d * d);
+    ZERO(frames, count * size * size);
     for (size_t i = 0; i < count; i++)
-        for (size_t a = 0; a < d; a++)
-            frames[(i * d + a) * d + a] = 1;
+        for (size_t a = 0; a < size; a++)
+            frames[(i * size + a) * size + a] = 1;
+}
+
+static cpgd_status frame(manifold_call call, const double *points, double *frames)
+{
+    (void)points;
+    cpgd__identity_frames(call.count, call.manifold->dimension, frames);
     return CPGD_OK;
 }
 
-static cpgd_status sample(const cpgd_manifold *self, arena *scratch, size_t count,
-                          const double *uniform, double *points)
+static cpgd_status sample(manifold_call call, const double *uniform, double *points)
 {
-    (void)scratch;
-    for (size_t i = 0, e = 0; i < count; i++)
-        for (size_t c = 0; c < self->coordinates; c++, e++) {
-            const axis *along = &self->axes[c];
+    for (size_t i = 0, e = 0; i < call.count; i++)
+        for (size_t c = 0; c < call.manifold->coordinates; c++, e++) {
+            const axis *along = &call.manifold->axes[c];
             points[e] = confine(along, along->lower + uniform[e] * (along->upper - along->lower));
         }
     return CPGD_OK;
 }
 
-static cpgd_status admit(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *unused, double *points)
+static cpgd_status admit(manifold_call call, const double *unused, double *points)
 {
-    (void)scratch, (void)unused;
-    for (size_t i = 0, e = 0; i < count; i++)
-        for (size_t c = 0; c < self->coordinates; c++, e++) {
-            const axis *along = &self->axes[c];
+    (void)unused;
+    for (size_t i = 0, e = 0; i < call.count; i++)
+        for (size_t c = 0; c < call.manifold->coordinates; c++, e++) {
+            const axis *along = &call.manifold->axes[c];
             const double inside = confine(along, points[e]);
             const double slack = wall_rounding * MAX(fabs(along->lower), fabs(along->upper));
             REQUIRE(along->kind == PERIODIC || fabs(inside - points[e]) <= slack,

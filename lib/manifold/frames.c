@@ -7,12 +7,6 @@
  * and as the tilt that picks a way downhill on level ground. */
 static const double least_normal = 1e-4, rounding = 1e-6, tilt = 1e-12;
 
-typedef struct framing {
-    size_t count;
-    const double *points, *gradients;
-    double *frames;
-} framing;
-
 static void flat_frame(geometry in, const double *point, const double *gradient, double *frame)
 {
     const size_t d = in.manifold->dimension;
@@ -96,20 +90,21 @@ static void downhill(geometry in, const double *frame, const double *gradient, d
 
 /* What a wall takes from a move downhill is its normal. At a corner that is a blend of normals,
  * so this repeats with what is left of the frame. */
-static cpgd_status remove_walls(geometry in, const framing *at)
+static cpgd_status remove_walls(geometry in, size_t count, const double *points,
+                                const double *gradients, double *frames)
 {
     const size_t c = in.manifold->coordinates, d = in.manifold->dimension;
-    SCRATCH(in.scratch, double, wanted, at->count * c);
-    SCRATCH(in.scratch, double, allowed, at->count * c);
+    SCRATCH(in.scratch, double, wanted, count * c);
+    SCRATCH(in.scratch, double, allowed, count * c);
     SCRATCH(in.scratch, double, spare, c);
     bool blocked = true;
     for (size_t round = 0; round < d && blocked; round++) {
-        for (size_t i = 0; i < at->count; i++)
-            downhill(in, at->frames + i * d * c, at->gradients + i * c, spare, wanted + i * c);
-        COPY(allowed, wanted, at->count * c);
-        TRY(cpgd__on_manifold(in.manifold, WALLS, in.scratch, at->count, at->points, allowed));
+        for (size_t i = 0; i < count; i++)
+            downhill(in, frames + i * d * c, gradients + i * c, spare, wanted + i * c);
+        COPY(allowed, wanted, count * c);
+        TRY(cpgd__on_manifold(in.manifold, WALLS, in.scratch, count, points, allowed));
         blocked = false;
-        for (size_t i = 0; i < at->count; i++) {
+        for (size_t i = 0; i < count; i++) {
             double *normal = wanted + i * c;
             for (size_t k = 0; k < c; k++) {
                 normal[k] = (normal[k] - allowed[i * c + k]) / (TOUCH * in.lengths[k]);
@@ -121,25 +116,26 @@ static cpgd_status remove_walls(geometry in, const framing *at)
             for (size_t k = 0; k < c; k++) /* a normal scales as a gradient does */
                 normal[k] *= in.lengths[k] * in.lengths[k];
             normalise(c, normal);
-            blocked |= remove_direction(d, c, normal, spare, at->frames + i * d * c);
+            blocked |= remove_direction(d, c, normal, spare, frames + i * d * c);
         }
     }
     return CPGD_OK;
 }
 
-static cpgd_status curved_frames(geometry in, const framing *at)
+static cpgd_status curved_frames(geometry in, size_t count, const double *points,
+                                 const double *gradients, double *frames)
 {
     const size_t c = in.manifold->coordinates, d = in.manifold->dimension;
     const arena_mark mark = mark_of(in.scratch);
-    TRY(cpgd__on_manifold(in.manifold, FRAME, in.scratch, at->count, at->points, at->frames));
-    for (size_t e = 0; e < at->count * d * c; e++)
-        at->frames[e] /= in.lengths[e % c];
-    for (size_t i = 0; i < at->count; i++)
-        orthonormalise(d, c, at->frames + i * d * c);
+    TRY(cpgd__on_manifold(in.manifold, FRAME, in.scratch, count, points, frames));
+    for (size_t e = 0; e < count * d * c; e++)
+        frames[e] /= in.lengths[e % c];
+    for (size_t i = 0; i < count; i++)
+        orthonormalise(d, c, frames + i * d * c);
     if (in.manifold->traits & HAS_WALLS)
-        TRY(remove_walls(in, at));
-    for (size_t e = 0; e < at->count * d * c; e++)
-        at->frames[e] *= in.lengths[e % c];
+        TRY(remove_walls(in, count, points, gradients, frames));
+    for (size_t e = 0; e < count * d * c; e++)
+        frames[e] *= in.lengths[e % c];
     cpgd__release(in.scratch, mark);
     return CPGD_OK;
 }
@@ -151,5 +147,5 @@ cpgd_status cpgd__scaled_frames(geometry in, size_t count, const double *points,
     *diagonal = !(in.manifold->traits & HAS_CURVED_AXES);
     for (size_t i = 0; i < count && *diagonal; i++)
         flat_frame(in, points + i * d, gradients + i * d, frames + i * d * d);
-    return *diagonal ? CPGD_OK : curved_frames(in, &(framing){count, points, gradients, frames});
+    return *diagonal ? CPGD_OK : curved_frames(in, count, points, gradients, frames);
 }

@@ -1,5 +1,7 @@
 #include "manifold/manifold.h"
 
+#include <stdio.h>
+
 cpgd_status cpgd__manifold_new(manifold_operation *const *operations, size_t dimension,
                                size_t coordinates, cpgd_manifold **out)
 {
@@ -56,7 +58,8 @@ cpgd_status cpgd__on_manifold(const cpgd_manifold *self, operation which, arena 
     if (!count || !self->operations[which])
         return CPGD_OK;
     const arena_mark mark = mark_of(scratch);
-    const cpgd_status status = self->operations[which](self, scratch, count, in, out);
+    const cpgd_status status =
+        self->operations[which]((manifold_call){self, which, scratch, count}, in, out);
     cpgd__release(scratch, mark);
     return status;
 }
@@ -69,6 +72,38 @@ cpgd_status cpgd__spread_points(const cpgd_manifold *self, arena *scratch, gener
     TRY(cpgd__low_discrepancy(random, scratch, count, self->dimension, uniform));
     TRY(cpgd__on_manifold(self, SAMPLE, scratch, count, uniform, points));
     cpgd__release(scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__admit_points(const cpgd_manifold *self, arena *scratch, const char *prefix,
+                               size_t count, const double **points)
+{
+    const size_t c = self->coordinates;
+    char name[32];
+    REQUIRE(count <= LARGEST_COUNT / c, "`%scount` is %zu; the limit is %zu points.", prefix, count,
+            LARGEST_COUNT / c);
+    snprintf(name, sizeof name, "%spoints", prefix);
+    TRY(cpgd__require_finite(count * c, *points, name));
+    SCRATCH(scratch, double, copy, count * c);
+    COPY(copy, *points, count * c);
+    *points = copy;
+    return cpgd__on_manifold(self, ADMIT, scratch, count, NULL, copy);
+}
+
+cpgd_status cpgd__admit_measure(const cpgd_manifold *self, arena *scratch, const char *prefix,
+                                given_measure *given)
+{
+    char name[32];
+    TRY(cpgd__admit_points(self, scratch, prefix, given->count, &given->points));
+    snprintf(name, sizeof name, "%smasses", prefix);
+    TRY(cpgd__require_finite(given->count, given->masses, name));
+    SCRATCH(scratch, double, masses, given->count);
+    for (size_t i = 0; i < given->count; i++) {
+        REQUIRE(given->masses[i] >= 0 || self->is_signed,
+                "`%s[%zu]` is negative, and the manifold is not signed.", name, i);
+        masses[i] = self->is_signed ? given->masses[i] : fabs(given->masses[i]);
+    }
+    given->masses = masses;
     return CPGD_OK;
 }
 

@@ -23,8 +23,15 @@ typedef enum operation {
     OPERATIONS
 } operation;
 
-typedef cpgd_status manifold_operation(const cpgd_manifold *self, arena *scratch, size_t count,
-                                       const double *in, double *out);
+/* One call of an operation, on `count` rows. */
+typedef struct manifold_call {
+    const cpgd_manifold *manifold;
+    operation which;
+    arena *scratch;
+    size_t count;
+} manifold_call;
+
+typedef cpgd_status manifold_operation(manifold_call call, const double *in, double *out);
 
 typedef enum axis_kind { WALLED, PERIODIC, CURVED } axis_kind;
 
@@ -74,8 +81,32 @@ cpgd_status cpgd__on_manifold(const cpgd_manifold *self, operation which, arena 
 cpgd_status cpgd__spread_points(const cpgd_manifold *self, arena *scratch, generator *random,
                                 size_t count, double *points);
 
+/* Checks a user's points, and replaces them by copies that lie exactly on the manifold. `prefix`
+ * starts the names of the arguments in a message. */
+cpgd_status cpgd__admit_points(const cpgd_manifold *self, arena *scratch, const char *prefix,
+                               size_t count, const double **points);
+
+typedef struct given_measure {
+    size_t count;
+    const double *points, *masses;
+} given_measure;
+
+/* The same with masses, which must suit the manifold's signs. */
+cpgd_status cpgd__admit_measure(const cpgd_manifold *self, arena *scratch, const char *prefix,
+                                given_measure *given);
+
+/* Sets frames[count][size][size] to the coordinate axes. */
+void cpgd__identity_frames(size_t count, size_t size, double *frames);
+
 /* Boxes, tori and their products. */
 extern manifold_operation *const cpgd__flat_operations[OPERATIONS];
+
+/* Copies one row into each of the `count` rows of `out`. */
+static inline void repeat_row(size_t count, size_t width, const double *row, double *out)
+{
+    for (size_t i = 0; i < count; i++)
+        COPY(out + i * width, row, width);
+}
 
 /* The extremes of `count` values that lie `stride` apart. */
 static inline axis range_of(size_t count, size_t stride, const double *values)

@@ -25,22 +25,18 @@ static void normalise(size_t c, double *x)
         x[k] /= norm;
 }
 
-static cpgd_status project(const cpgd_manifold *self, arena *scratch, size_t count,
-                           const double *points, double *vectors)
+static cpgd_status project(manifold_call call, const double *points, double *vectors)
 {
-    (void)scratch;
-    const size_t c = self->coordinates;
-    for (size_t e = 0; e < count * c; e += c)
+    const size_t c = call.manifold->coordinates;
+    for (size_t e = 0; e < call.count * c; e += c)
         DENSE->add_scaled(c, -DENSE->dot(c, points + e, vectors + e), points + e, vectors + e);
     return CPGD_OK;
 }
 
-static cpgd_status retract(const cpgd_manifold *self, arena *scratch, size_t count,
-                           const double *vectors, double *points)
+static cpgd_status retract(manifold_call call, const double *vectors, double *points)
 {
-    (void)scratch;
-    const size_t c = self->coordinates;
-    for (size_t e = 0; e < count * c; e += c)
+    const size_t c = call.manifold->coordinates;
+    for (size_t e = 0; e < call.count * c; e += c)
         if (DENSE->largest(c, vectors + e) > 0) { /* a point at rest keeps its bytes */
             DENSE->add_scaled(c, 1, vectors + e, points + e);
             normalise(c, points + e);
@@ -56,23 +52,19 @@ static void frame_row(size_t c, const double *x, size_t a, double *row)
         row[k] = scale * (k ? x[k] : pivot) + (double)(k == a + 1);
 }
 
-static cpgd_status frame(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *points, double *frames)
+static cpgd_status frame(manifold_call call, const double *points, double *frames)
 {
-    (void)scratch;
-    const size_t c = self->coordinates, d = self->dimension;
-    for (size_t i = 0; i < count; i++)
+    const size_t c = call.manifold->coordinates, d = call.manifold->dimension;
+    for (size_t i = 0; i < call.count; i++)
         for (size_t a = 0; a < d; a++)
             frame_row(c, points + i * c, a, frames + (i * d + a) * c);
     return CPGD_OK;
 }
 
-static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t count,
-                              const double *points, double *targets)
+static cpgd_status difference(manifold_call call, const double *points, double *targets)
 {
-    (void)scratch;
-    const size_t c = self->coordinates;
-    for (size_t e = 0; e < count * c; e += c) {
+    const size_t c = call.manifold->coordinates;
+    for (size_t e = 0; e < call.count * c; e += c) {
         const double *x = points + e;
         double *v = targets + e;
         const double cosine = DENSE->dot(c, x, v);
@@ -90,12 +82,10 @@ static cpgd_status difference(const cpgd_manifold *self, arena *scratch, size_t 
 }
 
 /* Hyperspherical angles: crowded at the poles, but analytic everywhere. */
-static cpgd_status chart(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *uniform, double *points)
+static cpgd_status chart(manifold_call call, const double *uniform, double *points)
 {
-    (void)scratch;
-    const size_t d = self->dimension;
-    for (size_t i = 0; i < count; i++, uniform += d, points += d + 1) {
+    const size_t d = call.manifold->dimension;
+    for (size_t i = 0; i < call.count; i++, uniform += d, points += d + 1) {
         double radius = 1;
         for (size_t a = 0; a < d; a++) {
             const double angle = (a + 1 < d ? M_PI : 2 * M_PI) * uniform[a];
@@ -118,12 +108,10 @@ static double height(size_t k, double u)
     return copysign(sqrt(-expm1(-z * z / freedom)), z);
 }
 
-static cpgd_status sample(const cpgd_manifold *self, arena *scratch, size_t count,
-                          const double *uniform, double *points)
+static cpgd_status sample(manifold_call call, const double *uniform, double *points)
 {
-    (void)scratch;
-    const size_t d = self->dimension;
-    for (size_t i = 0; i < count; i++, uniform += d, points += d + 1) {
+    const size_t d = call.manifold->dimension;
+    for (size_t i = 0; i < call.count; i++, uniform += d, points += d + 1) {
         double radius = 1;
         for (size_t a = 0; a + 1 < d; a++) {
             const double z = height(d - a, uniform[a]);
@@ -136,12 +124,11 @@ static cpgd_status sample(const cpgd_manifold *self, arena *scratch, size_t coun
     return CPGD_OK;
 }
 
-static cpgd_status admit(const cpgd_manifold *self, arena *scratch, size_t count,
-                         const double *unused, double *points)
+static cpgd_status admit(manifold_call call, const double *unused, double *points)
 {
-    (void)scratch, (void)unused;
-    const size_t c = self->coordinates;
-    for (size_t i = 0; i < count; i++) {
+    (void)unused;
+    const size_t c = call.manifold->coordinates;
+    for (size_t i = 0; i < call.count; i++) {
         double *x = points + i * c;
         const double norm = sqrt(DENSE->dot(c, x, x));
         REQUIRE(fabs(norm - 1) <= admitted_miss, "Point %zu is not on the sphere: its norm is %g.",

@@ -2,35 +2,15 @@
 #include "evaluate/operator.h"
 #include "solver/handle.h"
 
-/* Checks a user's points, and copies them exactly onto the manifold. */
-static cpgd_status admit_points(worker *w, size_t count, const double *points, double *out)
-{
-    TRY(cpgd__require_finite(count * w->problem->coordinates, points, "points"));
-    COPY(out, points, count * w->problem->coordinates);
-    return on_manifold(w, ADMIT, count, NULL, out);
-}
-
-static cpgd_status check_count(const problem *p, size_t count)
-{
-    const size_t limit = LARGEST_COUNT / p->coordinates;
-    REQUIRE(count <= limit, "`count` is %zu; the limit is %zu points.", count, limit);
-    return CPGD_OK;
-}
-
-static cpgd_status set_particles(cpgd_solver *solver, size_t count, const double *points,
-                                 const double *masses)
+static cpgd_status set_particles(cpgd_solver *solver, given_measure given)
 {
     const problem *p = &solver->problem;
+    const size_t count = given.count;
     measure *nu = &solver->trial;
-    TRY(check_count(p, count));
-    TRY(cpgd__require_finite(count, masses, "masses"));
+    TRY(cpgd__admit_measure(p->manifold, solver->caller.scratch, "", &given));
     TRY(cpgd__measure_reserve(p, nu, count));
-    TRY(admit_points(&solver->caller, count, points, nu->points));
-    for (size_t i = 0; i < count; i++) {
-        REQUIRE(masses[i] >= 0 || p->manifold->is_signed,
-                "`masses[%zu]` is negative, and the manifold is not signed.", i);
-        nu->masses[i] = p->manifold->is_signed ? masses[i] : fabs(masses[i]);
-    }
+    COPY(nu->points, given.points, count * p->coordinates);
+    COPY(nu->masses, given.masses, count);
     ZERO(nu->damping, count);
     ZERO(nu->coefficients, term_count(p));
     nu->count = count;
@@ -42,7 +22,7 @@ static cpgd_status set_particles(cpgd_solver *solver, size_t count, const double
 cpgd_status cpgd_set_particles(cpgd_solver *solver, size_t count, const double *points,
                                const double *masses)
 {
-    RUN(solver, ALONE, set_particles(solver, count, points, masses));
+    RUN(solver, ALONE, set_particles(solver, (given_measure){count, points, masses}));
 }
 
 size_t cpgd_particle_count(const cpgd_solver *solver)
@@ -111,15 +91,13 @@ static cpgd_status first_variation(cpgd_solver *solver, size_t count, const doub
 {
     worker *w = &solver->caller;
     const problem *p = w->problem;
-    TRY(check_count(p, count));
     REQUIRE(values || !count, "`values` is NULL.");
-    SCRATCH(w->scratch, double, admitted, count * p->coordinates);
-    TRY(admit_points(w, count, points, admitted));
+    TRY(cpgd__admit_points(p->manifold, w->scratch, "", count, &points));
     TRY(cpgd__refresh(w, &solver->current));
-    TRY(cpgd__adjoint(w, count, admitted, solver->current.g, values, gradients));
+    TRY(cpgd__adjoint(w, count, points, solver->current.g, values, gradients));
     for (size_t i = 0; i < count; i++)
         values[i] += p->lambda;
-    return gradients ? on_manifold(w, PROJECT, count, admitted, gradients) : CPGD_OK;
+    return gradients ? on_manifold(w, PROJECT, count, points, gradients) : CPGD_OK;
 }
 
 cpgd_status cpgd_first_variation(cpgd_solver *solver, size_t count, const double *points,

@@ -16,7 +16,7 @@ enum {
 /* Two measures to compare. */
 typedef struct comparison {
     const cpgd_manifold *manifold;
-    particles sides[2];
+    given_measure sides[2];
     arena *scratch;
     double unit; /* the largest mass, by which all are divided */
 } comparison;
@@ -32,27 +32,8 @@ static cpgd_status admit(comparison *s, const double *out)
 {
     REQUIRE(s->manifold, "`manifold` is NULL.");
     REQUIRE_POINTER(out);
-    TRY(cpgd__admit_particles(s->manifold, s->scratch, "", &s->sides[0]));
-    return cpgd__admit_particles(s->manifold, s->scratch, "other_", &s->sides[1]);
-}
-
-static cpgd_status cone_distances(comparison *s, double alpha, double beta, double *out)
-{
-    TRY(require_positive(alpha, "alpha"));
-    TRY(require_positive(beta, "beta"));
-    TRY(admit(s, out));
-    const particles *a = &s->sides[0], *b = &s->sides[1];
-    const size_t c = s->manifold->coordinates;
-    for (size_t i = 0; i < a->count; i++) {
-        double apart = INFINITY;
-        if (sign_of(a->masses[i]) == sign_of(b->masses[i]))
-            TRY(cpgd__distances(s->manifold, s->scratch, a->points + i * c, 1, b->points + i * c,
-                                &apart));
-        const double angle = fmin(apart * sqrt(alpha) / sqrt(beta), M_PI);
-        const double r = sqrt(fabs(a->masses[i])), q = sqrt(fabs(b->masses[i]));
-        out[i] = hypot(r - q, 2 * sqrt(r * q) * sin(angle / 2)) / sqrt(alpha);
-    }
-    return CPGD_OK;
+    TRY(cpgd__admit_measure(s->manifold, s->scratch, "", &s->sides[0]));
+    return cpgd__admit_measure(s->manifold, s->scratch, "other_", &s->sides[1]);
 }
 
 cpgd_status cpgd_cone_distance(cpgd_manifold *manifold, double alpha, double beta, size_t count,
@@ -62,7 +43,21 @@ cpgd_status cpgd_cone_distance(cpgd_manifold *manifold, double alpha, double bet
     LOCAL_ARENA(scratch);
     comparison s = {manifold, .scratch = &scratch,
                     .sides = {{count, points, masses}, {count, other_points, other_masses}}};
-    return cpgd__public(cone_distances(&s, alpha, beta, out));
+    TRY(require_positive(alpha, "alpha"));
+    TRY(require_positive(beta, "beta"));
+    TRY(admit(&s, out));
+    const given_measure *a = &s.sides[0], *b = &s.sides[1];
+    const size_t c = manifold->coordinates;
+    for (size_t i = 0; i < count; i++) {
+        double apart = INFINITY;
+        if (sign_of(a->masses[i]) == sign_of(b->masses[i]))
+            TRY(cpgd__distances(manifold, &scratch, a->points + i * c, 1, b->points + i * c,
+                                &apart));
+        const double angle = fmin(apart * sqrt(alpha) / sqrt(beta), M_PI);
+        const double r = sqrt(fabs(a->masses[i])), q = sqrt(fabs(b->masses[i]));
+        out[i] = hypot(r - q, 2 * sqrt(r * q) * sin(angle / 2)) / sqrt(alpha);
+    }
+    return CPGD_OK;
 }
 
 static cpgd_status admit_measures(comparison *s, const double *out)
@@ -73,7 +68,7 @@ static cpgd_status admit_measures(comparison *s, const double *out)
             "The measures have %zu and %zu particles; the limits are %d in all and %d pairs.",
             count, other, MOST_PARTICLES, MOST_PAIRS);
     TRY(admit(s, out));
-    for (const particles *side = s->sides; side < s->sides + 2; side++)
+    for (const given_measure *side = s->sides; side < s->sides + 2; side++)
         for (size_t i = 0; i < side->count; i++)
             s->unit = MAX(s->unit, fabs(side->masses[i]));
     return CPGD_OK;
@@ -114,28 +109,6 @@ static cpgd_status lay_out(comparison *s, const double signs[2][2], size_t spare
 
 /* On each copy, the squared distance is an entropy-transport problem with the cost -log cos^2 of
  * the angle (Liero, Mielke and Savare). */
-static cpgd_status wfr_distance(comparison *s, double alpha, double beta, double *out)
-{
-    TRY(require_positive(alpha, "alpha"));
-    TRY(require_positive(beta, "beta"));
-    TRY(admit_measures(s, out));
-    const double per_length = sqrt(alpha) / sqrt(beta);
-    double squared = 0;
-    for (int sign = -1; sign <= 1; sign += 2) {
-        transport t;
-        double *costs, part;
-        TRY(lay_out(s, (const double[2][2]){{sign, 0}, {0, sign}}, 0, &t, &costs));
-        for (size_t e = 0; e < t.rows * t.columns; e++) {
-            const double angle = costs[e] * per_length;
-            costs[e] = angle < M_PI / 2 ? log1p(pow(tan(angle), 2)) : INFINITY;
-        }
-        TRY(cpgd__entropy_transport(s->scratch, &t, &part));
-        squared += part;
-    }
-    *out = sqrt(squared) * sqrt(s->unit) / sqrt(alpha);
-    return CPGD_OK;
-}
-
 cpgd_status cpgd_wfr_distance(cpgd_manifold *manifold, double alpha, double beta, size_t count,
                               const double *points, const double *masses, size_t other_count,
                               const double *other_points, const double *other_masses, double *out)
@@ -143,7 +116,24 @@ cpgd_status cpgd_wfr_distance(cpgd_manifold *manifold, double alpha, double beta
     LOCAL_ARENA(scratch);
     comparison s = {manifold, .scratch = &scratch,
                     .sides = {{count, points, masses}, {other_count, other_points, other_masses}}};
-    return cpgd__public(wfr_distance(&s, alpha, beta, out));
+    TRY(require_positive(alpha, "alpha"));
+    TRY(require_positive(beta, "beta"));
+    TRY(admit_measures(&s, out));
+    const double per_length = sqrt(alpha) / sqrt(beta);
+    double squared = 0;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        transport t;
+        double *costs, part;
+        TRY(lay_out(&s, (const double[2][2]){{sign, 0}, {0, sign}}, 0, &t, &costs));
+        for (size_t e = 0; e < t.rows * t.columns; e++) {
+            const double angle = costs[e] * per_length;
+            costs[e] = angle < M_PI / 2 ? log1p(pow(tan(angle), 2)) : INFINITY;
+        }
+        TRY(cpgd__entropy_transport(&scratch, &t, &part));
+        squared += part;
+    }
+    *out = sqrt(squared) * sqrt(s.unit) / sqrt(alpha);
+    return CPGD_OK;
 }
 
 /* A plan's cost where |f| <= height and Lip(f) <= slope is slope moved + height exchanged. */
@@ -198,26 +188,6 @@ static cpgd_status best_height(comparison *s, transport *t, double *costs, doubl
 
 /* By duality, mass is moved from the positive part of the difference to the negative part at the
  * cost of the slope for each unit of length, or made or destroyed at the cost of the height. */
-static cpgd_status lipschitz_distance(comparison *s, cpgd_lipschitz_norm norm, double length,
-                                      double *out)
-{
-    REQUIRE(norm == CPGD_LIPSCHITZ_SUM || norm == CPGD_LIPSCHITZ_MAX, "`norm` is unknown: %d.",
-            (int)norm);
-    TRY(require_positive(length, "length"));
-    TRY(admit_measures(s, out));
-    transport t;
-    plan_cost flat = {0, 0};
-    double *costs;
-    TRY(lay_out(s, (const double[2][2]){{1, -1}, {-1, 1}}, 1, &t, &costs));
-    for (size_t i = 0; i + 1 < t.rows; i++)
-        for (size_t j = 0; j + 1 < t.columns; j++)
-            costs[i * t.columns + j] /= length;
-    TRY(norm == CPGD_LIPSCHITZ_MAX ? best_plan(s, &t, costs, 1, &flat)
-                                   : best_height(s, &t, costs, &flat.moved));
-    *out = s->unit * (flat.moved + flat.exchanged);
-    return CPGD_OK;
-}
-
 cpgd_status cpgd_bounded_lipschitz_distance(cpgd_manifold *manifold, cpgd_lipschitz_norm norm,
                                             double length, size_t count, const double *points,
                                             const double *masses, size_t other_count,
@@ -227,5 +197,19 @@ cpgd_status cpgd_bounded_lipschitz_distance(cpgd_manifold *manifold, cpgd_lipsch
     LOCAL_ARENA(scratch);
     comparison s = {manifold, .scratch = &scratch,
                     .sides = {{count, points, masses}, {other_count, other_points, other_masses}}};
-    return cpgd__public(lipschitz_distance(&s, norm, length, out));
+    REQUIRE(norm == CPGD_LIPSCHITZ_SUM || norm == CPGD_LIPSCHITZ_MAX, "`norm` is unknown: %d.",
+            (int)norm);
+    TRY(require_positive(length, "length"));
+    TRY(admit_measures(&s, out));
+    transport t;
+    plan_cost flat = {0, 0};
+    double *costs;
+    TRY(lay_out(&s, (const double[2][2]){{1, -1}, {-1, 1}}, 1, &t, &costs));
+    for (size_t i = 0; i + 1 < t.rows; i++)
+        for (size_t j = 0; j + 1 < t.columns; j++)
+            costs[i * t.columns + j] /= length;
+    TRY(norm == CPGD_LIPSCHITZ_MAX ? best_plan(&s, &t, costs, 1, &flat)
+                                   : best_height(&s, &t, costs, &flat.moved));
+    *out = s.unit * (flat.moved + flat.exchanged);
+    return CPGD_OK;
 }

@@ -9,7 +9,7 @@
 #define OUTSIDE SIZE_MAX
 
 typedef struct groups {
-    particles of;
+    given_measure of;
     size_t *atom;    /* [particles]: whose group each is in, or OUTSIDE */
     double *offsets; /* [particles][coordinates]: from the group's mean, in the tangent space */
     double *masses;  /* [atoms]: not signed */
@@ -45,7 +45,7 @@ static cpgd_status form_groups(cpgd_solver *solver, double radius, groups *s)
     const measure *optimum = cpgd__measure_of(solver);
     const size_t c = w->problem->coordinates, count = s->of.count;
     REQUIRE(radius >= 0, "`radius` is %g; it must not be negative.", radius);
-    TRY(cpgd__admit_particles(w->problem->manifold, w->scratch, "", &s->of));
+    TRY(cpgd__admit_measure(w->problem->manifold, w->scratch, "", &s->of));
     TRY(assign(w, optimum, radius, s));
     SCRATCH(w->scratch, double, centres, count * c);
     TAKE(w->scratch, s->offsets, count * c);

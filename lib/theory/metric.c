@@ -4,30 +4,6 @@
 #include "simd/dense.h"
 
 #include <math.h>
-#include <stdio.h>
-
-cpgd_status cpgd__admit_particles(const cpgd_manifold *m, arena *scratch, const char *prefix,
-                                  particles *given)
-{
-    const size_t c = m->coordinates, count = given->count;
-    char name[32];
-    REQUIRE(count <= LARGEST_COUNT / c, "`%scount` is %zu; the limit is %zu points.", prefix, count,
-            LARGEST_COUNT / c);
-    snprintf(name, sizeof name, "%spoints", prefix);
-    TRY(cpgd__require_finite(count * c, given->points, name));
-    snprintf(name, sizeof name, "%smasses", prefix);
-    TRY(cpgd__require_finite(count, given->masses, name));
-    SCRATCH(scratch, double, points, count * c);
-    SCRATCH(scratch, double, masses, count);
-    for (size_t i = 0; i < count; i++) {
-        REQUIRE(given->masses[i] >= 0 || m->is_signed,
-                "`%s[%zu]` is negative, and the manifold is not signed.", name, i);
-        masses[i] = m->is_signed ? given->masses[i] : fabs(given->masses[i]);
-    }
-    COPY(points, given->points, count * c);
-    *given = (particles){count, points, masses};
-    return cpgd__on_manifold(m, ADMIT, scratch, count, NULL, points);
-}
 
 /* On the tangent space `project` is the inverse of the metric tensor. A part of a vector that is
  * not tangent, as a chord has, keeps its Euclidean length. */
@@ -71,9 +47,9 @@ cpgd_status cpgd__distances(const cpgd_manifold *m, arena *scratch, const double
     SCRATCH(scratch, double, vectors, count * c);
     repeat_row(count, c, point, rows);
     COPY(vectors, others, count * c);
-    TRY(cpgd__on_manifold(m, DIFFERENCE, scratch, count, rows, vectors));
+    TRY(cpgd__public(cpgd__on_manifold(m, DIFFERENCE, scratch, count, rows, vectors)));
     COPY(rows, vectors, count * c);
-    TRY(cpgd__apply_metric(m, scratch, point, count, rows));
+    TRY(cpgd__public(cpgd__apply_metric(m, scratch, point, count, rows)));
     for (size_t i = 0; i < count; i++)
         out[i] = sqrt(fmax(DENSE->dot(c, rows + i * c, vectors + i * c), 0));
     cpgd__release(scratch, mark);
