@@ -3,7 +3,6 @@
 #include <gsl/gsl_qrng.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_rng.h>
-#include <math.h>
 
 /* The state of taus113 is four words. Below 2^30 points, Sobol's generator cannot fail. */
 #define GSL_VIEW(random) (&(gsl_rng){gsl_rng_taus113, (random)->state})

@@ -6,8 +6,6 @@
 
 #include "evaluate/measure.h"
 
-#include <math.h>
-
 enum { CHECKED_POINTS = 16, RUNGS = 22, MOST_RUNGS = 40, POINT_TEXT = 72 };
 
 /* Values that should be equal may differ by this share of their size: enough for callbacks that

@@ -7,7 +7,6 @@
 #include "evaluate/terms.h"
 #include "evaluate/total.h"
 #include "linalg/blas.h"
-#include "manifold/neighbours.h"
 #include "simd/dense.h"
 
 enum { LARGEST_PRODUCT = 1 << 25 }; /* doubles in the rows of A */

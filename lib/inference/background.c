@@ -1,7 +1,6 @@
 /* A background as stiff as the data allow. One that is too stiff leaves its misfit to carpets of
  * false atoms, and one that is too supple swallows true ones. */
 #include "inference/estimate.h"
-#include "inference/pixels.h"
 
 enum { MOST_HALVINGS = 2, BLOCKS_IN_AN_INTERVAL = 3 };
 enum { FEWEST_IN_A_BLOCK = 4, SHORTEST_RUN = 6, SHORTEST_SIDE = 3 }; /* to measure its scatter */

@@ -1,4 +1,5 @@
-#include "inference/field.h"
+/* What noise does to J'. */
+#include "inference/noise.h"
 
 #include "evaluate/interaction.h"
 #include "simd/dense.h"

@@ -1,4 +1,4 @@
-#include "inference/footprint.h"
+#include "inference/noise.h"
 
 #include "evaluate/interaction.h"
 #include "evaluate/operator.h"

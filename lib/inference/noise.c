@@ -131,8 +131,7 @@ static void apply_limits(noise_model *self)
     self->level = MIN(MAX(self->level, self->least), self->most);
 }
 
-/* `*typical` is the size of the fit, in the units of the residuals. */
-static cpgd_status fit(worker *w, const measure *nu, noise_model *out, double *typical)
+cpgd_status cpgd__noise_fit(worker *w, const measure *nu, noise_model *self)
 {
     const problem *p = w->problem;
     const arena_mark mark = mark_of(w->scratch);
@@ -155,37 +154,27 @@ static cpgd_status fit(worker *w, const measure *nu, noise_model *out, double *t
     }
     const double n = (double)count;
     const double unknowns = (double)(nu->count * (p->dimension + 1) + term_count(p));
-    *out = (noise_model){out->source,
-                         out->least,
-                         out->most,
-                         out->floor,
-                         n,
-                         MAX(n - unknowns, 0),
-                         sqrt(DENSE->sum(count, used)),
-                         .level = INFINITY};
-    *typical = sqrt(size / MAX(n, 1));
-    if (out->freedom > 0 && out->source->is_concentrated)
-        fit_variance(count, used, fits, h, out);
-    else if (out->freedom > 0)
-        out->level = out->norm / sqrt(out->freedom);
-    if (out->source->is_concentrated && out->slope == 0 && out->level > 0)
-        out->skewness = clear_skewness(p->features, nu->g, squares, out);
-    apply_limits(out);
+    *self = (noise_model){self->source, self->least, self->most, self->floor, .level = INFINITY};
+    self->observations = n;
+    self->freedom = MAX(n - unknowns, 0);
+    self->norm = sqrt(DENSE->sum(count, used));
+    self->fit_size = sqrt(size / MAX(n, 1));
+    if (self->freedom > 0 && self->source->is_concentrated)
+        fit_variance(count, used, fits, h, self);
+    else if (self->freedom > 0)
+        self->level = self->norm / sqrt(self->freedom);
+    if (self->source->is_concentrated && self->slope == 0 && self->level > 0)
+        self->skewness = clear_skewness(p->features, nu->g, squares, self);
+    apply_limits(self);
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
 cpgd_status cpgd__noise_start(worker *w, const measure *zero, noise_model *self)
 {
-    double typical;
-    TRY(fit(w, zero, self, &typical));
-    self->floor = MAX(dynamic_range * self->norm, floor_roundings * DBL_EPSILON * typical);
+    TRY(cpgd__noise_fit(w, zero, self));
+    self->floor = MAX(dynamic_range * self->norm, floor_roundings * DBL_EPSILON * self->fit_size);
     return CPGD_OK;
-}
-
-cpgd_status cpgd__noise_fit(worker *w, const measure *nu, noise_model *self)
-{
-    return fit(w, nu, self, &(double){0});
 }
 
 /* The diagonal of K with max(0, f - knee) as extra weights, over its own, is the mean of that under

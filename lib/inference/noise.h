@@ -7,8 +7,33 @@
 #define CPGD_INFERENCE_NOISE_H
 
 #include "evaluate/local.h"
-#include "inference/field.h"
-#include "inference/footprint.h"
+
+/* How a source shows in the data. It is measured on phi itself, so the statistics do not depend on
+ * which callbacks a model has. */
+typedef struct footprint {
+    bool is_concentrated; /* on few observations, so that the noise under a source is its own */
+    bool is_local;        /* most observations do not see a given source at all */
+    double skewness;      /* of <phi, noise>, for noise of unit skewness */
+    double *lengths;      /* [coordinates]: |phi| / |d phi / d x_c|; for the owner to free */
+} footprint;
+
+cpgd_status cpgd__footprint(worker *w, footprint *out);
+
+/* Under unit noise, J' - lambda is a smooth random field. */
+typedef struct field {
+    double typical, largest; /* of its standard deviation over the domain */
+
+    /* The intrinsic volumes of the domain, in the field's own correlation lengths. */
+    double volumes[MOST_CHART_AXES + 1];
+} field;
+
+cpgd_status cpgd__field(worker *w, const measure *nu, field *out);
+
+/* The height, in standard deviations, above which the field has `peaks` peaks on average, if the
+ * noise is estimated with this much `freedom`. At least 1, and perhaps INFINITY. */
+double cpgd__height(const field *of, double peaks, double freedom);
+
+cpgd_status cpgd__require_probability(double probability);
 
 typedef struct noise_model {
     /* Given. */
@@ -20,6 +45,7 @@ typedef struct noise_model {
     double observations; /* those that are not masked */
     double freedom;      /* the same, less the unknowns; at least 0 */
     double norm;         /* of the residuals */
+    double fit_size;     /* the root mean square of f, in the units of the residuals */
     double level;        /* `most` without freedom */
     double slope, knee;
     double excess;   /* the sum of max(0, f - knee) */

@@ -1,5 +1,5 @@
 /* What a camera's pixels tell before any fit: which are defective, and the read noise. */
-#include "inference/pixels.h"
+#include "inference/estimate.h"
 
 #include "inference/noise.h"
 

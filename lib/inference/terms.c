@@ -1,6 +1,5 @@
 /* Common unpenalised terms, appended to a solver's. */
-#include "inference/pixels.h"
-#include "solver/solver.h"
+#include "inference/estimate.h"
 
 enum { MOST_DEGREE = 8 };
 

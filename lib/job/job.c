@@ -79,6 +79,21 @@ cpgd_status cpgd__job_restart(cpgd_job *job, double least_noise, size_t radius_c
     return cpgd_estimate_set_merge_radii(job->estimate, *radii > 0 ? radius_count : 0, radii);
 }
 
+cpgd_status cpgd__copy_particles(const cpgd_solver *solver, const cpgd_estimate *estimate,
+                                 particles *out)
+{
+    const size_t count =
+        estimate ? cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES) : cpgd_particle_count(solver);
+    const size_t entries = count * cpgd__problem_of(solver)->coordinates;
+    TRY(RESERVE(out->points, out->capacity, entries + count + 1));
+    out->count = count;
+    out->masses = out->points + entries;
+    if (!estimate)
+        return cpgd_get_particles(solver, count, out->points, out->masses);
+    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_POINTS, entries, out->points));
+    return cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASSES, count, out->masses);
+}
+
 cpgd_status cpgd__job_collect(cpgd_job *job)
 {
     TRY(cpgd__copy_particles(job->solver, job->estimate, &job->found));

@@ -2,7 +2,22 @@
 #ifndef CPGD_JOB_JOB_H
 #define CPGD_JOB_JOB_H
 
-#include "job/particles.h"
+#include "base/memory.h"
+
+/* A copy of a measure. It starts zeroed. */
+typedef struct particles {
+    size_t count, capacity;
+    double *points, *masses;
+} particles;
+
+static inline void free_particles(particles *self)
+{
+    free(self->points);
+}
+
+/* Those of the estimate, or if that is NULL the solver's own. */
+cpgd_status cpgd__copy_particles(const cpgd_solver *solver, const cpgd_estimate *estimate,
+                                 particles *out);
 
 #define SETTING(job, name) ((job)->settings[CPGD_SETTING_##name])
 #define IS_GIVEN(job, name) (!isnan(SETTING(job, name)))

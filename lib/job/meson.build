@@ -1,4 +1,4 @@
-sources += files('job.c', 'particles.c', 'settings.c', 'function/function.c', 'image/job.c',
+sources += files('job.c', 'settings.c', 'function/function.c', 'image/job.c',
                  'mixture/job.c', 'mixture/join.c', 'mixture/mixture.c', 'mixture/posterior.c',
                  'mixture/sort.c', 'mixture/start.c', 'network/job.c', 'network/learner.c',
                  'network/predictor.c', 'network/validation.c', 'spectrum/band.c', 'spectrum/job.c',

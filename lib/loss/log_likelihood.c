@@ -1,9 +1,6 @@
-#include "loss/log_likelihood.h"
 
 #include "loss/pointwise.h"
 #include "simd/elementary.h"
-
-#include <math.h>
 
 /* A density whose inverse square overflows is as good as outside the domain. */
 static const double least_density = 1e-150;

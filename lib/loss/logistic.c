@@ -1,8 +1,6 @@
 #include "loss/pointwise.h"
 #include "simd/elementary.h"
 
-#include <math.h>
-
 /* Written in exp(-|f|), which cannot overflow and keeps a confident, right guess accurate. */
 static int pointwise(void *user, size_t first, size_t length, const double *restrict f,
                      double *restrict values, double *restrict slopes, double *restrict curvatures)

@@ -3,8 +3,6 @@
 #include "loss/pointwise.h"
 #include "simd/elementary.h"
 
-#include <math.h>
-
 static const double least_knee = 1e-3; /* photons; it bounds the curvature of a dark pixel */
 
 typedef struct poisson {

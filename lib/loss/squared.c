@@ -1,4 +1,4 @@
-#include "loss/loss.h"
+#include "loss/pointwise.h"
 
 static int squared(void *user, size_t first, size_t length, const double *restrict f,
                    double *restrict values, double *restrict slopes, double *restrict curvatures)
@@ -16,13 +16,11 @@ static int squared(void *user, size_t first, size_t length, const double *restri
 
 cpgd_status cpgd_loss_squared(size_t features, const double *target, cpgd_loss **out)
 {
-    static const cpgd_loss_ops ops = {
-        .struct_size = sizeof ops, .destroy = free, .pointwise = squared, .flags = CPGD_CONCURRENT};
     REQUIRE_OUT(out);
     REQUIRE_COUNT(features);
     TRY(cpgd__require_finite(features, target, "target"));
     double *copy;
     TRY(ALLOCATE(copy, features));
     COPY(copy, target, features);
-    return cpgd__loss_built_in(&ops, copy, features, out);
+    return pointwise_loss(squared, copy, features, out);
 }

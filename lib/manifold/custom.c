@@ -3,8 +3,6 @@
 
 #include "simd/dense.h"
 
-#include <math.h>
-
 enum { FRAME_DOUBLES = 1 << 16, DISPLACING_PASSES = 4 };
 
 /* A wall has stopped a move that falls short by this share of itself, beyond rounding. */

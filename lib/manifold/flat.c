@@ -2,7 +2,6 @@
 #include "manifold/manifold.h"
 
 #include <float.h>
-#include <math.h>
 
 /* A point computed as lower + (upper - lower) may miss the wall by a few roundings. */
 static const double wall_rounding = 5 * DBL_EPSILON;

@@ -36,4 +36,15 @@ cpgd_status cpgd__measure_chart(const cpgd_manifold *manifold, arena *scratch, d
 /* A move that is short enough to show a curved wall, and long enough to outlast rounding. */
 #define TOUCH 1e-8
 
+/* Pairs (i, j) with j < i, sorted by i, in scratch memory. */
+typedef struct neighbours {
+    size_t count;
+    size_t *pairs;     /* [count][2] */
+    double *distances; /* [count]: squared, over the squared radius */
+} neighbours;
+
+/* The pairs that are at most `radius` apart. A length may be infinite, to ignore its coordinate. */
+cpgd_status cpgd__neighbours(geometry in, double radius, size_t count, const double *points,
+                             neighbours *out);
+
 #endif

@@ -1,10 +1,8 @@
 /* Points are binned along the few coordinates that separate them best, in bins at least a radius
  * wide, so that the work is linear in their number. */
-#include "manifold/neighbours.h"
+#include "manifold/geometry.h"
 
 #include "simd/blocks.h"
-
-#include <math.h>
 
 #define NONE UINT32_MAX
 

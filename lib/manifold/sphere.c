@@ -5,7 +5,6 @@
 
 #include <float.h>
 #include <gsl/gsl_cdf.h>
-#include <math.h>
 
 static const double safe_square = 1e200; /* a sum of squares within this factor of 1 lost nothing */
 static const double admitted_miss = 1e-6; /* of a user's norm: that of single precision */

@@ -3,7 +3,6 @@
 #include "evaluate/local.h"
 #include "evaluate/operator.h"
 #include "linalg/blas.h"
-#include "manifold/neighbours.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sort_double.h>

@@ -1,6 +1,6 @@
 #include "simd/profile.h"
 
-#include "simd/tile.h"
+#include "simd/vector.h"
 
 #include <math.h>
 #include <string.h>

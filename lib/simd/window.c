@@ -1,6 +1,6 @@
 #include "simd/window.h"
 
-#include "simd/tile.h"
+#include "simd/vector.h"
 
 #include <stdbool.h>
 

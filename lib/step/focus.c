@@ -2,7 +2,6 @@
 
 #include "evaluate/interaction.h"
 #include "evaluate/operator.h"
-#include "manifold/neighbours.h"
 
 enum { FEWEST_ATOMS = 32 };
 

@@ -3,7 +3,6 @@
 #define CPGD_STEP_MERGE_H
 
 #include "evaluate/measure.h"
-#include "manifold/neighbours.h"
 
 /* leaders[count]: for the closest pairs of one sign that share no atom, the heavier leads both. An
  * atom that leads or follows already, by `taken`, is passed over. */

@@ -1,8 +1,7 @@
 /* The solver's matrices are in frames one resolution long, where they are well scaled. In the
  * user's units a least eigenvalue may lie far below the rounding of the largest, so it is found as
  * the reciprocal of the largest eigenvalue of the inverse. */
-#include "theory/atoms.h"
-#include "theory/metric.h"
+#include "theory/report.h"
 
 #include "evaluate/interaction.h"
 #include "linalg/blas.h"

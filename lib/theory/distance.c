@@ -1,4 +1,4 @@
-#include "theory/metric.h"
+#include "theory/report.h"
 #include "theory/transport.h"
 
 #include "evaluate/measure.h"

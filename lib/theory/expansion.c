@@ -1,6 +1,5 @@
 /* A measure near the optimum, summed up by the moments of the particles around each atom. */
-#include "theory/atoms.h"
-#include "theory/metric.h"
+#include "theory/report.h"
 
 #include "evaluate/interaction.h"
 #include "evaluate/operator.h"

@@ -1,9 +1,7 @@
-#include "theory/metric.h"
+#include "theory/report.h"
 
 #include "linalg/blas.h"
 #include "simd/dense.h"
-
-#include <math.h>
 
 /* On the tangent space `project` is the inverse of the metric tensor. A part of a vector that is
  * not tangent, as a chord has, keeps its Euclidean length. */

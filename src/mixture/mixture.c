@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/run.h"
-#include "mixture/picture.h"
+#include "mixture/samples.h"
 #include "subcommands.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "mixture/picture.h"
+#include "mixture/samples.h"
 
 #include "base/memory.h"
 #include "plot/plot.h"

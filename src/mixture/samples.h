@@ -4,6 +4,8 @@
 
 #include "base/options.h"
 
+#include <stdio.h>
+
 #include <cpgd.h>
 
 typedef enum family { GAUSSIAN, POISSON, BINOMIAL } family;
@@ -42,5 +44,17 @@ static inline double samples_count(const samples *self, size_t row)
 {
     return self->counts ? self->counts[row] : 1;
 }
+
+/* A mixing distribution, by rising location. */
+typedef struct mixing {
+    size_t count;
+    double *locations, *masses;
+    double log_likelihood;
+    double *means, *deviations; /* of each row's posterior; NULL unless they are needed */
+} mixing;
+
+/* Draws the data and their fit, the atoms, the posterior means and J'. */
+void mixture_draw(FILE *stream, const samples *data, const mixing *found, cpgd_solver *solver,
+                  double tolerance);
 
 #endif

@@ -21,4 +21,8 @@ double *read_inputs(const table *source, size_t count, const size_t *columns);
 /* Says what becomes of each column. */
 void note_columns(const table *source, size_t target, size_t count, const size_t *columns);
 
+/* The data against the fit, the path of lambda, the hidden units and the certificate. */
+void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *predictor,
+                  const network_file *model, const examples *data);
+
 #endif

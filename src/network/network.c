@@ -1,7 +1,7 @@
 /* cpgd network: trains a network with one hidden layer on a table, and writes its model file. */
 #include "base/memory.h"
 #include "base/run.h"
-#include "network/picture.h"
+#include "network/examples.h"
 #include "subcommands.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "network/picture.h"
+#include "network/examples.h"
 
 #include "base/memory.h"
 #include "plot/plot.h"

@@ -1,5 +1,5 @@
 /* One suite over every loss: what the solver assumes of R, whoever wrote it. */
-#include "loss/log_likelihood.h"
+#include "loss/pointwise.h"
 #include "support/check.h"
 
 enum { N = 700 }; /* more than one piece of a pointwise sum */

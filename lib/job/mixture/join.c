@@ -4,7 +4,7 @@
 #include "job/mixture/mixture.h"
 
 #include "evaluate/ranks.h"
-#include "job/particles.h"
+#include "job/job.h"
 
 #include <float.h>
 

@@ -1,7 +1,7 @@
 /* From a host's samples to a manifold, a model and a loss. */
 #include "job/mixture/mixture.h"
 
-#include "loss/log_likelihood.h"
+#include "loss/pointwise.h"
 #include "manifold/manifold.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * and a few hundred bins tell that as well as a million samples. */
 #include "job/mixture/mixture.h"
 
-#include "job/particles.h"
+#include "job/job.h"
 #include "model/mixture/bins.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #ifndef CPGD_JOB_NETWORK_LEARNER_H
 #define CPGD_JOB_NETWORK_LEARNER_H
 
-#include "job/particles.h"
+#include "job/job.h"
 
 enum { LONGEST_PATH = 28 }; /* lambdas, which then span four decades */
 

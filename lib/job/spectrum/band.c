@@ -4,7 +4,6 @@
 
 #include <float.h>
 #include <gsl/gsl_statistics_double.h>
-#include <math.h>
 
 #define ROUNDING 5e-3 /* in steps: how far a time that was printed short may be from its own */
 #define STRAY 0.25    /* in steps: an interval this far from whole rules a lattice out at once */

@@ -3,8 +3,6 @@
 
 #include "solver/solver.h"
 
-#include <math.h>
-
 typedef struct sample {
     double time, value, error;
     size_t group, place;

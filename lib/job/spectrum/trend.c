@@ -7,8 +7,6 @@
 #include "linalg/blas.h"
 #include "simd/dense.h"
 
-#include <math.h>
-
 #define DEGREE_PRICE 10.0 /* a coefficient must stand about 3.2 standard errors from 0 */
 #define LINE_PRICE 25.0   /* about what a line must gain to be told from noise */
 #define SLOW_CYCLES 6.0   /* in the time span; no trend can pass for a faster line */

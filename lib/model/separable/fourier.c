@@ -147,7 +147,7 @@ static cpgd_status map(const pixel_axis *line, arena *scratch, direction way, si
     return CPGD_OK;
 }
 
-static const axis_kind kind = {
+static const pixel_axis_ops kind = {
     fill, map, cpgd__dirichlet_overlap, cpgd__dirichlet_sample, sum, .least_orders = 1};
 
 static cpgd_status tabulate(const pixel_axis *line, fourier_basis *d)

@@ -118,7 +118,7 @@ static double reach(const pixel_axis *line, double tolerance)
            EDGE_REACH * fmax(0, 1 - g->sigma / EDGE_SIGMA);
 }
 
-static const axis_kind kind = {.fill = fill, .reach = reach, .least_orders = 1};
+static const pixel_axis_ops kind = {.fill = fill, .reach = reach, .least_orders = 1};
 
 /* The fewest pixels that hold all but NEGLIGIBLE values; the first left out is half that away. */
 static size_t window_length(double sigma)

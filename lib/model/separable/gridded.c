@@ -56,7 +56,7 @@ static cpgd_status map(const pixel_axis *line, arena *scratch, direction way, si
     return way == TO_PIXELS ? sum(line, scratch, centres, array, 1, &out) : CPGD_OK;
 }
 
-static const axis_kind kind = {
+static const pixel_axis_ops kind = {
     NULL, map, cpgd__dirichlet_overlap, cpgd__dirichlet_sample, sum, .spread = spread};
 
 cpgd_status cpgd__gridded_axis(pixel_axis *out)

@@ -36,9 +36,8 @@ static cpgd_status overlap_along(separable_work *work, size_t c, size_t count, c
 {
     const pixel_axis *line = &work->model->axes[c];
     if (line->kind->overlap)
-        return line->kind->overlap(line, &work->scratch, work->points[c], count, pairs, out);
-    const band *windows;
-    TRY(cpgd__kept_band(work, c, 2, &windows));
+        return line->kind->overlap(line, &work->scratch, work->kept.points[c], count, pairs, out);
+    const band *windows = &work->kept.bands[AXES - work->model->dimension + c];
     WINDOW->overlap(windows, windows, line->period, count, pairs, out);
     return CPGD_OK;
 }
@@ -48,8 +47,9 @@ static cpgd_status interact_evenly(separable_work *work, size_t pair_count, cons
                                    double *blocks)
 {
     const size_t dimension = work->model->dimension, entries = (dimension + 1) * (dimension + 1);
-    const size_t batch =
-        work->model->axes[0].kind->overlap ? PAIRS_PER_POINT * work->points[0].count : PAIR_BATCH;
+    const size_t batch = work->model->axes[0].kind->overlap
+                             ? PAIRS_PER_POINT * work->kept.points[0].count
+                             : PAIR_BATCH;
     for (size_t first = 0; first < pair_count; first += batch) {
         const size_t count = MIN(batch, pair_count - first);
         empty_arena(&work->scratch);
@@ -70,11 +70,9 @@ static cpgd_status interact_evenly(separable_work *work, size_t pair_count, cons
 static cpgd_status sampled_band(separable_work *work, size_t c, band *out)
 {
     const pixel_axis *line = &work->model->axes[c];
-    const size_t count = work->points[c].count;
+    const size_t count = work->kept.points[c].count;
     if (!line->kind->sample) {
-        const band *windows;
-        TRY(cpgd__kept_band(work, c, 2, &windows));
-        *out = *windows;
+        *out = work->kept.bands[AXES - work->model->dimension + c];
         return CPGD_OK;
     }
     *out = (band){.width = line->pixels, .stride = line->pixels};
@@ -82,14 +80,15 @@ static cpgd_status sampled_band(separable_work *work, size_t c, band *out)
     ZERO(out->starts, count);
     for (size_t n = 0; n < 2; n++)
         TAKE(&work->scratch, out->rows[n], size_product(count, line->pixels));
-    return line->kind->sample(line, &work->scratch, work->points[c], out->rows[0], out->rows[1]);
+    return line->kind->sample(line, &work->scratch, work->kept.points[c], out->rows[0],
+                              out->rows[1]);
 }
 
 /* On a line the curvature goes into one of the two windows, and a block is their overlap. */
 static cpgd_status interact_on_line(separable_work *work, const double *curvature,
                                     size_t pair_count, const size_t *pairs, double *blocks)
 {
-    const size_t count = work->points[0].count;
+    const size_t count = work->kept.points[0].count;
     band windows;
     TRY(sampled_band(work, 0, &windows));
     band weighted = windows;
@@ -125,7 +124,7 @@ static cpgd_status interact_weighted(separable_work *work, const double *curvatu
                                      double *blocks)
 {
     const size_t dimension = work->model->dimension, absent = AXES - dimension, q = dimension + 1;
-    const size_t count = work->points[0].count;
+    const size_t count = work->kept.points[0].count;
     pitches pitch;
     TRY(cpgd__from_pixels(work->model, &work->scratch, false, &curvature, &pitch));
     if (dimension == 1)
@@ -170,7 +169,8 @@ int cpgd__separable_interaction(void *user, size_t count, const double *points,
     separable_work *work = begin(user);
     if (!pair_count)
         return CPGD_OK;
-    TRY(cpgd__keep_points(work, count, points));
+    const size_t orders = work->model->axes->kind->overlap ? 0 : 2; /* closed forms need none */
+    TRY(cpgd__keep_windows(work, &work->kept, count, points, orders));
     if (curvature)
         return interact_weighted(work, curvature, tolerance, pair_count, pairs, blocks);
     return interact_evenly(work, pair_count, pairs, blocks);

@@ -108,8 +108,8 @@ static double reach(const pixel_axis *line, double tolerance)
     return 2 * half * sqrt((double)p->dimension);
 }
 
-static const axis_kind plain = {.fill = fill, .reach = reach, .least_orders = 2};
-static const axis_kind wrapping = {fill, map_round, .reach = reach, .least_orders = 2};
+static const pixel_axis_ops plain = {.fill = fill, .reach = reach, .least_orders = 2};
+static const pixel_axis_ops wrapping = {fill, map_round, .reach = reach, .least_orders = 2};
 
 /* Raises squares[k] to a row's sum of squares from k pixels out, in units of its `peak`. */
 static void record_tails(size_t width, const double *offsets, const double *row, double peak,

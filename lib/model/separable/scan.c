@@ -16,29 +16,15 @@ int cpgd__separable_scan_start(void *user, const double *g)
     return cpgd__update_copy(work->model, g, &work->announced);
 }
 
-/* Whether the workspace holds the windows of these nodes. It takes them in when they come twice
- * running, so that a grid used once does not push out the one that every search uses. */
-static cpgd_status keep_nodes(separable_work *work, size_t count, const double *nodes, bool *kept)
+/* Nodes are kept once they come twice running, so that a grid used once does not push out the one
+ * that every search uses. */
+static bool are_worth_keeping(separable_work *work, size_t count, const double *nodes)
 {
-    const pixel_axis *line = work->model->axes;
     const double fingerprint = nodes[count / 2] + (double)count;
     const bool repeated =
-        fingerprint == work->last_fingerprint && count * line->width <= KEPT_ENTRIES;
+        fingerprint == work->last_fingerprint && count * work->model->axes->width <= KEPT_ENTRIES;
     work->last_fingerprint = fingerprint;
-    *kept = count == work->nodes.count && !memcmp(nodes, work->nodes.x, count * sizeof *nodes);
-    if (!*kept && repeated) {
-        work->nodes.count = 0;
-        empty_arena(&work->rescanned);
-        SCRATCH(&work->rescanned, double, copy, count);
-        COPY(copy, nodes, count);
-        work->nodes = (abscissae){count, 1, 0, copy};
-        work->node_windows = (band){0};
-        *kept = true;
-    }
-    if (!*kept)
-        return CPGD_OK;
-    return cpgd__fill_band(line, &work->rescanned, &work->scratch, &work->nodes, 1,
-                           &work->node_windows);
+    return repeated || holds_points(&work->rescanned, count, nodes);
 }
 
 /* In one dimension a scan uses no window twice, so there is no product to form. */
@@ -49,10 +35,10 @@ static cpgd_status scan_line(separable_work *work, const double *array, size_t c
     if (line->kind->sum)
         return line->kind->sum(line, &work->scratch, (abscissae){count, 1, 0, nodes}, array, 1,
                                &values);
-    bool kept;
-    TRY(keep_nodes(work, count, nodes, &kept));
+    const bool kept = are_worth_keeping(work, count, nodes);
+    TRY(kept ? cpgd__keep_windows(work, &work->rescanned, count, nodes, 1) : CPGD_OK);
     band bands[AXES] = {cpgd__absent_band, cpgd__absent_band,
-                        kept ? work->node_windows : (band){0}};
+                        kept ? work->rescanned.bands[2] : (band){0}};
     const size_t batch = kept ? count : divide_up(LINE_BATCH, line->width);
     for (size_t first = 0; first < count; first += batch) {
         abscissae points = {MIN(batch, count - first), 1, 0, nodes + first};

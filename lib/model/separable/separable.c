@@ -24,39 +24,23 @@ cpgd_status cpgd__fill_band(const pixel_axis *line, arena *store, arena *scratch
     return CPGD_OK;
 }
 
-cpgd_status cpgd__keep_points(separable_work *work, size_t count, const double *points)
+cpgd_status cpgd__keep_windows(separable_work *work, kept_windows *kept, size_t count,
+                               const double *points, size_t orders)
 {
-    const size_t dimension = work->model->dimension;
-    if (count && count == work->points[0].count &&
-        !memcmp(points, work->points[0].x, count * dimension * sizeof *points))
-        return CPGD_OK;
-    work->points[0].count = 0;
-    empty_arena(&work->kept);
-    SCRATCH(&work->kept, double, copy, size_product(count, dimension));
-    COPY(copy, points, count * dimension);
-    for (size_t c = 0; c < dimension; c++) {
-        work->points[c] = (abscissae){count, dimension, 0, copy + c};
-        work->bands[AXES - dimension + c] = (band){0};
+    const size_t dimension = work->model->dimension, absent = AXES - dimension;
+    if (!holds_points(kept, count, points)) {
+        kept->points->count = 0;
+        empty_arena(&kept->memory);
+        SCRATCH(&kept->memory, double, copy, size_product(count, dimension));
+        COPY(copy, points, count * dimension);
+        for (size_t p = 0; p < AXES; p++)
+            kept->bands[p] = p < absent ? cpgd__absent_band : (band){0};
+        for (size_t c = 0; c < dimension; c++)
+            kept->points[c] = (abscissae){count, dimension, 0, copy + c};
     }
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__kept_band(separable_work *work, size_t coordinate, size_t orders,
-                            const band **out)
-{
-    band *windows = &work->bands[AXES - work->model->dimension + coordinate];
-    *out = windows;
-    return cpgd__fill_band(&work->model->axes[coordinate], &work->kept, &work->scratch,
-                           &work->points[coordinate], orders, windows);
-}
-
-static cpgd_status keep_windows(separable_work *work, size_t count, const double *points,
-                                size_t orders)
-{
-    TRY(cpgd__keep_points(work, count, points));
-    const band *windows;
-    for (size_t c = 0; c < work->model->dimension; c++)
-        TRY(cpgd__kept_band(work, c, orders, &windows));
+    for (size_t c = 0; c < dimension && orders; c++)
+        TRY(cpgd__fill_band(&work->model->axes[c], &kept->memory, &work->scratch, &kept->points[c],
+                            orders, &kept->bands[absent + c]));
     return CPGD_OK;
 }
 
@@ -132,8 +116,9 @@ static cpgd_status spread_windows(separable_work *work, size_t count, const doub
     const size_t batch = batch_length(work->model);
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
-        TRY(keep_windows(work, length, points + first * work->model->dimension, 1));
-        WINDOW->spread(work->bands, length, masses + first, pitch, array);
+        TRY(cpgd__keep_windows(work, &work->kept, length, points + first * work->model->dimension,
+                               1));
+        WINDOW->spread(work->kept.bands, length, masses + first, pitch, array);
     }
     return CPGD_OK;
 }
@@ -174,8 +159,8 @@ static cpgd_status gather(separable_work *work, size_t count, const double *poin
                                orders, out);
     for (size_t first = 0; first < count; first += batch) {
         const size_t length = MIN(batch, count - first);
-        TRY(keep_windows(work, length, points + first * dimension, orders));
-        WINDOW->gather(work->bands, dimension, orders, length, work->latest.pitch, array, out);
+        TRY(cpgd__keep_windows(work, &work->kept, length, points + first * dimension, orders));
+        WINDOW->gather(work->kept.bands, dimension, orders, length, work->latest.pitch, array, out);
         for (size_t n = 0, entries = length; n < orders; n++, entries *= dimension)
             if (out[n])
                 out[n] += entries;
@@ -216,7 +201,6 @@ static int workspace_new(void *user, void **out)
     separable_work *work;
     TRY(ALLOCATE(work, 1));
     work->model = user;
-    work->bands[0] = work->bands[1] = cpgd__absent_band;
     *out = work;
     return CPGD_OK;
 }
@@ -225,10 +209,10 @@ static void workspace_free(void *user)
 {
     separable_work *work = user;
     cpgd__arena_free(&work->scratch);
-    cpgd__arena_free(&work->kept);
+    cpgd__arena_free(&work->kept.memory);
     cpgd__arena_free(&work->latest.memory);
     cpgd__arena_free(&work->announced.memory);
-    cpgd__arena_free(&work->rescanned);
+    cpgd__arena_free(&work->rescanned.memory);
     free(work);
 }
 

@@ -24,7 +24,7 @@ typedef struct abscissae {
 
 typedef struct pixel_axis pixel_axis;
 
-typedef struct axis_kind {
+typedef struct pixel_axis_ops {
     /* Fills the starts, and the rows from order `points.filled` up to `orders`. */
     cpgd_status (*fill)(const pixel_axis *line, arena *scratch, abscissae points, size_t orders,
                         const band *out);
@@ -45,10 +45,10 @@ typedef struct axis_kind {
     void (*spread)(const pixel_axis *line, abscissae points, const double *masses, double *array);
     double (*reach)(const pixel_axis *line, double tolerance);
     size_t least_orders; /* that `fill` yields together */
-} axis_kind;
+} pixel_axis_ops;
 
 struct pixel_axis {
-    const axis_kind *kind;
+    const pixel_axis_ops *kind;
     size_t pixels, size, width;
     size_t period; /* of the starts, if windows run past the last pixel and wrap; or 0 */
     double resolution;
@@ -76,20 +76,20 @@ typedef struct working_copy {
     pitches pitch;
 } working_copy;
 
-typedef struct separable_work {
-    const separable *model;
-    arena scratch; /* emptied by each callback */
-    /* The last points and their windows, in `kept`. The bands have the absent axes first. */
-    arena kept;
+/* Some points and their windows, in `memory`. The bands have the absent axes first. */
+typedef struct kept_windows {
+    arena memory;
     abscissae points[AXES];
     band bands[AXES];
+} kept_windows;
+
+typedef struct separable_work {
+    const separable *model;
+    arena scratch;                  /* emptied by each callback */
+    kept_windows kept, rescanned;   /* of the last points, and of a line scanned twice running */
     working_copy latest, announced; /* the last adjoint's g, and scan_start's */
     double largest;                 /* max |g| of the latter */
-    /* The nodes and windows of a line scanned twice running, and a hash of the last nodes. */
-    arena rescanned;
-    abscissae nodes;
-    band node_windows;
-    double last_fingerprint;
+    double last_fingerprint;        /* of the last scan's nodes */
 } separable_work;
 
 /* Sets up coordinate `index` of a model. Its `pixels` are set already. */
@@ -113,12 +113,15 @@ cpgd_status cpgd__fill_band(const pixel_axis *line, arena *store, arena *scratch
 /* The part of point i's window where its value or its slope exceeds `tolerance` of its peak. */
 cut cpgd__cut_window(const band *windows, size_t i, double tolerance);
 
-/* Makes these the workspace's points, and keeps their windows if they were already. */
-cpgd_status cpgd__keep_points(separable_work *work, size_t count, const double *points);
+static inline bool holds_points(const kept_windows *kept, size_t count, const double *points)
+{
+    return count && count == kept->points->count &&
+           !memcmp(points, kept->points->x, count * kept->points->step * sizeof *points);
+}
 
-/* The workspace's band for one coordinate, filled up to `orders`. */
-cpgd_status cpgd__kept_band(separable_work *work, size_t coordinate, size_t orders,
-                            const band **out);
+/* Makes these the kept points, with windows of at least `orders`, which may be 0. */
+cpgd_status cpgd__keep_windows(separable_work *work, kept_windows *kept, size_t count,
+                               const double *points, size_t orders);
 
 /* Replaces `*array`, given on the pixels, by a working array in `store`, if they differ. Axes
  * that have `sample` stay as pixels unless `spectra` is set. */
