@@ -10,8 +10,8 @@
 enum { FEWEST_WITNESSES = 3, QUOTED_COORDINATES = 4 };
 static const double agreeing_share = 0.03, most_noise = 1e-5, clear_ratio = 1e3;
 
-/* The one-sided quotient of second order, from two rungs. */
-static double quotient(const ladder *l, size_t k)
+/* The one-sided quotient of second order, from two steps. */
+static double quotient(const line_values *l, size_t k)
 {
     const double far = l->steps[k], near = l->steps[k + 1];
     return ((l->values[k + 1] - l->start) / near * far - (l->values[k] - l->start) / far * near) /
@@ -20,7 +20,7 @@ static double quotient(const ladder *l, size_t k)
 
 /* Whether quotient k refutes the claim: no other step bears the claim out, and all shorter steps
  * agree with this one but for a noise that is far too small to explain the difference. */
-static bool refutes(const ladder *l, const double *quotients, size_t k, double claimed)
+static bool refutes(const line_values *l, const double *quotients, size_t k, double claimed)
 {
     const double found = quotients[k], miss = fabs(found - claimed), step = fabs(l->steps[k]);
     double noise = DBL_EPSILON * l->size;
@@ -46,25 +46,25 @@ static bool refutes(const ladder *l, const double *quotients, size_t k, double c
            miss * step > clear_ratio * noise;
 }
 
-verdict cpgd__judge_derivative(const ladder *l, double claimed)
+finding cpgd__judge_derivative(const line_values *l, double claimed)
 {
-    double quotients[MOST_RUNGS] = {0};
+    double quotients[MOST_STEPS] = {0};
     for (size_t k = 0; k + 1 < l->count; k++)
         quotients[k] = quotient(l, k);
-    verdict v = {false, claimed, claimed};
+    finding v = {false, claimed, .found = claimed};
     double least_change = INFINITY; /* the steadiest quotient is the one to quote */
     for (size_t k = 0; k + 2 < l->count; k++) {
         const double change = fabs(quotients[k + 1] - quotients[k]);
         if (change < least_change && refutes(l, quotients, k, claimed)) {
             least_change = change;
-            v = (verdict){true, claimed, quotients[k]};
+            v = (finding){true, claimed, .found = quotients[k]};
         }
     }
     return v;
 }
 
 cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *context, size_t features,
-                               const double *weights, verdict *out, char where[POINT_TEXT])
+                               const double *weights, finding *out)
 {
     const arena_mark mark = mark_of(scratch);
     SCRATCH(scratch, double, masked, features);
@@ -72,7 +72,7 @@ cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *contex
     size_t first = 0, length = features;
     for (size_t half = 0; out->wrong && length > 1 && half < 2;) {
         const size_t from = first + half * (length / 2), count = (length + half) / 2;
-        verdict part;
+        finding part;
         ZERO(masked, features);
         COPY(masked + from, weights + from, count);
         TRY(test(context, masked, &part));
@@ -86,22 +86,24 @@ cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *contex
     if (length == 1) {
         out->claimed /= weights[first];
         out->found /= weights[first];
-        snprintf(where, POINT_TEXT, "feature %zu", first);
+        snprintf(out->where.text, sizeof(words), "feature %zu", first);
     } else {
-        snprintf(where, POINT_TEXT, "a sum over features %zu to %zu", first, first + length - 1);
+        snprintf(out->where.text, sizeof(words), "a sum over features %zu to %zu", first,
+                 first + length - 1);
     }
     cpgd__release(scratch, mark);
     return CPGD_OK;
 }
 
-const char *cpgd__point_text(size_t coordinates, const double *point, char text[POINT_TEXT])
+words cpgd__point_text(size_t coordinates, const double *point)
 {
+    words out;
     size_t used = 0;
     for (size_t k = 0; k < MIN(coordinates, QUOTED_COORDINATES); k++)
-        used +=
-            (size_t)snprintf(text + used, POINT_TEXT - used, "%s%.6g", k ? ", " : "(", point[k]);
-    snprintf(text + used, POINT_TEXT - used, coordinates > QUOTED_COORDINATES ? ", ...)" : ")");
-    return text;
+        used += (size_t)snprintf(out.text + used, sizeof out - used, "%s%.6g", k ? ", " : "(",
+                                 point[k]);
+    snprintf(out.text + used, sizeof out - used, coordinates > QUOTED_COORDINATES ? ", ...)" : ")");
+    return out;
 }
 
 static cpgd_status check_problem(cpgd_solver *solver)

@@ -1,12 +1,12 @@
 /* What the checks of callbacks share. They know nothing of the user's units, so a derivative is
- * compared with difference quotients over a whole ladder of steps. A fault is reported only where
+ * compared with difference quotients over a wide range of steps. A fault is reported only where
  * those settle on another value, well clear of the noise that they show. */
 #ifndef CPGD_CHECK_CHECK_H
 #define CPGD_CHECK_CHECK_H
 
 #include "evaluate/measure.h"
 
-enum { CHECKED_POINTS = 16, RUNGS = 22, MOST_RUNGS = 40, POINT_TEXT = 72 };
+enum { CHECKED_POINTS = 16, STEPS = 22, MOST_STEPS = 40 };
 
 /* Values that should be equal may differ by this share of their size: enough for callbacks that
  * work in single precision. */
@@ -15,36 +15,41 @@ enum { CHECKED_POINTS = 16, RUNGS = 22, MOST_RUNGS = 40, POINT_TEXT = 72 };
 #define FAULT(...) FAIL(CPGD_ERROR_CALLBACK, __VA_ARGS__)
 
 /* A function of one variable, at zero and at steps that shrink fourfold. */
-typedef struct ladder {
+typedef struct line_values {
     size_t count;
-    double steps[MOST_RUNGS], values[MOST_RUNGS]; /* a value is NaN where it was refused */
+    double steps[MOST_STEPS], values[MOST_STEPS]; /* a value is NaN where it was refused */
     double start;                                 /* the value at zero */
     double size;                                  /* of the terms that make up a value */
-} ladder;
+} line_values;
+
+typedef struct words {
+    char text[72];
+} words;
 
 /* What a callback gave, and what it should have. */
-typedef struct verdict {
+typedef struct finding {
     bool wrong;
     double claimed, found;
-} verdict;
+    words where; /* like "feature 3" */
+} finding;
 
-verdict cpgd__judge_derivative(const ladder *l, double claimed);
+finding cpgd__judge_derivative(const line_values *l, double claimed);
 
-static inline verdict judge_value(double claimed, double found, double size)
+static inline finding judge_value(double claimed, double found, double size)
 {
-    return (verdict){!(fabs(claimed - found) <= AGREEMENT * size), claimed, found};
+    return (finding){!(fabs(claimed - found) <= AGREEMENT * size), claimed, .found = found};
 }
 
 /* A test of some sum over features, with the given weights[features]. */
-typedef cpgd_status weighted_test(void *context, const double *weights, verdict *out);
+typedef cpgd_status weighted_test(void *context, const double *weights, finding *out);
 
-/* Runs a test. If it fails, halves the features for as long as one half fails alone. `where` gets
- * words like "feature 3", and the verdict is per unit of weight if only one is left. */
+/* Runs a test. If it fails, halves the features for as long as one half fails alone. The finding is
+ * per unit of weight if only one is left. */
 cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *context, size_t features,
-                               const double *weights, verdict *out, char where[POINT_TEXT]);
+                               const double *weights, finding *out);
 
-/* Writes the first coordinates of a point into `text`, and returns that. */
-const char *cpgd__point_text(size_t coordinates, const double *point, char text[POINT_TEXT]);
+/* The first coordinates of a point. */
+words cpgd__point_text(size_t coordinates, const double *point);
 
 /* extents[c]: about how far CHECKED_POINTS points range along each coordinate. */
 static inline void sample_extents(size_t c, const double *points, double *extents)

@@ -3,6 +3,11 @@
 #include "simd/dense.h"
 
 enum { DIRECTIONS = 3 };
+/* Nothing tells the scale on which R changes, so steps start at this power of two times f, and
+ * convexity is tried at every second power of ten between these. */
+enum { LONGEST_STEP = 36, NEAREST_CONVEXITY = -1, FARTHEST_CONVEXITY = 11 };
+static const double as_zero = 1e-100; /* of the largest feature: too small to give a step's size */
+static const double next_place = 0.3; /* of a direction, which leaves a positive feature positive */
 
 typedef struct loss_check {
     const cpgd_loss *loss;
@@ -25,18 +30,18 @@ static cpgd_status evaluate_along(loss_check *s, const double *v, double step, d
     return CPGD_OK;
 }
 
-/* R along v, or with `weights` their product with its gradient. Nothing tells the scale on which R
- * changes, which may be far above that of f. */
-static cpgd_status climb(loss_check *s, const double *v, const double *weights, ladder *l)
+/* R along v, or with `weights` their product with its gradient. */
+static cpgd_status sample_line(loss_check *s, const double *v, const double *weights,
+                               line_values *l)
 {
     const size_t n = s->loss->features;
-    *l = (ladder){MOST_RUNGS, .start = weights ? DENSE->dot(n, weights, s->g) : s->value};
+    *l = (line_values){MOST_STEPS, .start = weights ? DENSE->dot(n, weights, s->g) : s->value};
     l->size = fabs(l->start);
     for (size_t k = 0; k < n; k++)
         l->size += weights ? fabs(weights[k]) * (fabs(s->g[k]) + fabs(s->h[k] * s->f[k]))
                            : fabs(s->g[k] * s->f[k]);
     for (size_t r = 0; r < l->count; r++) {
-        l->steps[r] = ldexp(1, 36 - 2 * (int)r);
+        l->steps[r] = ldexp(1, LONGEST_STEP - 2 * (int)r);
         TRY(evaluate_along(s, v, l->steps[r], &l->values[r]));
         if (weights && !isnan(l->values[r]))
             l->values[r] = DENSE->dot(n, weights, s->slopes);
@@ -45,24 +50,24 @@ static cpgd_status climb(loss_check *s, const double *v, const double *weights, 
 }
 
 /* A loss that saturates may round to a constant while its derivatives are not yet zero. */
-static verdict judge(const ladder *l, double claimed)
+static finding judge(const line_values *l, double claimed)
 {
-    verdict v = cpgd__judge_derivative(l, claimed);
+    finding v = cpgd__judge_derivative(l, claimed);
     v.wrong &= v.found != 0;
     return v;
 }
 
-static cpgd_status test_gradient(void *context, const double *v, verdict *out)
+static cpgd_status test_gradient(void *context, const double *v, finding *out)
 {
     loss_check *s = context;
-    ladder l;
-    TRY(climb(s, v, NULL, &l));
+    line_values l;
+    TRY(sample_line(s, v, NULL, &l));
     *out = judge(&l, DENSE->dot(s->loss->features, s->g, v));
     return CPGD_OK;
 }
 
 /* All features move, so that a Hessian that is not diagonal shows too. */
-static cpgd_status test_curvature(void *context, const double *weights, verdict *out)
+static cpgd_status test_curvature(void *context, const double *weights, finding *out)
 {
     loss_check *s = context;
     const size_t n = s->loss->features;
@@ -72,8 +77,8 @@ static cpgd_status test_curvature(void *context, const double *weights, verdict 
         per_length[k] = weights[k] / s->direction[k];
         claimed += weights[k] * s->h[k];
     }
-    ladder l;
-    TRY(climb(s, s->direction, per_length, &l));
+    line_values l;
+    TRY(sample_line(s, s->direction, per_length, &l));
     *out = judge(&l, claimed);
     return CPGD_OK;
 }
@@ -81,15 +86,14 @@ static cpgd_status test_curvature(void *context, const double *weights, verdict 
 static cpgd_status check_curvature(loss_check *s)
 {
     const size_t n = s->loss->features;
-    char where[POINT_TEXT];
-    verdict v;
+    finding v;
     bool diagonal;
     TRY(cpgd__loss_curvature(s->loss, s->scratch, s->f, s->g, s->h, &diagonal));
-    TRY(cpgd__locate_fault(s->scratch, test_curvature, s, n, s->direction, &v, where));
+    TRY(cpgd__locate_fault(s->scratch, test_curvature, s, n, s->direction, &v));
     if (v.wrong)
         return FAULT("The loss's curvature is wrong for %s: it gives %.6g, but differences of the "
                      "gradient give %.6g.",
-                     where, v.claimed, v.found);
+                     v.where.text, v.claimed, v.found);
     return CPGD_OK;
 }
 
@@ -130,7 +134,7 @@ static void choose_direction(loss_check *s, bool upwards)
     const size_t n = s->loss->features;
     const double largest = DENSE->largest(n, s->f), usual = largest > 0 ? largest : 1;
     for (size_t k = 0; k < n; k++) {
-        const double size = fabs(s->f[k]) > 1e-100 * usual ? fabs(s->f[k]) : usual;
+        const double size = fabs(s->f[k]) > as_zero * usual ? fabs(s->f[k]) : usual;
         const double sign = upwards || cpgd__uniform(&s->random) < 0.5 ? 1 : -1;
         s->direction[k] = sign * (upwards ? usual : size) * (0.5 + cpgd__uniform(&s->random));
     }
@@ -138,14 +142,13 @@ static void choose_direction(loss_check *s, bool upwards)
 
 static cpgd_status check_gradient(loss_check *s)
 {
-    char where[POINT_TEXT];
-    verdict v;
-    TRY(cpgd__locate_fault(s->scratch, test_gradient, s, s->loss->features, s->direction, &v,
-                           where));
+    finding v;
+    TRY(cpgd__locate_fault(s->scratch, test_gradient, s, s->loss->features, s->direction, &v));
     if (v.wrong)
         return FAULT("The loss's %s is wrong for %s: it gives %.6g, but differences of the value "
                      "give %.6g.",
-                     s->loss->ops.pointwise ? "slope" : "gradient", where, v.claimed, v.found);
+                     s->loss->ops.pointwise ? "slope" : "gradient", v.where.text, v.claimed,
+                     v.found);
     return CPGD_OK;
 }
 
@@ -154,7 +157,7 @@ static cpgd_status check_the_rest(loss_check *s)
     const cpgd_loss_ops *ops = &s->loss->ops;
     TRY(ops->pointwise ? check_ranges(s) : CPGD_OK);
     TRY(ops->pointwise || ops->curvature ? check_curvature(s) : CPGD_OK);
-    for (int power = -1; power < 12; power += 2)
+    for (int power = NEAREST_CONVEXITY; power <= FARTHEST_CONVEXITY; power += 2)
         TRY(check_convexity(s, pow(10, power)));
     return CPGD_OK;
 }
@@ -177,7 +180,7 @@ static cpgd_status check_loss(loss_check *s, const double *f)
         TRY(cpgd__loss_evaluate(s->loss, 0, n, s->f, &s->value, s->g));
         choose_direction(s, turn % DIRECTIONS == 0);
         TRY(turn < DIRECTIONS ? check_gradient(s) : check_the_rest(s));
-        TRY(evaluate_along(s, s->direction, 0.3, &value));
+        TRY(evaluate_along(s, s->direction, next_place, &value));
         COPY(s->f, s->moved, isnan(value) ? 0 : n);
     }
     return CPGD_OK;

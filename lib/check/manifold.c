@@ -4,7 +4,17 @@
 
 #include "simd/dense.h"
 
+/* Chords start at the square of this share of the chart, which is close enough for second order,
+ * and shrink by it. Their normal part may be this share of their length, and a retraction may miss
+ * it by this share of itself, or of the squared length where the manifold is straight. */
 enum { SHRINKS = 3 };
+static const double shrink_share = 0.05, most_slant = 0.01, most_miss = 0.2, least_bend = 1e-3;
+/* In extents: a tangent over which little bends, and a move that is as good as none. */
+static const double tangent_length = 0.1, negligible = 1e-6;
+/* Of the tangent: a move that is straight, and one that reaches any wall. `walls` may miss the
+ * first by a share, for bending, and a jump of many times its length is a seam. */
+static const double short_move = 1e-6, long_push = 30, wall_miss = 0.05, seam_jump = 100;
+static const double point_rounding = 1e-14; /* relative, after a few dozen operations */
 
 typedef struct manifold_check {
     const cpgd_manifold *m;
@@ -13,8 +23,8 @@ typedef struct manifold_check {
     size_t c, d;
     double *extents;         /* [c]: of the samples, as the unit of each coordinate */
     double *uniform, *point; /* where it is being checked */
-    double *tangent;         /* there, and about a tenth of the manifold long */
-    char text[POINT_TEXT];
+    double *tangent;         /* there */
+    words at;
 } manifold_check;
 
 static cpgd_status apply(manifold_check *s, operation which, size_t count, const double *in,
@@ -35,7 +45,7 @@ static double apart(const manifold_check *s, const double *a, const double *b)
 /* What rounding may do to such a length, near the point. */
 static double rounding(const manifold_check *s)
 {
-    return 1e-14 * (1 + apart(s, s->point, NULL));
+    return point_rounding * (1 + apart(s, s->point, NULL));
 }
 
 static cpgd_status check_frame(manifold_check *s)
@@ -49,7 +59,7 @@ static cpgd_status check_frame(manifold_check *s)
             return FAULT("The manifold's %s at %s: vectors %zu and %zu of the frame have the "
                          "product %.6g.",
                          s->m->ops.frame ? "frame is not orthonormal" : "project loses a dimension",
-                         s->text, e / d, e % d, product);
+                         s->at.text, e / d, e % d, product);
     }
     return CPGD_OK;
 }
@@ -71,21 +81,21 @@ static cpgd_status check_project(manifold_check *s)
         spare[k] = 2 * images[k] - 3 * images[c + k];
     const double size = apart(s, images, NULL) + apart(s, images + c, NULL);
     if (apart(s, spare, images + 2 * c) > AGREEMENT * size)
-        return FAULT("The manifold's project is not linear in the vector, at %s.", s->text);
+        return FAULT("The manifold's project is not linear in the vector, at %s.", s->at.text);
     const double across = size * sqrt((double)c);
     if (DENSE->dot(c, given, images) < -AGREEMENT * across)
-        return FAULT("The manifold's project turns a gradient downhill, at %s.", s->text);
+        return FAULT("The manifold's project turns a gradient downhill, at %s.", s->at.text);
     if (judge_value(DENSE->dot(c, given, images + c), DENSE->dot(c, given + c, images), across)
             .wrong)
-        return FAULT("The manifold's project is not symmetric, at %s.", s->text);
+        return FAULT("The manifold's project is not symmetric, at %s.", s->at.text);
     COPY(spare, images, c);
     TRY(apply(s, FLATTEN, 1, s->point, spare));
     if (apart(s, spare, images) > AGREEMENT * size)
         return FAULT("The manifold's project gives vectors outside %s, at %s.",
                      s->m->ops.frame ? "the span of its frame" : "any space of its dimension",
-                     s->text);
+                     s->at.text);
     for (size_t k = 0; k < c; k++)
-        s->tangent[k] = 0.1 * s->extents[k] * cpgd__normal(&s->random) / sqrt((double)c);
+        s->tangent[k] = tangent_length * s->extents[k] * cpgd__normal(&s->random) / sqrt((double)c);
     return apply(s, FLATTEN, 1, s->point, s->tangent);
 }
 
@@ -110,7 +120,7 @@ static cpgd_status check_bending(manifold_check *s, bool *slanted, bool *strays)
     *slanted = *strays = true;
     for (int shrink = 0; shrink < SHRINKS; shrink++) {
         COPY(uniform, s->uniform, d);
-        DENSE->add_scaled(d, pow(0.05, shrink + 2), heading, uniform);
+        DENSE->add_scaled(d, pow(shrink_share, shrink + 2), heading, uniform);
         TRY(apply(s, SAMPLE, 1, uniform, chord));
         DENSE->add_scaled(c, -1, s->point, chord);
         TRY(split(s, chord, tangent));
@@ -119,8 +129,9 @@ static cpgd_status check_bending(manifold_check *s, bool *slanted, bool *strays)
         TRY(apply(s, RETRACT, 1, tangent, moved));
         DENSE->add_scaled(c, -1, s->point, moved);
         TRY(split(s, moved, tangent));
-        *slanted &= bend > 0.01 * length + rounding(s);
-        *strays &= apart(s, moved, chord) > 0.2 * bend + 1e-3 * length * length + rounding(s);
+        *slanted &= bend > most_slant * length + rounding(s);
+        *strays &=
+            apart(s, moved, chord) > most_miss * bend + least_bend * length * length + rounding(s);
     }
     return CPGD_OK;
 }
@@ -129,34 +140,34 @@ static cpgd_status check_bending(manifold_check *s, bool *slanted, bool *strays)
 static cpgd_status check_moves(manifold_check *s, operation which)
 {
     const size_t c = s->c;
-    SCRATCH(s->scratch, double, moved, 2 * c * (RUNGS + 1));
-    double *moves = moved + c * (RUNGS + 1);
-    ladder l = {RUNGS, .start = 0};
-    repeat_row(RUNGS + 1, c, s->point, moved);
-    ZERO(moves, c * (RUNGS + 1));
-    for (size_t r = 0; r < RUNGS; r++) {
+    SCRATCH(s->scratch, double, moved, 2 * c * (STEPS + 1));
+    double *moves = moved + c * (STEPS + 1);
+    line_values l = {STEPS, .start = 0};
+    repeat_row(STEPS + 1, c, s->point, moved);
+    ZERO(moves, c * (STEPS + 1));
+    for (size_t r = 0; r < STEPS; r++) {
         l.steps[r] = ldexp(1, -2 * (int)r);
         DENSE->add_scaled(c, l.steps[r], s->tangent, moves + r * c);
     }
-    TRY(apply(s, RETRACT, RUNGS + 1, moves, moved));
-    repeat_row(RUNGS + 1, c, s->point, moves);
+    TRY(apply(s, RETRACT, STEPS + 1, moves, moved));
+    repeat_row(STEPS + 1, c, s->point, moves);
     if (which == DIFFERENCE)
-        TRY(apply(s, DIFFERENCE, RUNGS + 1, moves, moved));
+        TRY(apply(s, DIFFERENCE, STEPS + 1, moves, moved));
     else
-        DENSE->add_scaled(c * (RUNGS + 1), -1, moves, moved);
+        DENSE->add_scaled(c * (STEPS + 1), -1, moves, moved);
     const char *name = which == RETRACT ? "retract" : "difference";
-    if (apart(s, moved + RUNGS * c, NULL) > 1e-6 + rounding(s))
-        return FAULT("The manifold's %s is wrong at %s, for a move of zero.", name, s->text);
+    if (apart(s, moved + STEPS * c, NULL) > negligible + rounding(s))
+        return FAULT("The manifold's %s is wrong at %s, for a move of zero.", name, s->at.text);
     for (size_t k = 0; k < c; k++) {
         l.size = s->extents[k] + fabs(s->point[k]);
-        l.start = moved[RUNGS * c + k];
-        for (size_t r = 0; r < RUNGS; r++)
+        l.start = moved[STEPS * c + k];
+        for (size_t r = 0; r < STEPS; r++)
             l.values[r] = moved[r * c + k];
-        const verdict v = cpgd__judge_derivative(&l, s->tangent[k]);
-        if (v.wrong && fabs(v.found - v.claimed) > 1e-6 * s->extents[k])
+        const finding v = cpgd__judge_derivative(&l, s->tangent[k]);
+        if (v.wrong && fabs(v.found - v.claimed) > negligible * s->extents[k])
             return FAULT("The manifold's %s is wrong at %s, in coordinate %zu: a short move by t "
                          "times %.6g gives t times %.6g.",
-                         name, s->text, k, v.claimed, v.found);
+                         name, s->at.text, k, v.claimed, v.found);
     }
     return CPGD_OK;
 }
@@ -172,7 +183,7 @@ static cpgd_status check_walls(manifold_check *s, double push)
     DENSE->add_scaled(c, push, s->tangent, move);
     TRY(apply(s, RETRACT, 1, move, point));
     for (size_t k = 0; k < c; k++)
-        move[k] = 1e-6 * s->tangent[k];
+        move[k] = short_move * s->tangent[k];
     TRY(apply(s, FLATTEN, 1, point, move));
     COPY(moved, point, c);
     COPY(allowed, move, c);
@@ -180,33 +191,33 @@ static cpgd_status check_walls(manifold_check *s, double push)
     TRY(apply(s, WALLS, 1, point, allowed));
     DENSE->add_scaled(c, -1, point, moved);
     const double length = apart(s, move, NULL);
-    const bool seam = apart(s, moved, NULL) > 100 * length;
-    if (!seam && apart(s, moved, allowed) > 0.05 * length + rounding(s))
+    const bool seam = apart(s, moved, NULL) > seam_jump * length;
+    if (!seam && apart(s, moved, allowed) > wall_miss * length + rounding(s))
         return FAULT("The manifold's walls and retract disagree at %s on how much of a short move "
                      "is possible.",
-                     cpgd__point_text(c, point, s->text));
+                     cpgd__point_text(c, point).text);
     return CPGD_OK;
 }
 
 static cpgd_status check_point(manifold_check *s, size_t *straying)
 {
     bool slanted, strays;
-    cpgd__point_text(s->c, s->point, s->text);
+    s->at = cpgd__point_text(s->c, s->point);
     TRY(check_frame(s));
     TRY(check_project(s));
     TRY(check_bending(s, &slanted, &strays));
     if (slanted)
         return FAULT("The manifold's %s and sample disagree at %s: nearby samples do not lie along "
                      "the tangent space.",
-                     s->m->ops.frame ? "frame" : "project", s->text);
+                     s->m->ops.frame ? "frame" : "project", s->at.text);
     TRY(check_moves(s, RETRACT));
     *straying += strays; /* one direction may happen to bend too little to judge */
     if (*straying > CHECKED_POINTS / 4)
         return FAULT("The manifold's retract leaves the manifold that sample traces, at %s.",
-                     s->text);
+                     s->at.text);
     TRY(s->m->ops.difference ? check_moves(s, DIFFERENCE) : CPGD_OK);
     TRY(s->m->ops.walls ? check_walls(s, 0) : CPGD_OK);
-    return s->m->ops.walls ? check_walls(s, 30) : CPGD_OK;
+    return s->m->ops.walls ? check_walls(s, long_push) : CPGD_OK;
 }
 
 static cpgd_status check_manifold(manifold_check *s)
@@ -224,7 +235,7 @@ static cpgd_status check_manifold(manifold_check *s)
     if (widest == 0)
         return FAULT("The manifold's sample gives the same point for all numbers.");
     for (size_t k = 0; k < c; k++)
-        s->extents[k] = s->extents[k] > 1e-14 * widest ? s->extents[k] : widest;
+        s->extents[k] = s->extents[k] > point_rounding * widest ? s->extents[k] : widest;
     size_t straying = 0;
     for (size_t i = 0; i < CHECKED_POINTS; i++) {
         const arena_mark mark = mark_of(s->scratch);

@@ -5,17 +5,18 @@
 #include "evaluate/calls.h"
 #include "simd/dense.h"
 
+enum { FEWEST_DIRECTIONS = 4 };           /* at each point, if there are so many */
 static const double longest_step = 0.137; /* of the domain: no simple share of any period */
 
 /* A derivative at one of the points: of u, or with `across` of u's derivative in that coordinate.
  */
-typedef struct line {
+typedef struct derivative_test {
     model_check *check;
     size_t point, axis, across;
     bool second;
     const double *direction;
-    double *rungs, steps[RUNGS]; /* [RUNGS][coordinates]: the points along it */
-} line;
+    double *points, steps[STEPS]; /* [STEPS][coordinates]: the points along it */
+} derivative_test;
 
 static cpgd_status evaluate(model_check *s, const double *g)
 {
@@ -25,7 +26,7 @@ static cpgd_status evaluate(model_check *s, const double *g)
 }
 
 /* Steps go from a fair part of the domain downwards, and away from the nearer wall. */
-static cpgd_status lay_line(line *l)
+static cpgd_status lay_line(derivative_test *l)
 {
     const model_check *s = l->check;
     const cpgd_manifold *m = s->w->problem->manifold;
@@ -41,36 +42,36 @@ static cpgd_status lay_line(line *l)
     const axis *along = &m->axes[l->axis];
     if (along->kind != CURVED && point[l->axis] > (along->lower + along->upper) / 2)
         reach = -reach;
-    TAKE(s->w->scratch, l->rungs, 2 * c * RUNGS);
-    double *moves = l->rungs + RUNGS * c;
-    repeat_row(RUNGS, c, point, l->rungs);
-    ZERO(moves, RUNGS * c);
-    for (size_t r = 0; r < RUNGS; r++) {
+    TAKE(s->w->scratch, l->points, 2 * c * STEPS);
+    double *moves = l->points + STEPS * c;
+    repeat_row(STEPS, c, point, l->points);
+    ZERO(moves, STEPS * c);
+    for (size_t r = 0; r < STEPS; r++) {
         l->steps[r] = ldexp(reach, -2 * (int)r);
         DENSE->add_scaled(c, l->steps[r], l->direction, moves + r * c);
     }
-    TRY(on_manifold(s->w, RETRACT, RUNGS, moves, l->rungs));
-    for (size_t r = 0; r < RUNGS && along->kind != CURVED; r++) /* as rounding left them */
-        l->steps[r] = l->rungs[r * c + l->axis] - point[l->axis];
+    TRY(on_manifold(s->w, RETRACT, STEPS, moves, l->points));
+    for (size_t r = 0; r < STEPS && along->kind != CURVED; r++) /* as rounding left them */
+        l->steps[r] = l->points[r * c + l->axis] - point[l->axis];
     return CPGD_OK;
 }
 
-static cpgd_status test_derivative(void *context, const double *g, verdict *out)
+static cpgd_status test_derivative(void *context, const double *g, finding *out)
 {
-    const line *t = context;
+    const derivative_test *t = context;
     model_check *s = t->check;
     const size_t c = s->model.coordinates;
     const double *gradient = s->gradients + t->point * c;
     if (g != s->g)
         TRY(evaluate(s, g));
-    ladder l = {RUNGS, .start = s->values[t->point], .size = s->size};
+    line_values l = {STEPS, .start = s->values[t->point], .size = s->size};
     double claimed = DENSE->dot(c, gradient, t->direction), *slopes = NULL;
     if (t->second)
-        TAKE(s->w->scratch, slopes, (RUNGS + CHECKED_POINTS * c) * c);
-    COPY(l.steps, t->steps, RUNGS);
-    TRY(cpgd__call_adjoint(s->w, RUNGS, t->rungs, g, l.values, slopes));
+        TAKE(s->w->scratch, slopes, (STEPS + CHECKED_POINTS * c) * c);
+    COPY(l.steps, t->steps, STEPS);
+    TRY(cpgd__call_adjoint(s->w, STEPS, t->points, g, l.values, slopes));
     if (t->second) {
-        double *hessians = slopes + RUNGS * c;
+        double *hessians = slopes + STEPS * c;
         cpgd__mark_unwritten(CHECKED_POINTS * c * c, hessians);
         TRY(CALL_MODEL(s->w, hessian, CHECKED_POINTS, s->points, g, hessians));
         TRY(cpgd__check_output(CHECKED_POINTS * c * c, hessians, "the model's hessian"));
@@ -79,34 +80,33 @@ static cpgd_status test_derivative(void *context, const double *g, verdict *out)
         l.size = s->size / s->extents[t->across];
         for (size_t i = 0; i < CHECKED_POINTS; i++)
             l.size = fmax(l.size, fabs(s->gradients[i * c + t->across]));
-        for (size_t r = 0; r < RUNGS; r++)
+        for (size_t r = 0; r < STEPS; r++)
             l.values[r] = slopes[r * c + t->across];
     }
     *out = cpgd__judge_derivative(&l, claimed);
     return CPGD_OK;
 }
 
-static cpgd_status check_line(line *l)
+static cpgd_status check_line(derivative_test *l)
 {
     model_check *s = l->check;
     const size_t c = s->model.coordinates;
     const arena_mark mark = mark_of(s->w->scratch);
-    char where[POINT_TEXT], text[POINT_TEXT];
-    verdict v;
+    finding v;
     TRY(lay_line(l));
-    TRY(cpgd__locate_fault(s->w->scratch, test_derivative, l, s->model.features, s->g, &v, where));
+    TRY(cpgd__locate_fault(s->w->scratch, test_derivative, l, s->model.features, s->g, &v));
     cpgd__release(s->w->scratch, mark);
-    cpgd__point_text(c, s->points + l->point * c, text);
+    const words at = cpgd__point_text(c, s->points + l->point * c);
     if (v.wrong && l->second)
         return FAULT("The model's hessian is wrong at %s, in coordinates %zu and %zu, for %s: it "
                      "gives %.6g, but differences give %.6g.",
-                     text, l->axis, l->across, where, v.claimed, v.found);
+                     at.text, l->axis, l->across, v.where.text, v.claimed, v.found);
     if (v.wrong)
         return FAULT("The model's %s is wrong at %s, %s coordinate %zu, for %s: it gives %.6g, but "
                      "differences give %.6g.",
-                     s->model.ops.adjoint ? "adjoint's gradient" : "grad_phi", text,
+                     s->model.ops.adjoint ? "adjoint's gradient" : "grad_phi", at.text,
                      fabs(l->direction[l->axis]) == 1 ? "in" : "along a tangent mostly in", l->axis,
-                     where, v.claimed, v.found);
+                     v.where.text, v.claimed, v.found);
     return CPGD_OK;
 }
 
@@ -114,13 +114,15 @@ static cpgd_status check_line(line *l)
 static cpgd_status check_derivatives(model_check *s, bool second)
 {
     const size_t c = s->model.coordinates, d = s->w->problem->dimension;
-    const size_t all = second ? d * d : d, each = MIN(all, MAX(4, divide_up(d, CHECKED_POINTS)));
+    const size_t all = second ? d * d : d,
+                 each = MIN(all, MAX(FEWEST_DIRECTIONS, divide_up(d, CHECKED_POINTS)));
     SCRATCH(s->w->scratch, double, frame, d * c);
     TRY(evaluate(s, s->g));
     for (size_t i = 0; i < CHECKED_POINTS; i++) {
         TRY(on_manifold(s->w, FRAME, 1, s->points + i * c, frame));
         for (size_t turn = i * each; turn < (i + 1) * each; turn++) {
-            line l = {s, i, 0, (turn + turn / d) % d, second, .direction = frame + turn % d * c};
+            derivative_test l = {
+                s, i, 0, (turn + turn / d) % d, second, .direction = frame + turn % d * c};
             TRY(check_line(&l));
         }
     }
@@ -131,7 +133,6 @@ static cpgd_status check_derivatives(model_check *s, bool second)
 static cpgd_status check_batches(model_check *s)
 {
     const size_t c = s->model.coordinates;
-    char text[POINT_TEXT];
     TRY(evaluate(s, s->g));
     for (size_t i = CHECKED_POINTS; i-- > 0;) {
         double alone;
@@ -141,7 +142,7 @@ static cpgd_status check_batches(model_check *s)
                 "The model's %s depends on the batch: at %s, <phi, g> is %.6g as point %zu "
                 "of %d, but %.6g alone.",
                 s->model.ops.adjoint ? "adjoint" : "phi",
-                cpgd__point_text(c, s->points + i * c, text), s->values[i], i, CHECKED_POINTS,
+                cpgd__point_text(c, s->points + i * c).text, s->values[i], i, CHECKED_POINTS,
                 alone);
     }
     return CPGD_OK;
@@ -153,7 +154,7 @@ typedef struct pairing {
     double masses[CHECKED_POINTS], *f;
 } pairing;
 
-static cpgd_status test_pairing(void *context, const double *g, verdict *out)
+static cpgd_status test_pairing(void *context, const double *g, finding *out)
 {
     const pairing *t = context;
     model_check *s = t->check;
@@ -166,14 +167,13 @@ static cpgd_status test_pairing(void *context, const double *g, verdict *out)
 static cpgd_status check_forward(pairing *t)
 {
     model_check *s = t->check;
-    char where[POINT_TEXT];
-    verdict v;
-    TRY(cpgd__locate_fault(s->w->scratch, test_pairing, t, s->model.features, s->g, &v, where));
+    finding v;
+    TRY(cpgd__locate_fault(s->w->scratch, test_pairing, t, s->model.features, s->g, &v));
     if (v.wrong)
         return FAULT("The model's forward and %s disagree for %s: a sum over %d particles is %.6g "
                      "by the first and %.6g by the second.",
-                     s->model.ops.adjoint ? "adjoint" : "phi", where, CHECKED_POINTS, v.claimed,
-                     v.found);
+                     s->model.ops.adjoint ? "adjoint" : "phi", v.where.text, CHECKED_POINTS,
+                     v.claimed, v.found);
     return CPGD_OK;
 }
 

@@ -32,7 +32,7 @@ static cpgd_status check_select(model_check *s)
     TRY(cpgd__call_forward(w, CHECKED_POINTS, s->points, masses, range));
     TRY(cpgd__call_adjoint(w, CHECKED_POINTS, s->points, s->g + first, part, NULL));
     const double size = DENSE->largest(n, f);
-    verdict v = {0};
+    finding v = {0};
     for (size_t k = 0; k < length && !v.wrong; k++)
         v = judge_value(range[k], f[first + k], size);
     const char *name = v.wrong ? "forward" : "adjoint";
@@ -79,26 +79,25 @@ static cpgd_status check_patch(model_check *s, size_t i)
     const size_t *indices = NULL;
     const double *values = NULL;
     size_t length = 0;
-    char text[POINT_TEXT];
-    cpgd__point_text(c, s->points + i * c, text);
+    const words at = cpgd__point_text(c, s->points + i * c);
     TRY(CALL_MODEL(s->w, patch, s->points + i * c, fine, &length, &indices, &values));
     if (length && !(indices && values))
-        return FAULT("The model's patch at %s has no indices or no values.", text);
+        return FAULT("The model's patch at %s has no indices or no values.", at.text);
     for (size_t e = 0; e < length; e++)
         if (indices[e] >= s->model.features || (e && indices[e] <= indices[e - 1]))
-            return FAULT("The model's patch at %s has index %zu out of range or order.", text,
+            return FAULT("The model's patch at %s has index %zu out of range or order.", at.text,
                          indices[e]);
     for (size_t a = 0; a <= c; a++) {
         double sum = 0;
         for (size_t e = 0; e < length; e++)
             sum += values[e * (c + 1) + a] * s->g[indices[e]];
-        const verdict v =
+        const finding v =
             a ? judge_value(sum, s->gradients[i * c + a - 1], s->size / s->w->space->lengths[a - 1])
               : judge_value(sum, s->values[i], s->size);
         if (v.wrong)
             return FAULT("The model's patch is wrong at %s, in column %zu: its product with g is "
                          "%.6g, but the adjoint gives %.6g.",
-                         text, a, v.claimed, v.found);
+                         at.text, a, v.claimed, v.found);
     }
     return CPGD_OK;
 }
@@ -139,7 +138,6 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
     const double step =
         MIN(bound_step * w->space->lengths[a], (along->upper - along->lower) / (HIGHEST_ORDER + 1));
     double u[HIGHEST_ORDER + 1], error = 0;
-    char text[POINT_TEXT];
     SCRATCH(w->scratch, double, row, (HIGHEST_ORDER + 2) * c);
     double *last = row + HIGHEST_ORDER * c, *bounds = last + c;
     repeat_row(HIGHEST_ORDER + 1, c, s->points + i * c, row);
@@ -162,7 +160,7 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
         if (bounds[a] < least * (1 - AGREEMENT))
             return FAULT("The model's bound is too low near %s, for order %d in coordinate %zu: it "
                          "gives %.6g, but differences reach %.6g.",
-                         cpgd__point_text(c, row, text), order, a, bounds[a], least);
+                         cpgd__point_text(c, row).text, order, a, bounds[a], least);
     }
     return CPGD_OK;
 }
@@ -170,7 +168,7 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
 /* Atoms in a row towards the middle of the domain, with no two pairs equally far apart. */
 static cpgd_status lay_cluster(model_check *s, measure *nu, local *at)
 {
-    static const double ruler[CLUSTER] = {0, 1, 4, 9, 15, 22, 32, 34};
+    static const double places[CLUSTER] = {0, 1, 4, 9, 15, 22, 32, 34};
     worker *w = s->w;
     const size_t c = s->model.coordinates;
     SCRATCH(w->scratch, double, moves, CLUSTER * c);
@@ -179,7 +177,7 @@ static cpgd_status lay_cluster(model_check *s, measure *nu, local *at)
         for (size_t k = 0; k < c; k++) {
             const axis *along = &w->problem->manifold->axes[k];
             moves[i * c + k] =
-                copysign(cluster_step * ruler[i] * w->space->lengths[k] / sqrt((double)c),
+                copysign(cluster_step * places[i] * w->space->lengths[k] / sqrt((double)c),
                          along->lower + along->upper - 2 * s->points[k]);
         }
     }

@@ -8,6 +8,10 @@
 
 /* J' is drawn at this many points for each width of the blur, within these bounds for an axis. */
 enum { NODES_FOR_EACH_WIDTH = 6, LEAST_NODES = 256, MOST_IMAGE_NODES = 768, MOST_NODES = 1 << 18 };
+enum { LEAST_SIGNAL_NODES = 2048, WIDTHS_IN_A_WAVE = 4 }; /* the latter of the cutoff frequency */
+/* In pixels, to fit a page. Panels stand in one row or column from the first ratio of sides on, and
+ * are stretched past the second. */
+enum { WIDEST = 900, SIGNAL_HEIGHT = 180, SQUARE_SIDE = 400, OBLONG = 2, MOST_ASPECT = 8 };
 
 /* Everything is in the units of the file, or in photons under the Poisson loss, with the
  * background. */
@@ -17,17 +21,18 @@ typedef struct scene {
     double *x, *y, *mass;
     double *points, *variation; /* J' / lambda on a grid of `nodes` */
     const char *variation_name;
-    double
-        ceiling; /* J' / lambda is 0 at the atoms, and on a signed problem this at negative ones */
+    double ceiling; /* of J' / lambda, which it reaches at negative atoms */
 } scene;
 
 static size_t node_count(const movie *self, size_t axis)
 {
     const double length = (double)self->frames.shape[axis];
-    const double widths = isnan(self->cutoff) ? length / self->sigma : 4 * self->cutoff;
+    const double widths =
+        isnan(self->cutoff) ? length / self->sigma : WIDTHS_IN_A_WAVE * self->cutoff;
     const bool image = self->frames.dimension == 2;
-    return (size_t)fmin(fmax(NODES_FOR_EACH_WIDTH * widths, (image ? 1 : 8) * LEAST_NODES),
-                        image ? MOST_IMAGE_NODES : MOST_NODES);
+    return (size_t)fmin(
+        fmax(NODES_FOR_EACH_WIDTH * widths, image ? LEAST_NODES : LEAST_SIGNAL_NODES),
+        image ? MOST_IMAGE_NODES : MOST_NODES);
 }
 
 static void sample_variation(scene *view, const movie *self, cpgd_solver *solver)
@@ -101,45 +106,31 @@ static void draw_signal(FILE *stream, plot_figure figure, const movie *self, con
          {.label = view->variation_name},
          .count = LENGTH(certificate) - !self->is_signed,
          .series = certificate}};
-    figure.columns = 1;
-    figure.width = 900;
-    figure.height = 180;
-    plot_write(stream, &figure, LENGTH(panels), panels);
+    plot_write(stream, &(plot_figure){figure.title, figure.subtitle, 1, WIDEST, SIGNAL_HEIGHT},
+               LENGTH(panels), panels);
     free(centres);
 }
 
 static void draw_image(FILE *stream, plot_figure figure, const movie *self, const scene *view)
 {
     const size_t rows = self->frames.shape[0], columns = self->frames.shape[1];
-    double low = INFINITY, high = -INFINITY, worst = 0;
-    for (size_t k = 0; k < view->area; k++) {
-        low = fmin(low, fmin(view->data[k], view->fit[k]));
-        high = fmax(high, fmax(view->data[k], view->fit[k]));
-        worst = fmax(worst, fabs(view->residual[k]));
-    }
-    double deepest = 0; /* below zero only if the solve stopped short */
-    for (size_t i = 0; i < view->nodes[0] * view->nodes[1]; i++)
-        deepest = fmin(deepest, view->variation[i]);
-    const plot_map data = {rows, columns, view->data, PLOT_GREYS, .low = low, .high = high};
-    const plot_map fit = {rows, columns, view->fit, PLOT_GREYS, .low = low, .high = high};
-    const plot_map residual = {rows,           columns,       view->residual,
-                               PLOT_DIVERGING, .low = -worst, .high = worst};
-    const plot_map variation = {view->nodes[0],
-                                view->nodes[1],
-                                view->variation,
-                                PLOT_SEQUENTIAL,
-                                .low = view->ceiling > 0 ? deepest : 0,
-                                .high = view->ceiling,
-                                .smooth = true};
-    const plot_series sized = {PLOT_RINGS,
-                               view->atoms,
-                               view->x,
-                               view->y,
-                               .sizes = view->mass,
-                               .label = "atoms (area: mass)",
-                               .colour = PLOT_ORANGE};
-    const plot_series plain = {PLOT_POINTS, view->atoms,      view->x,
-                               view->y,     .label = "atoms", .colour = PLOT_RED};
+    const plot_range seen = plot_range_of(view->area, view->data),
+                     fitted = plot_range_of(view->area, view->fit),
+                     left = plot_range_of(view->area, view->residual);
+    const double low = fmin(seen.low, fitted.low), high = fmax(seen.high, fitted.high);
+    const double worst = fmax(fmax(-left.low, left.high), 0);
+    const size_t *nodes = view->nodes; /* J' is below zero there only if the solve stopped short */
+    const double deepest =
+        view->ceiling > 0 ? fmin(plot_range_of(nodes[0] * nodes[1], view->variation).low, 0) : 0;
+    const plot_map data = {rows, columns, view->data, PLOT_GREYS, low, high, false};
+    const plot_map fit = {rows, columns, view->fit, PLOT_GREYS, low, high, false};
+    const plot_map residual = {rows, columns, view->residual, PLOT_DIVERGING, -worst, worst, false};
+    const plot_map variation = {nodes[0],      nodes[1], view->variation, PLOT_SEQUENTIAL, deepest,
+                                view->ceiling, true};
+    const plot_series plain = {PLOT_POINTS, view->atoms, view->x,  view->y,
+                               NULL,        "atoms",     PLOT_RED, false};
+    const plot_series sized = {PLOT_RINGS, view->atoms,          view->x,     view->y,
+                               view->mass, "atoms (area: mass)", PLOT_ORANGE, false};
     const plot_axis x = {.label = "x (pixels)", .high = (double)columns};
     const plot_axis y = {.label = "y (pixels)", .low = (double)rows}; /* downwards */
     char certificate[64] = "";
@@ -148,9 +139,9 @@ static void draw_image(FILE *stream, plot_figure figure, const movie *self, cons
                                  {"Fit", x, y, &fit, 1, &sized},
                                  {"Data − fit", x, y, &residual, 0, NULL},
                                  {certificate, x, y, &variation, 1, &plain}};
-    const double aspect = fmin(fmax((double)columns / (double)rows, 0.125), 8);
-    figure.columns = aspect > 2 ? 1 : aspect < 0.5 ? 4 : 2;
-    figure.width = fmin(400 * sqrt(aspect), 900);
+    const double aspect = fmin(fmax((double)columns / (double)rows, 1. / MOST_ASPECT), MOST_ASPECT);
+    figure.columns = aspect > OBLONG ? 1 : aspect < 1. / OBLONG ? 4 : 2;
+    figure.width = fmin(SQUARE_SIDE * sqrt(aspect), WIDEST);
     figure.height = figure.width / aspect;
     plot_write(stream, &figure, LENGTH(panels), panels);
 }

@@ -6,6 +6,12 @@
 #include <math.h>
 
 enum { MOST_BINS = 80, MOST_SCALES = 48, TERMS = 400, NODES = 800 };
+/* Bins for each cube root of the count, near Rice's rule; and the deviations, plus as many events,
+ * beyond which a law adds nothing that shows. */
+enum { BINS_BY_ROOT = 3, FEWEST_BINS = 8, LAW_REACH = 6 };
+/* The width of a single proportion's bin, and the share of the range that keeps stems off the
+ * frame. */
+static const double lone_bin = 0.1, margin_share = 0.04;
 
 /* Bins of equal width over the rows' estimates. */
 typedef struct histogram {
@@ -13,20 +19,6 @@ typedef struct histogram {
     double start, width;
     double seen[MOST_BINS], expected[MOST_BINS];
 } histogram;
-
-typedef struct range {
-    double low, high;
-} range;
-
-static range range_of(const samples *data)
-{
-    range all = {INFINITY, -INFINITY};
-    for (size_t row = 0; row < data->rows; row++)
-        if (samples_count(data, row) > 0)
-            all = (range){fmin(all.low, samples_estimate(data, row)),
-                          fmax(all.high, samples_estimate(data, row))};
-    return all;
-}
 
 /* The distance between possible estimates, or 0 unless it is the same for all rows. */
 static double lattice_of(const samples *data)
@@ -38,11 +30,13 @@ static double lattice_of(const samples *data)
 }
 
 /* Each bin holds the same number of possible values, or its heights would comb. */
-static histogram bins_for(const samples *data, range all)
+static histogram bins_for(const samples *data, plot_range all)
 {
-    const double wanted = fmin(fmax(3 * cbrt(data->total), 8), MOST_BINS - 1);
+    const double wanted = fmin(fmax(BINS_BY_ROOT * cbrt(data->total), FEWEST_BINS), MOST_BINS - 1);
     const double span = all.high - all.low, lattice = lattice_of(data);
-    double width = span > 0 ? span / floor(wanted) : data->kind == GAUSSIAN ? *data->scales : 0.1;
+    double width = span > 0                 ? span / floor(wanted)
+                   : data->kind == GAUSSIAN ? *data->scales
+                                            : lone_bin;
     if (lattice > 0)
         width = lattice * fmax(1, ceil(span / wanted / lattice));
     histogram self = {.start = all.low - (lattice > 0 ? lattice : width) / 2, .width = width};
@@ -77,7 +71,7 @@ static double times_log(double x, double y)
 static void expect_events(histogram *self, double location, double trials, double weight)
 {
     const double mean = location * fmax(trials, 1);
-    const double reach = 6 * sqrt(mean * (trials > 0 ? 1 - location : 1)) + 6;
+    const double reach = LAW_REACH * sqrt(mean * (trials > 0 ? 1 - location : 1)) + LAW_REACH;
     const double stride = ceil(2 * reach / TERMS), first = fmax(0, floor(mean - reach));
     for (size_t term = 0; term <= TERMS; term++) {
         const double k = first + (double)term * stride, rest = trials - k;
@@ -92,7 +86,7 @@ static void expect_events(histogram *self, double location, double trials, doubl
 }
 
 /* Rows that are spread evenly by count stand for the errors or trials of all. */
-static histogram histogram_of(const samples *data, const mixing *found, range all)
+static histogram histogram_of(const samples *data, const mixing *found, plot_range all)
 {
     histogram self = bins_for(data, all);
     const double share = data->total / MOST_SCALES;
@@ -118,7 +112,7 @@ typedef struct certificate {
     bool is_violated;
 } certificate;
 
-static certificate certificate_of(const samples *data, const mixing *found, range all,
+static certificate certificate_of(const samples *data, const mixing *found, plot_range all,
                                   cpgd_solver *solver, double tolerance)
 {
     certificate self = {.count = NODES + 1 + found->count};
@@ -148,7 +142,10 @@ void mixture_draw(FILE *stream, const samples *data, const mixing *found, cpgd_s
                                            {"Poisson mixture", "events", "rate"},
                                            {"Binomial mixture", "proportion", "probability"}};
     const char *const observed = words[data->kind][1], *const hidden = words[data->kind][2];
-    const range all = range_of(data);
+    double *estimates = allocate(data->rows, sizeof *estimates);
+    for (size_t row = 0; row < data->rows; row++)
+        estimates[row] = samples_count(data, row) > 0 ? samples_estimate(data, row) : NAN;
+    const plot_range all = plot_range_of(data->rows, estimates);
     const histogram bars = histogram_of(data, found, all);
     double corners[2][3 * MOST_BINS + 1] = {{bars.start}}, centres[MOST_BINS];
     for (size_t bin = 0; bin < bars.bins; bin++) {
@@ -158,9 +155,6 @@ void mixture_draw(FILE *stream, const samples *data, const mixing *found, cpgd_s
             corners[1][3 * bin + corner] = corner == 3 ? 0 : bars.seen[bin];
         }
     }
-    double *estimates = allocate(data->rows, sizeof *estimates);
-    for (size_t row = 0; row < data->rows; row++)
-        estimates[row] = samples_count(data, row) > 0 ? samples_estimate(data, row) : NAN;
     const certificate proof = certificate_of(data, found, all, solver, tolerance);
     const double ends[] = {all.low, all.high};
 
@@ -177,7 +171,7 @@ void mixture_draw(FILE *stream, const samples *data, const mixing *found, cpgd_s
         {PLOT_LINE, proof.count, proof.locations, proof.above, .colour = PLOT_GREEN},
         {PLOT_LINE, proof.count, proof.locations, proof.below, NULL,
          "\u2212J\u2032, where negative", PLOT_RED, false}};
-    const double margin = (all.high - all.low) / 25;
+    const double margin = margin_share * (all.high - all.low);
     const plot_axis along = {hidden, all.low - margin, all.high + margin, false};
     const plot_panel panels[] = {
         {"Data and fit", {.label = observed}, {.label = "observations"}, NULL, 3, fit},

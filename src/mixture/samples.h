@@ -4,9 +4,8 @@
 
 #include "base/options.h"
 
-#include <stdio.h>
-
 #include <cpgd.h>
+#include <stdio.h>
 
 typedef enum family { GAUSSIAN, POISSON, BINOMIAL } family;
 

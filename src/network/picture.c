@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+/* As many units as the axis can label, and points enough between two for a smooth curve. */
 enum { TOURED_UNITS = 8, LEG = 40, TOUR = LEG * TOURED_UNITS + 1 };
 
 typedef struct ranked {
@@ -60,12 +61,10 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
     cpgd_solver *solver = cpgd_learner_solver(learner);
     const size_t m = model->units;
     double *fit = allocate(data->rows + 2 * m, sizeof *fit), *ranks = fit + data->rows;
-    double *masses = ranks + m, ends[2] = {INFINITY, -INFINITY};
+    double *masses = ranks + m;
     require(cpgd_predict(predictor, data->rows, data->x, fit));
-    for (size_t k = 0; k < data->rows; k++) {
-        ends[0] = fmin(ends[0], fit[k]);
-        ends[1] = fmax(ends[1], fit[k]);
-    }
+    const plot_range fitted = plot_range_of(data->rows, fit);
+    const double ends[] = {fitted.low, fitted.high};
     ranked *units = allocate(m, sizeof *units);
     for (size_t i = 0; i < m; i++)
         units[i] = (ranked){model->masses[i], model->weights + i * (model->inputs + 1)};
@@ -79,9 +78,7 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
     const size_t tried = cpgd_learner_path_length(learner);
     double *lambdas = allocate(2 * tried, sizeof *lambdas), *losses = lambdas + tried;
     require(cpgd_learner_path(learner, tried, lambdas, losses));
-    double lambda = cpgd_lambda(solver), loss = INFINITY;
-    for (size_t j = 0; j < tried; j++)
-        loss = fmin(loss, losses[j]);
+    const double lambda = cpgd_lambda(solver), loss = plot_range_of(tried, losses).low;
 
     const double last = (double)t.stops + 1;
     const plot_series series[] = {
@@ -94,26 +91,19 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
         {PLOT_RINGS, t.stops, ranks, t.stop_values, .label = "units", .colour = PLOT_RED},
         {PLOT_LINE, tried, lambdas, losses, .colour = PLOT_BLUE},
         {PLOT_RINGS, 1, &lambda, &loss, .label = "chosen", .colour = PLOT_RED}};
-    const plot_panel panels[] = {{"Data and fit",
-                                  {.label = "prediction"},
-                                  {.label = model->target ? model->target : "target"},
-                                  .count = 2,
-                                  .series = series},
-                                 {"Hidden units",
-                                  {"unit, heaviest first", 0, (double)m + 1, .log = false},
-                                  {.label = "mass"},
-                                  .count = 1,
-                                  .series = series + 2},
-                                 {"Certificate, on a tour of the heaviest units",
-                                  {.label = "unit"},
-                                  {.label = "1 − J′ / λ"},
-                                  .count = 3,
-                                  .series = series + 3},
-                                 {"Choice of λ",
-                                  {.label = "λ", .log = true},
-                                  {.label = "mean loss on a held-out row"},
-                                  .count = 2,
-                                  .series = series + 6}};
+    const plot_axis target = {.label = model->target ? model->target : "target"};
+    const plot_axis rank = {"unit, heaviest first", 0, (double)m + 1, false};
+    const plot_axis size = {.label = "1 − J′ / λ"}, penalty = {.label = "λ", .log = true};
+    const plot_panel panels[] = {
+        {"Data and fit", {.label = "prediction"}, target, NULL, 2, series},
+        {"Hidden units", rank, {.label = "mass"}, NULL, 1, series + 2},
+        {"Certificate, on a tour of the heaviest units",
+         {.label = "unit"},
+         size,
+         NULL,
+         3,
+         series + 3},
+        {"Choice of λ", penalty, {.label = "mean loss on a held-out row"}, NULL, 2, series + 6}};
     char subtitle[128] = "";
     append(subtitle, sizeof subtitle, "%zu row%s, %zu input%s, %zu %s unit%s, λ = %.4g", data->rows,
            plural(data->rows), model->inputs, plural(model->inputs), m,

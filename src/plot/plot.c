@@ -112,14 +112,10 @@ static double write_ticks(FILE *stream, const scale *axis, bool vertical, double
 
 static void write_map(FILE *stream, plot_map map, double width, double height)
 {
-    const bool given = map.low != map.high;
-    double least = INFINITY, most = -INFINITY;
-    for (size_t k = 0; !given && k < map.rows * map.columns; k++) {
-        least = fmin(least, map.values[k]);
-        most = fmax(most, map.values[k]);
-    }
-    const plot_axis range = {.low = given ? map.low : least, .high = given ? map.high : most};
-    const scale bar = scale_of(&range, least, most, height, 0);
+    const plot_range ends = map.low != map.high ? (plot_range){map.low, map.high}
+                                                : plot_range_of(map.rows * map.columns, map.values);
+    const scale bar =
+        scale_of(&(plot_axis){NULL, ends.low, ends.high, false}, ends.low, ends.high, height, 0);
     map.low = bar.low;
     map.high = bar.high;
     map_write(stream, &map, 0, 0, width, height);

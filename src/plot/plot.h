@@ -77,6 +77,13 @@ typedef struct plot_figure {
     double width, height; /* inside each panel's axes, in pixels; 0 is 420 by 280 */
 } plot_figure;
 
+typedef struct plot_range {
+    double low, high;
+} plot_range;
+
+/* The extremes of the values that are not NaN; from infinity to its negative if there are none. */
+plot_range plot_range_of(size_t count, const double *values);
+
 /* A failure, of the stream or of memory, shows in ferror(stream) or as a missing map. */
 void plot_write(FILE *stream, const plot_figure *figure, size_t count, const plot_panel *panels);
 

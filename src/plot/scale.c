@@ -18,6 +18,14 @@ enum { LEAST_PLAIN_POWER = -3, MOST_PLAIN_POWER = 5 };
 #define FINE_INTERVALS 2.5
 #define FINE_DECADES 3
 
+plot_range plot_range_of(size_t count, const double *values)
+{
+    plot_range all = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++)
+        all = (plot_range){fmin(all.low, values[i]), fmax(all.high, values[i])};
+    return all;
+}
+
 scale scale_of(const plot_axis *axis, double least, double most, double from, double to)
 {
     const bool given = axis->low != axis->high;

@@ -6,8 +6,13 @@
 #include <string.h>
 
 #define TURN (2 * M_PI)
-enum { DETAIL_CYCLES = 12, DETAIL_SAMPLES = 60 }; /* at least, in the enlarged view */
-enum { CURVE = 2000, PARTS = 520, CYCLE = 200, MOST_CYCLES = 60, MOST_HARMONICS = 12 };
+/* The enlarged view has at least so many cycles and samples, but at most a quarter of the span. */
+enum { DETAIL_CYCLES = 12, DETAIL_SAMPLES = 60, LEAST_ZOOM = 4 };
+/* In pixels; J' has a part of the band for each. Curves have points enough to look smooth. */
+enum { WIDTH = 520, HEIGHT = 210, CURVE = 2000, CYCLE = 200, MOST_CYCLES = 60 };
+enum { MOST_HARMONICS = 12 }; /* beyond which a line is a multiple by chance */
+static const double harmonic_miss =
+    0.5; /* in cycles over the span, which the data cannot resolve */
 
 /* The model as functions of the time since the start. */
 typedef struct canvas {
@@ -102,31 +107,21 @@ static view view_of(const canvas *self, double length)
                     NULL, "fit", PLOT_BLUE, !is_curve}}};
 }
 
-static points residuals_of(const canvas *self)
-{
-    const points left = points_new(self->data->count);
-    for (size_t row = 0; row < self->data->count; row++) {
-        left.x[row] = self->data->roles[TIME].values[row] - self->start + self->origin;
-        left.y[row] = self->data->roles[VALUE].values[row] - self->found->fit[row];
-    }
-    return left;
-}
-
 /* The strongest line with its harmonics over one cycle, and the data less all else. A harmonic is
  * drawn with the phase that it has in the middle of the series. */
-static void fold(canvas *self, double base, points seen, points cycle)
+static void fold(canvas *self, double base, const double *residuals, points seen, points cycle)
 {
     const findings *found = self->found;
     for (size_t i = 0; i < found->count; i++) {
         const double frequency = found->frequencies[i], order = round(frequency / base);
-        self->is_harmonic[i] = i == 0 || (order >= 2 && order <= MOST_HARMONICS &&
-                                          fabs(frequency - order * base) * self->span < 0.5);
+        self->is_harmonic[i] =
+            i == 0 || (order >= 2 && order <= MOST_HARMONICS &&
+                       fabs(frequency - order * base) * self->span < harmonic_miss);
     }
     for (size_t row = 0; row < self->data->count; row++) {
         const double time = self->data->roles[TIME].values[row] - self->start;
         seen.x[row] = fmod(base * time, 1);
-        seen.y[row] =
-            self->data->roles[VALUE].values[row] - found->fit[row] + lines_at(self, time, true);
+        seen.y[row] = residuals[row] + lines_at(self, time, true);
     }
     for (size_t j = 0; j < CYCLE; j++) {
         cycle.x[j] = (double)j / (CYCLE - 1);
@@ -137,12 +132,12 @@ static void fold(canvas *self, double base, points seen, points cycle)
 /* J' over lambda, unless that is 0. */
 static points certificate_of(const canvas *self, plot_axis band)
 {
-    const points variation = points_new(PARTS);
+    const points variation = points_new(WIDTH);
     cpgd_solver *solver = cpgd_job_solver(self->data->job);
-    require(cpgd_spectrum_variation(self->data->spectrum, solver, PARTS, variation.y));
+    require(cpgd_spectrum_variation(self->data->spectrum, solver, WIDTH, variation.y));
     const double lambda = cpgd_lambda(solver);
-    for (size_t j = 0; j < PARTS; j++) {
-        variation.x[j] = band.low + (band.high - band.low) * ((double)j + 0.5) / PARTS;
+    for (size_t j = 0; j < WIDTH; j++) {
+        variation.x[j] = band.low + (band.high - band.low) * ((double)j + 0.5) / WIDTH;
         variation.y[j] /= lambda > 0 ? lambda : 1;
     }
     return variation;
@@ -163,11 +158,14 @@ void spectrum_draw(FILE *stream, const series *data, const findings *found)
                     time = {.label = dates ? "days since the first sample" : time_name.text},
                     value = {.label = value_name.text};
     const view whole = view_of(&self, span),
-               detail = view_of(&self,
-                                fmin(span / 4, fmax(DETAIL_CYCLES / base,
-                                                    DETAIL_SAMPLES * span / (double)data->count)));
+               detail = view_of(&self, fmin(span / LEAST_ZOOM,
+                                            fmax(DETAIL_CYCLES / base,
+                                                 DETAIL_SAMPLES * span / (double)data->count)));
     const points folded = points_new(data->count), cycle = points_new(CYCLE),
-                 left = residuals_of(&self), variation = certificate_of(&self, band);
+                 variation = certificate_of(&self, band);
+    double *residuals = allocate(data->count, sizeof *residuals);
+    for (size_t row = 0; row < data->count; row++)
+        residuals[row] = data->roles[VALUE].values[row] - found->fit[row];
     char subtitle[128] = "", folding[96] = "";
     append(subtitle, sizeof subtitle, "%zu samples, %zu line%s, \u03BB = %.4g%s", data->count,
            found->count, plural(found->count), cpgd_job_summary(data->job, CPGD_SUMMARY_LAMBDA),
@@ -175,37 +173,32 @@ void spectrum_draw(FILE *stream, const series *data, const findings *found)
     append(folding, sizeof folding,
            base > 0 ? "Folded at the strongest period, %.7g" : "No line to fold at", 1 / base);
     if (base > 0)
-        fold(&self, base, folded, cycle);
+        fold(&self, base, residuals, folded, cycle);
 
     const plot_series in_phase[] = {
         {PLOT_POINTS, data->count, folded.x, folded.y, .colour = PLOT_GREY},
         {PLOT_LINE, CYCLE, cycle.x, cycle.y, .colour = PLOT_BLUE}};
     const plot_series stems = {PLOT_STEMS, found->count, found->frequencies, found->amplitudes,
                                .colour = PLOT_RED};
-    const plot_series scatter = {PLOT_POINTS, data->count, left.x, left.y, .colour = PLOT_GREY};
+    const plot_series scatter = {PLOT_POINTS, data->count, whole.seen.x, residuals,
+                                 .colour = PLOT_GREY};
     const plot_series proof[] = {
-        {PLOT_LINE, PARTS, variation.x, variation.y, .colour = PLOT_GREEN},
+        {PLOT_LINE, WIDTH, variation.x, variation.y, .colour = PLOT_GREEN},
         {PLOT_DASHES, 2, (double[]){band.low, band.high}, (double[]){0, 0}, .colour = PLOT_BLACK}};
-    const plot_panel panels[] = {{"Data and fit", time, value, NULL, 2, whole.series},
-                                 {"Lines", band, {.label = "amplitude"}, NULL, 1, &stems},
-                                 {"The start, in detail", time, value, NULL, 2, detail.series},
-                                 {"Certificate: optimal if J\u2032 is nowhere below 0",
-                                  band,
-                                  {.label = "J\u2032 / \u03BB, at the worst phase"},
-                                  NULL,
-                                  2,
-                                  proof},
-                                 {"Residuals", time, value, NULL, 1, &scatter},
-                                 {folding,
-                                  {.label = "cycles"},
-                                  {.label = "less unrelated lines"},
-                                  NULL,
-                                  base > 0 ? 2 : 0,
-                                  in_phase}};
-    plot_write(stream, &(plot_figure){"Spectrum", subtitle, 2, 520, 210}, LENGTH(panels), panels);
-    const points all[] = {whole.seen, whole.fit, detail.seen, detail.fit,
-                          folded,     cycle,     left,        variation};
+    const plot_axis depth = {.label = "J\u2032 / \u03BB, at the worst phase"};
+    const plot_axis related = {.label = "less unrelated lines"};
+    const plot_panel panels[] = {
+        {"Data and fit", time, value, NULL, 2, whole.series},
+        {"Lines", band, {.label = "amplitude"}, NULL, 1, &stems},
+        {"The start, in detail", time, value, NULL, 2, detail.series},
+        {"Certificate: optimal if J\u2032 is nowhere below 0", band, depth, NULL, 2, proof},
+        {"Residuals", time, value, NULL, 1, &scatter},
+        {folding, {.label = "cycles"}, related, NULL, base > 0 ? 2 : 0, in_phase}};
+    plot_write(stream, &(plot_figure){"Spectrum", subtitle, 2, WIDTH, HEIGHT}, LENGTH(panels),
+               panels);
+    const points all[] = {whole.seen, whole.fit, detail.seen, detail.fit, folded, cycle, variation};
     for (size_t i = 0; i < LENGTH(all); i++)
         free(all[i].x);
+    free(residuals);
     free(self.is_harmonic);
 }

@@ -3,7 +3,9 @@
 
 #include <math.h>
 
-enum { MOST_REMARKS = 5, OUTLIER = 8 /* times the noise */ };
+enum { MOST_REMARKS = 5 };
+/* A value matters if it misses by so many times the noise, and by this share of all squares. */
+static const double OUTLIER = 8, OUTLIER_SHARE = 0.1;
 /* In resolution cells: so near Nyquist a line blends with its alias, and so near an end it is held.
  */
 static const double NEAR_NYQUIST = 0.25, AT_AN_END = 1e-6;
@@ -71,7 +73,7 @@ static void remark_on_outlier(const series *data, const findings *found, double 
         worst = miss > largest ? row : worst;
         largest = fmax(miss, largest);
     }
-    if (largest > OUTLIER * noise && largest * largest > squares / 10)
+    if (largest > OUTLIER * noise && largest * largest > OUTLIER_SHARE * squares)
         note("line %u is %.3g times the noise from the fit, and may hide lines; empty its value if "
              "it is a fault",
              data->lines[worst], largest / noise);

@@ -4,7 +4,8 @@
 #include "simd/dense.h"
 #include "solver/solver.h"
 
-enum { SAMPLES = 256 }; /* for the range of h, which only sets the scale of the gap */
+enum { SAMPLES = 256 };           /* for the range of h, which only sets the scale of the gap */
+static const double lambda = 0.5; /* under |phi| at the least sample, 1, so that mass goes there */
 
 typedef struct function {
     cpgd_function_ops ops;
@@ -88,7 +89,7 @@ static cpgd_status assemble(cpgd_manifold *manifold, function *self, cpgd_solver
     OWNED(loss) *loss = NULL;
     TRY(cpgd__model_built_in(&ops, self, self->coordinates, 1, &model));
     TRY(cpgd_loss_squared(1, &target, &loss));
-    return cpgd_solver_new(manifold, model, loss, 0.5, out);
+    return cpgd_solver_new(manifold, model, loss, lambda, out);
 }
 
 cpgd_status cpgd_function_solver(const cpgd_function_ops *ops, void *user, cpgd_manifold *manifold,

@@ -5,8 +5,8 @@
 #include <float.h>
 #include <gsl/gsl_statistics_double.h>
 
-#define ROUNDING 5e-3 /* in steps: how far a time that was printed short may be from its own */
-#define STRAY 0.25    /* in steps: an interval this far from whole rules a lattice out at once */
+#define MOST_SPREAD 0.02 /* in steps: of the misses of times that were printed short */
+#define STRAY 0.25       /* in steps: an interval this far from whole rules a lattice out at once */
 #define DEFAULT_CELLS 1e5 /* for times that cluster, where the median interval is tiny */
 enum {
     REFINE_EVERY = 64,   /* samples, once so many have fixed the step well */
@@ -30,34 +30,34 @@ static double lattice_step(const cpgd_spectrum *self, double guess)
             (k < REFINE_EVERY || k % REFINE_EVERY == 0 || whole > 1 || k + 1 == self->count))
             step = t[k] / index;
     }
-    for (size_t k = 1; k < self->count && high - low <= 4 * ROUNDING; k++) {
+    for (size_t k = 1; k < self->count && high - low <= MOST_SPREAD; k++) {
         const double steps = t[k] / step, miss = steps - nearbyint(steps);
         low = MIN(low, miss);
         high = MAX(high, miss);
     }
-    return high - low <= 4 * ROUNDING ? step : 0;
+    return high - low <= MOST_SPREAD ? step : 0;
 }
 
 /* Times such as 0.1 k, or hours as days, miss their lattice by rounding alone. On it they are more
  * exact, and the model is faster. */
-static void snap(cpgd_spectrum *self, double step, double blur)
+static void snap(cpgd_spectrum *self, double step, double rounding)
 {
     double *t = self->times;
     for (size_t k = 0; k < self->count; k++)
-        if (fabs(t[k] - step * nearbyint(t[k] / step)) > blur)
+        if (fabs(t[k] - step * nearbyint(t[k] / step)) > rounding)
             return;
     for (size_t k = 0; k < self->count; k++)
         t[k] = step * nearbyint(t[k] / step);
 }
 
-/* Intervals no longer than `blur` lie between samples at one time. */
-static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *top)
+/* Intervals no longer than `rounding` lie between samples at one time. */
+static cpgd_status uneven_top(const cpgd_spectrum *self, double rounding, double *top)
 {
     OWNED_ARRAY double *intervals = NULL;
     TRY(ALLOCATE(intervals, self->count));
     size_t count = 0;
     for (size_t k = 1; k < self->count; k++)
-        if (self->times[k] - self->times[k - 1] > blur)
+        if (self->times[k] - self->times[k - 1] > rounding)
             intervals[count++] = self->times[k] - self->times[k - 1];
     const double median = count ? gsl_stats_select(intervals, 1, count, count / 2) : 0;
     const double at_mean = 0.5 * (double)count / self->span, at_median = 0.5 / median;
@@ -65,7 +65,7 @@ static cpgd_status uneven_top(const cpgd_spectrum *self, double blur, double *to
     return CPGD_OK;
 }
 
-static cpgd_status default_high(cpgd_spectrum *self, double blur)
+static cpgd_status default_high(cpgd_spectrum *self, double rounding)
 {
     const double low = isnan(self->low) ? 0 : self->low;
     if (2 * self->nyquist * self->span <= MOST_SPARSITY * (double)self->count) {
@@ -73,7 +73,7 @@ static cpgd_status default_high(cpgd_spectrum *self, double blur)
         self->high = low == 0 ? self->nyquist : self->high;
         return CPGD_OK;
     }
-    TRY(uneven_top(self, blur, &self->high));
+    TRY(uneven_top(self, rounding, &self->high));
     self->high = MIN(self->high, self->nyquist);
     REQUIRE(low < self->high,
             "The lowest frequency, %g, is above the default of the highest, %g; give both.", low,
@@ -100,19 +100,20 @@ cpgd_status cpgd__spectrum_band(cpgd_spectrum *self)
     REQUIRE(isnan(self->low) || (self->low >= 0 && isfinite(self->low)),
             "The lowest frequency is %g; it must be finite and not negative.", self->low);
     const double *t = self->times;
-    const double blur = 4 * DBL_EPSILON * MAX(fabs(self->start), fabs(self->start + self->span));
+    const double rounding =
+        4 * DBL_EPSILON * MAX(fabs(self->start), fabs(self->start + self->span));
     double shortest = INFINITY, step = 0;
     for (size_t k = 1; k < self->count; k++)
-        if (t[k] - t[k - 1] > blur)
+        if (t[k] - t[k - 1] > rounding)
             shortest = MIN(shortest, t[k] - t[k - 1]);
     REQUIRE(isfinite(shortest), "The times differ only in their last digits.");
     for (int divisor = 1; divisor <= MOST_DIVISOR && step == 0; divisor++)
         step = lattice_step(self, shortest / divisor);
     self->nyquist = step > 0 ? 0.5 / step : INFINITY;
     if (step > 0)
-        snap(self, step, blur);
+        snap(self, step, rounding);
     if (isnan(self->high))
-        TRY(default_high(self, blur));
+        TRY(default_high(self, rounding));
     if (isnan(self->low))
         self->low = MIN(0.5 / self->span, self->high / 2);
     REQUIRE(self->low <= self->high && self->high > 0 && isfinite(self->high),

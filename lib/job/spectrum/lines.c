@@ -5,7 +5,7 @@
 #include "job/job.h"
 #include "linalg/fourier.h"
 
-enum { NODES_IN_CELL = 16 };
+enum { NODES_IN_CELL = 16 }; /* so that the height of a peak is missed by under 1% */
 
 static int by_strength(const void *first, const void *second)
 {

@@ -3,6 +3,8 @@
 
 #include "solver/solver.h"
 
+static const double largest_size = 1e100; /* of a number or its inverse, whose square must fit */
+
 typedef struct sample {
     double time, value, error;
     size_t group, place;
@@ -22,13 +24,13 @@ static int by_time(const void *first, const void *second)
 static cpgd_status check_sample(size_t count, const sample *own)
 {
     const size_t k = own->place;
-    REQUIRE(fabs(own->time) <= 1e100, "`times[%zu]` is %g; it must be a number within 1e100 of 0.",
-            k, own->time);
-    REQUIRE(own->error >= 1e-100 && own->error <= 1e100,
+    REQUIRE(fabs(own->time) <= largest_size,
+            "`times[%zu]` is %g; it must be a number within 1e100 of 0.", k, own->time);
+    REQUIRE(own->error >= 1 / largest_size && own->error <= largest_size,
             "`errors[%zu]` is %g; a standard error must be from 1e-100 to 1e100.", k, own->error);
-    REQUIRE(fabs(own->value) <= 1e100 * MIN(own->error, 1),
+    REQUIRE(fabs(own->value) <= largest_size * MIN(own->error, 1),
             "`values[%zu]` is %g; it must be a number within %g of 0.", k, own->value,
-            1e100 * MIN(own->error, 1));
+            largest_size * MIN(own->error, 1));
     REQUIRE(own->group < count, "`groups[%zu]` is %zu, but there are only %zu samples.", k,
             own->group, count);
     return CPGD_OK;
@@ -66,7 +68,7 @@ static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
         REQUIRE(!isnan(self->levels[g]), "Group %zu of %zu has no sample.", g, self->group_count);
     self->start = all[0].time;
     self->span = self->times[count - 1];
-    REQUIRE(self->span >= 1e-100, "%s, which says nothing about frequencies.",
+    REQUIRE(self->span >= 1 / largest_size, "%s, which says nothing about frequencies.",
             count == 1 ? "There is only one sample" : "All samples have the same time");
     return CPGD_OK;
 }
