@@ -2,13 +2,13 @@
 
 #include "solver/solver.h"
 
-#include <float.h>
 #include <stdio.h>
 
 /* A fault needs this many shorter steps that agree to this share of it. Their noise must be under a
- * share of the values, and the fault this many times the noise. */
+ * share of the values, or what rounding explains, and the fault this many times the noise. */
 enum { FEWEST_WITNESSES = 3, QUOTED_COORDINATES = 4 };
-static const double agreeing_share = 0.03, most_noise = 1e-5, clear_ratio = 1e3;
+static const double agreeing_share = 0.03, most_noise = 1e-5, clear_ratio = 100;
+static const double visible_change = 1e3 * DBL_EPSILON; /* which no sum of doubles rounds away */
 
 /* The one-sided quotient of second order, from two steps. */
 static double quotient(const line_values *l, size_t k)
@@ -18,11 +18,40 @@ static double quotient(const line_values *l, size_t k)
            (far - near);
 }
 
-/* Whether quotient k refutes the claim: no other step bears the claim out, and all shorter steps
- * agree with this one but for a noise that is far too small to explain the difference. */
-static bool refutes(const line_values *l, const double *quotients, size_t k, double claimed)
+/* Whether the value stands still over a step that should show in double precision, both by the
+ * claim and by the last step that did show. */
+static bool ignores_a_step(const line_values *l, double claimed)
 {
-    const double found = quotients[k], miss = fabs(found - claimed), step = fabs(l->steps[k]);
+    const double visible = visible_change * (l->size + l->leverage);
+    double slope = fabs(claimed);
+    for (size_t k = 0; k < l->count; k++) {
+        const double change = fabs(l->values[k] - l->start), step = fabs(l->steps[k]);
+        if (change == 0 && slope * step > visible)
+            return true;
+        if (change > visible)
+            slope = MIN(fabs(claimed), change / step);
+    }
+    return false;
+}
+
+/* The largest change of a value that rounding can hide over step k. */
+static double hidden_change(const line_values *l, size_t k, bool is_single)
+{
+    const double size =
+        l->size + l->leverage + l->argument * fabs((l->values[k] - l->start) / l->steps[k]);
+    return ROUNDINGS * (is_single ? FLT_EPSILON * size + FLT_MIN : DBL_EPSILON * size);
+}
+
+/* Whether quotient k refutes the claim: no other step bears the claim out, and all shorter steps
+ * agree with this one but for a noise that is far too small to explain the difference. That noise
+ * does not show all rounding: over short steps a rounded term stands still, and the quotients
+ * settle smoothly on the slope of the other terms. So the step must also outlast what rounding can
+ * hide. */
+static bool refutes(const line_values *l, const double *quotients, size_t k, const finding *claim)
+{
+    const double claimed = claim->claimed, found = quotients[k];
+    const double miss = fabs(found - claimed), step = fabs(l->steps[k]);
+    const double hidden = hidden_change(l, k, claim->is_single || found == 0);
     double noise = DBL_EPSILON * l->size;
     size_t witnesses = 0;
     if (!(miss > AGREEMENT * MAX(fabs(found), fabs(claimed))))
@@ -31,19 +60,16 @@ static bool refutes(const line_values *l, const double *quotients, size_t k, dou
         if (!isfinite(quotients[j]))
             continue;
         /* Steps too short to change the value at all say nothing, unless none changes it. */
-        if (fabs(quotients[j] - claimed) < agreeing_share * miss ||
-            (found == 0 && quotients[j] != 0))
+        if (quotients[j] != 0 &&
+            (found == 0 || fabs(quotients[j] - claimed) < agreeing_share * miss))
             return false;
         if (j > k)
             noise = MAX(noise,
                         (fabs(quotients[j] - found) - agreeing_share * miss) * fabs(l->steps[j]));
-        witnesses += j > k;
+        witnesses += j > k && (quotients[j] != 0 || found == 0);
     }
-    /* A value that never changes hides its rounding, which may be that of single precision. */
-    if (found == 0)
-        noise = MAX(noise, FLT_EPSILON * l->size);
-    return witnesses >= FEWEST_WITNESSES && noise <= most_noise * l->size &&
-           miss * step > clear_ratio * noise;
+    return witnesses >= FEWEST_WITNESSES && noise <= MAX(most_noise * l->size, hidden) &&
+           miss * step > MAX(clear_ratio * noise, hidden);
 }
 
 finding cpgd__judge_derivative(const line_values *l, double claimed)
@@ -51,13 +77,18 @@ finding cpgd__judge_derivative(const line_values *l, double claimed)
     double quotients[MOST_STEPS] = {0};
     for (size_t k = 0; k + 1 < l->count; k++)
         quotients[k] = quotient(l, k);
-    finding v = {false, claimed, .found = claimed};
+    finding v = {false, claimed, .found = claimed, .is_single = ignores_a_step(l, claimed),
+                 .is_faint = true};
     double least_change = INFINITY; /* the steadiest quotient is the one to quote */
     for (size_t k = 0; k + 2 < l->count; k++) {
         const double change = fabs(quotients[k + 1] - quotients[k]);
-        if (change < least_change && refutes(l, quotients, k, claimed)) {
+        if (!refutes(l, quotients, k, &v))
+            continue;
+        v.is_faint &= fabs((quotients[k] - claimed) * l->steps[k]) < hidden_change(l, k, true);
+        if (change < least_change) {
             least_change = change;
-            v = (finding){true, claimed, .found = quotients[k]};
+            v.wrong = true;
+            v.found = quotients[k];
         }
     }
     return v;
@@ -69,6 +100,7 @@ cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *contex
     const arena_mark mark = mark_of(scratch);
     SCRATCH(scratch, double, masked, features);
     TRY(test(context, weights, out));
+    const bool is_faint = out->is_faint;
     size_t first = 0, length = features;
     for (size_t half = 0; out->wrong && length > 1 && half < 2;) {
         const size_t from = first + half * (length / 2), count = (length + half) / 2;
@@ -83,6 +115,7 @@ cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *contex
             length = count;
         }
     }
+    out->wrong &= length == 1 || !is_faint;
     if (length == 1) {
         out->claimed /= weights[first];
         out->found /= weights[first];

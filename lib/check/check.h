@@ -6,11 +6,16 @@
 
 #include "evaluate/measure.h"
 
+#include <float.h>
+
 enum { CHECKED_POINTS = 16, STEPS = 22, MOST_STEPS = 40 };
 
 /* Values that should be equal may differ by this share of their size: enough for callbacks that
  * work in single precision. */
 #define AGREEMENT 1e-4
+
+/* How many times its bound a difference must be, before rounding cannot have made it. */
+#define ROUNDINGS 16
 
 #define FAULT(...) FAIL(CPGD_ERROR_CALLBACK, __VA_ARGS__)
 
@@ -20,6 +25,8 @@ typedef struct line_values {
     double steps[MOST_STEPS], values[MOST_STEPS]; /* a value is NaN where it was refused */
     double start;                                 /* the value at zero */
     double size;                                  /* of the terms that make up a value */
+    double leverage; /* sum |argument| |slope|: what a relative change of the arguments does */
+    double argument; /* its size in steps, if the slope may grow far beyond that of `leverage` */
 } line_values;
 
 typedef struct words {
@@ -30,7 +37,10 @@ typedef struct words {
 typedef struct finding {
     bool wrong;
     double claimed, found;
-    words where; /* like "feature 3" */
+    bool is_single; /* the function ignored a step that double precision would have shown */
+    bool
+        is_faint; /* a term in single precision, among others that are not, could feign the fault */
+    words where;  /* like "feature 3" */
 } finding;
 
 finding cpgd__judge_derivative(const line_values *l, double claimed);
@@ -44,7 +54,7 @@ static inline finding judge_value(double claimed, double found, double size)
 typedef cpgd_status weighted_test(void *context, const double *weights, finding *out);
 
 /* Runs a test. If it fails, halves the features for as long as one half fails alone. The finding is
- * per unit of weight if only one is left. */
+ * per unit of weight if only one is left. A faint fault counts only then. */
 cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *context, size_t features,
                                const double *weights, finding *out);
 
@@ -68,8 +78,22 @@ typedef struct model_check {
     double *points, *extents;   /* [CHECKED_POINTS][coordinates], and their range along each */
     double *g;                  /* [features]: random */
     double *values, *gradients; /* of u = <phi, g> at the points */
-    double size;                /* the largest |u| there */
+    double size, leverage;      /* the largest there: of |u|, and as in line_values */
+    bool is_single;             /* as some finding has said */
 } model_check;
+
+/* Sets the values, gradients, size and leverage for these weights. */
+cpgd_status cpgd__evaluate_points(model_check *s, const double *g);
+
+/* The size against which two values of u are judged. In single precision it also covers the
+ * rounding of the point, which two ways of computing phi need not share. */
+static inline double value_scale(const model_check *s)
+{
+    return s->size + (s->is_single ? ROUNDINGS * FLT_EPSILON / AGREEMENT * s->leverage : 0);
+}
+
+/* That phi is one function on the manifold, where a point has two sets of coordinates. */
+cpgd_status cpgd__check_seams(model_check *s);
 
 /* The callbacks that only add speed or bounds, against those that have been checked. */
 cpgd_status cpgd__check_options(model_check *s);

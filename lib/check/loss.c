@@ -37,9 +37,11 @@ static cpgd_status sample_line(loss_check *s, const double *v, const double *wei
     const size_t n = s->loss->features;
     *l = (line_values){MOST_STEPS, .start = weights ? DENSE->dot(n, weights, s->g) : s->value};
     l->size = fabs(l->start);
-    for (size_t k = 0; k < n; k++)
-        l->size += weights ? fabs(weights[k]) * (fabs(s->g[k]) + fabs(s->h[k] * s->f[k]))
-                           : fabs(s->g[k] * s->f[k]);
+    l->argument = 1; /* a direction is about as large as f */
+    for (size_t k = 0; k < n; k++) {
+        l->size += weights ? fabs(weights[k] * s->g[k]) : 0;
+        l->leverage += fabs((weights ? weights[k] * s->h[k] : s->g[k]) * s->f[k]);
+    }
     for (size_t r = 0; r < l->count; r++) {
         l->steps[r] = ldexp(1, LONGEST_STEP - 2 * (int)r);
         TRY(evaluate_along(s, v, l->steps[r], &l->values[r]));

@@ -14,7 +14,9 @@ static const double tangent_length = 0.1, negligible = 1e-6;
 /* Of the tangent: a move that is straight, and one that reaches any wall. `walls` may miss the
  * first by a share, for bending, and a jump of many times its length is a seam. */
 static const double short_move = 1e-6, long_push = 30, wall_miss = 0.05, seam_jump = 100;
-static const double point_rounding = 1e-14; /* relative, after a few dozen operations */
+/* Relative, after a few dozen operations in double precision or a few in single; and how many times
+ * that a move must be, to be measured to a percent. */
+static const double point_rounding = 1e-14, single_rounding = 2 * FLT_EPSILON, clear_move = 100;
 
 typedef struct manifold_check {
     const cpgd_manifold *m;
@@ -25,6 +27,8 @@ typedef struct manifold_check {
     double *uniform, *point; /* where it is being checked */
     double *tangent;         /* there */
     words at;
+    bool
+        is_single; /* `sample` or `retract` ignored a move that double precision would have shown */
 } manifold_check;
 
 static cpgd_status apply(manifold_check *s, operation which, size_t count, const double *in,
@@ -45,7 +49,21 @@ static double apart(const manifold_check *s, const double *a, const double *b)
 /* What rounding may do to such a length, near the point. */
 static double rounding(const manifold_check *s)
 {
-    return point_rounding * (1 + apart(s, s->point, NULL));
+    return (s->is_single ? single_rounding : point_rounding) * (1 + apart(s, s->point, NULL));
+}
+
+/* Sets `is_single` if `which` gives one point for `in` and for a slightly different input. */
+static cpgd_status find_precision(manifold_check *s, operation which, size_t width,
+                                  const double *in, const double *change)
+{
+    SCRATCH(s->scratch, double, inputs, 2 * width);
+    SCRATCH(s->scratch, double, points, 2 * s->c);
+    repeat_row(2, width, in, inputs);
+    repeat_row(2, s->c, s->point, points);
+    DENSE->add_scaled(width, clear_move * rounding(s), change, inputs + width);
+    TRY(apply(s, which, 2, inputs, points));
+    s->is_single |= apart(s, points, points + s->c) == 0;
+    return CPGD_OK;
 }
 
 static cpgd_status check_frame(manifold_check *s)
@@ -159,7 +177,8 @@ static cpgd_status check_moves(manifold_check *s, operation which)
     if (apart(s, moved + STEPS * c, NULL) > negligible + rounding(s))
         return FAULT("The manifold's %s is wrong at %s, for a move of zero.", name, s->at.text);
     for (size_t k = 0; k < c; k++) {
-        l.size = s->extents[k] + fabs(s->point[k]);
+        l.size = s->extents[k];
+        l.leverage = fabs(s->point[k]);
         l.start = moved[STEPS * c + k];
         for (size_t r = 0; r < STEPS; r++)
             l.values[r] = moved[r * c + k];
@@ -172,27 +191,43 @@ static cpgd_status check_moves(manifold_check *s, operation which)
     return CPGD_OK;
 }
 
-/* `walls` leaves of a short move what `retract` carries out: inside, and after a long push. */
+/* Makes a short move from `point`, and tells whether `walls` leaves of it what `retract` does. */
+static cpgd_status try_move(manifold_check *s, double *point, bool *agrees)
+{
+    const size_t c = s->c;
+    SCRATCH(s->scratch, double, move, 3 * c);
+    double *moved = move + c, *allowed = moved + c;
+    ZERO(move, c);
+    DENSE->add_scaled(c, MIN(MAX(short_move, clear_move * rounding(s) / tangent_length), wall_miss),
+                      s->tangent, move);
+    TRY(apply(s, FLATTEN, 1, point, move));
+    COPY(moved, point, c);
+    COPY(allowed, move, c);
+    TRY(apply(s, WALLS, 1, point, allowed));
+    TRY(apply(s, RETRACT, 1, move, point));
+    for (size_t k = 0; k < c; k++)
+        moved[k] = point[k] - moved[k];
+    const double length = apart(s, move, NULL);
+    *agrees = apart(s, moved, NULL) > seam_jump * length ||
+              apart(s, moved, allowed) <= wall_miss * length + rounding(s);
+    return CPGD_OK;
+}
+
+/* Inside, or after a long push. A first move may meet a wall on its way, but then a second cannot.
+ */
 static cpgd_status check_walls(manifold_check *s, double push)
 {
     const size_t c = s->c;
-    SCRATCH(s->scratch, double, point, 4 * c);
-    double *move = point + c, *moved = move + c, *allowed = moved + c;
+    SCRATCH(s->scratch, double, point, 2 * c);
+    double *move = point + c;
+    bool agrees = false;
     COPY(point, s->point, c);
     ZERO(move, c);
     DENSE->add_scaled(c, push, s->tangent, move);
     TRY(apply(s, RETRACT, 1, move, point));
-    for (size_t k = 0; k < c; k++)
-        move[k] = short_move * s->tangent[k];
-    TRY(apply(s, FLATTEN, 1, point, move));
-    COPY(moved, point, c);
-    COPY(allowed, move, c);
-    TRY(apply(s, RETRACT, 1, move, moved));
-    TRY(apply(s, WALLS, 1, point, allowed));
-    DENSE->add_scaled(c, -1, point, moved);
-    const double length = apart(s, move, NULL);
-    const bool seam = apart(s, moved, NULL) > seam_jump * length;
-    if (!seam && apart(s, moved, allowed) > wall_miss * length + rounding(s))
+    for (int tries = 0; tries < 2 && !agrees; tries++)
+        TRY(try_move(s, point, &agrees));
+    if (!agrees)
         return FAULT("The manifold's walls and retract disagree at %s on how much of a short move "
                      "is possible.",
                      cpgd__point_text(c, point).text);
@@ -203,8 +238,12 @@ static cpgd_status check_point(manifold_check *s, size_t *straying)
 {
     bool slanted, strays;
     s->at = cpgd__point_text(s->c, s->point);
+    TRY(s->is_single ? CPGD_OK : find_precision(s, SAMPLE, s->d, s->uniform, s->uniform));
     TRY(check_frame(s));
     TRY(check_project(s));
+    SCRATCH(s->scratch, double, rest, s->c);
+    ZERO(rest, s->c);
+    TRY(s->is_single ? CPGD_OK : find_precision(s, RETRACT, s->c, rest, s->tangent));
     TRY(check_bending(s, &slanted, &strays));
     if (slanted)
         return FAULT("The manifold's %s and sample disagree at %s: nearby samples do not lie along "

@@ -1,1 +1,1 @@
-sources += files('check.c', 'loss.c', 'manifold.c', 'model.c', 'options.c')
+sources += files('check.c', 'loss.c', 'manifold.c', 'model.c', 'options.c', 'seams.c')

@@ -18,10 +18,15 @@ typedef struct derivative_test {
     double *points, steps[STEPS]; /* [STEPS][coordinates]: the points along it */
 } derivative_test;
 
-static cpgd_status evaluate(model_check *s, const double *g)
+cpgd_status cpgd__evaluate_points(model_check *s, const double *g)
 {
+    const size_t c = s->model.coordinates;
     TRY(cpgd__call_adjoint(s->w, CHECKED_POINTS, s->points, g, s->values, s->gradients));
     s->size = DENSE->largest(CHECKED_POINTS, s->values);
+    s->leverage = 0;
+    for (size_t e = 0; e < CHECKED_POINTS * c; e++)
+        s->leverage =
+            MAX(s->leverage, fabs(s->gradients[e]) * (fabs(s->points[e]) + s->extents[e % c]));
     return CPGD_OK;
 }
 
@@ -56,6 +61,40 @@ static cpgd_status lay_line(derivative_test *l)
     return CPGD_OK;
 }
 
+/* claims[count]: the derivative under test, as the model gives it at these points. */
+static cpgd_status ask_model(const derivative_test *t, size_t count, const double *points,
+                             const double *g, double *claims)
+{
+    worker *w = t->check->w;
+    const size_t c = w->problem->coordinates, width = t->second ? c * c : c;
+    SCRATCH(w->scratch, double, given, count * width);
+    if (t->second) {
+        cpgd__mark_unwritten(count * width, given);
+        TRY(CALL_MODEL(w, hessian, count, points, g, given));
+        TRY(cpgd__check_output(count * width, given, "the model's hessian"));
+    } else {
+        TRY(cpgd__call_adjoint(w, count, points, g, claims, given));
+    }
+    for (size_t i = 0; i < count; i++, given += width)
+        claims[i] = t->second ? given[t->axis * c + t->across] : DENSE->dot(c, given, t->direction);
+    return CPGD_OK;
+}
+
+/* A step says nothing if the model's own derivative changes much over it: a narrow peak that is
+ * lost in rounding would seem to have no slope. */
+static cpgd_status drop_long_steps(const derivative_test *t, const double *g, finding v,
+                                   line_values *l)
+{
+    double claims[STEPS];
+    TRY(ask_model(t, STEPS, t->points, g, claims));
+    bool too_long = false;
+    for (size_t r = STEPS; r-- > 0;) {
+        too_long |= fabs(claims[r] - v.claimed) > MAX(fabs(v.claimed), fabs(v.found)) / 2;
+        l->values[r] = too_long ? NAN : l->values[r];
+    }
+    return CPGD_OK;
+}
+
 static cpgd_status test_derivative(void *context, const double *g, finding *out)
 {
     const derivative_test *t = context;
@@ -63,27 +102,50 @@ static cpgd_status test_derivative(void *context, const double *g, finding *out)
     const size_t c = s->model.coordinates;
     const double *gradient = s->gradients + t->point * c;
     if (g != s->g)
-        TRY(evaluate(s, g));
-    line_values l = {STEPS, .start = s->values[t->point], .size = s->size};
+        TRY(cpgd__evaluate_points(s, g));
+    line_values l = {STEPS, .start = s->values[t->point], .size = s->size, .leverage = s->leverage};
     double claimed = DENSE->dot(c, gradient, t->direction), *slopes = NULL;
     if (t->second)
-        TAKE(s->w->scratch, slopes, (STEPS + CHECKED_POINTS * c) * c);
+        TAKE(s->w->scratch, slopes, STEPS * c);
     COPY(l.steps, t->steps, STEPS);
     TRY(cpgd__call_adjoint(s->w, STEPS, t->points, g, l.values, slopes));
     if (t->second) {
-        double *hessians = slopes + STEPS * c;
-        cpgd__mark_unwritten(CHECKED_POINTS * c * c, hessians);
-        TRY(CALL_MODEL(s->w, hessian, CHECKED_POINTS, s->points, g, hessians));
-        TRY(cpgd__check_output(CHECKED_POINTS * c * c, hessians, "the model's hessian"));
-        claimed = hessians[(t->point * c + t->axis) * c + t->across];
+        double claims[CHECKED_POINTS];
+        TRY(ask_model(t, CHECKED_POINTS, s->points, g, claims));
+        claimed = claims[t->point];
         l.start = gradient[t->across];
         l.size = s->size / s->extents[t->across];
         for (size_t i = 0; i < CHECKED_POINTS; i++)
             l.size = fmax(l.size, fabs(s->gradients[i * c + t->across]));
+        l.leverage *= s->size > 0 ? l.size / s->size : 0;
         for (size_t r = 0; r < STEPS; r++)
             l.values[r] = slopes[r * c + t->across];
     }
     *out = cpgd__judge_derivative(&l, claimed);
+    s->is_single |= out->is_single;
+    if (out->wrong) {
+        TRY(drop_long_steps(t, g, *out, &l));
+        *out = cpgd__judge_derivative(&l, claimed);
+    }
+    return CPGD_OK;
+}
+
+/* The adjoint gives the same without gradients, and for one point at a time. */
+static cpgd_status check_batches(model_check *s)
+{
+    const size_t c = s->model.coordinates;
+    TRY(cpgd__evaluate_points(s, s->g));
+    for (size_t i = CHECKED_POINTS; i-- > 0;) {
+        double alone;
+        TRY(cpgd__call_adjoint(s->w, 1, s->points + i * c, s->g, &alone, NULL));
+        if (judge_value(s->values[i], alone, value_scale(s)).wrong)
+            return FAULT(
+                "The model's %s depends on the batch: at %s, <phi, g> is %.6g as point %zu "
+                "of %d, but %.6g alone.",
+                s->model.ops.adjoint ? "adjoint" : "phi",
+                cpgd__point_text(c, s->points + i * c).text, s->values[i], i, CHECKED_POINTS,
+                alone);
+    }
     return CPGD_OK;
 }
 
@@ -96,6 +158,7 @@ static cpgd_status check_line(derivative_test *l)
     TRY(lay_line(l));
     TRY(cpgd__locate_fault(s->w->scratch, test_derivative, l, s->model.features, s->g, &v));
     cpgd__release(s->w->scratch, mark);
+    TRY(v.wrong ? check_batches(s) : CPGD_OK); /* which would be the cause */
     const words at = cpgd__point_text(c, s->points + l->point * c);
     if (v.wrong && l->second)
         return FAULT("The model's hessian is wrong at %s, in coordinates %zu and %zu, for %s: it "
@@ -117,7 +180,7 @@ static cpgd_status check_derivatives(model_check *s, bool second)
     const size_t all = second ? d * d : d,
                  each = MIN(all, MAX(FEWEST_DIRECTIONS, divide_up(d, CHECKED_POINTS)));
     SCRATCH(s->w->scratch, double, frame, d * c);
-    TRY(evaluate(s, s->g));
+    TRY(cpgd__evaluate_points(s, s->g));
     for (size_t i = 0; i < CHECKED_POINTS; i++) {
         TRY(on_manifold(s->w, FRAME, 1, s->points + i * c, frame));
         for (size_t turn = i * each; turn < (i + 1) * each; turn++) {
@@ -125,25 +188,6 @@ static cpgd_status check_derivatives(model_check *s, bool second)
                 s, i, 0, (turn + turn / d) % d, second, .direction = frame + turn % d * c};
             TRY(check_line(&l));
         }
-    }
-    return CPGD_OK;
-}
-
-/* The adjoint gives the same without gradients, and for one point at a time. */
-static cpgd_status check_batches(model_check *s)
-{
-    const size_t c = s->model.coordinates;
-    TRY(evaluate(s, s->g));
-    for (size_t i = CHECKED_POINTS; i-- > 0;) {
-        double alone;
-        TRY(cpgd__call_adjoint(s->w, 1, s->points + i * c, s->g, &alone, NULL));
-        if (judge_value(s->values[i], alone, s->size).wrong)
-            return FAULT(
-                "The model's %s depends on the batch: at %s, <phi, g> is %.6g as point %zu "
-                "of %d, but %.6g alone.",
-                s->model.ops.adjoint ? "adjoint" : "phi",
-                cpgd__point_text(c, s->points + i * c).text, s->values[i], i, CHECKED_POINTS,
-                alone);
     }
     return CPGD_OK;
 }
@@ -158,9 +202,9 @@ static cpgd_status test_pairing(void *context, const double *g, finding *out)
 {
     const pairing *t = context;
     model_check *s = t->check;
-    TRY(evaluate(s, g));
+    TRY(cpgd__evaluate_points(s, g));
     *out = judge_value(DENSE->dot(s->model.features, t->f, g),
-                       DENSE->dot(CHECKED_POINTS, t->masses, s->values), s->size);
+                       DENSE->dot(CHECKED_POINTS, t->masses, s->values), value_scale(s));
     return CPGD_OK;
 }
 
@@ -207,13 +251,14 @@ static cpgd_status check_model(model_check *s)
     TRY(cpgd__call_forward(s->w, CHECKED_POINTS, s->points, t.masses, t.f));
     for (int by_phi = given.phi != NULL; by_phi >= !given.adjoint; by_phi--) {
         s->model.ops.adjoint = by_phi ? NULL : given.adjoint;
+        TRY(check_derivatives(s, false)); /* first, since they show the precision */
         TRY(check_batches(s));
         TRY(given.forward ? check_forward(&t) : CPGD_OK);
-        TRY(check_derivatives(s, false));
     }
     if (OFFERS(s->w->problem, hessian))
         TRY(check_derivatives(s, true));
-    TRY(evaluate(s, s->g));
+    TRY(cpgd__check_seams(s));
+    TRY(cpgd__evaluate_points(s, s->g));
     return cpgd__check_options(s);
 }
 

@@ -37,7 +37,7 @@ static cpgd_status check_select(model_check *s)
         v = judge_value(range[k], f[first + k], size);
     const char *name = v.wrong ? "forward" : "adjoint";
     for (size_t i = 0; i < CHECKED_POINTS && !v.wrong; i++)
-        v = judge_value(part[i], whole[i], s->size);
+        v = judge_value(part[i], whole[i], value_scale(s));
     if (v.wrong)
         return FAULT("The model's select is wrong: with features %zu to %zu selected, the %s gives "
                      "%.6g where the whole model gives %.6g.",
@@ -91,9 +91,9 @@ static cpgd_status check_patch(model_check *s, size_t i)
         double sum = 0;
         for (size_t e = 0; e < length; e++)
             sum += values[e * (c + 1) + a] * s->g[indices[e]];
-        const finding v =
-            a ? judge_value(sum, s->gradients[i * c + a - 1], s->size / s->w->space->lengths[a - 1])
-              : judge_value(sum, s->values[i], s->size);
+        const finding v = a ? judge_value(sum, s->gradients[i * c + a - 1],
+                                          value_scale(s) / s->w->space->lengths[a - 1])
+                            : judge_value(sum, s->values[i], value_scale(s));
         if (v.wrong)
             return FAULT("The model's patch is wrong at %s, in column %zu: its product with g is "
                          "%.6g, but the adjoint gives %.6g.",
@@ -122,7 +122,7 @@ static cpgd_status check_scan(model_check *s)
     TRY(cpgd__scan(w, s->g, counts, nodes, NOT_KEPT, values + total));
     s->model.ops = given;
     for (size_t e = 0; e < total; e++)
-        if (judge_value(values[e], values[total + e], s->size).wrong)
+        if (judge_value(values[e], values[total + e], value_scale(s)).wrong)
             return FAULT("The model's scan is wrong at node %zu of %zu: it gives %.6g, but the "
                          "adjoint gives %.6g.",
                          e, total, values[e], values[total + e]);
@@ -147,7 +147,8 @@ static cpgd_status check_bound(model_check *s, size_t i, size_t a)
     TRY(select_all(w));
     TRY(cpgd__call_adjoint(w, HIGHEST_ORDER + 1, row, s->g, u, NULL));
     TRY(cpgd__announce(w, s->g));
-    const double noise = s->size * (value_noise + point_rounding * fabs(start) / step);
+    const double noise = s->size * (value_noise + point_rounding * fabs(start) / step) +
+                         (s->is_single ? FLT_EPSILON * (s->size + s->leverage) : 0);
     for (int order = 1; order <= HIGHEST_ORDER && step > 0; order++) {
         const size_t left = (size_t)(HIGHEST_ORDER + 1 - order);
         for (size_t k = 0; k < left; k++)

@@ -1,3 +1,3 @@
-foreach name : ['model', 'parts']
+foreach name : ['model', 'parts', 'seams', 'single']
   programs += {'check/' + name: files(name + '.c')}
 endforeach
