@@ -94,6 +94,19 @@ finding cpgd__judge_derivative(const line_values *l, double claimed)
     return v;
 }
 
+finding cpgd__confirm_fault(line_values l, const double *claims, finding fault)
+{
+    bool too_long = false;
+    for (size_t k = l.count - 1; k-- > 0;) {
+        const double at_zero = (4 * claims[k + 1] - claims[k]) / 3;
+        too_long |= fabs(at_zero - fault.claimed) > fabs(fault.found - fault.claimed) / 2;
+        l.values[k] = too_long ? NAN : l.values[k];
+    }
+    const finding again = cpgd__judge_derivative(&l, fault.claimed);
+    return again.wrong && again.found != fault.found ? cpgd__confirm_fault(l, claims, again)
+                                                     : again;
+}
+
 cpgd_status cpgd__locate_fault(arena *scratch, weighted_test *test, void *context, size_t features,
                                const double *weights, finding *out)
 {

@@ -45,6 +45,11 @@ typedef struct finding {
 
 finding cpgd__judge_derivative(const line_values *l, double claimed);
 
+/* Judges a fault again, given the callback's own derivative at each step. A step says nothing
+ * unless those, followed back, lead to the claim: it has passed a kink, or a peak that rounding
+ * hides. */
+finding cpgd__confirm_fault(line_values l, const double *claims, finding fault);
+
 static inline finding judge_value(double claimed, double found, double size)
 {
     return (finding){!(fabs(claimed - found) <= AGREEMENT * size), claimed, .found = found};

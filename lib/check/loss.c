@@ -17,14 +17,20 @@ typedef struct loss_check {
     double *moved, *slopes, *direction;
 } loss_check;
 
-/* R and its gradient at f + step v. A far step may well leave the domain or overflow: then NaN. */
+/* A far step may well leave the domain or overflow. */
+static bool is_out_of_range(cpgd_status status)
+{
+    return is_refusal(status) || status == CPGD_ERROR_NUMERIC;
+}
+
+/* R and its gradient at f + step v; NaN out of range. */
 static cpgd_status evaluate_along(loss_check *s, const double *v, double step, double *value)
 {
     const size_t n = s->loss->features;
     COPY(s->moved, s->f, n);
     DENSE->add_scaled(n, step, v, s->moved);
     const cpgd_status status = cpgd__loss_evaluate(s->loss, 0, n, s->moved, value, s->slopes);
-    if (!is_refusal(status) && status != CPGD_ERROR_NUMERIC)
+    if (!is_out_of_range(status))
         return status;
     *value = NAN;
     return CPGD_OK;
@@ -51,38 +57,52 @@ static cpgd_status sample_line(loss_check *s, const double *v, const double *wei
     return CPGD_OK;
 }
 
-/* A loss that saturates may round to a constant while its derivatives are not yet zero. */
-static finding judge(const line_values *l, double claimed)
+/* The derivative under test, from the loss's gradient g or curvature h. */
+static double claim_of(const loss_check *s, const double *v, const double *weights, const double *g,
+                       const double *h)
 {
-    finding v = cpgd__judge_derivative(l, claimed);
-    v.wrong &= v.found != 0;
-    return v;
+    double sum = 0;
+    for (size_t k = 0; k < s->loss->features; k++)
+        sum += v[k] * (weights ? weights[k] * h[k] : g[k]);
+    return sum;
+}
+
+static cpgd_status test_line(loss_check *s, const double *v, const double *weights, finding *out)
+{
+    line_values l;
+    double claims[MOST_STEPS], value;
+    TRY(sample_line(s, v, weights, &l));
+    *out = cpgd__judge_derivative(&l, claim_of(s, v, weights, s->g, s->h));
+    if (!out->wrong)
+        return CPGD_OK;
+    SCRATCH(s->scratch, double, h, s->loss->features);
+    for (size_t r = 0; r < l.count; r++) {
+        TRY(evaluate_along(s, v, l.steps[r], &value));
+        cpgd_status status = isnan(value) ? REJECTED : CPGD_OK;
+        if (weights && status == CPGD_OK)
+            status = cpgd__loss_curvature(s->loss, s->scratch, s->moved, s->slopes, h, &(bool){0});
+        TRY(is_out_of_range(status) ? CPGD_OK : status);
+        claims[r] = status == CPGD_OK ? claim_of(s, v, weights, s->slopes, h) : NAN;
+    }
+    *out = cpgd__confirm_fault(l, claims, *out);
+    /* A loss that saturates may round to a constant while its derivatives are not yet zero. */
+    out->wrong &= out->found != 0;
+    return CPGD_OK;
 }
 
 static cpgd_status test_gradient(void *context, const double *v, finding *out)
 {
-    loss_check *s = context;
-    line_values l;
-    TRY(sample_line(s, v, NULL, &l));
-    *out = judge(&l, DENSE->dot(s->loss->features, s->g, v));
-    return CPGD_OK;
+    return test_line(context, v, NULL, out);
 }
 
 /* All features move, so that a Hessian that is not diagonal shows too. */
 static cpgd_status test_curvature(void *context, const double *weights, finding *out)
 {
     loss_check *s = context;
-    const size_t n = s->loss->features;
-    SCRATCH(s->scratch, double, per_length, n);
-    double claimed = 0;
-    for (size_t k = 0; k < n; k++) {
+    SCRATCH(s->scratch, double, per_length, s->loss->features);
+    for (size_t k = 0; k < s->loss->features; k++)
         per_length[k] = weights[k] / s->direction[k];
-        claimed += weights[k] * s->h[k];
-    }
-    line_values l;
-    TRY(sample_line(s, s->direction, per_length, &l));
-    *out = judge(&l, claimed);
-    return CPGD_OK;
+    return test_line(s, s->direction, per_length, out);
 }
 
 static cpgd_status check_curvature(loss_check *s)

@@ -80,21 +80,6 @@ static cpgd_status ask_model(const derivative_test *t, size_t count, const doubl
     return CPGD_OK;
 }
 
-/* A step says nothing if the model's own derivative changes much over it: a narrow peak that is
- * lost in rounding would seem to have no slope. */
-static cpgd_status drop_long_steps(const derivative_test *t, const double *g, finding v,
-                                   line_values *l)
-{
-    double claims[STEPS];
-    TRY(ask_model(t, STEPS, t->points, g, claims));
-    bool too_long = false;
-    for (size_t r = STEPS; r-- > 0;) {
-        too_long |= fabs(claims[r] - v.claimed) > MAX(fabs(v.claimed), fabs(v.found)) / 2;
-        l->values[r] = too_long ? NAN : l->values[r];
-    }
-    return CPGD_OK;
-}
-
 static cpgd_status test_derivative(void *context, const double *g, finding *out)
 {
     const derivative_test *t = context;
@@ -124,8 +109,9 @@ static cpgd_status test_derivative(void *context, const double *g, finding *out)
     *out = cpgd__judge_derivative(&l, claimed);
     s->is_single |= out->is_single;
     if (out->wrong) {
-        TRY(drop_long_steps(t, g, *out, &l));
-        *out = cpgd__judge_derivative(&l, claimed);
+        double claims[STEPS];
+        TRY(ask_model(t, STEPS, t->points, g, claims));
+        *out = cpgd__confirm_fault(l, claims, *out);
     }
     return CPGD_OK;
 }

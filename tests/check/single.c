@@ -7,7 +7,7 @@ static int trials = TRIALS;
 
 /* What is rounded. Fused products are spelt out, so that every platform tries both ways. */
 typedef enum rounding { VALUES, POINTS, EVERYTHING, FUSED, ONE_FACTOR, NOTHING } rounding;
-typedef enum shape { BUMP, WAVE, RIDGE, SHAPES } shape;
+typedef enum shape { BUMP, WAVE, RIDGE, RAMP, SHAPES } shape;
 
 typedef struct subject {
     rounding rounding;
@@ -51,6 +51,10 @@ static double standardised(const subject *s, double x, double centre)
 
 static double profile(const subject *s, double z, double *slope)
 {
+    if (s->shape == RAMP) {
+        *slope = z > 0;
+        return fmax(z, 0);
+    }
     const double exact = s->shape == BUMP ? exp(-z * z / 2) : s->shape == WAVE ? cos(z) : tanh(z);
     const double value = rounded(s, EVERYTHING, exact);
     *slope = s->shape == BUMP ? -z * value : s->shape == WAVE ? -sin(z) : 1 - value * value;
@@ -113,7 +117,8 @@ static cpgd_status check_model(subject s)
     return status;
 }
 
-/* The squared, smooth Huber and logistic losses. The second cancels at a good fit. */
+/* The squared, smooth Huber, logistic and squared hinge losses. The second cancels at a good fit.
+ */
 static int pointwise(void *user, size_t first, size_t length, const double *f, double *values,
                      double *slopes, double *curvatures)
 {
@@ -125,7 +130,8 @@ static int pointwise(void *user, size_t first, size_t length, const double *f, d
         const double terms[SHAPES][3] = {{z * z / 2, z, 1},
                                          {root - 1, z / root, pow(root, -3)},
                                          {fmax(z, 0) + log1p(odds), (z > 0 ? 1 : odds) / (1 + odds),
-                                          odds / (1 + odds) / (1 + odds)}};
+                                          odds / (1 + odds) / (1 + odds)},
+                                         {fmax(z, 0) * z / 2, fmax(z, 0), z >= 0}};
         const double *own = terms[s->shape];
         values[k] = rounded(s, VALUES, s->height * (own[0] + s->floor));
         values[k] = s->rounding == ONE_FACTOR && (first + k) % 2 ? (float)values[k] : values[k];
@@ -244,7 +250,7 @@ static void right_callbacks_pass(void **state)
 static void most_wrong_derivatives_are_caught(void **state)
 {
     (void)state;
-    enum { EACH = 36 };
+    enum { EACH = 48 };
     const double errors[] = {-2, -1, 0.1};
     uint64_t seed = 2;
     for (size_t k = 0; k < LENGTH(checks) * LENGTH(errors); k++) {
