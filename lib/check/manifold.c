@@ -52,17 +52,20 @@ static double rounding(const manifold_check *s)
     return (s->is_single ? single_rounding : point_rounding) * (1 + apart(s, s->point, NULL));
 }
 
-/* Sets `is_single` if `which` gives one point for `in` and for a slightly different input. */
+/* Sets `is_single` if `which` gives one point for `in` and for a slightly different input. Both
+ * sides are tried, since a float may end on one. */
 static cpgd_status find_precision(manifold_check *s, operation which, size_t width,
                                   const double *in, const double *change)
 {
-    SCRATCH(s->scratch, double, inputs, 2 * width);
-    SCRATCH(s->scratch, double, points, 2 * s->c);
-    repeat_row(2, width, in, inputs);
-    repeat_row(2, s->c, s->point, points);
+    SCRATCH(s->scratch, double, inputs, 3 * width);
+    SCRATCH(s->scratch, double, points, 3 * s->c);
+    repeat_row(3, width, in, inputs);
+    repeat_row(3, s->c, s->point, points);
     DENSE->add_scaled(width, clear_move * rounding(s), change, inputs + width);
-    TRY(apply(s, which, 2, inputs, points));
-    s->is_single |= apart(s, points, points + s->c) == 0;
+    DENSE->add_scaled(width, -clear_move * rounding(s), change, inputs + 2 * width);
+    TRY(apply(s, which, 3, inputs, points));
+    s->is_single |=
+        apart(s, points, points + s->c) == 0 || apart(s, points, points + 2 * s->c) == 0;
     return CPGD_OK;
 }
 
