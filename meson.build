@@ -9,10 +9,24 @@ add_project_arguments('-D_XOPEN_SOURCE=700', '-Wshadow', '-Wvla', '-Wstrict-prot
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
 gsl = dependency('gsl')
-if get_option('blas') == 'openblas'
-  blas = [dependency('openblas')]
-else
-  blas = [dependency('lapack-netlib'), dependency('blas-netlib')]
+
+blas_packages = get_option('blas') == 'reference' ? 'lapack-netlib,blas-netlib' : get_option('blas')
+blas_packages = blas_packages.split(',')
+blas = []
+foreach name : blas_packages
+  blas += dependency(name, method: 'pkg-config')
+endforeach
+if not cc.has_function('cblas_dtrsv', dependencies: blas)
+  error('-Dblas=@0@ names no library with a CBLAS interface.'.format(get_option('blas')))
+endif
+foreach name, macro : {'dgemm_': 'FORTRAN_BLAS', 'openblas_get_parallel': 'OPENBLAS'}
+  if cc.has_function(name, dependencies: blas)
+    add_project_arguments('-DCPGD_HAVE_' + macro, language: 'c')
+  endif
+endforeach
+if not cc.has_function('dsbev_', dependencies: blas)
+  blas_packages += 'lapack'
+  blas += dependency('lapack', method: 'pkg-config')
 endif
 
 # A sanitised library loads only into programs that were built in the same way.

@@ -6,10 +6,9 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lcpgd'],
   libraries_private: ['-L' + gsl_folder, '-lgsl', '-lm', '-pthread'], requires_private: blas)
 
-dependency_folders = []
-foreach part : blas
-  dependency_folders += part.get_variable(pkgconfig: 'libdir')
-endforeach
+# Meson does not show a dependency's flags, which CMake needs beside the static library.
+blas_flags = run_command(find_program('pkg-config', 'pkgconf'), '--libs', blas_packages, check: true,
+                         env: {'PKG_CONFIG_PATH': ':'.join(get_option('pkg_config_path'))})
 cmake_values = {
   'VERSION': meson.project_version(),
   'MAJOR': meson.project_version().split('.')[0],
@@ -17,8 +16,8 @@ cmake_values = {
   'LIBRARIES': get_option('default_library'),
   'LIBDIR': get_option('prefix') / get_option('libdir'),
   'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
-  'BLAS': get_option('blas') == 'openblas' ? 'openblas' : 'lapack;blas',
-  'DEPENDENCY_FOLDERS': ';'.join(dependency_folders + gsl_folder),
+  'BLAS': ';'.join(blas_flags.stdout().split()),
+  'GSL_FOLDER': gsl_folder,
 }
 foreach name : ['cpgdConfig.cmake', 'cpgdConfigVersion.cmake']
   configure_file(input: name + '.in', output: name, configuration: cmake_values,

@@ -4,6 +4,7 @@
 #include "theory/metric.h"
 
 #include "evaluate/calls.h"
+#include "linalg/blas.h"
 #include "simd/dense.h"
 
 static const double longest_step = 0.137; /* of the domain: no simple share of any period */
@@ -240,6 +241,7 @@ static cpgd_status check_under(cpgd_manifold *manifold, const cpgd_model *model,
 cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model)
 {
     TRY(require_match(manifold, model));
+    TRY(cpgd__require_blas());
     double *weights;
     TRY(ALLOCATE(weights, model->features));
     for (size_t k = 0; k < model->features; k++)

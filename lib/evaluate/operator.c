@@ -1,6 +1,7 @@
 #include "evaluate/operator.h"
 
 #include "evaluate/total.h"
+#include "linalg/blas.h"
 #include "simd/dense.h"
 
 enum {
@@ -270,6 +271,7 @@ cpgd_status cpgd_model_forward(cpgd_model *model, size_t count, const double *po
     REQUIRE(count <= LARGEST_COUNT, "`count` is %zu; the limit is %zu.", count, LARGEST_COUNT);
     TRY(cpgd__require_finite(count, masses, "masses"));
     TRY(cpgd__require_finite(count * model->coordinates, points, "points"));
+    TRY(cpgd__require_blas());
     const problem p = {
         .model = model, .coordinates = model->coordinates, .features = model->features};
     workspace space;

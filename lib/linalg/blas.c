@@ -1,67 +1,200 @@
-/* These are the Fortran entry points, not the cblas_ ones: a host that links GSL before us binds
- * every cblas_ name to gslcblas, which is several times slower. Fortran reads our row-major
- * matrices as their transposes, and takes the length of each string as a trailing argument.
- * Reference BLAS exits the process on a zero stride, so empty sizes never reach it. */
+/* BLAS is called by its cblas_ names, which a host that links GSL before us binds to GSL's slow
+ * CBLAS. That would cost a solve dearly in the three products, so these go by their Fortran names
+ * where BLAS has them. Reference BLAS exits the process on a zero stride, so none reaches it. */
 #include "linalg/blas.h"
 
+#include "linalg/fortran.h"
+#include "linalg/openblas.h"
+#include "linalg/product.h"
 #include "simd/dense.h"
 
+#include <gsl/gsl_cblas.h> /* the standard declarations, under a name that every system has */
 #include <math.h>
 
-void dgemm_(const char *, const char *, const int *, const int *, const int *, const double *,
-            const double *, const int *, const double *, const int *, const double *, double *,
-            const int *, size_t, size_t);
-void dgemv_(const char *, const int *, const int *, const double *, const double *, const int *,
-            const double *, const int *, const double *, double *, const int *, size_t);
-void dsyrk_(const char *, const char *, const int *, const int *, const double *, const double *,
-            const int *, const double *, double *, const int *, size_t, size_t);
-void dpotrf_(const char *, const int *, double *, const int *, int *, size_t);
-void dtrsv_(const char *, const char *, const char *, const int *, const double *, const int *,
-            double *, const int *, size_t, size_t, size_t);
-void dpotrs_(const char *, const int *, const int *, const double *, const int *, double *,
-             const int *, int *, size_t);
-void dsyev_(const char *, const char *, const int *, double *, const int *, double *, double *,
-            const int *, int *, size_t, size_t);
-
 #define SIZE(n) (&(const int){(int)(n)})
-#define STRIDE(n) SIZE(MAX(n, 1))
 
 enum { STRETCH = 128 };
 
-static const double one = 1;
+/* The largest calls that OpenBLAS keeps on the calling thread. Its own threads compete with a
+ * pool's, and on a busy machine each handover waits for a time slice. So where it has any, we cut
+ * larger calls into pieces. */
+enum {
+    GEMM_PIECE = 64 * 64 * 64, /* multiplications */
+    GEMV_PIECE = 96 * 96 - 1,  /* entries */
+    TRSM_PIECE = 32 * 32 - 1,  /* entries */
+    SYRK_PIECE = 96,           /* rows */
+    POTRF_PIECE = 63,          /* rows */
+    BLOCK = 8                  /* its kernels are fastest on multiples of so many rows or columns */
+};
+
+#ifndef CPGD_HAVE_FORTRAN_BLAS
+static enum CBLAS_TRANSPOSE transpose(orientation of_a)
+{
+    return of_a == TRANSPOSED ? CblasTrans : CblasNoTrans;
+}
+#endif
+
+static void call_gemm(orientation of_a, orientation of_b, int rows, int columns, int inner,
+                      double scale, const double *a, int a_stride, const double *b, int b_stride,
+                      double keep, double *c, int c_stride)
+{
+    const blas_call call = cpgd__begin_blas();
+#ifdef CPGD_HAVE_FORTRAN_BLAS
+    dgemm_(of_b == TRANSPOSED ? "T" : "N", of_a == TRANSPOSED ? "T" : "N", &columns, &rows, &inner,
+           &scale, b, &b_stride, a, &a_stride, &keep, c, &c_stride, 1, 1);
+#else
+    cblas_dgemm(CblasRowMajor, transpose(of_a), transpose(of_b), rows, columns, inner, scale, a,
+                a_stride, b, b_stride, keep, c, c_stride);
+#endif
+    cpgd__end_blas(call);
+}
+
+/* y += op(a) x */
+static void call_gemv(orientation of_a, int rows, int columns, const double *a, int stride,
+                      const double *x, double *y)
+{
+    const blas_call call = cpgd__begin_blas();
+#ifdef CPGD_HAVE_FORTRAN_BLAS
+    const double one = 1;
+    dgemv_(of_a == TRANSPOSED ? "N" : "T", &columns, &rows, &one, a, &stride, x, SIZE(1), &one, y,
+           SIZE(1), 1);
+#else
+    cblas_dgemv(CblasRowMajor, transpose(of_a), rows, columns, 1, a, stride, x, 1, 1, y, 1);
+#endif
+    cpgd__end_blas(call);
+}
+
+/* Adds scale a a' to the lower triangle of c. */
+static void call_syrk(int rows, int columns, double scale, const double *a, int a_stride, double *c,
+                      int c_stride)
+{
+    const blas_call call = cpgd__begin_blas();
+#ifdef CPGD_HAVE_FORTRAN_BLAS
+    dsyrk_("U", "T", &rows, &columns, &scale, a, &a_stride, &(const double){1}, c, &c_stride, 1, 1);
+#else
+    cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, rows, columns, scale, a, a_stride, 1, c,
+                c_stride);
+#endif
+    cpgd__end_blas(call);
+}
+
+static size_t half_of(size_t size)
+{
+    return BLOCK * divide_up(size, (size_t)2 * BLOCK);
+}
+
+/* The rows, columns and inner length of a piece of a product. */
+typedef struct piece {
+    size_t rows, columns, inner;
+} piece;
+
+/* Shortens the longest side until the piece is small enough, since a cube is packed least often. */
+static piece piece_of(size_t rows, size_t columns, size_t inner)
+{
+    piece p = {rows, columns, MAX(inner, 1)};
+    while ((double)p.rows * (double)p.columns * (double)p.inner > GEMM_PIECE &&
+           cpgd__openblas_has_threads()) {
+        size_t *side = p.rows > p.columns ? &p.rows : &p.columns;
+        side = p.inner > *side ? &p.inner : side;
+        *side = half_of(*side);
+    }
+    return p;
+}
+
+static strided oriented(orientation of_a, const double *a, size_t stride)
+{
+    return of_a == TRANSPOSED ? (strided){a, 1, stride} : (strided){a, stride, 1};
+}
+
+static const double *entry(strided a, size_t row, size_t column)
+{
+    return a.at + row * a.down + column * a.across;
+}
+
+/* c = scale op(a) op(b) + keep c */
+static void gemm(orientation of_a, orientation of_b, size_t rows, size_t columns, size_t inner,
+                 double scale, const double *a, size_t a_stride, const double *b, size_t b_stride,
+                 double keep, double *c, size_t c_stride)
+{
+    const strided left = oriented(of_a, a, a_stride), right = oriented(of_b, b, b_stride);
+    if (cpgd__openblas_is_serial()) {
+        PRODUCT->multiply(
+            &(matrix_product){rows, columns, inner, scale, keep, left, right, c, c_stride, false});
+        return;
+    }
+    const piece p = piece_of(rows, columns, inner);
+    for (size_t i = 0; i < rows; i += p.rows)
+        for (size_t k = 0; k < MAX(inner, 1); k += p.inner)
+            for (size_t j = 0; j < columns; j += p.columns)
+                call_gemm(of_a, of_b, (int)MIN(p.rows, rows - i), (int)MIN(p.columns, columns - j),
+                          (int)MIN(p.inner, inner - k), scale, entry(left, i, k),
+                          (int)MAX(a_stride, 1), entry(right, k, j), (int)MAX(b_stride, 1),
+                          k ? 1 : keep, c + i * c_stride + j, (int)c_stride);
+}
 
 void cpgd__gemm(orientation of_a, orientation of_b, size_t rows, size_t columns, size_t inner,
                 const double *a, size_t a_stride, const double *b, size_t b_stride, double keep,
                 double *c, size_t c_stride)
 {
-    if (rows && columns)
-        dgemm_(of_b == TRANSPOSED ? "T" : "N", of_a == TRANSPOSED ? "T" : "N", SIZE(columns),
-               SIZE(rows), SIZE(inner), &one, b, STRIDE(b_stride), a, STRIDE(a_stride), &keep, c,
-               STRIDE(c_stride), 1, 1);
+    gemm(of_a, of_b, rows, columns, inner, 1, a, a_stride, b, b_stride, keep, c, c_stride);
 }
 
 void cpgd__gemv(orientation of_a, size_t rows, size_t columns, const double *a, const double *x,
                 double keep, double *y)
 {
+    const bool is_turned = of_a == TRANSPOSED;
     /* OpenBLAS scales y by a zero `keep` instead of clearing it, which would let NaN through. */
-    if (keep == 0) {
-        ZERO(y, of_a == TRANSPOSED ? columns : rows);
-        keep = 1;
+    if (keep == 0)
+        ZERO(y, is_turned ? columns : rows);
+    if (cpgd__openblas_is_serial()) {
+        for (size_t i = 0; i < rows; i++)
+            if (is_turned)
+                DENSE->add_scaled(columns, x[i], a + i * columns, y);
+            else
+                y[i] += DENSE->dot(columns, a + i * columns, x);
+        return;
     }
-    if (rows && columns)
-        dgemv_(of_a == TRANSPOSED ? "N" : "T", SIZE(columns), SIZE(rows), &one, a, SIZE(columns), x,
-               SIZE(1), &keep, y, SIZE(1), 1);
+    size_t height = rows, width = columns;
+    if (rows * columns > GEMV_PIECE && cpgd__openblas_has_threads()) {
+        width = MIN(columns, GEMV_PIECE / BLOCK / BLOCK * BLOCK);
+        height = GEMV_PIECE / width / BLOCK * BLOCK;
+    }
+    for (size_t i = 0; i < rows; i += height)
+        for (size_t j = 0; j < columns; j += width) {
+            const size_t from = is_turned ? i : j, to = is_turned ? j : i;
+            call_gemv(of_a, (int)MIN(height, rows - i), (int)MIN(width, columns - j),
+                      a + i * columns + j, (int)columns, x + from, y + to);
+        }
+}
+
+/* Adds scale a a' to the lower triangle of c. */
+static void syrk(size_t rows, size_t columns, double scale, const double *a, size_t a_stride,
+                 double *c, size_t c_stride)
+{
+    if (cpgd__openblas_is_serial()) {
+        PRODUCT->multiply(&(matrix_product){rows, rows, columns, scale, 1,
+                                            oriented(AS_IS, a, a_stride),
+                                            oriented(TRANSPOSED, a, a_stride), c, c_stride, true});
+        return;
+    }
+    const piece p = piece_of(rows, rows, columns);
+    const size_t band = cpgd__openblas_has_threads() ? MIN(p.rows, SYRK_PIECE) : rows;
+    for (size_t k = 0; k < columns; k += p.inner)
+        for (size_t i = 0; i < rows; i += band) {
+            const size_t height = MIN(band, rows - i), inner = MIN(p.inner, columns - k);
+            const double *part = a + i * a_stride + k;
+            gemm(AS_IS, TRANSPOSED, height, i, inner, scale, part, a_stride, a + k, a_stride, 1,
+                 c + i * c_stride, c_stride);
+            call_syrk((int)height, (int)inner, scale, part, (int)a_stride, c + i * c_stride + i,
+                      (int)c_stride);
+        }
 }
 
 void cpgd__syrk(size_t rows, size_t columns, const double *a, double keep, double *c)
 {
-    if (keep == 0) {
+    if (keep == 0)
         ZERO(c, rows * rows);
-        keep = 1;
-    }
-    if (rows && columns)
-        dsyrk_("U", "T", SIZE(rows), SIZE(columns), &one, a, SIZE(columns), &keep, c, SIZE(rows), 1,
-               1);
+    syrk(rows, columns, 1, a, columns, c, rows);
 }
 
 /* present[rows][stretches]: whether each stretch of each row counts. Returns how many do. */
@@ -112,25 +245,98 @@ cpgd_status cpgd__add_gram(arena *scratch, size_t rows, size_t columns, const do
     return CPGD_OK;
 }
 
+/* Replaces each of the `count` rows of x by the solution of op(L) x = row. */
+static void solve_triangle(orientation of_l, size_t size, const double *l, size_t count, double *x)
+{
+    const int n = (int)size;
+    const bool is_turned = of_l == TRANSPOSED;
+    /* dtrsm repacks the whole of L, which only many rows repay. */
+    const size_t together = size * size < TRSM_PIECE ? TRSM_PIECE / size : 1;
+    for (size_t i = 0; i < count; i += together) {
+        const int rows = (int)MIN(together, count - i);
+        const blas_call call = cpgd__begin_blas();
+        if (rows == 1)
+            cblas_dtrsv(CblasRowMajor, CblasLower, is_turned ? CblasTrans : CblasNoTrans,
+                        CblasNonUnit, n, l, n, x + i * size, 1);
+        else
+            cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower,
+                        is_turned ? CblasNoTrans : CblasTrans, CblasNonUnit, rows, n, 1, l, n,
+                        x + i * size, n);
+        cpgd__end_blas(call);
+    }
+}
+
+/* Through cblas_dtrsm, this would cost a dense solve a fifth in a host that links GSL first. */
+static void solve_block(const double *l, size_t count, double *x, size_t stride)
+{
+    enum { ROWS = 8 }; /* side by side, since each row is one chain of dependent steps */
+    for (size_t first = 0; first < count; first += ROWS) {
+        const size_t rows = MIN(ROWS, count - first);
+        double turned[BLOCK][ROWS] = {{0}};
+        for (size_t i = 0; i < rows; i++)
+            for (size_t j = 0; j < BLOCK; j++)
+                turned[j][i] = x[(first + i) * stride + j];
+        for (size_t j = 0; j < BLOCK; j++) {
+            for (size_t k = 0; k < j; k++)
+                for (size_t i = 0; i < ROWS; i++)
+                    turned[j][i] -= l[j * stride + k] * turned[k][i];
+            for (size_t i = 0; i < ROWS; i++)
+                turned[j][i] /= l[j * stride + j];
+        }
+        for (size_t i = 0; i < rows; i++)
+            for (size_t j = 0; j < BLOCK; j++)
+                x[(first + i) * stride + j] = turned[j][i];
+    }
+}
+
+/* Solves L x = row for `count` rows, nearly all by products. `size` is a multiple of BLOCK. */
+static void solve_by_halves(size_t size, const double *l, size_t count, double *x, size_t stride)
+{
+    if (size == BLOCK) {
+        solve_block(l, count, x, stride);
+        return;
+    }
+    const size_t half = half_of(size);
+    const double *below = l + half * stride;
+    solve_by_halves(half, l, count, x, stride);
+    gemm(AS_IS, TRANSPOSED, count, size - half, half, -1, x, stride, below, stride, 1, x + half,
+         stride);
+    solve_by_halves(size - half, below + half, count, x + half, stride);
+}
+
+/* By halves where one long call would start threads, or keep other callers waiting. */
+static bool factorise(size_t size, double *a, size_t stride)
+{
+    if (size <= POTRF_PIECE || !(cpgd__openblas_has_threads() || cpgd__openblas_is_serial())) {
+        int info = 0;
+        const blas_call call = cpgd__begin_blas();
+        dpotrf_("U", SIZE(size), a, SIZE(stride), &info, 1);
+        cpgd__end_blas(call);
+        return info == 0;
+    }
+    const size_t half = half_of(size), rest = size - half;
+    double *below = a + half * stride;
+    if (!factorise(half, a, stride))
+        return false;
+    solve_by_halves(half, a, rest, below, stride);
+    syrk(rest, half, -1, below, stride, below + half, stride);
+    return factorise(rest, below + half, stride);
+}
+
 bool cpgd__cholesky(size_t size, double *a)
 {
-    int info = 0;
-    if (size)
-        dpotrf_("U", SIZE(size), a, SIZE(size), &info, 1);
+    bool is_definite = !size || factorise(size, a, size);
     /* OpenBLAS reports success on NaN, which always reaches the diagonal. */
-    for (size_t i = 0; i < size && info == 0; i++)
-        info = !isfinite(a[i * size + i]);
-    return info == 0;
+    for (size_t i = 0; i < size && is_definite; i++)
+        is_definite = isfinite(a[i * size + i]);
+    return is_definite;
 }
 
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x)
 {
-    int info;
-    if (size && count == 1) { /* dpotrs would repack the whole factor for one row */
-        dtrsv_("U", "T", "N", SIZE(size), factor, SIZE(size), x, SIZE(1), 1, 1, 1);
-        dtrsv_("U", "N", "N", SIZE(size), factor, SIZE(size), x, SIZE(1), 1, 1, 1);
-    } else if (size && count) {
-        dpotrs_("U", SIZE(size), SIZE(count), factor, SIZE(size), x, SIZE(size), &info, 1);
+    if (size) {
+        solve_triangle(AS_IS, size, factor, count, x);
+        solve_triangle(TRANSPOSED, size, factor, count, x);
     }
 }
 
@@ -162,8 +368,16 @@ cpgd_status cpgd__eigen(arena *scratch, size_t size, double *a, double *values)
         eigen_of_two(a, values);
     } else if (size) {
         const arena_mark mark = mark_of(scratch);
-        SCRATCH(scratch, double, work, 34 * size);
-        dsyev_("V", "U", SIZE(size), a, SIZE(size), values, work, SIZE(34 * size), &info, 1, 1);
+        SCRATCH(scratch, double, band, size * size);
+        SCRATCH(scratch, double, work, 3 * size);
+        for (size_t i = 0; i < size; i++)
+            for (size_t j = i; j < size; j++)
+                band[i * size + j - i] = a[j * size + i];
+        /* As a full band. dsyev would wake OpenBLAS's threads for every row, however short. */
+        const blas_call call = cpgd__begin_blas();
+        dsbev_("V", "L", SIZE(size), SIZE(size - 1), band, SIZE(size), values, a, SIZE(size), work,
+               &info, 1, 1);
+        cpgd__end_blas(call);
         cpgd__release(scratch, mark);
     }
     return info ? FAIL(CPGD_ERROR_NUMERIC, "An eigenvalue iteration did not converge.") : CPGD_OK;

@@ -7,6 +7,10 @@
 
 typedef enum orientation { AS_IS, TRANSPOSED } orientation;
 
+/* An error unless the BLAS and LAPACK in this process work, and have the memory that they need. A
+ * public function calls this before it reaches any of the rest, unless it is given a solver. */
+cpgd_status cpgd__require_blas(void);
+
 /* c[rows][columns] = op(a) op(b) + keep c */
 void cpgd__gemm(orientation of_a, orientation of_b, size_t rows, size_t columns, size_t inner,
                 const double *a, size_t a_stride, const double *b, size_t b_stride, double keep,

@@ -1,6 +1,8 @@
 /* The life of a solver, the two ends of each call, and changes of its problem. */
 #include "solver/handle.h"
 
+#include "linalg/blas.h"
+
 static const solver_settings defaults = {
     .tolerance = 1e-6, .time_limit = INFINITY, .flow_tolerance = 1e-8, .step_limit = 2000};
 
@@ -19,6 +21,7 @@ cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_los
     TRY(require_match(manifold, model));
     TRY(check_loss(model, loss));
     TRY(cpgd__require_size(lambda, "lambda"));
+    TRY(cpgd__require_blas());
     cpgd_solver *solver;
     TRY(ALLOCATE(solver, 1));
     retain(&manifold->references);

@@ -2,6 +2,7 @@
 #include "theory/transport.h"
 
 #include "evaluate/measure.h"
+#include "linalg/blas.h"
 
 #define LIGHTEST 1e-100    /* of the largest mass: far below the rounding of any sum */
 #define CUT_ACCURACY 1e-12 /* relative, of the best height's value: near a plan's own rounding */
@@ -38,6 +39,7 @@ static cpgd_status admit(comparison *s, const double *out)
 {
     REQUIRE(s->manifold, "`manifold` is NULL.");
     REQUIRE_POINTER(out);
+    TRY(cpgd__require_blas());
     TRY(cpgd__admit_particles(s->manifold, &s->scratch, "", &s->sides[0]));
     return cpgd__admit_particles(s->manifold, &s->scratch, "other_", &s->sides[1]);
 }

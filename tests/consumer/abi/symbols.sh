@@ -41,7 +41,7 @@ check_imports() {
     printing+='|v?warnx?|.*syslog.*'
     local signals='.*signal|sigaction|sigprocmask|raise|kill|pthread_kill|alarm|pthread_atfork'
     local state='setlocale|setenv|putenv|s?rand|fesetround|gsl_set_error_handler.*|gsl_.*alloc'
-    state+='|openblas_set_.*|cblas_.*'
+    state+='|openblas_set_.*|goto_set_.*|blas_thread_.*'
     for library in "${libraries[@]}"; do
         symbols "$library" --undefined-only | sed -nE "/^($ending|$printing|$signals|$state)\$/p" |
             none "$library imports"
