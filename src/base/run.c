@@ -55,6 +55,16 @@ static size_t cores(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
 }
 
+/* The library checks BLAS, and finds room for its buffers, on first use. Before there are threads
+ * nothing else can take that room, and a fault refuses the whole run instead of each frame. */
+static void require_blas(void)
+{
+    cpgd_model *pixel;
+    require(cpgd_model_gaussian(1, &(size_t){1}, &(double){1}, &pixel));
+    require(cpgd_model_forward(pixel, 0, NULL, NULL, &(double){0}));
+    cpgd_model_free(pixel);
+}
+
 run run_start(options parsed)
 {
     run self = {.options = parsed,
@@ -63,6 +73,7 @@ run run_start(options parsed)
                 .progress_due = PROGRESS_DELAY};
     if (parsed.threads > MOST_THREADS)
         refuse("--threads must be at most %d", MOST_THREADS);
+    require_blas();
     handle(SIGINT, on_interrupt);
     handle(SIGTERM, on_interrupt);
     handle(SIGHUP, on_interrupt);
