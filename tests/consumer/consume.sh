@@ -102,7 +102,25 @@ case_gsl_first() {
     bindings libgsl | grep '^cblas_dgemm .*gslcblas' # the slow BLAS did take over in this host
     bindings libcpgd >bound
     grep '^dgemm_ ' bound
-    if grep gslcblas bound; then false; fi
+    # It gets the triangular solves, which cost a solve little, and none of the products.
+    diff <(awk '/gslcblas/ { print $1 }' bound | sort -u) <(printf 'cblas_%s\n' dtrsm dtrsv)
+}
+
+# A CBLAS that has no Fortran names and no LAPACK, as GSL's own has not. The calls that this build
+# makes are tried by linalg/cblas, so one object is enough here.
+case_plain_cblas() {
+    pkg-config --exists lapack || skip "there is no LAPACK"
+    printf '%s\n' 'Name: plain' 'Description: A CBLAS alone' 'Version: 1' 'Libs: -lgslcblas' >plain.pc
+    meson setup build "$root" --pkg-config-path "$work" -Dblas=plain -Dwerror=true -Dcommand=false \
+        -Dexamples=false -Dtests=disabled -Ddefault_library=static
+    ninja -C build lib/libcpgd.a.p/linalg_{blas,openblas}.c.o
+    nm --undefined-only build/lib/libcpgd.a.p/*.o >imports
+    grep 'w openblas_get_parallel' imports
+    grep cblas_dgemm imports
+    if grep -E 'd(gemm|gemv|syrk)_' imports; then false; fi
+    grep 'gsl;-lgslcblas;.*-llapack' build/pkgconfig/cpgdConfig.cmake
+    if meson setup other "$root" -Dblas=cmocka >log; then false; fi
+    grep 'no library with a CBLAS' log
 }
 
 # Programs that were written against the fixed core of the interface, kept outside the project.
