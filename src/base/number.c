@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { LONGEST_NUMBER = 511 }; /* "%f" writes the largest double in 317 characters */
 
@@ -39,70 +40,51 @@ size_t number_format(double value, char text[NUMBER_SIZE])
     }
 }
 
-static bool take(const char **text, char c)
-{
-    const bool found = **text == c;
-    *text += found;
-    return found;
-}
+static const char DIGITS[] = "0123456789";
 
-/* Moves past exactly `width` digits, whose value is at most `most`. */
-static bool take_field(const char **text, int width, int most, int *out)
+/* Leaves both `*text` and `*fields` alone if the text does not go on in this format. */
+static bool take(const char **text, const char *format, struct tm *fields)
 {
-    for (*out = 0; width > 0 && isdigit((unsigned char)**text); width--)
-        *out = 10 * *out + (*(*text)++ - '0');
-    return width == 0 && *out <= most;
-}
-
-/* Years are counted from March, which puts the leap day last. */
-static long day_number(long year, long month, long day)
-{
-    year += 400 - (month <= 2);
-    return 365 * year + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 +
-           day;
-}
-
-static bool take_time(const char **text, double *seconds)
-{
-    int hour, minute, second = 0;
-    if (!take_field(text, 2, 24, &hour) || !take(text, ':') || !take_field(text, 2, 59, &minute) ||
-        (take(text, ':') && !take_field(text, 2, 60, &second)))
-        return false;
-    *seconds = 3600.0 * hour + 60.0 * minute + second;
-    if (take(text, '.') || take(text, ',')) {
-        double unit = 1;
-        for (int digit; take_field(text, 1, 9, &digit);)
-            *seconds += digit * (unit /= 10);
+    struct tm found = *fields;
+    const char *rest = strptime(*text, format, &found);
+    if (rest) {
+        *text = rest;
+        *fields = found;
     }
-    take(text, ' ');
-    const bool west = take(text, '-');
-    if (!west && !take(text, '+')) {
-        *text += strcmp(*text, "UTC") == 0 ? 3 : **text == 'Z';
-        return true;
-    }
-    minute = 0;
-    if (!take_field(text, 2, 23, &hour) ||
-        ((take(text, ':') || **text) && !take_field(text, 2, 59, &minute)))
-        return false;
-    *seconds += (west ? 60.0 : -60.0) * (60 * hour + minute);
-    return true;
+    return rest != NULL;
 }
 
 bool date_parse(const char *text, double *days)
 {
-    int year, month, day;
-    if (!take_field(&text, 4, 9999, &year))
+    struct tm day = {.tm_mday = 1}, clock = {0};
+    double fraction = 0, unit = 1;
+    if (strspn(text, DIGITS) != 4)
         return false;
-    const char mark = *text == '/' ? '/' : '-';
-    if (!take(&text, mark) || !take_field(&text, 2, 12, &month) || !take(&text, mark) ||
-        !take_field(&text, 2, 31, &day))
+    const bool has_day = take(&text, "%Y-%m-%d", &day) || take(&text, "%Y/%m/%d", &day);
+    if (!has_day && !take(&text, "%Y-%m", &day) && !take(&text, "%Y/%m", &day))
         return false;
-    const long number = day_number(year, month, day);
-    if (month == 0 || day == 0 || number >= day_number(year + month / 12, month % 12 + 1, 1))
+    if (has_day &&
+        (take(&text, "T%H:%M", &clock) || (*text == ' ' && take(&text, " %H:%M", &clock)))) {
+        if (take(&text, ":%S", &clock) && (*text == '.' || *text == ','))
+            while (isdigit((unsigned char)*++text))
+                fraction += (*text - '0') * (unit /= 10);
+        if (!take(&text, " UTC", &clock))
+            take(&text, " %z", &clock);
+    }
+    const int month = day.tm_mon; /* timegm carries 30 February into March */
+    const long seconds = 3600L * clock.tm_hour + 60L * clock.tm_min + clock.tm_sec;
+    *days = (double)timegm(&day) / 86400 + ((double)(seconds - clock.tm_gmtoff) + fraction) / 86400;
+    return !*text && day.tm_mon == month;
+}
+
+bool compact_date_parse(const char *text, double *days)
+{
+    char spelt[] = "YYYY-MM-01 00:00:00";
+    const size_t length = strspn(text, DIGITS);
+    if (text[length] || length < 6 || length > 14 || length % 2 || strncmp(text, "17", 2) < 0 ||
+        strncmp(text, "21", 2) > 0)
         return false;
-    double seconds = 0;
-    if ((take(&text, 'T') || take(&text, ' ')) && !take_time(&text, &seconds))
-        return false;
-    *days = (double)(number - day_number(1970, 1, 1)) + seconds / 86400;
-    return *text == '\0';
+    for (size_t i = 0; i < length; i++)
+        spelt[i < 4 ? i : i + i / 2 - 1] = text[i];
+    return date_parse(spelt, days);
 }

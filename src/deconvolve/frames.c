@@ -41,7 +41,7 @@ static bool is_records(const table *source, size_t first)
     if (width == 2 || column_named(source, "value") != NO_COLUMN)
         return true;
     for (size_t column = first; source->names && width <= 8 && column < source->columns; column++)
-        if (!table_is_numeric(source, column))
+        if (table_kind(source, column) == COLUMN_WORDS)
             return true;
     return (source->names || width <= 4) && is_monotone(source, first);
 }
@@ -60,7 +60,7 @@ static size_t signal_column(const table *source, const char *chosen)
 static void read_table(frames *self, input *in, const options *common, const frame_options *given)
 {
     table source = table_read(in, &common->table);
-    size_t first = table_has_index(&source), width = source.columns - first;
+    size_t first = source.has_index, width = source.columns - first;
     if (given->column || (!given->image && is_records(&source, first))) {
         first = signal_column(&source, given->column);
         width = 1;

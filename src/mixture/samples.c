@@ -7,6 +7,9 @@
 
 enum { VALUE, SCALE, COUNT, ROLES };
 
+/* Counts of events seldom end under this share of their greatest; frequencies nearly always do. */
+static const double TAIL = 0.1;
+
 family samples_family(const sample_options *given)
 {
     static const char *const names[] = {"gaussian", "poisson", "binomial", NULL};
@@ -25,12 +28,12 @@ family samples_family(const sample_options *given)
 static void describe_roles(family kind, const sample_options *given, const table *source,
                            role *roles)
 {
+    static const char *const aliases[] = {"values estimate*", "values estimate* events k",
+                                          "values success* k"};
     const bool has_errors = kind == GAUSSIAN && isnan(given->sigma);
     if (has_errors && source->columns == 1)
         refuse("%s has no column of standard errors; --sigma gives one for all rows", source->file);
-    roles[VALUE] = (role){.name = "value",
-                          .aliases = kind == BINOMIAL ? "values success* k" : "values estimate*",
-                          .chosen = given->value};
+    roles[VALUE] = (role){.name = "value", .aliases = aliases[kind], .chosen = given->value};
     if (kind == BINOMIAL)
         roles[SCALE] = (role){.name = "trials", .aliases = "*trial* n", .chosen = given->trials};
     else
@@ -39,14 +42,40 @@ static void describe_roles(family kind, const sample_options *given, const table
                               .chosen = has_errors ? given->error : NO_ROLE,
                               .kind = ROLE_ERRORS,
                               .optional = !has_errors};
-    /* A lone column is the value, whatever its name. One without a name, beside values whose error
-     * is given, is as likely their errors as their counts. */
-    const bool may_count =
-        source->columns > 1 && (source->names || kind != GAUSSIAN || isnan(given->sigma));
+    /* A lone column of measurements is the value, whatever its name. One without a name, beside
+     * values whose error is given, is as likely their errors as their counts. */
+    size_t measured = 0;
+    for (size_t column = 0; column < source->columns; column++)
+        measured += column_is_measured(source, column);
+    const bool may_count = (measured > 1 || given->value) &&
+                           (source->names || kind != GAUSSIAN || isnan(given->sigma));
     roles[COUNT] = (role){.name = "count",
                           .aliases = "counts freq frequency weight weights",
                           .chosen = given->count || may_count ? given->count : NO_ROLE,
                           .optional = true};
+}
+
+/* Under the name "count" stand events as often as frequencies, and then the other column only
+ * labels the rows. A table of frequencies shows itself: it starts at no events, and tails off. */
+static void check_frequencies(const table *source, const role *roles)
+{
+    const role *value = &roles[VALUE], *count = &roles[COUNT];
+    if (!source->names || !value->by_position || !count->values || count->chosen ||
+        !cell_matches(source->names[count->column], "count counts"))
+        return;
+    double least = INFINITY, commonest = 0;
+    size_t last = 0;
+    for (size_t row = 0; row < source->rows; row++) {
+        least = fmin(least, value->values[row]);
+        commonest = fmax(commonest, count->values[row]);
+        if (count->values[row] > 0 && value->values[row] > value->values[last])
+            last = row;
+    }
+    if (least > 0 || count->values[last] > TAIL * commonest)
+        refuse("%s: column %s could hold the events, or say how often each value of column %s was "
+               "seen; give --value %zu or --value %zu",
+               source->file, table_title(source, count->column).text,
+               table_title(source, value->column).text, count->column + 1, value->column + 1);
 }
 
 static bool is_whole(double value, double least)
@@ -88,6 +117,8 @@ samples samples_read(const options *common, const sample_options *given)
     describe_roles(self.kind, given, &source, roles);
     roles_assign(&source, ROLES, roles);
     self.skipped = roles_read(&source, ROLES, roles);
+    if (self.kind == POISSON)
+        check_frequencies(&source, roles);
     self.rows = source.rows;
     self.values = roles[VALUE].values;
     self.scales = roles[SCALE].values;

@@ -2,21 +2,17 @@
 #ifndef COMMAND_NETWORK_EXAMPLES_H
 #define COMMAND_NETWORK_EXAMPLES_H
 
-#include "network/file.h"
-#include "table/roles.h"
+#include "network/encoding.h"
 
 typedef struct examples {
     size_t rows, skipped;
     double *x, *y; /* [rows][inputs] and [rows] */
 } examples;
 
-/* Every column of numbers is an input, except the target, row numbers and those in `ignored`, a
- * list with commas or NULL. Rows with a missing value are skipped. Takes the goal from `model`,
- * and gives it its columns, names and classes. */
+/* Every column gives inputs, except the target, row numbers and those in `ignored`, a list with
+ * commas or NULL. Rows without a target are skipped. Takes the goal from `model`, and gives it its
+ * columns, names, encodings and classes. */
 examples examples_read(table *source, const char *target, const char *ignored, network_file *model);
-
-/* x[rows][count], for the caller to free. NaN stands for a missing value, and for NO_COLUMN. */
-double *read_inputs(const table *source, size_t count, const size_t *columns);
 
 /* Says what becomes of each column. */
 void note_columns(const table *source, size_t target, size_t count, const size_t *columns);

@@ -4,12 +4,14 @@
 #include "base/memory.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 
-enum { VERSION = 1, LARGEST_FILE = 1 << 28 };
+enum { VERSION = 2, LARGEST_FILE = 1 << 28 };
 static const char FORMAT[] = "cpgd-network";
 
 const char *const ACTIVATIONS[] = {"relu", "sigmoid", NULL};
+static const char *const KINDS[] = {"number", "category", "missing"};
 
 void network_file_reserve(network_file *self)
 {
@@ -22,19 +24,38 @@ void network_file_reserve(network_file *self)
 
 void network_file_free(network_file *self)
 {
-    for (size_t c = 0; c < self->inputs; c++)
+    for (size_t c = 0; c < self->inputs; c++) {
         free(self->names[c]);
+        free(self->encodings[c].category);
+    }
     void *const parts[] = {self->target,  self->classes[0], self->classes[1], self->names,
                            self->columns, self->centres,    self->scales,     self->linear,
-                           self->weights, self->masses};
+                           self->weights, self->masses,     self->encodings};
     for (size_t i = 0; i < LENGTH(parts); i++)
         free(parts[i]);
+}
+
+size_t network_file_span(const network_file *self, size_t c)
+{
+    size_t end = c + 1;
+    while (end < self->inputs && self->columns[end] == self->columns[c])
+        end++;
+    return end - c;
 }
 
 static void push(json_t *array, json_t *item)
 {
     if (json_array_append_new(array, item) != 0)
         present(NULL);
+}
+
+static json_t *pack_input(const network_file *self, size_t c)
+{
+    const encoding *how = &self->encodings[c];
+    return json_pack("{ss? sI ss ss* so? sf sf sf}", "name", self->names[c], "column",
+                     (json_int_t)self->columns[c] + 1, "kind", KINDS[how->kind], "category",
+                     how->category, "fill", json_real(how->fill), "centre", self->centres[c],
+                     "scale", self->scales[c], "linear", self->linear[c]);
 }
 
 static json_t *pack_unit(const network_file *self, size_t i)
@@ -51,9 +72,7 @@ void network_file_write(const network_file *self, FILE *stream)
 {
     json_t *inputs = json_array(), *units = json_array();
     for (size_t c = 0; c < self->inputs; c++)
-        push(inputs, json_pack("{ss? sI sf sf sf}", "name", self->names[c], "column",
-                               (json_int_t)self->columns[c] + 1, "centre", self->centres[c],
-                               "scale", self->scales[c], "linear", self->linear[c]));
+        push(inputs, pack_input(self, c));
     for (size_t i = 0; i < self->units; i++)
         push(units, pack_unit(self, i));
     json_t *classes = self->goal == CPGD_CLASSIFICATION
@@ -114,7 +133,26 @@ static size_t whole(const place *at, double value, double most, const char *trou
     return (size_t)value;
 }
 
-static void unpack_input(const place *at, json_t *item, size_t c, network_file *self)
+static encoding unpack_encoding(const place *at, json_t *item)
+{
+    const char *kind, *category = NULL;
+    json_t *fill;
+    encoding how = {.fill = NAN};
+    unpack(at, item, "{ss so}", "kind", &kind, "fill", &fill);
+    while (strcmp(kind, KINDS[how.kind]) != 0)
+        if (++how.kind == LENGTH(KINDS))
+            refuse_at(at, "'kind' is not \"number\", \"category\" or \"missing\"");
+    if (!json_is_null(fill))
+        unpack(at, fill, "F", &how.fill);
+    if (how.kind == INPUT_CATEGORY)
+        unpack(at, item, "{ss}", "category", &category);
+    how.category = category ? present(strdup(category)) : NULL;
+    return how;
+}
+
+/* In version 1 every input is a number with no fill. */
+static void unpack_input(const place *at, json_t *item, size_t version, size_t c,
+                         network_file *self)
 {
     json_t *name;
     double column;
@@ -123,8 +161,13 @@ static void unpack_input(const place *at, json_t *item, size_t c, network_file *
     self->names[c] = unpack_name(at, name);
     self->columns[c] =
         whole(at, column, (double)self->width, "'column' is not one of the 'columns'") - 1;
-    if (c > 0 && self->columns[c] <= self->columns[c - 1])
+    self->encodings[c] = version == 1 ? (encoding){.fill = NAN} : unpack_encoding(at, item);
+    const input_kind kind = self->encodings[c].kind;
+    const bool follows = c > 0 && self->columns[c] == self->columns[c - 1];
+    if ((c > 0 && self->columns[c] < self->columns[c - 1]) || (follows && kind == INPUT_NUMBER))
         refuse_at(at, "'column' is not after that of the input before it");
+    if (kind == INPUT_MISSING && !follows)
+        refuse_at(at, "one of the kind \"missing\" must follow another of its 'column'");
     if (!self->names[c] != !self->names[0])
         refuse_at(at, "either all inputs have a name or none has");
     if (self->scales[c] < 0)
@@ -142,7 +185,8 @@ static void unpack_unit(const place *at, json_t *item, size_t i, network_file *s
 }
 
 /* Shapes are checked before anything is allocated, so that memory follows the file's size. */
-static void unpack_lists(const place *at, json_t *inputs, json_t *units, network_file *self)
+static void unpack_lists(const place *at, json_t *inputs, json_t *units, size_t version,
+                         network_file *self)
 {
     self->inputs = json_array_size(inputs);
     self->units = json_array_size(units);
@@ -155,10 +199,11 @@ static void unpack_lists(const place *at, json_t *inputs, json_t *units, network
     }
     self->names = allocate(self->inputs, sizeof *self->names);
     self->columns = allocate(self->inputs, sizeof *self->columns);
+    self->encodings = allocate(self->inputs, sizeof *self->encodings);
     network_file_reserve(self);
     for (size_t c = 0; c < self->inputs; c++) {
         const place inner = item_of(at, "input", c);
-        unpack_input(&inner, json_array_get(inputs, c), c, self);
+        unpack_input(&inner, json_array_get(inputs, c), version, c, self);
     }
     for (size_t i = 0; i < self->units; i++) {
         const place inner = item_of(at, "unit", i);
@@ -166,16 +211,17 @@ static void unpack_lists(const place *at, json_t *inputs, json_t *units, network
     }
 }
 
-static void check_version(const place *at, json_t *root)
+static size_t version_of(const place *at, json_t *root)
 {
     const char *format;
     double version;
     unpack(at, root, "{ss sF}", "format", &format, "version", &version);
     if (strcmp(format, FORMAT) != 0)
         refuse_at(at, "its 'format' is not \"cpgd-network\"");
-    if (version != VERSION)
-        refuse("%s has version %g of the model format, and this cpgd reads version %d", at->file,
+    if (version != 1 && version != VERSION)
+        refuse("%s has version %g of the model format, and this cpgd reads 1 and %d", at->file,
                version, VERSION);
+    return (size_t)version;
 }
 
 static network_file unpack_model(const place *at, json_t *root)
@@ -184,7 +230,7 @@ static network_file unpack_model(const place *at, json_t *root)
     const char *activation, *labels[2];
     json_t *target, *classes, *inputs, *units;
     double width, intercept;
-    check_version(at, root);
+    const size_t version = version_of(at, root);
     unpack(at, root, "{ss so so sF so sF so}", "activation", &activation, "target", &target,
            "classes", &classes, "columns", &width, "inputs", &inputs, "intercept", &intercept,
            "units", &units);
@@ -199,7 +245,7 @@ static network_file unpack_model(const place *at, json_t *root)
             self.classes[i] = present(strdup(labels[i]));
     }
     self.width = whole(at, width, UINT32_MAX, "'columns' is not a positive whole number");
-    unpack_lists(at, inputs, units, &self);
+    unpack_lists(at, inputs, units, version, &self);
     self.linear[self.inputs] = intercept;
     return self;
 }

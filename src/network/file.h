@@ -8,6 +8,18 @@
 /* In the order of cpgd_activation, up to a NULL. */
 extern const char *const ACTIVATIONS[];
 
+typedef enum input_kind {
+    INPUT_NUMBER,   /* the cell's, with true and false as 1 and 0 */
+    INPUT_CATEGORY, /* 1 if the cell is that text, and else 0 */
+    INPUT_MISSING   /* 0, so that only its fill shows */
+} input_kind;
+
+typedef struct encoding {
+    input_kind kind;
+    char *category; /* or NULL */
+    double fill;    /* for a cell that is missing or of none of its column's categories; or NaN */
+} encoding;
+
 /* The arguments of cpgd_predictor_new, and the names that go with them. It owns all of them. */
 typedef struct network_file {
     cpgd_activation activation;
@@ -16,13 +28,17 @@ typedef struct network_file {
     char *classes[2]; /* the prediction is the probability of the second; NULL in a regression */
     size_t width;     /* of the table that it was trained on */
     size_t inputs, units;
-    char **names;    /* [inputs] */
-    size_t *columns; /* [inputs]: in that table, from 0 */
+    char **names;        /* [inputs] */
+    size_t *columns;     /* [inputs]: in that table, from 0, never falling */
+    encoding *encodings; /* [inputs] */
     double *centres, *scales, *linear, *weights, *masses;
 } network_file;
 
 /* Allocates the five arrays of numbers, for its `inputs` and `units`. */
 void network_file_reserve(network_file *self);
+
+/* How many inputs, from input `c` on, read the same column. */
+size_t network_file_span(const network_file *self, size_t c);
 
 void network_file_write(const network_file *self, FILE *stream);
 

@@ -1,1 +1,2 @@
-command_sources += files('examples.c', 'file.c', 'network.c', 'picture.c', 'predict.c')
+command_sources += files('encoding.c', 'examples.c', 'file.c', 'network.c', 'picture.c',
+                         'predict.c')

@@ -8,26 +8,35 @@
 #include <math.h>
 #include <string.h>
 
-/* By name where both sides have names. Otherwise the table is laid out as the one that trained the
- * model, or holds just the inputs. An input that is not read needs no column. */
-static size_t find_column(const network_file *model, const table *source, size_t c)
+/* For each input. By name where both sides have names. Otherwise the table is laid out as the one
+ * that trained the model, or holds just the columns that it reads. One of no effect is not read. */
+static size_t *find_columns(const network_file *model, const table *source)
 {
-    if (model->scales[c] == 0)
-        return NO_COLUMN;
-    if (source->names && model->names[c]) {
-        const size_t column = column_named(source, model->names[c]);
-        if (column == NO_COLUMN)
-            refuse("%s has no column '%s', which the model needs", source->file, model->names[c]);
-        return column;
-    }
-    const size_t skipped = model->names[c] ? 0 : table_has_index(source);
+    size_t *columns = allocate(model->inputs, sizeof *columns), read = 0;
+    for (size_t c = 0; c < model->inputs; c += network_file_span(model, c))
+        read++;
+    const size_t skipped = model->names[0] ? 0 : source->has_index;
     const size_t width = source->columns - skipped;
-    if (width != model->width && width != model->inputs)
-        refuse("%s has %zu column%s and cannot be matched by name; the model needs its %zu "
-               "input%s, or the %zu columns that it was trained on",
-               source->file, width, plural(width), model->inputs, plural(model->inputs),
-               model->width);
-    return skipped + (width == model->width ? model->columns[c] : c);
+    const bool by_name = source->names && model->names[0];
+    for (size_t c = 0, place = 0, end; c < model->inputs; place++) {
+        end = c + network_file_span(model, c);
+        bool needed = false;
+        for (size_t i = c; i < end; i++)
+            needed |= model->scales[i] != 0;
+        const size_t column = !needed ? NO_COLUMN
+                              : by_name
+                                  ? column_named(source, model->names[c])
+                                  : skipped + (width == model->width ? model->columns[c] : place);
+        if (needed && column == NO_COLUMN)
+            refuse("%s has no column '%s', which the model needs", source->file, model->names[c]);
+        if (needed && !by_name && width != model->width && width != read)
+            refuse("%s has %zu column%s and cannot be matched by name; the model needs the %zu "
+                   "that it reads, or the %zu that it was trained on",
+                   source->file, width, plural(width), read, model->width);
+        while (c < end)
+            columns[c++] = column;
+    }
+    return columns;
 }
 
 static void write_predictions(const network_file *model, const table *source, const size_t *columns,
@@ -37,7 +46,7 @@ static void write_predictions(const network_file *model, const table *source, co
     require(cpgd_predictor_new(model->activation, model->goal, model->inputs, model->centres,
                                model->scales, model->linear, model->units, model->weights,
                                model->masses, &predictor));
-    double *x = read_inputs(source, model->inputs, columns);
+    double *x = encoding_apply(source, model, columns);
     double *predictions = allocate(source->rows, sizeof *predictions);
     require(cpgd_predict(predictor, source->rows, x, predictions));
     size_t unknown = 0, first_line = 0;
@@ -80,9 +89,8 @@ int predict_main(int argc, const char **argv)
     network_file model = network_file_read(path);
     input in = input_open(parsed.input);
     table source = table_read(&in, &parsed.table);
-    size_t *columns = allocate(model.inputs, sizeof *columns);
-    for (size_t c = 0; c < model.inputs; c++)
-        columns[c] = find_column(&model, &source, c);
+    table_refuse_dashes(&source);
+    size_t *columns = find_columns(&model, &source);
     note_columns(&source, NO_COLUMN, model.inputs, columns);
     write_predictions(&model, &source, columns, self.results);
     if (model.goal == CPGD_CLASSIFICATION)

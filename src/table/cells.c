@@ -5,6 +5,7 @@
 
 #include <csv.h>
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,42 +16,32 @@ typedef struct splitter {
     char separator;
     size_t cell_count, cell_capacity, row_capacity;
     size_t written; /* a cell is never longer than its source, so this trails the parser */
+    size_t empty_rows;
     cell_row row;
-    bool inside_row, row_has_content, has_hard_spaces;
+    bool inside_row, row_has_content;
 } splitter;
 
-static const char HARD_SPACE[] = "\u00A0"; /* as in text that was copied from a web page */
-
-static size_t soften_spaces(char *field, size_t length)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < length; i++) {
-        const bool hard = i + 1 < length && memcmp(field + i, HARD_SPACE, 2) == 0;
-        field[kept++] = (char)(hard ? ' ' : field[i]);
-        i += hard;
-    }
-    return kept;
-}
-
+/* No-break spaces, as in text that was copied from a web page, become plain ones. */
 static void on_field(void *data, size_t length, void *user)
 {
     splitter *self = user;
-    if (self->has_hard_spaces)
-        length = soften_spaces(data, length);
-    const char *field = data;
-    for (; length > 0 && *field == ' '; length--)
-        field++;
-    while (length > 0 && field[length - 1] == ' ')
-        length--;
-    if (length == 0 && self->separator == ' ')
+    char *const cell = self->out.text + self->written, *end = cell;
+    for (const char *c = data, *last = c + length; c < last; c++) {
+        const bool hard = c + 1 < last && memcmp(c, "\u00A0", 2) == 0;
+        if (end > cell || !(hard || *c == ' '))
+            *end++ = (char)(hard ? ' ' : *c);
+        c += hard;
+    }
+    while (end > cell && end[-1] == ' ')
+        end--;
+    if (end == cell && self->separator == ' ')
         return;
+    *end = '\0';
     self->out.starts = reserve(self->out.starts, &self->cell_capacity, self->cell_count + 1,
                                sizeof *self->out.starts);
     self->out.starts[self->cell_count++] = (uint32_t)self->written;
-    memcpy(self->out.text + self->written, field, length);
-    self->written += length;
-    self->out.text[self->written++] = '\0';
-    self->row_has_content |= length > 0;
+    self->written += (size_t)(end + 1 - cell);
+    self->row_has_content |= end > cell;
 }
 
 static void on_row(int terminator, void *user)
@@ -58,51 +49,49 @@ static void on_row(int terminator, void *user)
     (void)terminator;
     splitter *self = user;
     self->inside_row = false;
+    self->empty_rows += !self->row_has_content;
     if (!self->row_has_content)
         return;
+    self->out.empty_rows = self->empty_rows;
     self->row.count = (uint32_t)self->cell_count - self->row.first;
     self->out.rows =
         reserve(self->out.rows, &self->row_capacity, self->out.row_count + 1, sizeof self->row);
     self->out.rows[self->out.row_count++] = self->row;
 }
 
-/* A spreadsheet's #N/A or #DIV/0! is a cell, not a comment. */
-static bool is_comment(const char *line)
+/* #N/A, #DIV/0! and the like. */
+static bool is_spreadsheet_error(const char *text)
 {
-    if (line[0] != '#')
-        return line[0] == '%' && line[1] == ' ';
-    const size_t word = strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    return strncmp(line, "#N/A", 4) != 0 && !(word >= 3 && strchr("!?", line[1 + word]));
+    const size_t end = *text == '#' ? 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+    return end > 3 && (strncmp(text, "#N/A", 4) == 0 || text[end] == '!' || text[end] == '?');
 }
 
-/* Returns whether the line is a row, or the first of a row's lines. */
-static bool begin_row(splitter *self, const char *line, const char *end, size_t number)
+/* Returns where the row's cells begin. A comment's stray quote must not swallow the next lines. */
+static char *begin_row(splitter *self, char *line, const char *end, size_t number)
 {
-    line += strspn(line, " \t");
-    if (line == end)
-        return false;
-    if (is_comment(line)) {
-        if (self->out.row_count == 0) {
-            free(self->out.comment);
-            /* With the line's end, which leaves the room that splitting it needs. */
-            self->out.comment = present(strndup(line + 1, (size_t)(end - line)));
-        }
-        return false;
-    }
-    self->row = (cell_row){.first = (uint32_t)self->cell_count, .line = (uint32_t)number};
+    char *start = line + strspn(line, " \t");
+    self->row =
+        (cell_row){(uint32_t)self->cell_count, 0, (uint32_t)number, ROW_PLAIN, *start == '"'};
     self->inside_row = true;
     /* A table of one column writes a missing value so, to tell it from a blank line. */
-    self->row_has_content = end - line == 2 && strncmp(line, "\"\"", 2) == 0;
-    return true;
+    self->row_has_content = end - start == 2 && strncmp(start, "\"\"", 2) == 0;
+    if (*start == '#' ? is_spreadsheet_error(start) : strncmp(start, "% ", 2) != 0)
+        return line;
+    const bool spaced = strchr(" \t\r\n#", start[1]);
+    self->row.kind = spaced ? ROW_COMMENT : ROW_HASHED;
+    self->row_has_content = true;
+    size_t quotes = 0;
+    for (const char *c = start; c < end; c++)
+        quotes += *c == '"';
+    for (char *c = start; (spaced || quotes % 2) && (c = memchr(c, '"', (size_t)(end - c)));)
+        *c = ' ';
+    return start + spaced + (start[1] == '\t');
 }
 
-/* The parser gets one line at a time, so that rows know their lines and comments may hold
- * anything. */
+/* The parser gets one line at a time, so that rows know their lines. */
 cells cells_split(char *text, size_t length, char separator)
 {
-    splitter self = {.out.text = text,
-                     .separator = separator,
-                     .has_hard_spaces = memchr(text, *HARD_SPACE, length) != NULL};
+    splitter self = {.out.text = text, .separator = separator};
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)separator);
@@ -114,8 +103,8 @@ cells cells_split(char *text, size_t length, char separator)
     for (char *line = text, *next; line < text + length; line = next, number++) {
         char *end = line + strcspn(line, "\r\n");
         next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
-        if (!self.inside_row && !begin_row(&self, line, end, number))
-            continue;
+        if (!self.inside_row)
+            line = begin_row(&self, line, end, number);
         const size_t size = (size_t)(end + 1 - line);
         csv_set_blk_size(&parser, size + csv_get_buffer_size(&parser)); /* so that it doubles */
         if (csv_parse(&parser, line, size, on_field, on_row, &self) != size)
@@ -130,54 +119,93 @@ void cells_free(cells *self)
 {
     free(self->starts);
     free(self->rows);
-    free(self->comment);
 }
 
-/* The digits that stand in cells that are wholly numbers or dates. */
-static size_t score(const char *text, size_t length, char separator)
+typedef enum grade { NOT_SPLIT, INTO_WORDS, INTO_SOME_NUMBERS, INTO_NUMBERS, GRADES } grade;
+
+static grade grade_row(const cells *all, const cell_row *row)
+{
+    size_t numbers = 0, words = 0;
+    for (size_t column = 0; column < row->count; column++) {
+        const char *cell = cell_at(all, row, column), *comma = strchr(cell, ',');
+        const char mark =
+            comma && comma > cell && comma[1] ? ',' : '.'; /* at an end, it separates */
+        double value;
+        if (number_parse(cell, mark, &value) || date_parse(cell, &value))
+            numbers++;
+        else
+            words += !cell_is_missing(cell);
+    }
+    return row->count < 2 ? NOT_SPLIT
+           : !numbers     ? INTO_WORDS
+           : words        ? INTO_SOME_NUMBERS
+                          : INTO_NUMBERS;
+}
+
+/* The median over the later half of the rows, which is below any titles. */
+static grade grade_separator(const char *text, size_t length, char separator)
 {
     char *copy = allocate(length + 2, 1);
     cells sample = cells_split(memcpy(copy, text, length), length, separator);
-    size_t digits = 0;
-    for (size_t row = 0; row < sample.row_count; row++)
-        for (size_t column = 0; column < sample.rows[row].count; column++) {
-            const char *cell = cell_at(&sample, &sample.rows[row], column);
-            double value;
-            if (number_parse(cell, '.', &value) || number_parse(cell, ',', &value) ||
-                date_parse(cell, &value))
-                for (; *cell; cell++)
-                    digits += isdigit((unsigned char)*cell) != 0;
-        }
+    size_t rows = 0, tally[GRADES] = {0};
+    for (size_t r = 0; r < sample.row_count; r++)
+        if (sample.rows[r].kind != ROW_COMMENT)
+            sample.rows[rows++] = sample.rows[r];
+    for (size_t r = rows / 2; r < rows; r++)
+        tally[grade_row(&sample, &sample.rows[r])]++;
+    grade median = INTO_NUMBERS;
+    for (size_t seen = tally[median]; 2 * seen < rows - rows / 2; seen += tally[median])
+        median--;
     cells_free(&sample);
     free(copy);
-    return digits;
+    return median;
 }
 
-/* Spaces also stand inside names, dates and badly written numbers, so they must do much better
- * than a separator that is never anything else. */
 char cells_find_separator(const char *text, size_t length)
 {
-    /* The end of a file is past any preamble. */
     const char *sample = text;
     if (length > SAMPLE_BYTES) {
         const char *cut = text + length - SAMPLE_BYTES, *line = memchr(cut, '\n', SAMPLE_BYTES / 2);
         sample = line ? line : cut;
     }
     const size_t size = length - (size_t)(sample - text);
-    char candidates[8] = "";
-    for (const char *c = "\t;,| "; *c; c++)
-        if (*c == ',' || memchr(sample, *c, size))
-            candidates[strlen(candidates)] = *c;
     char best = ',';
-    double best_score = -1;
-    for (const char *c = candidates; *c && candidates[1]; c++) {
-        const double merit = (double)score(sample, size, *c) * (*c == ' ' ? 0.6 : 1);
-        if (merit > best_score) {
+    grade highest = NOT_SPLIT;
+    for (const char *c = "\t;,| "; *c && highest < INTO_NUMBERS; c++) {
+        const grade own = memchr(sample, *c, size) ? grade_separator(sample, size, *c) : NOT_SPLIT;
+        if (own > highest && (*c != ' ' || own > INTO_WORDS)) { /* words have spaces anyway */
             best = *c;
-            best_score = merit;
+            highest = own;
         }
     }
     return best;
+}
+
+size_t cells_extent(const cells *self, const cell_row *row)
+{
+    size_t extent = row->count;
+    while (extent > 0 && !*cell_at(self, row, extent - 1))
+        extent--;
+    return extent;
+}
+
+bool cells_are_units(const cells *self, const cell_row *row)
+{
+    for (size_t column = 0; column < row->count; column++)
+        if (!strchr("([", *cell_at(self, row, column)) &&
+            strcmp(cell_at(self, row, column), "-") != 0)
+            return false;
+    return true;
+}
+
+bool cell_matches(const char *cell, const char *patterns)
+{
+    char *list = present(strdup(patterns)), *rest, *pattern = strtok_r(list, " ", &rest);
+    while (pattern && fnmatch(pattern, cell, FNM_CASEFOLD) != 0)
+        pattern = strtok_r(NULL, " ", &rest);
+    const bool found = pattern != NULL;
+    free(list);
+    return found;
 }
 
 bool cell_is_missing(const char *cell)
@@ -189,7 +217,7 @@ bool cell_is_missing(const char *cell)
     for (size_t i = 0; i < LENGTH(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;
-    return cell[0] == '#' && !is_comment(cell);
+    return is_spreadsheet_error(cell);
 }
 
 bool cell_is_numeric(const char *cell)

@@ -1,251 +1,269 @@
-/* Only lines without numbers are ever passed over, or lines above the header. A faulty row of data
- * therefore gets a message, and is never mistaken for a title. */
+/* Rows are judged against a typical row of data. Only lines above the header, comments and lines
+ * without numbers are ever passed over, so a faulty row of data gets a message. */
 #include "table/layout.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 
-#include <jansson.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
+enum { CANDIDATES = 8 }; /* for the typical row: enough that one has few values missing */
+enum { NO_CHANCE = 5 };  /* so many numbers rise from left to right in under 1% of rows */
+enum { FIRST_YEAR = 1800, LAST_YEAR = 2100 };
+
 typedef struct census {
     size_t numbers, words;
-    size_t extent; /* up to the last cell that is not empty */
+    size_t misfits; /* the words that stand where the typical row has a number */
+    size_t extent;  /* up to the last cell that is not empty */
 } census;
 
-static size_t extent_of(const cells *all, const cell_row *row)
-{
-    size_t extent = row->count;
-    while (extent > 0 && !*cell_at(all, row, extent - 1))
-        extent--;
-    return extent;
-}
+typedef struct layout {
+    const char *file;
+    cells *all;
+    cell_row typical;
+    census usual; /* of that row */
+} layout;
 
-static census census_of(const cells *all, const cell_row *row)
+static census census_of(const layout *self, const cell_row *row)
 {
-    census counts = {.extent = extent_of(all, row)};
+    census counts = {.extent = cells_extent(self->all, row)};
     for (size_t column = 0; column < counts.extent; column++) {
-        const char *cell = cell_at(all, row, column);
-        if (cell_is_numeric(cell))
-            counts.numbers++;
-        else
-            counts.words += !cell_is_missing(cell);
+        const char *cell = cell_at(self->all, row, column);
+        const bool number = cell_is_numeric(cell), word = !number && !cell_is_missing(cell);
+        counts.numbers += number;
+        counts.words += word;
+        counts.misfits += word && cell_is_numeric(cell_at(self->all, &self->typical, column));
     }
     return counts;
 }
 
-static bool is_wordy(const cells *all, const cell_row *row)
+/* The row with the most numbers, or else words, from the middle on, or failing that before it. */
+static void find_typical(layout *self)
 {
-    const census counts = census_of(all, row);
-    return counts.numbers == 0 && counts.words > 0;
-}
-
-/* Of a few rows from the second half, the one with the most numbers; NULL if there are none. */
-static const cell_row *typical_row(const cells *all)
-{
-    const cell_row *best = NULL;
-    size_t most = 0;
-    for (size_t r = all->row_count / 2, seen = 0; r < all->row_count && seen < 3; r++) {
-        const size_t numbers = census_of(all, &all->rows[r]).numbers;
-        seen += numbers > 0;
-        if (numbers > most) {
-            best = &all->rows[r];
-            most = numbers;
+    const size_t count = self->all->row_count, later = count - count / 2;
+    for (size_t i = 0, seen = 0; i < count && seen < (i < later ? CANDIDATES : 1); i++) {
+        const cell_row *row = &self->all->rows[i < later ? count / 2 + i : count - 1 - i];
+        const census counts = census_of(self, row);
+        seen += row->kind == ROW_PLAIN && counts.numbers > 0;
+        if (row->kind != ROW_COMMENT && (counts.numbers > self->usual.numbers ||
+                                         (row->kind == ROW_PLAIN && !self->usual.numbers &&
+                                          counts.extent > self->usual.extent))) {
+            self->typical = *row;
+            self->usual = counts;
         }
     }
-    return best;
 }
 
-/* It has numbers, and no word where the typical row has a number. */
-static bool is_like(const cells *all, const cell_row *row, const cell_row *typical)
+/* A line such as "#1,20" is a row if the first column holds labels and the line fits the rest.
+ * Returns the last comment above all rows, since NumPy and gnuplot write the header as one. */
+static cell_row drop_comments(layout *self)
 {
-    const size_t extent = extent_of(all, typical);
-    for (size_t column = 0; column < extent; column++) {
+    cells *all = self->all;
+    const bool labelled = !cell_is_numeric(cell_at(all, &self->typical, 0));
+    const cell_row *end = all->rows + all->row_count;
+    cell_row above = {0};
+    all->row_count = 0;
+    for (const cell_row *row = all->rows; row < end; row++)
+        if (row->kind == ROW_PLAIN ||
+            (row->kind == ROW_HASHED && labelled && row->count == self->typical.count &&
+             !census_of(self, row).misfits))
+            all->rows[all->row_count++] = *row;
+        else if (all->row_count == 0)
+            above = *row;
+    return above;
+}
+
+/* The ways in which a row's numbers may look like names, as bits. Fewer of them are enough after a
+ * word, and one is after the empty name that pandas gives to its index. */
+enum { COUNTING = 1, RISING = 2, YEARS = 4 };
+
+static unsigned pattern_of(const cells *all, const cell_row *row)
+{
+    unsigned pattern = COUNTING | RISING | YEARS;
+    size_t numbers = 0, needed = NO_CHANCE;
+    double last = -INFINITY, value;
+    for (size_t column = 0; column < row->count && pattern; column++) {
         const char *cell = cell_at(all, row, column);
-        if (!cell_is_numeric(cell) && !cell_is_missing(cell) &&
-            cell_is_numeric(cell_at(all, typical, column)))
-            return false;
+        const bool date = date_parse(cell, &value);
+        if (date || number_parse(cell, '.', &value)) {
+            const bool year =
+                date || (strlen(cell) == 4 && value >= FIRST_YEAR && value <= LAST_YEAR);
+            pattern &=
+                (value == (double)numbers++) * COUNTING | (value > last) * RISING | year * YEARS;
+            last = value;
+        } else if (column == 0) {
+            needed = *cell ? NO_CHANCE - 2 : 1;
+        }
     }
-    return row->count >= extent && census_of(all, row).numbers > 0;
+    return numbers == 0 ? 0 : numbers >= needed ? pattern : pattern & YEARS;
 }
 
-/* pandas names columns 0, 1, 2, ... when it has nothing better, after an empty name for its index.
- * Data does not count so, unless the table is narrow enough for it to be chance. */
-static bool counts_columns(const cells *all, const cell_row *row)
+/* Whether a first row with numbers in it is the header. Refuses if it could be either. */
+static bool is_numbered_header(const layout *self, const cell_row *row)
 {
-    size_t next = 0;
-    for (size_t column = 0; column < row->count; column++) {
-        const char *cell = cell_at(all, row, column), *end;
-        uint64_t number;
-        if (cell_is_numeric(cell) &&
-            (!option_whole(cell, &end, &number) || *end || number != next++))
-            return false;
-    }
-    const bool indexed = !*cell_at(all, row, 0) && strcmp(cell_at(all, row + 1, 0), "0") == 0;
-    return next >= (indexed ? 1 : census_of(all, row).words > 0 ? 2 : 5);
+    const cell_row *end = self->all->rows + self->all->row_count;
+    unsigned pattern = row + 1 < end ? pattern_of(self->all, row) : 0;
+    if (pattern & COUNTING)
+        return true;
+    for (const cell_row *other = row + 1; pattern && other < end; other++)
+        pattern &= ~pattern_of(self->all, other);
+    if (pattern || census_of(self, row).misfits > 0)
+        refuse("%s: line %u could name the columns or hold data; give --header %u or --header 0",
+               self->file, row->line, row->line);
+    return false;
 }
 
-static bool is_units(const cells *all, const cell_row *row)
+/* In a single column, "about 5" is faulty data and not text. */
+static bool is_lone_value(const layout *self, const cell_row *row)
 {
-    for (size_t column = 0; column < row->count; column++)
-        if (!strchr("([-", *cell_at(all, row, column)))
-            return false;
-    return true;
+    return self->typical.count == 1 && !cells_are_units(self->all, row) &&
+           strpbrk(cell_at(self->all, row, 0), "0123456789");
 }
 
-/* The fullest wordy row above `start` that has a cell for each column. NULL if there is none. */
-static cell_row *find_header(const table *self, cell_row *start, const cell_row *typical)
+/* The fullest row of names above the first row of data; else one that R wrote, which quotes its
+ * row names and has no name for them; else a first row of numbers that are names; else NULL. */
+static cell_row *find_header(const layout *self)
 {
-    const cells *all = &self->cells;
-    const size_t width = extent_of(all, typical);
-    cell_row *header = NULL, *rival = NULL;
-    size_t most = 0;
-    for (cell_row *row = all->rows; row < start; row++) {
-        const census counts = census_of(all, row);
-        if (counts.numbers > 0 || counts.words == 0 || counts.words < most ||
-            counts.extent < width || counts.extent > typical->count || is_units(all, row))
+    cell_row *row = self->all->rows, *header = NULL, *rival = NULL, *other = NULL;
+    for (size_t most = 0;; row++) {
+        const census counts = census_of(self, row);
+        const bool fits =
+            counts.extent >= self->usual.extent && counts.extent <= self->typical.count;
+        if (!other &&
+            ((row->quoted && self->typical.quoted && row->count + 1 == self->typical.count) ||
+             (row->count == self->typical.count && counts.numbers > 0)))
+            other = row;
+        if (fits && !self->usual.numbers)
+            return other ? other : row;
+        if (row->line >= self->typical.line ||
+            (counts.numbers > 0 && !counts.misfits && row->count >= self->usual.extent))
+            break;
+        if (!fits || counts.numbers > 0 || !counts.misfits || counts.words < most ||
+            cells_are_units(self->all, row))
             continue;
-        const bool adjacent = header && header->line + 1 == row->line;
-        /* In one column, a name under a title is usual, but "about 5" under a name is faulty data.
-         */
-        const bool doubtful = most > 1 || strpbrk(cell_at(all, row, 0), "0123456789");
-        rival = adjacent && counts.words == most && doubtful ? header : NULL;
+        const bool equal = header && header->line + 1 == row->line && counts.words == most;
+        rival = equal && (most > 1 || is_lone_value(self, row)) ? header : NULL;
         header = row;
         most = counts.words;
     }
     if (rival)
         refuse("%s: line %u or line %u could name the columns; choose one with --header LINE",
                self->file, rival->line, header->line);
-    if (header)
+    if (header || !other)
         return header;
-    for (cell_row *row = all->rows; row <= start && row + 1 < all->rows + all->row_count; row++)
-        if (row->count == typical->count && counts_columns(all, row))
-            return row;
-    return NULL;
+    return other->count < self->typical.count || is_numbered_header(self, other) ? other : NULL;
 }
 
-/* Words just above the data may be a header that does not fit it, rather than a title. */
-static void check_title(const table *self, const cell_row *title, const cell_row *typical,
-                        char separator, const table_options *given)
+static cell_row *row_on_line(const layout *self, uint64_t line)
 {
-    const cells *all = &self->cells;
-    const size_t names = extent_of(all, title), width = extent_of(all, typical);
-    if (title->line + 1 != title[1].line)
-        return;
-    if (title->count == 1 && width == 2 && separator == ',' && !given->separator &&
-        !strchr(cell_at(all, typical, 0), '.') && !strchr(cell_at(all, typical, 1), '.'))
-        refuse("%s, line %u: one name stands over numbers with a comma; give --decimal comma if "
-               "they are one column, or --header 0 if the line is a title",
-               self->file, title->line);
-    if (names > 1 && (separator != ' ' || names + 1 == width))
-        refuse("%s, line %u: there are %zu names, but the rows have %zu fields; give --header 0 if "
-               "the line is a title",
-               self->file, title->line, names, width);
+    for (size_t r = 0; r < self->all->row_count; r++)
+        if (self->all->rows[r].line == line)
+            return &self->all->rows[r];
+    refuse("%s: --header %llu is not a line with names", self->file, (unsigned long long)line);
 }
 
-char *layout_copy_text(const table *self, size_t line, const char *text)
+/* A title, or units under the header. A label with nothing but missing values is a row. */
+static bool is_text(const layout *self, const cell_row *row, const cell_row *header)
 {
-    json_t *valid = json_string(text);
-    if (!valid)
-        refuse("%s, line %zu: the text is not UTF-8; save the file as CSV in UTF-8", self->file,
-               line);
-    json_decref(valid);
-    return present(strdup(text));
+    const census counts = census_of(self, row);
+    return counts.numbers == 0 && counts.words > 0 &&
+           (header ? counts.misfits > 0 && !is_lone_value(self, row)
+                   : counts.misfits > 0 || counts.extent < self->usual.extent);
 }
 
-static void copy_names(table *self, const cells *source, const cell_row *header)
+/* Words just above the data may be a header that does not fit it, rather than a title. A single
+ * one may name a column with decimal commas, or one that stands beside row numbers. */
+static void check_title(const layout *self, const cell_row *title, char separator)
 {
-    self->names = allocate(self->columns, sizeof *self->names);
-    for (size_t column = 0; column < self->columns; column++)
-        self->names[column] = layout_copy_text(self, header->line, cell_at(source, header, column));
-}
-
-/* NumPy and gnuplot write the header as a comment. */
-static void name_from_comment(table *self, char separator)
-{
-    char *text = self->cells.comment;
-    cells comment = cells_split(text, strlen(text) - 1, separator);
-    if (comment.row_count == 1 && is_wordy(&comment, comment.rows) &&
-        extent_of(&comment, comment.rows) == self->columns) {
-        comment.rows->line = self->body->line - 1;
-        copy_names(self, &comment, comment.rows);
-    }
-    cells_free(&comment);
+    const size_t names = cells_extent(self->all, title), width = self->usual.extent;
+    const char *first = cell_at(self->all, title + 1, 0),
+               *second = cell_at(self->all, title + 1, 1);
+    const bool lone = title->count == 1 && width == 2 &&
+                      (strcmp(first, "1") == 0 || strchr(cell_at(self->all, title, 0), ',') ||
+                       (separator == ',' && !strchr(first, '.') && !strchr(second, '.')));
+    if (title->line + 1 == title[1].line &&
+        (lone || (names > 1 && (separator != ' ' || names + 1 == width))))
+        refuse("%s, line %u: there %s %zu name%s, but the rows have %zu fields; give --header 0 if "
+               "it is a title, --header %u if the first field only labels the rows, or else "
+               "--separator or --decimal comma",
+               self->file, title->line, names == 1 ? "is" : "are", names, plural(names), width,
+               title->line);
 }
 
 static void drop_totals(table *self)
 {
-    static const char *const words[] = {"total", "totals", "total:", "sum", "grand total"};
     const char *label = table_text(self, self->rows - 1, 0);
-    for (size_t i = 0; i < LENGTH(words) && self->rows > 1; i++)
-        if (strcasecmp(label, words[i]) == 0 &&
-            strcmp(label, table_text(self, self->rows - 2, 0)) != 0) {
-            note("%s: left out line %u, which holds totals", self->file,
-                 self->body[--self->rows].line);
-            return;
-        }
+    if (self->rows > 1 && cell_matches(label, "total totals total: sum grand?total") &&
+        strcmp(label, table_text(self, self->rows - 2, 0)) != 0)
+        note("%s: left out line %u, which holds totals", self->file, self->body[--self->rows].line);
 }
 
 /* Columns that are empty throughout at the right come from separators that end each line. */
-static void measure_columns(table *self, const cell_row *header, const cell_row *typical)
+static void measure_columns(table *self, const cell_row *pattern)
 {
     const cells *all = &self->cells;
-    const cell_row *end = self->body + self->rows, *pattern = header ? header : typical;
-    self->columns = extent_of(all, pattern);
+    const cell_row *end = self->body + self->rows;
+    self->columns = cells_extent(all, pattern) + self->has_index;
     for (const cell_row *row = self->body; row < end; row++)
-        if (row->count == pattern->count && extent_of(all, row) > self->columns)
-            self->columns = extent_of(all, row);
+        if (row->count == pattern->count && cells_extent(all, row) > self->columns)
+            self->columns = cells_extent(all, row);
     for (const cell_row *row = self->body; row < end; row++)
-        if (row->count < self->columns || extent_of(all, row) > self->columns)
+        if (row->count < self->columns || cells_extent(all, row) > self->columns)
             refuse("%s, line %u: there %s %u field%s, but line %u has %zu", self->file, row->line,
                    row->count == 1 ? "is" : "are", row->count, plural(row->count), pattern->line,
                    self->columns);
 }
 
-/* A title over the data, or units under the header. */
-static bool is_passed_over(const cells *all, const cell_row *row, const cell_row *header)
+static void copy_names(table *self, const cell_row *header)
 {
-    const bool may_be_data = header && row->count == 1 && !is_units(all, row) &&
-                             strpbrk(cell_at(all, row, 0), "0123456789");
-    return is_wordy(all, row) && !may_be_data;
+    self->names = allocate(self->columns, sizeof *self->names);
+    for (size_t column = 0; column < self->columns; column++) {
+        const size_t place = column - self->has_index; /* before the first, so empty, for R's */
+        const char *name = cell_at(&self->cells, header, place);
+        self->names[column] =
+            table_copy_text(self, header->line, name + (header->kind == ROW_HASHED && place == 0));
+    }
+    bool numbered =
+        self->columns > 1 && (!**self->names || cell_matches(*self->names, "unnamed:?0"));
+    for (size_t row = 0; numbered && row < self->rows; row++)
+        numbered = !table_text(self, row, 0)[strspn(table_text(self, row, 0), "0123456789")];
+    self->has_index |= numbered;
 }
 
-static cell_row *row_on_line(const table *self, uint64_t line)
+void layout_find(table *source, char separator, const table_options *given)
 {
-    for (size_t r = 0; r + 1 < self->cells.row_count; r++)
-        if (self->cells.rows[r].line == line)
-            return &self->cells.rows[r];
-    refuse("%s: --header %llu is not a line with names above the data", self->file,
-           (unsigned long long)line);
-}
-
-void layout_find(table *self, char separator, const table_options *given)
-{
-    const cells *all = &self->cells;
-    const cell_row *typical = typical_row(all);
-    if (!typical)
-        refuse(all->row_count ? "%s has no rows of numbers" : "%s is empty", self->file);
-    cell_row *start = all->rows, *end = all->rows + all->row_count, *header = NULL;
-    while (!is_like(all, start, typical))
-        start++;
-    if (given->header == NOT_GIVEN)
-        header = find_header(self, start, typical);
-    else if (given->header > 0)
-        header = row_on_line(self, given->header);
-    self->body = header ? header + 1 : all->rows;
-    while (self->body + 1 < end && is_passed_over(all, self->body, header))
-        self->body++;
-    if (!header && self->body > all->rows && given->header == NOT_GIVEN)
-        check_title(self, self->body - 1, typical, separator, given);
-    const size_t passed = (size_t)(self->body - all->rows) - (header != NULL);
-    if (passed > 0)
-        note("%s: passed over %zu line%s of text; the data start on line %u", self->file, passed,
-             plural(passed), self->body->line);
-    self->rows = (size_t)(end - self->body);
-    drop_totals(self);
-    measure_columns(self, header, typical);
+    layout self = {.file = source->file, .all = &source->cells};
+    const size_t lines = self.all->row_count;
+    find_typical(&self);
+    cell_row comment = drop_comments(&self), *header = NULL;
+    if (self.usual.extent == 0 || self.all->row_count == 0)
+        refuse("%s is empty", self.file);
+    const cell_row *end = self.all->rows + self.all->row_count;
+    if (given->header > 0)
+        header =
+            given->header == NOT_GIVEN ? find_header(&self) : row_on_line(&self, given->header);
+    source->body = header ? header + 1 : self.all->rows;
+    if (source->body == end)
+        refuse("%s has no rows of data", self.file);
+    while (source->body + 1 < end && is_text(&self, source->body, header))
+        source->body++;
+    if (!header && source->body > self.all->rows && given->header == NOT_GIVEN)
+        check_title(&self, source->body - 1, separator);
+    source->rows = (size_t)(end - source->body);
+    source->has_index = header && header->count + 1 == self.usual.extent;
+    size_t passed = lines - source->rows;
+    drop_totals(source);
+    measure_columns(source, header ? header : &self.typical);
+    const census words = census_of(&self, &comment);
+    if (!header && given->header > 0 && !words.numbers && words.extent == source->columns)
+        header = &comment;
     if (header)
-        copy_names(self, all, header);
-    else if (all->comment && given->header == NOT_GIVEN)
-        name_from_comment(self, separator);
+        copy_names(source, header);
+    passed -= header != NULL;
+    if (passed + self.all->empty_rows > 0)
+        note("%s: passed over %zu line%s of text and %zu empty row%s; the data start on line %u",
+             self.file, passed, plural(passed), self.all->empty_rows, plural(self.all->empty_rows),
+             source->body->line);
 }

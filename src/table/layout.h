@@ -3,10 +3,7 @@
 
 #include "table/table.h"
 
-/* Finds the header and the data among the table's cells: sets `names`, `body` and their sizes. */
+/* Finds the header and the data among the table's cells: sets all from `rows` to `has_index`. */
 void layout_find(table *self, char separator, const table_options *given);
-
-/* A copy of text from the table, which is refused unless it is UTF-8. */
-char *layout_copy_text(const table *self, size_t line, const char *text);
 
 #endif

@@ -22,8 +22,9 @@ typedef struct role {
     role_kind kind;
     bool optional;
 
-    size_t column;  /* from roles_assign: NO_COLUMN for an optional role that has none */
-    double *values; /* from roles_read: NULL if there is no column */
+    size_t column;    /* from roles_assign: NO_COLUMN for an optional role that has none */
+    bool by_position; /* likewise: nothing but its place spoke for the column */
+    double *values;   /* from roles_read: NULL if there is no column */
     bool dates;
     char **labels; /* in the order of their first rows */
     size_t label_count;
@@ -32,8 +33,15 @@ typedef struct role {
 /* The column that has this name in any letter case, or NO_COLUMN. Refuses if two have it. */
 size_t column_named(const table *source, const char *name);
 
-/* The column whose number from 1 is `text`, or NO_COLUMN. */
-size_t column_numbered(const table *source, const char *text);
+/* The column whose name, or number from 1, the option `flag` gives as `text`. Refuses if none. */
+size_t column_chosen(const table *source, const char *flag, const char *text);
+
+/* Whether the column holds numbers, and is neither the rows' index nor named as an identifier. */
+bool column_is_measured(const table *source, size_t column);
+
+/* Adds a column's title to a list for a message, which ends in dots once it is long. */
+enum { LIST_SIZE = 600 };
+void column_list_add(char list[LIST_SIZE], const table *source, size_t column);
 
 /* Gives each role a column: the one chosen, else the one with its name, else with an alias (later
  * roles pick first), else the next numeric one that is left. With a header, that last step is for

@@ -4,11 +4,13 @@
 #include "base/number.h"
 #include "table/layout.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
 
 static const size_t MOST_BYTES = (size_t)2 << 30;
+enum { JUDGED_VALUES = 1000 }; /* of a column, for its kind */
 
 static char separator_named(const char *name)
 {
@@ -25,35 +27,40 @@ static char separator_named(const char *name)
 static bool could_be_thousands(const char *cell)
 {
     cell += strspn(cell, "+-");
-    const size_t whole = strcspn(cell, ".,");
-    return whole >= 1 && whole <= 3 && *cell != '0' && strlen(cell) == whole + 4;
+    const size_t whole = strspn(cell, "0123456789");
+    return whole >= 1 && whole <= 3 && *cell != '0' && strlen(cell) == whole + 4 &&
+           strchr(".,", cell[whole]);
 }
 
-/* Semicolons separate fields where the decimal mark is a comma, and other separators where it is a
- * point. With the other mark, one number must show that it cannot mark thousands. */
+/* As 985 would stand beside 1.303. */
+static bool has_hundreds(const table *self, size_t column)
+{
+    for (size_t row = 0; row < self->rows; row++) {
+        const char *cell = table_text(self, row, column);
+        if (strspn(cell, "0123456789") == 3 && !cell[3])
+            return true;
+    }
+    return false;
+}
+
+/* The mark of the first number in which it cannot mark thousands. Failing that, a point is still
+ * taken at its word, except between semicolons or beside whole hundreds. */
 static char find_decimal_mark(const table *self, char separator)
 {
-    size_t doubtful_row = SIZE_MAX, doubtful_column = 0;
+    size_t doubtful = SIZE_MAX;
     for (size_t row = 0; row < self->rows; row++)
         for (size_t column = 0; column < self->columns; column++) {
             const char *cell = table_text(self, row, column), *mark = strpbrk(cell, ".,");
             double value;
             if (!mark || !number_parse(cell, *mark, &value))
                 continue;
-            if (*mark == (separator == ';' ? ',' : '.') || !could_be_thousands(cell))
+            if (!could_be_thousands(cell))
                 return *mark;
-            if (doubtful_row == SIZE_MAX) {
-                doubtful_row = row;
-                doubtful_column = column;
-            }
+            doubtful = column;
         }
-    if (doubtful_row != SIZE_MAX)
-        table_refuse(self, doubtful_row, doubtful_column,
-                     separator == ';' ? "is ambiguous; give --decimal point, or save the file "
-                                        "without separators of thousands"
-                                      : "is ambiguous; give --decimal comma, or save the file "
-                                        "without separators of thousands");
-    return '.';
+    const bool in_doubt = separator == ';' || (separator != ',' && doubtful != SIZE_MAX &&
+                                               has_hundreds(self, doubtful));
+    return in_doubt ? '\0' : '.';
 }
 
 table table_read(input *in, const table_options *given)
@@ -74,14 +81,14 @@ table table_read(input *in, const table_options *given)
                                              : cells_find_separator(text, length));
     if (comma && separator == ',' && !given->separator && !memchr(text, '"', length))
         separator = ';'; /* the commas are decimal marks, so there is one column */
-    const bool cells_have_commas = memchr(text, separator == ',' ? '"' : ',', length) != NULL;
+    const bool may_have_commas = separator != ',' || memchr(text, '"', length);
     self.cells = cells_split(text, length, separator);
     if (self.cells.unclosed_line)
         refuse("%s, line %zu: a quote opens and is never closed", self.file,
                self.cells.unclosed_line);
     layout_find(&self, separator, given);
     self.decimal_mark = comma ? ',' : '.';
-    if ((cells_have_commas || separator == ';') && !given->decimal)
+    if (may_have_commas && !given->decimal)
         self.decimal_mark = find_decimal_mark(&self, separator);
     return self;
 }
@@ -128,13 +135,10 @@ static const char *why_no_number(const table *self, const char *cell)
         return "is not a number (if this line names the columns, give it as --header LINE)";
     if (strpbrk(cell, "iI") || number_parse(cell, self->decimal_mark, &value))
         return "is infinite; leave the cell empty if it has no value";
-    if (strchr(cell, self->decimal_mark == '.' ? ',' : '.'))
-        return self->decimal_mark == '.'
-                   ? "has a comma, but this table's decimal mark is a point; remove any "
-                     "separators of thousands"
-                   : "has a point, but this table's decimal mark is a comma; remove any "
-                     "separators of thousands";
-    return "is not a plain number such as -1234.5";
+    if (could_be_thousands(cell))
+        return "is ambiguous; give --decimal point or comma, or remove the separators of thousands";
+    return "is not a plain number such as -1234.5, with one decimal mark throughout and no "
+           "separators of thousands, nor an ISO date such as 2024-01-31";
 }
 
 double table_number(const table *self, size_t row, size_t column)
@@ -148,28 +152,50 @@ double table_number(const table *self, size_t row, size_t column)
     return NAN;
 }
 
-bool table_is_numeric(const table *self, size_t column)
+double table_date(const table *self, size_t row, size_t column)
 {
-    size_t numbers = 0, words = 0;
-    for (size_t row = 0; row < self->rows && numbers + words < 16; row++) {
-        const char *cell = table_text(self, row, column);
-        if (cell_is_numeric(cell))
-            numbers++;
-        else
-            words += !cell_is_missing(cell);
-    }
-    return numbers > 0 && numbers >= words;
+    double days;
+    const char *cell = table_text(self, row, column);
+    if (!date_parse(cell, &days) && !compact_date_parse(cell, &days))
+        table_refuse(self, row, column, "is not an ISO date, as most of this column is");
+    return days;
 }
 
-bool table_has_index(const table *self)
+column_kind table_kind(const table *self, size_t column)
 {
-    if (!self->names || self->columns < 2 ||
-        (*self->names[0] && strcmp(self->names[0], "Unnamed: 0") != 0))
-        return false;
-    for (size_t row = 0; row < self->rows; row++) {
-        const char *cell = table_text(self, row, 0);
-        if (cell[strspn(cell, "0123456789")])
-            return false;
+    size_t tally[COLUMN_COMPACT_DATES + 1] = {0};
+    for (size_t row = 0, judged = 0; row < self->rows && judged < JUDGED_VALUES; row++) {
+        const char *cell = table_text(self, row, column);
+        double days;
+        if (cell_is_missing(cell))
+            continue;
+        judged++;
+        tally[date_parse(cell, &days)           ? COLUMN_DATES
+              : compact_date_parse(cell, &days) ? COLUMN_COMPACT_DATES
+              : cell_is_numeric(cell)           ? COLUMN_NUMBERS
+                                                : COLUMN_WORDS]++;
     }
-    return true;
+    column_kind most = COLUMN_WORDS;
+    for (column_kind kind = COLUMN_NUMBERS; kind < LENGTH(tally); kind++)
+        most = tally[kind] > 0 && tally[kind] >= tally[most] ? kind : most;
+    return most;
+}
+
+void table_refuse_dashes(const table *self)
+{
+    for (size_t column = 0; self->names && column < self->columns; column++)
+        if (strcmp(table_text(self, 0, column), "-") == 0 &&
+            cells_are_units(&self->cells, self->body))
+            table_refuse(self, 0, column,
+                         "could be a unit or a missing value; delete the line, or write NaN");
+}
+
+char *table_copy_text(const table *self, size_t line, const char *text)
+{
+    json_t *valid = json_string(text);
+    if (!valid)
+        refuse("%s, line %zu: the text is not UTF-8; save the file as CSV in UTF-8", self->file,
+               line);
+    json_decref(valid);
+    return present(strdup(text));
 }

@@ -12,7 +12,8 @@ typedef struct table {
     size_t rows, columns; /* of data; both are at least 1 */
     char **names;         /* from the header, in UTF-8; NULL if there is none */
     cell_row *body;       /* body[row].line is for messages */
-    char decimal_mark;
+    bool has_index;       /* the first column only labels the rows, as pandas and R add one */
+    char decimal_mark;    /* 0 if no number shows which it is */
     cells cells;
     char *bytes;
 } table;
@@ -31,11 +32,24 @@ uint32_t *table_lines(const table *self);
 /* NaN for a missing value. Refuses anything else that is not a finite number. */
 double table_number(const table *self, size_t row, size_t column);
 
-/* Whether the column's first rows hold more numbers or dates than words. */
-bool table_is_numeric(const table *self, size_t column);
+/* Days since 1970 began. Refuses anything that is not a date. */
+double table_date(const table *self, size_t row, size_t column);
 
-/* Whether the first column only numbers the rows, as pandas and R add one with no name. */
-bool table_has_index(const table *self);
+/* What most of a column's first thousand values are. Few numbers are valid dates as 19900107 is, so
+ * a column of such is a kind of its own. A column with no value counts as words. */
+typedef enum column_kind {
+    COLUMN_WORDS,
+    COLUMN_NUMBERS,
+    COLUMN_DATES,
+    COLUMN_COMPACT_DATES
+} column_kind;
+column_kind table_kind(const table *self, size_t column);
+
+/* For those who must keep each row in its place: refuses a first row that could be units. */
+void table_refuse_dashes(const table *self);
+
+/* A copy of a cell, which is refused unless it is UTF-8. */
+char *table_copy_text(const table *self, size_t line, const char *text);
 
 /* How messages speak of a column: 'name', or its number if it has no name. */
 typedef struct column_title {

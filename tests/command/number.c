@@ -48,8 +48,13 @@ static void dates_agree_with_gmtime(void **state)
     }
     assert_true(date_parse("1970-01-02 05:30:00.5+05:30", &days));
     assert_near(days, 1 + 0.5 / 86400, 1e-14);
+    assert_true(date_parse("1970-02", &days) && days == 31);
+    assert_true(compact_date_parse("197002", &days) && days == 31);
+    assert_true(compact_date_parse("19700203", &days) && days == 33);
+    assert_true(compact_date_parse("19700203180000", &days) && days == 33.75);
+    assert_false(compact_date_parse("19700230", &days) || compact_date_parse("1970021", &days));
     const char *const others[] = {"2023-02-29", "1900-02-29", "2024-04-31",       "2024-00-10",
-                                  "2024-1-1",   "01/02/2024", "2024-01-01T25:00", "2024-01-01x"};
+                                  "2024-13",    "01/02/2024", "2024-01-01T25:00", "2024-01-01x"};
     for (size_t i = 0; i < LENGTH(others); i++)
         assert_that(!date_parse(others[i], &days), "'%s' was accepted", others[i]);
 }

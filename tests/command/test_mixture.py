@@ -85,6 +85,24 @@ class Mixture(Case):
         self.assertIn("count from column 'freq'", self.err)
         self.assertEqual(self.solve("poisson", "count\n0\n7\n0\n7\n0\n"), counted)
 
+    def test_labels_and_identifiers_are_not_fitted(self):
+        events = list(enumerate([3, 2, 4, 3], 101))
+        for header, row, words in [
+            ("period,claims", "2020 Q{},{}", []),
+            ("id,count", "{},{}", []),
+            ("site,count", "#{},{}", []),
+            ('"claims"', '"{}" {}', []),
+            ("year,count", "{},{}", ["--value=count"]),
+        ]:
+            text = header + "\n" + "".join(row.format(*pair) + "\n" for pair in events)
+            ((rate, _),) = self.solve("poisson", text, *words)
+            self.assertAlmostEqual(rate, 3, places=3, msg=header)
+        for first in 0, 1:
+            name = self.save("day,count\n" + table(enumerate([3, 2, 4, 3], first)))
+            self.assert_refused(["mixture", "--family=poisson", name], "--value 2 or --value 1")
+        self.solve("poisson", "deaths,count\n" + table(enumerate([109, 65, 22, 3, 1])))
+        self.assertEqual(self.report["observations"], 200)
+
     def test_sigma_is_a_column_of_errors(self):
         wanted = self.solve("gaussian", "0,2\n1,2\n9,2\n")
         self.assertEqual(self.solve("gaussian", "0\n1\n9\n", "--sigma=2"), wanted)

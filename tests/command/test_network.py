@@ -5,6 +5,7 @@ import math
 import random
 import unittest
 from itertools import pairwise
+from pathlib import Path
 from xml.etree import ElementTree
 
 from support import DATA, Case, records, table
@@ -22,9 +23,20 @@ def creased(count):
     return [[a, 100 + 10 * b, 5, abs(a) + b + rng.gauss(0, 0.2)] for a, b in points]
 
 
+def encode(model, row):
+    for i in model["inputs"]:
+        cell = row[i["column"] - 1]
+        known = [j.get("category") for j in model["inputs"] if j["column"] == i["column"]]
+        if cell == "" or (any(known) and cell not in known):
+            yield i["fill"]
+        else:
+            yield {"number": cell, "category": cell == i.get("category"), "missing": 0}[i["kind"]]
+
+
 def by_formula(model, row):
     inputs = model["inputs"]
-    z = [(row[i["column"] - 1] - i["centre"]) / i["scale"] if i["scale"] else 0 for i in inputs]
+    pairs = zip(inputs, encode(model, row), strict=True)
+    z = [(x - i["centre"]) / i["scale"] if i["scale"] else 0 for i, x in pairs]
     f = model["intercept"] + sum(i["linear"] * v for i, v in zip(inputs, z, strict=True))
     for unit in model["units"]:
         t = unit["bias"] + sum(w * v for w, v in zip(unit["weights"], z, strict=True))
@@ -94,16 +106,64 @@ class Network(Case):
         moved = '"größe <""&\\>",A\n' + table([r[1], r[0]] for r in self.rows[:2:-1]) + "NA,1\n"
         found = self.predictions(self.save(moved, "moved"))
         self.assertEqual(found[:-1], wanted[:2:-1])
-        self.assertTrue(math.isnan(found[-1]))
+        self.assertAlmostEqual(found[-1], by_formula(self.load(), [1, "", 5]), 11)
         self.assertEqual(self.predictions(self.save(table(self.rows[5:6]), "bare")), wanted[5:6])
         self.assert_refused([*PREDICT, self.save("a,y\n1,2\n", "short")], "no column 'gr")
 
-    def test_missing_values_and_threads_change_nothing(self):
+    def test_missing_targets_and_threads_change_nothing(self):
         self.call(*FIT, "--threads", 1, "input")
         wanted = self.load()
-        self.save(HEADER + "1,,5,2\n" + table(self.rows) + "1,2,5,NA\n")
+        self.save(HEADER + "1,,5,\n" + table(self.rows) + "1,2,5,NA\n")
         self.assertIn("skipped 2 rows", self.call(*FIT, "--threads", 2, "input")[1])
         self.assertEqual(self.load(), wanted)
+
+    def test_truths_categories_and_gaps_are_inputs(self):
+        rng, self.rows = random.Random(2), []
+        for k in range(150):
+            x, flag = rng.random(), rng.random() < 0.5
+            kind, dose = rng.choice(["red", "sea green", "blue", "none"]), rng.choice(["", 1, 2])
+            y = x + 10 * flag + {"sea green": 5, "none": -2}.get(kind, 0) + (dose or 7)
+            self.rows.append([f"#{k}", x, flag, kind, dose, y + rng.gauss(0, 0.01)])
+        text = "".join(",".join(map(str, row)) + "\n" for row in self.rows)
+        self.save("who,x,flag,kind,dose,y\n" + text)
+        self.assertIn("not used: 'who'", self.call(*FIT, "input")[1])
+        found = self.check_formula()
+        self.assertLess(max(abs(p - r[-1]) for p, r in zip(found, self.rows, strict=True)), 0.05)
+        self.save("kind,flag,x,dose\nblue,TRUE,0.5,1\nblue,1,0.5,1\npink,1,0.5,1\n,1,0.5,1\n")
+        true, one, unknown, missing = self.predictions()
+        self.assertAlmostEqual(true, 11.5, delta=0.05)
+        self.assertEqual((true, unknown), (one, missing))
+        self.assertRegex(self.call(*PREDICT, "input")[1], "2 values.*'pink' on line 4")
+        self.assertEqual(self.predictions(self.save("0.5,true,blue,1\n")), [true])
+
+    def test_a_table_of_words_alone(self):
+        self.save("sky,y\n" + "clear,dry\ndark grey,wet\n" * 10)
+        self.call(*FIT, "--classify", "input")
+        dry, wet = self.predictions(self.save("sky\nclear\ndark grey\n"))
+        self.assertTrue(dry < 0.2 and wet > 0.8)
+
+    def test_each_row_gets_a_prediction(self):
+        self.call(*FIT, "input")
+        header = "id," + HEADER.replace(",fixed,y", "")
+        for rows in [
+            [["x", "", ""], ["y", 1, 90], ["z", 2, 95]],
+            [["x", "", ""]],
+            [["#1", 1, 90], ["A2", 1, ""], ["#3", 2, 95]],
+        ]:
+            text = "".join(",".join(str(cell or "NA") for cell in row) + "\n" for row in rows)
+            found = self.predictions(self.save(header + text))
+            for row, value in zip(rows, found, strict=True):
+                self.assertAlmostEqual(value, by_formula(self.load(), [*row[1:], 5]), 11)
+        self.assert_refused([*PREDICT, self.save(header + ",-,-\ny,1,1\n")], "line 2.*a unit")
+
+    def test_stored_models_of_each_version_predict_the_same(self):
+        for version in 1, 2:
+            stored = Path(__file__).resolve().parent / "models" / f"version_{version}"
+            model, rows = stored.with_suffix(".json"), stored.with_suffix(".csv")
+            found = records(self.call("predict", "--model", model, rows)[0])
+            wanted = [float(line.split(",")[-1]) for line in rows.read_text().splitlines()[1:]]
+            for row, value in zip(found, wanted, strict=True):
+                self.assertEqual(f"{row['prediction']:.10g}", f"{value:.10g}")
 
     def test_one_row(self):
         self.call(
@@ -116,7 +176,7 @@ class Network(Case):
         good = self.load()
         unit, first = good["units"][0], good["inputs"][0]
         for change, cause in [
-            ({"version": 2}, "version 2"),
+            ({"version": 3}, "version 3"),
             ({"format": "other"}, "format"),
             ({"activation": "tanh"}, "activation"),
             ({"classes": ["one"]}, "classes"),
@@ -126,6 +186,10 @@ class Network(Case):
             ({"units": [{**unit, "weights": [1]}]}, "unit 1: 'weights'"),
             ({"units": [], "inputs": [{**first, "scale": -1}]}, "input 1: 'scale'"),
             ({"units": [], "inputs": [{**first, "column": 9}]}, "input 1: 'column'"),
+            ({"units": [], "inputs": [first, first]}, "input 2: 'column'"),
+            ({"units": [], "inputs": [{**first, "kind": "date"}]}, "input 1: 'kind'"),
+            ({"units": [], "inputs": [{**first, "kind": "category"}]}, "input 1: .*category"),
+            ({"units": [], "inputs": [{**first, "kind": "missing"}]}, "input 1: .*must follow"),
             ({"intercept": math.nan}, "not a model in JSON"),
         ]:
             self.save(json.dumps({**good, **change}), "model.json")

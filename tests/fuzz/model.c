@@ -24,6 +24,11 @@ void fuzz_file(const char *path, size_t size)
     INSIST(same(a.centres, b.centres, a.inputs) && same(a.scales, b.scales, a.inputs));
     INSIST(same(a.linear, b.linear, a.inputs + 1) && same(a.masses, b.masses, a.units));
     INSIST(same(a.weights, b.weights, a.units * (a.inputs + 1)));
+    for (size_t c = 0; c < a.inputs; c++) {
+        const encoding *x = &a.encodings[c], *y = &b.encodings[c];
+        INSIST(x->kind == y->kind && same(&x->fill, &y->fill, 1));
+        INSIST(x->kind != INPUT_CATEGORY || strcmp(x->category, y->category) == 0);
+    }
     network_file_free(&a);
     network_file_free(&b);
 }
