@@ -13,8 +13,8 @@ command_dep = declare_dependency(
 
 command_sources = files('main.c', 'base/job.c')
 subdir('network')
-command_sources += files('deconvolve/deconvolve.c', 'deconvolve/frames.c',
-                         'deconvolve/picture.c', 'deconvolve/tiff.c')
+command_sources += files('deconvolve/deconvolve.c', 'deconvolve/frames.c', 'deconvolve/grid.c',
+                         'deconvolve/picture.c', 'deconvolve/planes.c', 'deconvolve/tiff.c')
 command_sources += files('mixture/mixture.c', 'mixture/picture.c', 'mixture/samples.c')
 command_sources += files('spectrum/picture.c', 'spectrum/report.c', 'spectrum/spectrum.c')
 
@@ -29,6 +29,6 @@ if not get_option('bindir').startswith('/') and not get_option('libdir').startsw
 endif
 
 cpgd_command = executable('cpgd', command_sources,
-                          dependencies: [command_dep, dependency('libtiff-4')],
+                          dependencies: [command_dep, dependency('libtiff-4'), dependency('expat')],
                           install: true, install_rpath: library_path)
 install_man('cpgd.1')

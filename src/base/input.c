@@ -34,6 +34,7 @@ input input_open(const char *path)
                 .descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY)};
     if (in.descriptor < 0)
         refuse("cannot read %s: %s", in.name, strerror(errno));
+    in.can_reopen = !standard && lseek(in.descriptor, 0, SEEK_CUR) >= 0;
     in.head_length = read_fully(&in, in.head, sizeof in.head);
     return in;
 }

@@ -2,12 +2,14 @@
 #ifndef COMMAND_INPUT_H
 #define COMMAND_INPUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct input {
     const char *name; /* for messages */
     int descriptor;
-    char head[4]; /* its first bytes, padded with zeros */
+    bool can_reopen; /* it is a file with a name, not a pipe */
+    char head[4];    /* its first bytes, padded with zeros */
     size_t head_length;
 } input;
 

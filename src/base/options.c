@@ -83,10 +83,11 @@ static struct poptOption *popt_table(size_t count, const option *specs)
     return table;
 }
 
-/* Stores every option and the input. `texts` has room for one string for each argument. */
-static const char *read_arguments(poptContext context, const char *subcommand, const option *specs,
-                                  char **texts)
+/* Stores every option and the inputs. `texts` has room for one string for each argument. */
+static void read_arguments(poptContext context, const char *subcommand, const option *specs,
+                           options *parsed)
 {
+    char **texts = parsed->texts;
     int code;
     while ((code = poptGetNextOpt(context)) > 0) {
         const option *spec = &specs[code - 1];
@@ -95,14 +96,14 @@ static const char *read_arguments(poptContext context, const char *subcommand, c
     if (code != -1)
         refuse("%s: %s; see cpgd %s --help", poptBadOption(context, 0), poptStrerror(code),
                subcommand);
-    const char *path = poptGetArg(context), *another = poptGetArg(context);
-    if (another)
-        refuse("%s takes one input, but was given '%s' and '%s'", subcommand, path, another);
-    return path ? (*texts = present(strdup(path))) : NULL;
+    for (const char *path; (path = poptGetArg(context));)
+        texts[parsed->input_count++] = present(strdup(path));
+    parsed->inputs = (const char *const *)texts;
+    parsed->input = *texts;
 }
 
-options options_parse(int argc, const char **argv, const char *usage, size_t count,
-                      const option *own)
+options options_parse_inputs(int argc, const char **argv, const char *usage, size_t count,
+                             const option *own)
 {
     options parsed = {.output = "-",
                       .tolerance = DEFAULT_TOLERANCE,
@@ -133,7 +134,7 @@ options options_parse(int argc, const char **argv, const char *usage, size_t cou
     struct poptOption *table = popt_table(count + LENGTH(shared), specs);
     poptContext context =
         present(poptGetContext("cpgd", argc - 1, argv + 1, table, POPT_CONTEXT_KEEP_FIRST));
-    parsed.input = read_arguments(context, argv[0], specs, parsed.texts);
+    read_arguments(context, argv[0], specs, &parsed);
     if (help) {
         char first_line[1024] = "";
         append(first_line, sizeof first_line, "cpgd %s %s\n", argv[0], usage);
@@ -153,6 +154,16 @@ options options_parse(int argc, const char **argv, const char *usage, size_t cou
         quick_exit(EXIT_SOLVED);
     }
     message_set_quiet(quiet);
+    return parsed;
+}
+
+options options_parse(int argc, const char **argv, const char *usage, size_t count,
+                      const option *own)
+{
+    const options parsed = options_parse_inputs(argc, argv, usage, count, own);
+    if (parsed.input_count > 1)
+        refuse("%s takes one input, but was given '%s' and '%s'", argv[0], parsed.input,
+               parsed.inputs[1]);
     return parsed;
 }
 

@@ -1,4 +1,4 @@
-/* The command line of a subcommand: its own options, those that all share, and one input. */
+/* The command line of a subcommand: its own options, those that all share, and its inputs. */
 #ifndef COMMAND_OPTIONS_H
 #define COMMAND_OPTIONS_H
 
@@ -33,6 +33,8 @@ typedef struct table_options {
 
 typedef struct options {
     const char *input, *output, *report, *plot; /* the last two may be NULL */
+    const char *const *inputs;                  /* all of them, from `input` on */
+    size_t input_count;
     double tolerance, time_limit;
     uint64_t threads, seed; /* 0 threads are all cores */
     table_options table;
@@ -43,6 +45,10 @@ typedef struct options {
  * --help and --version. */
 options options_parse(int argc, const char **argv, const char *usage, size_t count,
                       const option *own);
+
+/* The same for a subcommand that takes several inputs. */
+options options_parse_inputs(int argc, const char **argv, const char *usage, size_t count,
+                             const option *own);
 void options_free(options *parsed);
 
 /* The index of `text` among `words`, which end with NULL; refuses any other text. */

@@ -23,8 +23,8 @@ typedef struct output {
 
 static output files[MOST_FILES];
 static atomic_size_t file_count;
-static struct stat protected_files[MOST_FILES];
-static size_t protected_count;
+static struct stat *protected_files;
+static size_t protected_count, protected_capacity;
 
 /* A reader such as `head` has seen enough: end silently by SIGPIPE, as other filters do. The
  * pool's threads block it. */
@@ -53,8 +53,8 @@ static bool same_file(const struct stat *a, const struct stat *b)
 
 void output_protect(const char *path)
 {
-    if (protected_count == MOST_FILES)
-        return;
+    protected_files =
+        reserve(protected_files, &protected_capacity, protected_count + 1, sizeof *protected_files);
     struct stat *status = &protected_files[protected_count];
     const int code = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status);
     protected_count += code == 0 && S_ISREG(status->st_mode);

@@ -80,7 +80,8 @@ run run_start(options parsed)
     /* A write fails instead of these, and so unfinished files are removed. */
     handle(SIGPIPE, SIG_IGN);
     handle(SIGXFSZ, SIG_IGN);
-    output_protect(parsed.input);
+    for (size_t i = 0; i < parsed.input_count; i++)
+        output_protect(parsed.inputs[i]);
     self.results = output_open(parsed.output);
     self.plot = parsed.plot ? output_open(parsed.plot) : NULL;
     self.report_file = parsed.report ? output_open(parsed.report) : NULL;

@@ -120,6 +120,14 @@ static bool read_frame(void *user, size_t item, size_t worker, void *result)
     return true;
 }
 
+static void convert_positions(const batch *self, frame_result *frame)
+{
+    const size_t width = cpgd_job_column_count(*self->jobs), x = job_column_index(*self->jobs, "x"),
+                 error = job_column_index(*self->jobs, "x_error");
+    for (double *row = frame->rows; row < frame->rows + frame->verdict.atoms * width; row += width)
+        frames_to_coordinates(&self->movie.frames, row + x, error < width ? row + error : NULL);
+}
+
 static void solve_frame(void *user, size_t worker, void *result)
 {
     batch *self = user;
@@ -138,6 +146,8 @@ static void solve_frame(void *user, size_t worker, void *result)
     }
     frame->rows = job_part(*job, CPGD_ANSWER_ROWS);
     frame->verdict.atoms = cpgd_job_row_count(*job);
+    if (self->movie.frames.coordinates)
+        convert_positions(self, frame);
     for (size_t key = 0; key < LENGTH(frame->summary); key++)
         frame->summary[key] = cpgd_job_summary(*job, (cpgd_summary)key);
     if (!frame->is_plotted)
@@ -333,13 +343,20 @@ int deconvolve_main(int argc, const char **argv)
         {"signed", OPTION_FLAG, &self.movie.is_signed, NULL, "masses may be negative"},
         {"pixel-size", OPTION_POSITIVE, &self.pixel_size, "NM", "add ThunderSTORM's columns"},
         {"frames", OPTION_TEXT, &reading.range, "A-B", "a part of a stack, counted from 1"},
-        {"value", OPTION_TEXT, &reading.column, "COLUMN", "the table's column that is the signal"},
-        {"image", OPTION_FLAG, &reading.image, NULL, "all the table's columns are pixels"}};
-    const options common =
-        options_parse(argc, argv,
-                      "(--sigma S | --cutoff K) [OPTION...] INPUT\n"
-                      "Finds point sources in a signal, an image or a stack: a TIFF or a table.",
-                      LENGTH(own), own);
+        {"channel", OPTION_TEXT, &reading.labels[CHANNEL], "N",
+         "one of a TIFF's channels, or 'all'"},
+        {"position", OPTION_TEXT, &reading.labels[POSITION], "N",
+         "one of its stage positions, or 'all'"},
+        {"value", OPTION_TEXT, &reading.table.value, "COLUMN",
+         "the table's column that is the signal"},
+        {"x", OPTION_TEXT, &reading.table.x, "COLUMN",
+         "its coordinate, for positions in those units, or 'none'"},
+        {"image", OPTION_FLAG, &reading.table.image, NULL, "all the table's columns are pixels"}};
+    const options common = options_parse_inputs(
+        argc, argv,
+        "(--sigma S | --cutoff K) [OPTION...] INPUT...\n"
+        "Finds point sources in a signal, an image or a stack: a TIFF or a table.",
+        LENGTH(own), own);
     given[CPGD_SETTING_LOSS] = (double)option_choice("loss", loss, losses);
     self.movie.cutoff = cutoff == NOT_GIVEN ? NAN : (double)cutoff;
     /* A job on one pixel refuses bad options before the input is read. */
@@ -347,6 +364,8 @@ int deconvolve_main(int argc, const char **argv)
         job_for(&self, &(frames){.dimension = 1, .shape = {1}}, cutoff == NOT_GIVEN ? NAN : 0));
     self.run = run_start(common);
     self.movie.frames = frames_open(&common, &reading);
+    if (self.movie.frames.coordinates && !isnan(self.pixel_size))
+        refuse("--pixel-size and --x both give the positions a unit; choose one");
     self.unsolved_list = present(json_array());
     self.total =
         (verdict){.outcome = CPGD_OPTIMAL, .certificate = CPGD_CERTIFICATE_BOUNDED, .gap = NAN};

@@ -1,9 +1,26 @@
 #include "deconvolve/frames.h"
 
 #include "base/memory.h"
-#include "table/roles.h"
 
+#include <math.h>
 #include <string.h>
+
+/* One input. Of several TIFFs only one is open at a time, since there may be thousands. */
+typedef struct part {
+    const char *path;
+    size_t before; /* the number of frames in those before it */
+    frame_range range;
+    tiff_stack *stack;
+    double *pixels; /* of a table */
+} part;
+
+typedef struct frame_reader {
+    part *parts;
+    size_t count, present;
+    size_t next; /* the frame's number */
+    size_t shape[2];
+    plane_choice choice;
+} frame_reader;
 
 static frame_range parse_range(const char *text)
 {
@@ -19,90 +36,86 @@ static frame_range parse_range(const char *text)
     return (frame_range){first, last};
 }
 
-/* Pixels do not rise or fall all down a column, but a coordinate does. */
-static bool is_monotone(const table *source, size_t column)
+static size_t parse_label(const char *flag, const char *text)
 {
-    size_t rises = 0, falls = 0;
-    for (size_t row = 1; row < source->rows && (rises == row - 1 || falls == row - 1); row++) {
-        const double step =
-            table_number(source, row, column) - table_number(source, row - 1, column);
-        rises += step > 0;
-        falls += step < 0;
-    }
-    return source->rows >= 8 && (rises == source->rows - 1 || falls == source->rows - 1);
+    uint64_t number = 0;
+    const char *end;
+    if (text && strcmp(text, "all") == 0)
+        return ALL_PLANES;
+    if (text && (!option_whole(text, &end, &number) || *end || number == 0))
+        refuse("--%s needs a number from 1, or 'all', not '%s'", flag, text);
+    return number;
 }
 
-/* Whether the table is a list of records, of which one field is the signal. */
-static bool is_records(const table *source, size_t first)
+static void open_table(frames *self, part *own, input *in, const options *common,
+                       const frame_options *given)
 {
-    const size_t width = source->columns - first;
-    if (source->rows == 1 || width == 1)
-        return false;
-    if (width == 2 || column_named(source, "value") != NO_COLUMN)
-        return true;
-    for (size_t column = first; source->names && width <= 8 && column < source->columns; column++)
-        if (table_kind(source, column) == COLUMN_WORDS)
-            return true;
-    return (source->names || width <= 4) && is_monotone(source, first);
-}
-
-static size_t signal_column(const table *source, const char *chosen)
-{
-    if (!chosen && !source->names)
-        refuse("%s could be an image, or hold a signal in one of its %zu columns; give --image or "
-               "--value NUMBER (or, for one column with decimal commas, --decimal comma)",
-               source->file, source->columns);
-    role value = {.name = "value", .aliases = "signal* intensit* counts y", .chosen = chosen};
-    roles_assign(source, 1, &value);
-    return value.column;
-}
-
-static void read_table(frames *self, input *in, const options *common, const frame_options *given)
-{
+    size_t *shape = self->reader->shape;
+    if (given->labels[CHANNEL] || given->labels[POSITION])
+        refuse("%s is a table, which has no channels or positions to choose", in->name);
     table source = table_read(in, &common->table);
-    size_t first = source.has_index, width = source.columns - first;
-    if (given->column || (!given->image && is_records(&source, first))) {
-        first = signal_column(&source, given->column);
-        width = 1;
-    } else if (source.names) {
-        note("%s: the pixels are in column%s %s%s%s%s", self->name, plural(width),
-             table_title(&source, first).text, width > 1 ? " to " : "",
-             width > 1 ? table_title(&source, source.columns - 1).text : "",
-             first ? "; not used: the row numbers" : "");
-    }
-    /* Taken wrongly, this row would shift every position by one. */
-    if (source.names && strcmp(table_text(&source, 0, first), "-") == 0)
-        table_refuse(&source, 0, first,
-                     "could be a unit or a missing value; delete the line, or write NaN");
-    self->shape[0] = source.rows;
-    self->shape[1] = width;
-    if (frames_area(self) > MOST_PIXELS)
-        refuse("%s has %zu pixels; the limit is %d", self->name, frames_area(self), MOST_PIXELS);
-    self->pixels = allocate(frames_area(self), sizeof *self->pixels);
-    for (size_t row = 0; row < source.rows; row++)
-        for (size_t column = 0; column < width; column++)
-            self->pixels[row * width + column] = table_number(&source, row, first + column);
-    self->range.last = 1;
+    const pixel_grid found = grid_read(&source, &given->table);
     table_free(&source);
+    if (*shape && memcmp(shape, found.shape, sizeof found.shape) != 0)
+        refuse("%s: its size is %zu x %zu pixels, but those before it have %zu x %zu", in->name,
+               found.shape[1], found.shape[0], shape[1], shape[0]);
+    if (self->coordinates &&
+        memcmp(self->coordinates, found.coordinates, *shape * sizeof(double)) != 0)
+        refuse("%s: its --x differs from that of the tables before it", in->name);
+    memcpy(shape, found.shape, sizeof found.shape);
+    free(self->coordinates);
+    self->coordinates = found.coordinates;
+    own->pixels = found.pixels;
+    own->range.last = own->before + 1;
+}
+
+static void open_parts(frames *self, const options *common, const frame_options *given)
+{
+    frame_reader *reader = self->reader;
+    size_t before = 0;
+    reader->parts = allocate(common->input_count, sizeof *reader->parts);
+    while (reader->count < common->input_count && before < self->range.last) {
+        part *own = &reader->parts[reader->count];
+        *own = (part){common->inputs[reader->count++], before, .range = self->range};
+        own->range.first = before < own->range.first ? own->range.first : before + 1;
+        input in = input_open(own->path);
+        self->name = self->name ? self->name : in.name;
+        if (!tiff_is(&in))
+            open_table(self, own, &in, common, given);
+        else if (given->table.value || given->table.x)
+            refuse("%s is a TIFF, which has no column for --value or --x to choose", in.name);
+        else
+            own->stack = tiff_open(&in, &reader->choice, before, &own->range, reader->shape);
+        if (own->stack && common->input_count > 1 && in.can_reopen) {
+            tiff_close(own->stack);
+            own->stack = NULL;
+        }
+        before = own->range.last;
+    }
+    self->range.last = before;
+    planes_name_others(&reader->choice, common->input_count, common->inputs);
 }
 
 frames frames_open(const options *common, const frame_options *given)
 {
-    if (given->column && given->image)
-        refuse("--value is for a signal, and cannot go with --image");
-    frames self = {.range = parse_range(given->range ? given->range : "1-"), .dimension = 2};
-    input in = input_open(common->input);
-    self.name = in.name;
-    if (!tiff_is(&in))
-        read_table(&self, &in, common, given);
-    else if (given->column)
-        refuse("%s is a TIFF, which has no column for --value to choose", self.name);
-    else
-        self.stack = tiff_open(&in, &self.range, self.shape);
+    if ((given->table.value || given->table.x) && given->table.image)
+        refuse("--value and --x are for a signal, and cannot go with --image");
+    frames self = {.range = parse_range(given->range ? given->range : "1-"),
+                   .dimension = 2,
+                   .reader = allocate(1, sizeof(frame_reader))};
+    self.reader->choice.wanted[CHANNEL] = parse_label("channel", given->labels[CHANNEL]);
+    self.reader->choice.wanted[POSITION] = parse_label("position", given->labels[POSITION]);
+    self.reader->next = self.range.first;
+    open_parts(&self, common, given);
+    memcpy(self.shape, self.reader->shape, sizeof self.shape);
+    char name[400] = "", size[64] = "";
+    append(name, sizeof name, common->input_count > 1 ? "%s with the other inputs" : "%s",
+           self.name);
+    if (self.range.last == 0)
+        refuse("%s has no plane of that --channel and --position", name);
     if (self.range.last < self.range.first)
-        refuse("%s has %zu frame%s, so --frames cannot start at %zu", self.name, self.range.last,
+        refuse("%s has %zu frame%s, so --frames cannot start at %zu", name, self.range.last,
                plural(self.range.last), self.range.first);
-    char size[64] = "";
     if (self.shape[0] == 1 || self.shape[1] == 1) {
         self.dimension = 1;
         self.shape[0] = frames_area(&self);
@@ -112,27 +125,60 @@ frames frames_open(const options *common, const frame_options *given)
         append(size, sizeof size, "%zu x %zu pixels", self.shape[1], self.shape[0]);
     }
     if (self.range.last > 1)
-        note("%s: frames %zu to %zu, of %s", self.name, self.range.first, self.range.last, size);
+        note("%s: frames %zu to %zu, of %s", name, self.range.first, self.range.last, size);
     else
-        note("%s: %s of %s", self.name, self.dimension == 1 ? "a signal" : "an image", size);
+        note("%s: %s of %s", name, self.dimension == 1 ? "a signal" : "an image", size);
     return self;
+}
+
+static void close_part(part *own)
+{
+    if (own->stack)
+        tiff_close(own->stack);
+    free(own->pixels);
 }
 
 const char *frames_read(frames *self, double **pixels)
 {
-    if (self->stack) {
-        *pixels = *pixels ? *pixels : allocate(frames_area(self), sizeof **pixels);
-        return tiff_read(self->stack, *pixels);
+    frame_reader *reader = self->reader;
+    while (reader->parts[reader->present].range.last < reader->next)
+        close_part(&reader->parts[reader->present++]);
+    part *own = &reader->parts[reader->present];
+    reader->next++;
+    if (own->pixels) {
+        free(*pixels);
+        *pixels = own->pixels;
+        own->pixels = NULL;
+        return NULL;
     }
-    free(*pixels);
-    *pixels = self->pixels;
-    self->pixels = NULL;
-    return NULL;
+    if (!own->stack) {
+        input in = input_open(own->path);
+        frame_range range = own->range;
+        own->stack = tiff_open(&in, &reader->choice, own->before, &range, reader->shape);
+        if (range.last != own->range.last)
+            refuse("%s has changed since it was opened", in.name);
+    }
+    *pixels = *pixels ? *pixels : allocate(frames_area(self), sizeof **pixels);
+    return tiff_read(own->stack, *pixels);
+}
+
+void frames_to_coordinates(const frames *self, double *x, double *error)
+{
+    const double place = *x - 0.5, last = (double)self->shape[0] - 1;
+    const size_t k = (size_t)fmax(0, fmin(place, last - 1));
+    const double step = last > 0 ? self->coordinates[k + 1] - self->coordinates[k] : 1;
+    *x = self->coordinates[k] + (place - (double)k) * step;
+    if (error)
+        *error *= step;
 }
 
 void frames_close(frames *self)
 {
-    if (self->stack)
-        tiff_close(self->stack);
-    free(self->pixels);
+    frame_reader *reader = self->reader;
+    while (reader->present < reader->count)
+        close_part(&reader->parts[reader->present++]);
+    plane_choice_free(&reader->choice);
+    free(reader->parts);
+    free(reader);
+    free(self->coordinates);
 }

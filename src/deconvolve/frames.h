@@ -1,31 +1,34 @@
-/* The input of deconvolve as a sequence of frames, whether it is a TIFF or a table. */
+/* The inputs of deconvolve as one sequence of frames, whether they are TIFFs or tables. */
 #ifndef COMMAND_FRAMES_H
 #define COMMAND_FRAMES_H
 
-#include "base/options.h"
+#include "deconvolve/grid.h"
 #include "deconvolve/tiff.h"
 
 typedef struct frame_options {
-    const char *range;  /* "A-B", "A-" or "A"; NULL for all */
-    const char *column; /* that holds a signal; or NULL */
-    bool image;         /* the table is one, whatever it looks like */
+    const char *range;          /* "A-B", "A-" or "A"; NULL for all */
+    const char *labels[LABELS]; /* the channel and the position: a number, "all" or NULL */
+    grid_options table;
 } frame_options;
 
 typedef struct frames {
-    const char *name;
+    const char *name; /* of the first input */
     size_t dimension; /* 1 for a single row or column */
     size_t shape[2];  /* (height, width), or (length, 1) */
     frame_range range;
-    tiff_stack *stack; /* or else: */
-    double *pixels;
+    double *coordinates; /* as those of a grid */
+    struct frame_reader *reader;
 } frames;
 
-/* Notes what it found. */
+/* Checks all inputs, and notes what it found. */
 frames frames_open(const options *common, const frame_options *given);
 
 /* Replaces `*pixels`, which may be NULL, by the next frame. A missing pixel is not finite.
  * Returns NULL, or why the frame cannot be read, until the next call. */
 const char *frames_read(frames *self, double **pixels);
+
+/* Turns a position in a signal, and its standard error, from samples to the `coordinates`. */
+void frames_to_coordinates(const frames *self, double *x, double *error);
 
 void frames_close(frames *self);
 

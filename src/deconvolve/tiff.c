@@ -2,13 +2,14 @@
 
 #include "base/memory.h"
 
-#include <jansson.h>
+#include <math.h>
 #include <string.h>
 #include <tiffio.h>
 #include <unistd.h>
 
 /* libtiff remembers every directory that it has read, so a long stack is opened afresh. */
 enum { DIRECTORIES_FOR_EACH_OPENING = 512 };
+enum { TAG_METAMORPH_PLANES = 33629 }; /* UIC2, which has an entry for each plane */
 
 typedef struct layout {
     uint32_t width, height;
@@ -23,11 +24,14 @@ struct tiff_stack {
     bool is_big, is_big_endian;
     TIFF *file;
     size_t directories; /* read so far */
+    size_t plane;       /* the present one, from 0; those that the choice takes are frames */
     size_t frame;       /* the number of the present one */
     size_t shape[2];    /* of them all; zero until one is checked */
     bool is_read;
-    bool from_imagej;
-    uint64_t packed_from; /* where frames follow each other with no directories; or 0 */
+    plane_map map;
+    plane_choice *choice;
+    uint64_t packed_from; /* where planes follow each other with no directories; or 0 */
+    size_t packed_count;  /* that the file has room for */
     void *block;
     size_t block_capacity;
 };
@@ -121,10 +125,18 @@ static _Noreturn void refuse_frame(const tiff_stack *self, size_t first, const c
     refuse("%s, frame %zu: %s%s", self->name, self->frame, trouble, remedy);
 }
 
-/* Moves to the next frame, past any thumbnails. False at the end, with `last_error` set unless the
- * file does end there. */
-static bool advance(tiff_stack *self)
+/* Moves past any thumbnails. False at the end, with `last_error` set unless the file does end
+ * there. */
+static bool next_plane(tiff_stack *self)
 {
+    self->plane++;
+    if (self->packed_from) {
+        const bool declared = (double)self->plane < self->map.declared;
+        const bool held = self->plane < self->packed_count;
+        snprintf(last_error, sizeof last_error, "%s",
+                 declared && !held ? "it declares more frames than it holds" : "");
+        return declared && held;
+    }
     do {
         if (++self->directories % DIRECTORIES_FOR_EACH_OPENING == 0)
             reopen(self, TIFFCurrentDirOffset(self->file));
@@ -137,6 +149,15 @@ static bool advance(tiff_stack *self)
             return false;
         }
     } while (is_thumbnail(self->file));
+    return true;
+}
+
+/* Moves on until the present plane is a frame, and ends as next_plane does. */
+static bool find_frame(tiff_stack *self)
+{
+    while (!planes_take(&self->map, self->plane, self->choice))
+        if (!next_plane(self))
+            return false;
     return true;
 }
 
@@ -181,6 +202,17 @@ CONVERTER(from_int64, int64_t)
 CONVERTER(from_float, float)
 CONVERTER(from_double, double)
 
+/* IEEE 754's binary16, for which C has no type: a sign, 5 bits of exponent and 10 of fraction. */
+static void from_half(const void *samples, size_t count, double *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int bits = ((const uint16_t *)samples)[i], exponent = bits >> 10 & 31,
+                  fraction = bits & 1023;
+        const double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+        out[i] = exponent == 31 ? NAN : bits >> 15 ? -size : size;
+    }
+}
+
 typedef void (*converter)(const void *samples, size_t count, double *out);
 
 /* NULL for samples of another kind. */
@@ -189,7 +221,7 @@ static converter converter_of(const layout *form)
     static const converter table[][4] = {
         [SAMPLEFORMAT_UINT] = {from_uint8, from_uint16, from_uint32, from_uint64},
         [SAMPLEFORMAT_INT] = {from_int8, from_int16, from_int32, from_int64},
-        [SAMPLEFORMAT_IEEEFP] = {NULL, NULL, from_float, from_double}};
+        [SAMPLEFORMAT_IEEEFP] = {NULL, from_half, from_float, from_double}};
     for (size_t i = 0; i < 4 && form->format < LENGTH(table); i++)
         if (form->bits == 8 << i)
             return table[form->format][i];
@@ -211,22 +243,49 @@ static bool is_whole(const tiff_stack *self, const layout *form)
     return form->compression != COMPRESSION_NONE || total >= frame_bytes(form);
 }
 
+/* ImageJ stores the look-up table of a greyscale image as a palette, which is only for display. */
+static bool has_palette(const tiff_stack *self)
+{
+    uint16_t photometric = PHOTOMETRIC_MINISBLACK;
+    TIFFGetField(self->file, TIFFTAG_PHOTOMETRIC, &photometric);
+    return photometric == PHOTOMETRIC_PALETTE && !self->map.from_imagej;
+}
+
+/* The palette's levels, or NULL unless all are grey. */
+static const uint16_t *greys_of(const tiff_stack *self, const layout *form)
+{
+    const uint16_t *red, *green, *blue;
+    if (form->bits > 16 || form->format != SAMPLEFORMAT_UINT ||
+        !TIFFGetField(self->file, TIFFTAG_COLORMAP, &red, &green, &blue))
+        return NULL;
+    const size_t size = sizeof *red << form->bits;
+    return memcmp(red, green, size) == 0 && memcmp(red, blue, size) == 0 ? red : NULL;
+}
+
+/* Levels have 16 bits, except from old writers, and are cut to the pixels' depth. */
+static void apply_greys(const uint16_t *greys, const layout *form, double *pixels)
+{
+    int shift = 0;
+    for (size_t i = 0; i < (size_t)1 << form->bits; i++)
+        shift = greys[i] >> form->bits ? 16 - form->bits : shift;
+    for (size_t k = 0; k < (size_t)form->width * form->height; k++)
+        pixels[k] = greys[(size_t)pixels[k]] >> shift;
+}
+
 static void check_frame(tiff_stack *self, size_t first)
 {
     size_t *shape = self->shape;
     const layout form = layout_of(self->file);
-    uint16_t samples, photometric = PHOTOMETRIC_MINISBLACK;
+    uint16_t samples;
     uint32_t depth;
     TIFFGetFieldDefaulted(self->file, TIFFTAG_SAMPLESPERPIXEL, &samples);
     TIFFGetFieldDefaulted(self->file, TIFFTAG_IMAGEDEPTH, &depth);
-    TIFFGetField(self->file, TIFFTAG_PHOTOMETRIC, &photometric);
     if (shape[0] == 0) {
         shape[0] = form.height;
         shape[1] = form.width;
     }
     char why[200] = "";
-    /* ImageJ stores the look-up table of a greyscale image as a palette. */
-    if (samples != 1 || (photometric == PHOTOMETRIC_PALETTE && !self->from_imagej))
+    if (samples != 1 || (has_palette(self) && !greys_of(self, &form)))
         append(why, sizeof why, "it is in colour or has several channels; save one as greyscale");
     else if (depth != 1)
         append(why, sizeof why, "it is a volume; save it as a stack");
@@ -239,7 +298,7 @@ static void check_frame(tiff_stack *self, size_t first)
                form.width, form.height, shape[1], shape[0]);
     else if (!converter_of(&form))
         append(why, sizeof why,
-               "its %u-bit pixels are not integers of 8 to 64 bits, or floats of 32 or 64",
+               "its %u-bit pixels are not integers of 8 to 64 bits, or floats of 16 to 64",
                form.bits);
     else if (!TIFFIsCODECConfigured(form.compression))
         append(why, sizeof why, "libtiff cannot read its compression, number %u", form.compression);
@@ -249,88 +308,80 @@ static void check_frame(tiff_stack *self, size_t first)
         refuse_frame(self, first, why);
 }
 
-/* ImageJ, past 4 GB, and tifffile, on request, write one directory and say in its description how
- * many frames follow. */
-static double declared_frames(tiff_stack *self)
+/* ImageJ, past 4 GB, MetaMorph, and tifffile on request write one directory for all planes. */
+static void describe(tiff_stack *self)
 {
     const char *text = "";
-    TIFFGetField(self->file, TIFFTAG_IMAGEDESCRIPTION, &text);
-    self->from_imagej = strncmp(text, "ImageJ=", strlen("ImageJ=")) == 0;
-    const char *images = self->from_imagej ? strstr(text, "\nimages=") : NULL;
-    double count = images ? strtod(images + strlen("\nimages="), NULL) : 1;
-    json_t *description = json_loads(text, 0, NULL);
-    if (json_is_true(json_object_get(description, "truncated"))) {
-        const layout form = layout_of(self->file);
-        const json_t *shape = json_object_get(description, "shape");
-        for (size_t i = 0; i < json_array_size(shape); i++)
-            count *= json_number_value(json_array_get(shape, i));
-        count /= (double)form.width * form.height;
-    }
-    json_decref(description);
-    return count;
-}
-
-static void survey_packed(tiff_stack *self, double declared, frame_range *range)
-{
-    check_frame(self, 1);
     const layout form = layout_of(self->file);
-    self->packed_from = TIFFGetStrileOffset(self->file, 0);
-    const size_t held = (self->file_size - self->packed_from) / frame_bytes(&form);
-    if (declared < (double)range->last)
-        range->last = (size_t)declared;
-    self->frame = held + 1;
-    if (held < range->last)
-        refuse_frame(self, range->first,
-                     "the file is truncated: it declares more frames than it holds");
-    self->frame = range->first;
+    uint32_t planes = 0;
+    const void *entries;
+    TIFFGetField(self->file, TIFFTAG_IMAGEDESCRIPTION, &text);
+    self->map = planes_describe(self->name, text, (double)form.width * form.height, self->choice);
+    if (TIFFFindField(self->file, TAG_METAMORPH_PLANES, TIFF_ANY) &&
+        TIFFGetField(self->file, TAG_METAMORPH_PLANES, &planes, &entries))
+        self->map.declared = planes;
+    const uint64_t start = TIFFCurrentDirOffset(self->file);
+    /* ImageJ puts the other directories at the very end, where truncation strikes first. */
+    const bool packed = self->map.declared >= 2 && !next_plane(self);
+    reopen(self, start);
+    self->plane = 0;
+    if (packed && form.compression == COMPRESSION_NONE && !TIFFIsTiled(self->file)) {
+        check_frame(self, self->frame);
+        self->packed_from = TIFFGetStrileOffset(self->file, 0);
+        self->packed_count = (self->file_size - self->packed_from) / frame_bytes(&form);
+    } else if (packed && planes > 0) {
+        refuse("%s is a compressed MetaMorph stack; save it without compression", self->name);
+    }
 }
 
-static void survey_directories(tiff_stack *self, double declared, frame_range *range)
+static void survey(tiff_stack *self, frame_range *range)
 {
     uint64_t start = 0;
-    for (;; self->frame++) {
-        if (self->frame == range->first)
+    size_t first_plane = 0;
+    bool found = find_frame(self);
+    for (; found; self->frame++, found = next_plane(self) && find_frame(self)) {
+        if (self->frame == range->first) {
             start = TIFFCurrentDirOffset(self->file);
+            first_plane = self->plane;
+        }
         if (self->frame >= range->first)
             check_frame(self, range->first);
-        if (self->frame == range->last || !advance(self))
+        if (self->frame == range->last)
             break;
     }
-    if (self->frame < range->last && *last_error) {
+    if (!found && *last_error) {
         char why[sizeof last_error + 64] = "";
         append(why, sizeof why, "the file is truncated or damaged (%s)", last_error);
-        self->frame++;
         refuse_frame(self, range->first, why);
     }
-    if (self->frame < range->last && (double)self->frame < declared)
-        complain("%s declares %.0f frames, but holds %zu", self->name, declared, self->frame);
-    range->last = self->frame;
+    if (!found && (double)self->plane < self->map.declared)
+        complain("%s declares %.0f planes, but holds %zu", self->name, self->map.declared,
+                 self->plane);
+    range->last = self->frame - !found;
     self->frame = range->first;
+    self->plane = first_plane;
     reopen(self, start);
 }
 
-tiff_stack *tiff_open(input *in, frame_range *range, size_t *shape)
+tiff_stack *tiff_open(input *in, plane_choice *choice, size_t before, frame_range *range,
+                      size_t *shape)
 {
     TIFFSetErrorHandler(keep_error);
     TIFFSetWarningHandler(NULL); /* microscopes write many private tags */
     tiff_stack *self = allocate(1, sizeof *self);
-    *self = (tiff_stack){.name = in->name, .descriptor = input_seekable(in), .frame = 1};
+    *self = (tiff_stack){.name = in->name,
+                         .descriptor = input_seekable(in),
+                         .frame = before + 1,
+                         .shape = {shape[0], shape[1]},
+                         .choice = choice};
     self->is_big_endian = in->head[0] == 'M';
     self->is_big = in->head[2] + in->head[3] == TIFF_VERSION_BIG;
     self->file_size = (uint64_t)lseek(self->descriptor, 0, SEEK_END);
     reopen(self, 0);
-    const bool skipped = is_thumbnail(self->file) && advance(self);
-    const uint64_t start = skipped ? TIFFCurrentDirOffset(self->file) : 0;
-    reopen(self, start);
-    const double declared = declared_frames(self);
-    /* ImageJ puts the other directories at the very end, where truncation strikes first. */
-    const bool packed = declared >= 2 && layout_of(self->file).compression == COMPRESSION_NONE &&
-                        !TIFFIsTiled(self->file) && !advance(self);
-    reopen(self, start);
-    if (packed)
-        survey_packed(self, declared, range);
-    else
-        survey_directories(self, declared, range);
+    if (is_thumbnail(self->file) && !next_plane(self))
+        reopen(self, 0);
+    describe(self);
+    survey(self, range);
     memcpy(shape, self->shape, sizeof self->shape);
     return self;
 }
@@ -340,7 +391,7 @@ static const char *read_packed(tiff_stack *self, const layout *form, double *pix
     const size_t size = frame_bytes(form);
     const tmsize_t count = (tmsize_t)form->width * form->height;
     self->block = reserve(self->block, &self->block_capacity, size, 1);
-    const off_t offset = (off_t)(self->packed_from + (self->frame - 1) * size);
+    const off_t offset = (off_t)(self->packed_from + self->plane * size);
     if (pread(self->descriptor, self->block, size, offset) != (ssize_t)size)
         return "the file cannot be read";
     const int swapped_bits = TIFFIsByteSwapped(self->file) ? form->bits : 0;
@@ -382,17 +433,21 @@ static const char *read_blocks(tiff_stack *self, const layout *form, double *pix
 const char *tiff_read(tiff_stack *self, double *pixels)
 {
     self->frame += self->is_read;
-    if (self->is_read && !self->packed_from && !advance(self))
+    if (self->is_read && !(next_plane(self) && find_frame(self)))
         refuse_frame(self, self->frame, "the file has changed since it was opened");
     self->is_read = true;
     check_frame(self, self->frame); /* again, in case the camera is still writing */
     const layout form = layout_of(self->file);
-    return self->packed_from ? read_packed(self, &form, pixels) : read_blocks(self, &form, pixels);
+    const char *failure = (self->packed_from ? read_packed : read_blocks)(self, &form, pixels);
+    if (!failure && has_palette(self))
+        apply_greys(greys_of(self, &form), &form, pixels);
+    return failure;
 }
 
 void tiff_close(tiff_stack *self)
 {
     TIFFClose(self->file);
+    free(self->map.runs);
     free(self->block);
     free(self);
 }

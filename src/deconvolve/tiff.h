@@ -3,6 +3,7 @@
 #define COMMAND_TIFF_H
 
 #include "base/input.h"
+#include "deconvolve/planes.h"
 
 #include <stdbool.h>
 
@@ -17,9 +18,11 @@ typedef struct tiff_stack tiff_stack;
 
 bool tiff_is(const input *in);
 
-/* Checks all frames in `*range` before any is solved, and cuts it to those that exist; if none
- * does, `last` is the length of the stack. shape[2] is the height and the width. */
-tiff_stack *tiff_open(input *in, frame_range *range, size_t *shape);
+/* The file's frames are numbered on from `before`, which is below the range. Checks all in `*range`
+ * before any is solved, and cuts `last` to the file's end. shape[2] is the height and the width:
+ * zeros, which it sets, or what they must be. `*choice` must outlive the stack. */
+tiff_stack *tiff_open(input *in, plane_choice *choice, size_t before, frame_range *range,
+                      size_t *shape);
 
 /* Reads the next frame. Returns NULL, or why it cannot be decoded, until the next call. */
 const char *tiff_read(tiff_stack *self, double *pixels);

@@ -77,21 +77,23 @@ def table(rows):
     return "".join(",".join(map(repr, row)) + "\n" for row in rows)
 
 
-def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text="", tags=()):
+def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text="", tags=(), packed=False):
     """A stack of struct's type `kind`. `block` is a strip's height or a tile's (height, width).
 
-    With a description in `text`, only the first frame gets a directory.
+    `text` is the description. Unless it is OME's, or with `packed`, only the first frame gets a
+    directory.
     """
 
     def pack(form, *values):
         return struct.pack(order + form, *values)
 
+    packed = packed or (text and "<OME" not in text)
     word, size = ("Q", 8) if big else ("I", 4)
     out = bytearray(b"II" if order == "<" else b"MM")
     out += pack("HHH", 43, 8, 0) if big else pack("H", 42)
     link = len(out)
     out += bytes(size)
-    for frame in frames[:1] if text else frames:
+    for frame in frames[:1] if packed else frames:
         height, width = len(frame), len(frame[0])
         tiled = isinstance(block, tuple)
         rows, columns = block if tiled else (block or height, width)
@@ -105,7 +107,7 @@ def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text
         blocks = [zlib.compress(data) if deflate else data for data in blocks]
         lengths = [len(data) for data in blocks]
         fields = {256: [width], 257: [height], 258: [8 * struct.calcsize(kind)], 262: [1]}
-        fields |= {259: [8 if deflate else 1], 339: [3 if kind in "fd" else 1 + kind.islower()]}
+        fields |= {259: [8 if deflate else 1], 339: [3 if kind in "efd" else 1 + kind.islower()]}
         fields |= (
             {322: [columns], 323: [rows], 325: lengths} if tiled else {278: [rows], 279: lengths}
         )
@@ -114,7 +116,7 @@ def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text
         # The directory, then values too long for it, then the pixels.
         count = pack("Q" if big else "H", len(fields))
         extra_at = len(out) + len(count) + len(fields) * (4 + 2 * size) + size
-        data_at = extra_at + 8 * len(blocks) + len(text) + 32
+        data_at = extra_at + 8 * len(blocks) + len(text) + 4 * sum(map(len, dict(tags).values())) + 32
         fields[324 if tiled else 273] = [data_at + sum(lengths[:i]) for i in range(len(blocks))]
         out[link : link + size] = pack(word, len(out))
         out += count
@@ -127,6 +129,6 @@ def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text
             out += data.ljust(size, b"\0")
         link = len(out)
         out += bytes(size) + extra.ljust(data_at - extra_at, b"\0") + b"".join(blocks)
-    for frame in frames[1:] if text else []:
+    for frame in frames[1:] if packed else []:
         out += b"".join(pack(f"{len(row)}{kind}", *row) for row in frame)
     return bytes(out)

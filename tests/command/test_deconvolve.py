@@ -61,6 +61,42 @@ class Answers(Case):
         commas = column.replace(".", ",")
         self.assert_atom(self.solve(commas, "--decimal", "comma"), x=12.5, mass=mass)
 
+    def test_a_coordinate_places_the_samples(self):
+        rows = [row for row in enumerate(SIGNAL) if row[0] not in (2, 3, 4, 12)]
+        wanted = self.solve(table([dict(rows).get(k, math.nan)] for k in range(30)))
+        self.assertAlmostEqual(wanted[0]["x"], 12.5, 3)
+        for text in [
+            "x,intensity\n" + table(rows[::-1]),
+            "value,pixel\n" + table((v, k + 1) for k, v in rows),
+            ",0\n" + table(rows),
+        ]:
+            self.assertEqual(self.solve(text), wanted)
+        text = "nm,value\n" + table((round(700 - k / 3, 2), v) for k, v in rows)
+        self.assert_refused([*DECONVOLVE, self.save(text)], "'nm' has units.*--x 1.*--x none")
+        (atom,) = self.solve(text, "--x", "nm")
+        self.assertAlmostEqual(atom["x"], 696, 2)
+        self.assertEqual(self.solve(text, "--x=none"), self.solve(table([v] for _, v in rows)))
+        for last in 29, 30.5, 9000, math.nan:
+            name = self.save("x,value\n" + table([*rows, (last, 10)]))
+            self.assert_refused([*DECONVOLVE, name], "line .*column 'x'.*--x none")
+
+    def test_errors_are_in_the_coordinate_s_units(self):
+        rows = [(k, v + math.sin(k * k)) for k, v in enumerate(SIGNAL)]
+        words = [*DECONVOLVE[:3], "--x=1", "--value=2"]
+        (plain,) = records(self.call(*words, self.save(table(rows)))[0])
+        (scaled,) = records(self.call(*words, self.save(table((5 * k, v) for k, v in rows)))[0])
+        self.assertAlmostEqual(plain["x"], 12, delta=0.02)
+        for name, factor in ("x", 5), ("x_error", 5), ("mass", 1):
+            self.assertAlmostEqual(scaled[name], factor * plain[name])
+
+    def test_named_columns_are_not_an_image(self):
+        results = self.call(*DECONVOLVE, self.save(table(PIXELS)))[0]
+        self.assert_refused([*DECONVOLVE, self.save(results)], "lists sources")
+        for names in "a,b,c", "id,frame,x [nm],y [nm],sigma [nm],intensity [photon]":
+            text = names + "\n" + table(row[: names.count(",") + 1] for row in PIXELS)
+            self.assert_refused([*DECONVOLVE, self.save(text)], "--value")
+            self.assertEqual(self.solve(text, "--image"), [])
+
     def test_the_labels_of_pandas_and_r_are_not_pixels(self):
         numbered = table([i, *row] for i, row in enumerate(PIXELS))
         counting = table([range(22)])
@@ -108,12 +144,13 @@ class Answers(Case):
             (["--frames", "3-2", name], "--frames needs a range"),
             (["--frames", 2, name], "has 1 frame,"),
             (["--colour", name], "--colour: unknown option"),
-            ([name, name], "one input"),
+            (["--channel", 0, name], "--channel needs a number"),
             ([], "needs an input"),
             (["absent"], "absent: No such file"),
         ]:
             self.assert_refused([*DECONVOLVE, *words], cause)
         self.assert_refused(["deconvolve", "--cutoff", 8, *DECONVOLVE[3:], name], "at most 7")
+        self.assert_refused(["spectrum", name, name], "one input")
         self.assert_refused(["convolve"], "not a subcommand")
 
     def test_help_and_version(self):

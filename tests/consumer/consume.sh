@@ -177,7 +177,7 @@ case_subproject() {
     done
     PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$work/only meson setup build parent \
         --prefix "$work/prefix" --libdir lib --buildtype plain | tee log
-    if grep -Ei 'popt|csv|tiff|jansson|png' log; then false; fi
+    if grep -Ei 'popt|csv|tiff|expat|jansson|png' log; then false; fi
     ninja -C build --quiet
     build/client
 
