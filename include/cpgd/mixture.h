@@ -12,8 +12,9 @@
 typedef struct cpgd_mixture cpgd_mixture;
 
 /* `counts` says how often each sample was seen, or weights it; NULL is once each. Data that span
- * more than 10,000,000 widths of the narrowest likelihood are refused, but an empty stretch between
- * Gaussian samples does not count, so an outlier may be as far out as it likes. */
+ * more than 10,000,000 widths of their likelihoods are refused, as is a likelihood narrower than
+ * 1e-14 of that span. An empty stretch between Gaussian samples does not count, so an outlier may
+ * be as far out as it likes. */
 CPGD_API cpgd_status cpgd_mixture_gaussian(size_t samples, const double *values,
                                            const double *errors, const double *counts,
                                            cpgd_mixture **out);
@@ -24,6 +25,11 @@ CPGD_API cpgd_status cpgd_mixture_poisson(size_t samples, const double *values,
 CPGD_API cpgd_status cpgd_mixture_binomial(size_t samples, const double *values,
                                            const double *trials, const double *counts,
                                            cpgd_mixture **out);
+
+/* The mean of values[k] is its rate times exposures[k], which is from 1e-20 to 1e20. */
+CPGD_API cpgd_status cpgd_mixture_poisson_exposed(size_t samples, const double *values,
+                                                  const double *exposures, const double *counts,
+                                                  cpgd_mixture **out);
 
 CPGD_API void cpgd_mixture_free(cpgd_mixture *mixture);
 

@@ -1,4 +1,5 @@
 sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mixture/scales.c',
+                 'mixture/warp.c',
                  'model.c', 'network/network.c', 'sampled.c', 'separable/dirichlet.c',
                  'separable/fourier.c', 'separable/gaussian.c',
                  'separable/gridded.c', 'separable/interaction.c', 'separable/patch.c',

@@ -16,7 +16,7 @@ static double off_zero(double x)
     return copysign(fmax(fabs(x), 1e-20), x);
 }
 
-/* The logarithm of a Poisson likelihood over its peak, from the roots of the count and of the rate.
+/* The logarithm of a Poisson likelihood over its peak, from the roots of the count and of its mean.
  * In this form nothing cancels when both are large. */
 KERNEL vector log_poisson(vector root, vector s)
 {
@@ -30,12 +30,13 @@ KERNEL jet log_likelihood(family kind, const sample_columns *samples, size_t k, 
 {
     const vector y = AT(samples->values + k), rate = AT(samples->rates + k);
     if (kind == GAUSSIAN) {
-        const vector z = (y - s) * rate;
+        const vector z = (y - samples->origin - s) * rate;
         return (jet){-0.5 * z * z, z * rate, -rate * rate};
     }
     const vector up = y * y * (2 / s);
     if (kind == POISSON)
-        return (jet){log_poisson(y, splat(fabs(s))), up - 2 * s, -up * (1 / s) - 2};
+        return (jet){log_poisson(y, rate * (fabs(s) / 2)), up - rate * rate * (s / 2),
+                     -up * (1 / s) - rate * rate * 0.5};
     const vector rest = AT(samples->failures + k), down = rest * rest * (2 / c);
     return (jet){log_poisson(y, rate * (fabs(s) / 2)) + log_poisson(rest, rate * (fabs(c) / 2)),
                  up * c - down * s, -up * (1 / s) - down * (1 / c)};
@@ -58,6 +59,7 @@ static void fill(const sample_columns *samples, size_t first, size_t length, dou
                  likelihood_form form, size_t stride, double *out)
 {
     const bool derivatives = form == WITH_DERIVATIVES;
+    x += samples->kind == GAUSSIAN ? 0 : samples->origin;
     if (samples->kind == GAUSSIAN)
         fill_family(GAUSSIAN, *samples, first, length, x, 0, derivatives, stride, out);
     else if (samples->kind == POISSON)

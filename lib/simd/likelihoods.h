@@ -10,9 +10,10 @@ typedef enum family { GAUSSIAN, POISSON, BINOMIAL } family;
 /* Each array is padded to a whole vector. */
 typedef struct sample_columns {
     family kind;
-    double *rates;    /* one over the width in x: 1 / error, 2, or 2 sqrt(trials) */
+    double *rates;    /* one over the width in x: 1 / error, 2 sqrt(exposure or trials) */
     double *values;   /* the value, or for counts its root */
     double *failures; /* binomial: sqrt(trials - value) */
+    double origin; /* from which x is counted, so that it keeps its digits near a precise sample */
 } sample_columns;
 
 typedef enum likelihood_form {

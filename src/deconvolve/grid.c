@@ -116,7 +116,7 @@ static double step_of(size_t count, const sample *samples)
 /* The rows by their coordinate, each with its place among evenly spaced samples. */
 static sample *place_rows(const table *source, size_t column, bool is_chosen)
 {
-    const bool dates = table_kind(source, column) >= COLUMN_DATES;
+    const bool dates = table_kind(source, column) == COLUMN_DATES;
     sample *samples = allocate(source->rows, sizeof *samples);
     for (size_t row = 0; row < source->rows; row++) {
         samples[row] = (sample){(dates ? table_date : table_number)(source, row, column), row, 0};

@@ -43,6 +43,8 @@ int mixture_main(int argc, const char **argv)
         {"value", OPTION_TEXT, &given.value, "COLUMN", "what was observed, by name or number"},
         {"error", OPTION_TEXT, &given.error, "COLUMN", "each Gaussian value's standard error"},
         {"sigma", OPTION_POSITIVE, &given.sigma, "S", "one standard error for all rows"},
+        {"exposure", OPTION_TEXT, &given.exposure, "COLUMN",
+         "what multiplies each Poisson value's rate, or 'none'"},
         {"trials", OPTION_TEXT, &given.trials, "COLUMN", "each binomial value's number of trials"},
         {"count", OPTION_TEXT, &given.count, "COLUMN", "how often each row was seen, or 'none'"},
         {"posterior", OPTION_TEXT, &posterior_path, "FILE",

@@ -31,10 +31,12 @@ static range range_of(const samples *data)
 /* The distance between possible estimates, or 0 unless it is the same for all rows. */
 static double lattice_of(const samples *data)
 {
-    for (size_t row = 0; data->kind == BINOMIAL && row < data->rows; row++)
+    if (data->kind == GAUSSIAN || !data->scales)
+        return data->kind == POISSON;
+    for (size_t row = 0; row < data->rows; row++)
         if (data->scales[row] != data->scales[0])
             return 0;
-    return data->kind == GAUSSIAN ? 0 : data->kind == POISSON ? 1 : 1 / data->scales[0];
+    return 1 / data->scales[0];
 }
 
 /* Each bin holds the same number of possible values, or its heights would comb. */
@@ -73,10 +75,11 @@ static double times_log(double x, double y)
     return x == 0 ? 0 : x * log(y);
 }
 
-/* `trials` is 0 for a Poisson law. A wide law is summed at every few values. */
-static void expect_events(histogram *self, double location, double trials, double weight)
+/* `scale` is the exposure or the trials. A wide law is summed at every few values. */
+static void expect_events(histogram *self, family kind, double location, double scale,
+                          double weight)
 {
-    const double mean = location * fmax(trials, 1);
+    const double mean = location * scale, trials = kind == BINOMIAL ? scale : 0;
     const double reach = 6 * sqrt(mean * (trials > 0 ? 1 - location : 1)) + 6;
     const double stride = ceil(2 * reach / TERMS), first = fmax(0, floor(mean - reach));
     for (size_t term = 0; term <= TERMS; term++) {
@@ -84,14 +87,14 @@ static void expect_events(histogram *self, double location, double trials, doubl
         if (k > mean + reach || (trials > 0 && rest < 0))
             break;
         const double logarithm =
-            times_log(k, location) - lgamma(k + 1) +
+            times_log(k, trials > 0 ? location : mean) - lgamma(k + 1) +
             (trials > 0 ? lgamma(trials + 1) - lgamma(rest + 1) + times_log(rest, 1 - location)
                         : -mean);
-        add_to_bin(self, self->expected, k / fmax(trials, 1), weight * stride * exp(logarithm));
+        add_to_bin(self, self->expected, k / scale, weight * stride * exp(logarithm));
     }
 }
 
-/* Rows that are spread evenly by count stand for the errors or trials of all. */
+/* Rows that are spread evenly by count stand for the scales of all. */
 static histogram histogram_of(const samples *data, const mixing *found, range all)
 {
     histogram self = bins_for(data, all);
@@ -102,10 +105,13 @@ static histogram histogram_of(const samples *data, const mixing *found, range al
         passed += samples_count(data, row);
         const double weight = share * floor(passed / share);
         passed -= weight;
+        const double scale = data->scales ? data->scales[row] : 1;
         for (size_t i = 0; weight > 0 && i < found->count; i++)
-            (data->kind == GAUSSIAN ? expect_gaussian : expect_events)(
-                &self, found->locations[i], data->scales ? data->scales[row] : 0,
-                weight * found->masses[i]);
+            if (data->kind == GAUSSIAN)
+                expect_gaussian(&self, found->locations[i], scale, weight * found->masses[i]);
+            else
+                expect_events(&self, data->kind, found->locations[i], scale,
+                              weight * found->masses[i]);
     }
     return self;
 }
@@ -147,7 +153,9 @@ void mixture_draw(FILE *stream, const samples *data, const mixing *found, cpgd_s
     static const char *const words[][3] = {{"Gaussian mixture", "value", "mean"},
                                            {"Poisson mixture", "events", "rate"},
                                            {"Binomial mixture", "proportion", "probability"}};
-    const char *const observed = words[data->kind][1], *const hidden = words[data->kind][2];
+    const bool exposed = data->kind == POISSON && data->scales;
+    const char *const observed = exposed ? "events / exposure" : words[data->kind][1],
+                      *const hidden = words[data->kind][2];
     const range all = range_of(data);
     const histogram bars = histogram_of(data, found, all);
     double corners[2][3 * MOST_BINS + 1] = {{bars.start}}, centres[MOST_BINS];

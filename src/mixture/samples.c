@@ -18,6 +18,8 @@ family samples_family(const sample_options *given)
     const family kind = (family)option_choice("family", given->family, names);
     if (kind != GAUSSIAN && (given->error || !isnan(given->sigma)))
         refuse("--%s is only for --family gaussian", given->error ? "error" : "sigma");
+    if (kind != POISSON && given->exposure)
+        refuse("--exposure is only for --family poisson");
     if (kind != BINOMIAL && given->trials)
         refuse("--trials is only for --family binomial");
     if (given->error && !isnan(given->sigma))
@@ -36,23 +38,26 @@ static void describe_roles(family kind, const sample_options *given, const table
     roles[VALUE] = (role){.name = "value", .aliases = aliases[kind], .chosen = given->value};
     if (kind == BINOMIAL)
         roles[SCALE] = (role){.name = "trials", .aliases = "*trial* n", .chosen = given->trials};
+    else if (kind == POISSON) /* without names, a second column is the count */
+        roles[SCALE] =
+            (role){.name = "exposure",
+                   .aliases = "exposure* person?years person?time",
+                   .chosen = given->exposure || source->names ? given->exposure : NO_ROLE,
+                   .optional = true};
     else
         roles[SCALE] = (role){.name = "error",
                               .aliases = ERROR_ALIASES,
                               .chosen = has_errors ? given->error : NO_ROLE,
                               .kind = ROLE_ERRORS,
                               .optional = !has_errors};
-    /* A lone column of measurements is the value, whatever its name. One without a name, beside
-     * values whose error is given, is as likely their errors as their counts. */
-    size_t measured = 0;
-    for (size_t column = 0; column < source->columns; column++)
-        measured += column_is_measured(source, column);
-    const bool may_count = (measured > 1 || given->value) &&
-                           (source->names || kind != GAUSSIAN || isnan(given->sigma));
+    /* A column without a name, beside values whose error is given, is as likely their errors as
+     * their counts. */
+    const bool may_count = source->names || kind != GAUSSIAN || isnan(given->sigma);
     roles[COUNT] = (role){.name = "count",
                           .aliases = "counts freq frequency weight weights",
                           .chosen = given->count || may_count ? given->count : NO_ROLE,
-                          .optional = true};
+                          .optional = true,
+                          .yields = true};
 }
 
 /* Under the name "count" stand events as often as frequencies, and then the other column only
@@ -90,6 +95,10 @@ static void check_row(family kind, const table *source, const role *roles, size_
     if (kind != GAUSSIAN && !is_whole(value, 0))
         table_refuse(source, row, roles[VALUE].column,
                      "is not a number of events: a whole number, 0 or more");
+    if (kind == POISSON && roles[SCALE].values && roles[SCALE].values[row] <= 0)
+        table_refuse(
+            source, row, roles[SCALE].column,
+            "cannot be an exposure, which is above 0; leave the cell empty to skip the row");
     if (kind == BINOMIAL && !is_whole(roles[SCALE].values[row], 1))
         table_refuse(source, row, roles[SCALE].column,
                      "is not a number of trials: a whole number, 1 or more");
@@ -101,6 +110,9 @@ static void check_row(family kind, const table *source, const role *roles, size_
 
 static cpgd_status pose(const samples *self, cpgd_mixture **out)
 {
+    if (self->kind == POISSON && self->scales)
+        return cpgd_mixture_poisson_exposed(self->rows, self->values, self->scales, self->counts,
+                                            out);
     if (self->kind == POISSON)
         return cpgd_mixture_poisson(self->rows, self->values, self->counts, out);
     if (self->kind == GAUSSIAN)

@@ -10,15 +10,15 @@ typedef enum family { GAUSSIAN, POISSON, BINOMIAL } family;
 
 typedef struct sample_options {
     const char *family;
-    const char *value, *error, *trials, *count; /* the columns chosen, or NULL */
-    double sigma;                               /* or NaN */
+    const char *value, *error, *exposure, *trials, *count; /* the columns chosen, or NULL */
+    double sigma;                                          /* or NaN */
 } sample_options;
 
 typedef struct samples {
     family kind;
     size_t rows, skipped;
     double *values;
-    double *scales; /* errors or trials; NULL for a Poisson mixture */
+    double *scales; /* errors, exposures or trials; NULL for events with no exposure */
     double *counts; /* or NULL */
     double total;   /* of the counts */
     uint32_t *lines;
@@ -35,7 +35,7 @@ void samples_free(samples *self);
 /* The location that a row would suggest on its own. */
 static inline double samples_estimate(const samples *self, size_t row)
 {
-    return self->values[row] / (self->kind == BINOMIAL ? self->scales[row] : 1);
+    return self->values[row] / (self->kind != GAUSSIAN && self->scales ? self->scales[row] : 1);
 }
 
 static inline double samples_count(const samples *self, size_t row)

@@ -1,6 +1,7 @@
 #include "network/encoding.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,11 +27,14 @@ static double number_at(const table *source, size_t row, size_t column)
     return isnan(truth) ? table_number(source, row, column) : truth;
 }
 
-static bool holds_truths(const table *source, size_t column)
+/* Whether each value is a number or a truth value. */
+static bool holds_numbers(const table *source, size_t column)
 {
     for (size_t row = 0; row < source->rows; row++) {
         const char *cell = table_text(source, row, column);
-        if (!cell_is_missing(cell) && isnan(truth_of(cell)))
+        double value;
+        if (!cell_is_missing(cell) && isnan(truth_of(cell)) &&
+            !number_parse(cell, source->decimal_mark, &value))
             return false;
     }
     return true;
@@ -75,8 +79,9 @@ static int by_rows(const void *first, const void *second)
     return a->rows == b->rows ? by_text(a, b) : a->rows > b->rows ? -1 : 1;
 }
 
-/* Where the common words cover under half of the values, the column holds names or remarks. */
-static size_t learn_categories(const table *source, size_t column, network_file *model)
+/* None, unless the common words cover this share of the values. */
+static size_t learn_categories(const table *source, size_t column, double share,
+                               network_file *model)
 {
     category *all = allocate(source->rows, sizeof *all);
     size_t values = 0, distinct = 0, common = 0, known = 0;
@@ -92,7 +97,7 @@ static size_t learn_categories(const table *source, size_t column, network_file 
     qsort(all, distinct, sizeof *all, by_rows);
     while (common < distinct && common < MOST_CATEGORIES && all[common].rows >= FEWEST_ROWS)
         known += all[common++].rows;
-    if (2 * known < values)
+    if ((double)known < share * (double)values)
         common = known = 0;
     for (const category *own = all; own < all + common; own++)
         add_input(source, column,
@@ -106,10 +111,14 @@ static size_t learn_categories(const table *source, size_t column, network_file 
 void encoding_learn(const table *source, size_t column, network_file *model)
 {
     const column_kind kind = table_kind(source, column);
-    if (kind == COLUMN_DATES)
+    const bool numbers = holds_numbers(source, column), words = kind == COLUMN_WORDS;
+    if (kind == COLUMN_DATES && !numbers)
         return;
-    const bool words = kind == COLUMN_WORDS && !holds_truths(source, column);
-    const size_t known = (words ? learn_categories : learn_number)(source, column, model);
+    /* Mostly rare words are names or remarks. What looks like numbers, as "3+" and "18-25" do, is
+     * categories only if none is rare; else a faulty number is refused where it stands. */
+    size_t known = numbers ? 0 : learn_categories(source, column, words ? 0.5 : 1, model);
+    if (numbers || (!words && known == 0))
+        known = learn_number(source, column, model);
     if (known > 0 && known < source->rows)
         add_input(source, column, (encoding){INPUT_MISSING, NULL, 1}, model);
 }

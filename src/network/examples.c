@@ -79,8 +79,7 @@ examples examples_read(table *source, const char *target, const char *ignored, n
     if (source->columns > MOST_COLUMNS)
         refuse("%s has %zu columns; the limit is %d", source->file, source->columns, MOST_COLUMNS);
     const size_t column = column_chosen(source, "target", target);
-    const column_kind kind = table_kind(source, column);
-    const bool words = kind == COLUMN_WORDS || kind == COLUMN_DATES;
+    const bool words = table_kind(source, column) == COLUMN_WORDS;
     if (words && model->goal == CPGD_REGRESSION)
         refuse("%s: the target, column %s, does not hold numbers; for two classes use --classify",
                source->file, table_title(source, column).text);

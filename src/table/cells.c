@@ -123,23 +123,22 @@ void cells_free(cells *self)
 
 typedef enum grade { NOT_SPLIT, INTO_WORDS, INTO_SOME_NUMBERS, INTO_NUMBERS, GRADES } grade;
 
+/* Labels beside two numbers with decimal commas do not count, or those commas would win a tie. */
 static grade grade_row(const cells *all, const cell_row *row)
 {
-    size_t numbers = 0, words = 0;
+    size_t numbers = 0, words = 0, commas = 0;
     for (size_t column = 0; column < row->count; column++) {
         const char *cell = cell_at(all, row, column), *comma = strchr(cell, ',');
-        const char mark =
-            comma && comma > cell && comma[1] ? ',' : '.'; /* at an end, it separates */
+        const bool inside = comma && comma > cell && comma[1]; /* at an end, it separates */
         double value;
-        if (number_parse(cell, mark, &value) || date_parse(cell, &value))
-            numbers++;
-        else
-            words += !cell_is_missing(cell);
+        const bool number =
+            number_parse(cell, inside ? ',' : '.', &value) || date_parse(cell, &value);
+        numbers += number;
+        commas += number && inside;
+        words += !number && !cell_is_missing(cell);
     }
     return row->count < 2 ? NOT_SPLIT
-           : !numbers     ? INTO_WORDS
-           : words        ? INTO_SOME_NUMBERS
-                          : INTO_NUMBERS;
+                          : INTO_WORDS + !!numbers + (numbers && (!words || commas > 1));
 }
 
 /* The median over the later half of the rows, which is below any titles. */
@@ -148,13 +147,14 @@ static grade grade_separator(const char *text, size_t length, char separator)
     char *copy = allocate(length + 2, 1);
     cells sample = cells_split(memcpy(copy, text, length), length, separator);
     size_t rows = 0, tally[GRADES] = {0};
-    for (size_t r = 0; r < sample.row_count; r++)
-        if (sample.rows[r].kind != ROW_COMMENT)
-            sample.rows[rows++] = sample.rows[r];
-    for (size_t r = rows / 2; r < rows; r++)
-        tally[grade_row(&sample, &sample.rows[r])]++;
-    grade median = INTO_NUMBERS;
-    for (size_t seen = tally[median]; 2 * seen < rows - rows / 2; seen += tally[median])
+    for (size_t r = sample.row_count; r-- > 0 && (r >= sample.row_count / 2 || rows == 0);) {
+        const grade own = grade_row(&sample, &sample.rows[r]);
+        const uint8_t kind = sample.rows[r].kind;
+        if (kind == ROW_PLAIN || (kind == ROW_HASHED && own == INTO_SOME_NUMBERS))
+            rows++, tally[own]++;
+    }
+    grade median = rows > 0 ? INTO_NUMBERS : NOT_SPLIT;
+    for (size_t seen = tally[median]; 2 * seen < rows; seen += tally[median])
         median--;
     cells_free(&sample);
     free(copy);
@@ -171,8 +171,8 @@ char cells_find_separator(const char *text, size_t length)
     const size_t size = length - (size_t)(sample - text);
     char best = ',';
     grade highest = NOT_SPLIT;
-    for (const char *c = "\t;,| "; *c && highest < INTO_NUMBERS; c++) {
-        const grade own = memchr(sample, *c, size) ? grade_separator(sample, size, *c) : NOT_SPLIT;
+    for (const char *c = "\t;|, "; *c && highest < INTO_NUMBERS; c++) {
+        const grade own = grade_separator(sample, size, *c);
         if (own > highest && (*c != ' ' || own > INTO_WORDS)) { /* words have spaces anyway */
             best = *c;
             highest = own;

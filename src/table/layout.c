@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 enum { CANDIDATES = 8 }; /* for the typical row: enough that one has few values missing */
 enum { NO_CHANCE = 5 };  /* so many numbers rise from left to right in under 1% of rows */
@@ -39,20 +38,20 @@ static census census_of(const layout *self, const cell_row *row)
     return counts;
 }
 
-/* The row with the most numbers, or else words, from the middle on, or failing that before it. */
+/* The row with the most numbers from the middle on, or failing that before it. Failing that it is
+ * one that starts with a hash, and failing that the widest. */
 static void find_typical(layout *self)
 {
     const size_t count = self->all->row_count, later = count - count / 2;
-    for (size_t i = 0, seen = 0; i < count && seen < (i < later ? CANDIDATES : 1); i++) {
+    for (uint64_t i = 0, seen = 0, best = 0; i < count && seen < (i < later ? CANDIDATES : 1);
+         i++) {
         const cell_row *row = &self->all->rows[i < later ? count / 2 + i : count - 1 - i];
         const census counts = census_of(self, row);
-        seen += row->kind == ROW_PLAIN && counts.numbers > 0;
-        if (row->kind != ROW_COMMENT && (counts.numbers > self->usual.numbers ||
-                                         (row->kind == ROW_PLAIN && !self->usual.numbers &&
-                                          counts.extent > self->usual.extent))) {
-            self->typical = *row;
-            self->usual = counts;
-        }
+        const uint64_t rank = 2 * (counts.numbers > 0) + (row->kind == ROW_PLAIN);
+        const uint64_t merit = rank << 32 | (counts.numbers ? counts.numbers : counts.extent);
+        seen += rank == 3;
+        if (row->kind != ROW_COMMENT && rank > 0 && merit > best)
+            best = merit, self->typical = *row, self->usual = counts;
     }
 }
 
@@ -87,11 +86,10 @@ static unsigned pattern_of(const cells *all, const cell_row *row)
     for (size_t column = 0; column < row->count && pattern; column++) {
         const char *cell = cell_at(all, row, column);
         const bool date = date_parse(cell, &value);
-        if (date || number_parse(cell, '.', &value)) {
-            const bool year =
-                date || (strlen(cell) == 4 && value >= FIRST_YEAR && value <= LAST_YEAR);
-            pattern &=
-                (value == (double)numbers++) * COUNTING | (value > last) * RISING | year * YEARS;
+        if (date || number_parse(cell, strchr(cell, ',') ? ',' : '.', &value)) {
+            const bool year = strlen(cell) == 4 && value >= FIRST_YEAR && value <= LAST_YEAR;
+            pattern &= (value == (double)numbers++) * COUNTING | (value > last) * RISING |
+                       (date || year) * YEARS;
             last = value;
         } else if (column == 0) {
             needed = *cell ? NO_CHANCE - 2 : 1;
@@ -156,40 +154,35 @@ static cell_row *find_header(const layout *self)
     return other->count < self->typical.count || is_numbered_header(self, other) ? other : NULL;
 }
 
-static cell_row *row_on_line(const layout *self, uint64_t line)
-{
-    for (size_t r = 0; r < self->all->row_count; r++)
-        if (self->all->rows[r].line == line)
-            return &self->all->rows[r];
-    refuse("%s: --header %llu is not a line with names", self->file, (unsigned long long)line);
-}
-
 /* A title, or units under the header. A label with nothing but missing values is a row. */
 static bool is_text(const layout *self, const cell_row *row, const cell_row *header)
 {
     const census counts = census_of(self, row);
-    return counts.numbers == 0 && counts.words > 0 &&
-           (header ? counts.misfits > 0 && !is_lone_value(self, row)
-                   : counts.misfits > 0 || counts.extent < self->usual.extent);
+    if (counts.numbers > 0 || counts.words == 0)
+        return false;
+    if (!header)
+        return counts.misfits > 0 || counts.extent < self->usual.extent;
+    return counts.misfits > 0 && !is_lone_value(self, row) &&
+           (counts.words == counts.misfits || counts.words == row->count ||
+            cells_are_units(self->all, row));
 }
 
 /* Words just above the data may be a header that does not fit it, rather than a title. A single
  * one may name a column with decimal commas, or one that stands beside row numbers. */
 static void check_title(const layout *self, const cell_row *title, char separator)
 {
-    const size_t names = cells_extent(self->all, title), width = self->usual.extent;
-    const char *first = cell_at(self->all, title + 1, 0),
-               *second = cell_at(self->all, title + 1, 1);
-    const bool lone = title->count == 1 && width == 2 &&
-                      (strcmp(first, "1") == 0 || strchr(cell_at(self->all, title, 0), ',') ||
-                       (separator == ',' && !strchr(first, '.') && !strchr(second, '.')));
-    if (title->line + 1 == title[1].line &&
-        (lone || (names > 1 && (separator != ' ' || names + 1 == width))))
-        refuse("%s, line %u: there %s %zu name%s, but the rows have %zu fields; give --header 0 if "
+    const cells *all = self->all;
+    const size_t names = cells_extent(all, title), width = self->usual.extent;
+    const char *name = cell_at(all, title, 0), *first = cell_at(all, title + 1, 0);
+    const bool points = strchr(first, '.') || strchr(cell_at(all, title + 1, 1), '.');
+    const bool pair = separator == ',' ? !points : !strcmp(first, "1") && !strchr(name, ' ');
+    const bool lone = (width == 2 && pair) || (separator == ' ' && strchr(name, ','));
+    const bool misfit = names > 1 && (separator != ' ' || names + 1 == width);
+    if (title->line + 1 == title[1].line && (title->count == 1 ? lone : misfit))
+        refuse("%s, line %u has %zu name%s, but the rows have %zu fields; give --header 0 if "
                "it is a title, --header %u if the first field only labels the rows, or else "
                "--separator or --decimal comma",
-               self->file, title->line, names == 1 ? "is" : "are", names, plural(names), width,
-               title->line);
+               self->file, title->line, names, plural(names), width, title->line);
 }
 
 static void drop_totals(table *self)
@@ -211,9 +204,8 @@ static void measure_columns(table *self, const cell_row *pattern)
             self->columns = cells_extent(all, row);
     for (const cell_row *row = self->body; row < end; row++)
         if (row->count < self->columns || cells_extent(all, row) > self->columns)
-            refuse("%s, line %u: there %s %u field%s, but line %u has %zu", self->file, row->line,
-                   row->count == 1 ? "is" : "are", row->count, plural(row->count), pattern->line,
-                   self->columns);
+            refuse("%s, line %u has %u field%s, but line %u has %zu", self->file, row->line,
+                   row->count, plural(row->count), pattern->line, self->columns);
 }
 
 static void copy_names(table *self, const cell_row *header)
@@ -241,9 +233,12 @@ void layout_find(table *source, char separator, const table_options *given)
     if (self.usual.extent == 0 || self.all->row_count == 0)
         refuse("%s is empty", self.file);
     const cell_row *end = self.all->rows + self.all->row_count;
-    if (given->header > 0)
-        header =
-            given->header == NOT_GIVEN ? find_header(&self) : row_on_line(&self, given->header);
+    for (cell_row *row = self.all->rows; row < end && row->line <= given->header; row++)
+        header = row;
+    if (given->header == NOT_GIVEN)
+        header = find_header(&self);
+    else if ((header ? header->line : 0) != given->header)
+        refuse("%s: the line that --header gives has no names", self.file);
     source->body = header ? header + 1 : self.all->rows;
     if (source->body == end)
         refuse("%s has no rows of data", self.file);

@@ -93,6 +93,11 @@ static void assign_by_position(const table *source, size_t count, role *roles, c
         if (!is_open(part) || (part->optional && (source->names || part->kind == ROLE_LABELS)))
             continue;
         give(source, part, next_spare(source, part, owners), owners);
+        for (role *other = roles; other < roles + count && part->column == NO_COLUMN; other++)
+            if (other->yields && !other->chosen && other->column != NO_COLUMN && part == roles) {
+                owners[part->column = other->column] = part;
+                *other = (role){other->name, .chosen = NO_ROLE, .column = NO_COLUMN};
+            }
         if (part->column == NO_COLUMN && !part->optional)
             refuse_choice(source, part->name, "no column of numbers is left for");
         part->by_position = true;
@@ -161,9 +166,7 @@ static void read_labels(const table *source, role *part)
 
 static void read_numbers(const table *source, role *part)
 {
-    const column_kind kind =
-        part->kind == ROLE_TIMES ? table_kind(source, part->column) : COLUMN_NUMBERS;
-    part->dates = kind >= COLUMN_DATES;
+    part->dates = part->kind == ROLE_TIMES && table_kind(source, part->column) != COLUMN_NUMBERS;
     for (size_t row = 0; row < source->rows; row++) {
         part->values[row] = (part->dates ? table_date : table_number)(source, row, part->column);
         if (part->kind == ROLE_ERRORS && part->values[row] <= 0)

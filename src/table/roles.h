@@ -21,6 +21,7 @@ typedef struct role {
     const char *chosen;  /* that option's value: a name or a number from 1, or "none"; or NULL */
     role_kind kind;
     bool optional;
+    bool yields; /* its column to the first role, if none other is left for that */
 
     size_t column;    /* from roles_assign: NO_COLUMN for an optional role that has none */
     bool by_position; /* likewise: nothing but its place spoke for the column */

@@ -7,59 +7,42 @@
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 static const size_t MOST_BYTES = (size_t)2 << 30;
+static const char DIGITS[] = "0123456789";
 enum { JUDGED_VALUES = 1000 }; /* of a column, for its kind */
 
 static char separator_named(const char *name)
 {
-    static const char *const words[] = {"tab", "\\t", "space", "comma", "semicolon"};
-    for (size_t i = 0; i < LENGTH(words); i++)
-        if (strcasecmp(name, words[i]) == 0)
-            return "\t\t ,;"[i];
-    if (strlen(name) != 1 || strchr("\"\r\n", *name))
-        refuse("--separator must be one character, 'tab' or 'space', not '%s'", name);
-    return *name;
+    static const char *const words[] = {"tab", "\\t", "space", "comma", "semicolon", NULL};
+    if (strlen(name) == 1 && !strchr("\"\r\n", *name))
+        return *name;
+    return "\t\t ,;"[option_choice("separator", name, words)];
 }
 
 /* Like 1,234: a whole number with a separator of thousands, or one with three decimals. */
 static bool could_be_thousands(const char *cell)
 {
-    cell += strspn(cell, "+-");
-    const size_t whole = strspn(cell, "0123456789");
-    return whole >= 1 && whole <= 3 && *cell != '0' && strlen(cell) == whole + 4 &&
-           strchr(".,", cell[whole]);
-}
-
-/* As 985 would stand beside 1.303. */
-static bool has_hundreds(const table *self, size_t column)
-{
-    for (size_t row = 0; row < self->rows; row++) {
-        const char *cell = table_text(self, row, column);
-        if (strspn(cell, "0123456789") == 3 && !cell[3])
-            return true;
-    }
-    return false;
+    const char *start = cell + strspn(cell, "+-"), *mark = strpbrk(cell, ".,");
+    return mark && mark > start && mark - start <= 3 && *start != '0' &&
+           strspn(mark + 1, DIGITS) == 3 && !mark[4];
 }
 
 /* The mark of the first number in which it cannot mark thousands. Failing that, a point is still
- * taken at its word, except between semicolons or beside whole hundreds. */
+ * taken at its word, except between semicolons, or where 985 stands beside 1.303. */
 static char find_decimal_mark(const table *self, char separator)
 {
-    size_t doubtful = SIZE_MAX;
-    for (size_t row = 0; row < self->rows; row++)
-        for (size_t column = 0; column < self->columns; column++) {
+    bool in_doubt = separator == ';';
+    for (size_t column = 0; column < self->columns; column++)
+        for (size_t row = 0, marked = 0, hundreds = 0; row < self->rows; row++) {
             const char *cell = table_text(self, row, column), *mark = strpbrk(cell, ".,");
             double value;
-            if (!mark || !number_parse(cell, *mark, &value))
-                continue;
-            if (!could_be_thousands(cell))
+            if (mark && number_parse(cell, *mark, &value) && !could_be_thousands(cell))
                 return *mark;
-            doubtful = column;
+            marked += mark && could_be_thousands(cell);
+            hundreds += strspn(cell, DIGITS) == 3 && !cell[3];
+            in_doubt |= separator != ',' && marked > 0 && hundreds > 0;
         }
-    const bool in_doubt = separator == ';' || (separator != ',' && doubtful != SIZE_MAX &&
-                                               has_hundreds(self, doubtful));
     return in_doubt ? '\0' : '.';
 }
 
@@ -129,8 +112,6 @@ void table_refuse(const table *self, size_t row, size_t column, const char *comp
 static const char *why_no_number(const table *self, const char *cell)
 {
     double value;
-    if (date_parse(cell, &value))
-        return "is a date, where a number is needed";
     if (!cell_is_numeric(cell))
         return "is not a number (if this line names the columns, give it as --header LINE)";
     if (strpbrk(cell, "iI") || number_parse(cell, self->decimal_mark, &value))
@@ -138,7 +119,7 @@ static const char *why_no_number(const table *self, const char *cell)
     if (could_be_thousands(cell))
         return "is ambiguous; give --decimal point or comma, or remove the separators of thousands";
     return "is not a plain number such as -1234.5, with one decimal mark throughout and no "
-           "separators of thousands, nor an ISO date such as 2024-01-31";
+           "separators of thousands (a time may also be an ISO date, such as 2024-01-31)";
 }
 
 double table_number(const table *self, size_t row, size_t column)
@@ -157,28 +138,23 @@ double table_date(const table *self, size_t row, size_t column)
     double days;
     const char *cell = table_text(self, row, column);
     if (!date_parse(cell, &days) && !compact_date_parse(cell, &days))
-        table_refuse(self, row, column, "is not an ISO date, as most of this column is");
+        table_refuse(self, row, column, "is not an ISO date such as 2024-01-31T18:30:00");
     return days;
 }
 
 column_kind table_kind(const table *self, size_t column)
 {
-    size_t tally[COLUMN_COMPACT_DATES + 1] = {0};
-    for (size_t row = 0, judged = 0; row < self->rows && judged < JUDGED_VALUES; row++) {
+    size_t dates = 0, numbers = 0, words = 0;
+    for (size_t row = 0; row < self->rows && numbers + words < JUDGED_VALUES; row++) {
         const char *cell = table_text(self, row, column);
         double days;
-        if (cell_is_missing(cell))
-            continue;
-        judged++;
-        tally[date_parse(cell, &days)           ? COLUMN_DATES
-              : compact_date_parse(cell, &days) ? COLUMN_COMPACT_DATES
-              : cell_is_numeric(cell)           ? COLUMN_NUMBERS
-                                                : COLUMN_WORDS]++;
+        dates += date_parse(cell, &days) || compact_date_parse(cell, &days);
+        numbers += cell_is_numeric(cell);
+        words += !cell_is_numeric(cell) && !cell_is_missing(cell);
     }
-    column_kind most = COLUMN_WORDS;
-    for (column_kind kind = COLUMN_NUMBERS; kind < LENGTH(tally); kind++)
-        most = tally[kind] > 0 && tally[kind] >= tally[most] ? kind : most;
-    return most;
+    if (numbers == 0 || numbers < words)
+        return COLUMN_WORDS;
+    return 2 * dates > numbers ? COLUMN_DATES : COLUMN_NUMBERS;
 }
 
 void table_refuse_dashes(const table *self)

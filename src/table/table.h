@@ -36,13 +36,8 @@ double table_number(const table *self, size_t row, size_t column);
 double table_date(const table *self, size_t row, size_t column);
 
 /* What most of a column's first thousand values are. Few numbers are valid dates as 19900107 is, so
- * a column of such is a kind of its own. A column with no value counts as words. */
-typedef enum column_kind {
-    COLUMN_WORDS,
-    COLUMN_NUMBERS,
-    COLUMN_DATES,
-    COLUMN_COMPACT_DATES
-} column_kind;
+ * a column of mostly such holds dates. A column with no value counts as words. */
+typedef enum column_kind { COLUMN_WORDS, COLUMN_NUMBERS, COLUMN_DATES } column_kind;
 column_kind table_kind(const table *self, size_t column);
 
 /* For those who must keep each row in its place: refuses a first row that could be units. */

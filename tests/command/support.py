@@ -77,7 +77,17 @@ def table(rows):
     return "".join(",".join(map(repr, row)) + "\n" for row in rows)
 
 
-def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text="", tags=(), packed=False):
+def tiff(
+    frames,
+    kind="H",
+    order="<",
+    big=False,
+    block=None,
+    deflate=False,
+    text="",
+    tags=(),
+    packed=False,
+):
     """A stack of struct's type `kind`. `block` is a strip's height or a tile's (height, width).
 
     `text` is the description. Unless it is OME's, or with `packed`, only the first frame gets a
@@ -116,7 +126,9 @@ def tiff(frames, kind="H", order="<", big=False, block=None, deflate=False, text
         # The directory, then values too long for it, then the pixels.
         count = pack("Q" if big else "H", len(fields))
         extra_at = len(out) + len(count) + len(fields) * (4 + 2 * size) + size
-        data_at = extra_at + 8 * len(blocks) + len(text) + 4 * sum(map(len, dict(tags).values())) + 32
+        data_at = (
+            extra_at + 8 * len(blocks) + len(text) + 4 * sum(map(len, dict(tags).values())) + 32
+        )
         fields[324 if tiled else 273] = [data_at + sum(lengths[:i]) for i in range(len(blocks))]
         out[link : link + size] = pack(word, len(out))
         out += count

@@ -17,6 +17,10 @@ def poisson(row, x):
     return math.exp(row[0] * math.log(x) - x - math.lgamma(row[0] + 1)) if x else row[0] == 0
 
 
+def exposed(row, x):
+    return poisson(row, x * row[1])
+
+
 def binomial(row, x):
     return math.comb(row[1], row[0]) * x ** row[0] * (1 - x) ** (row[1] - row[0])
 
@@ -32,6 +36,9 @@ def cases():
     yield "poisson", poisson, "value,count", large
     rolls = [(rng.randint(0, n), n, rng.randint(1, 5)) for n in range(1, 30)]
     yield "binomial", binomial, "value,trials,count", rolls
+    claims = [(rng.randint(0, n), n * rng.uniform(0.5, 2), 1) for n in range(1, 30)]
+    yield "poisson", exposed, "value,exposure,count", claims
+    yield "gaussian", normal, "value,error,count", [(0.25, 1e-7, 1), *effects]
 
 
 class Mixture(Case):
@@ -44,7 +51,7 @@ class Mixture(Case):
     def assert_optimal(self, likelihood, rows, atoms):
         density = [sum(m * likelihood(row, x) for x, m in atoms) for row in rows]
         total = sum(row[-1] for row in rows)
-        ends = [row[0] / (row[1] if likelihood is binomial else 1) for row in rows]
+        ends = [row[0] / (row[1] if likelihood in (binomial, exposed) else 1) for row in rows]
         for j in range(201):
             x = min(ends) + (max(ends) - min(ends)) * j / 200
             pull = sum(
@@ -103,6 +110,11 @@ class Mixture(Case):
         self.solve("poisson", "deaths,count\n" + table(enumerate([109, 65, 22, 3, 1])))
         self.assertEqual(self.report["observations"], 200)
 
+    def test_a_count_beside_an_exposure_is_the_value(self):
+        for text, words in ("count,exposure", []), ("count,years", ["--exposure=years"]):
+            ((rate, _),) = self.solve("poisson", text + "\n3,2\n11,5\n", *words)
+            self.assertAlmostEqual(rate, 2, places=2)
+
     def test_sigma_is_a_column_of_errors(self):
         wanted = self.solve("gaussian", "0,2\n1,2\n9,2\n")
         self.assertEqual(self.solve("gaussian", "0\n1\n9\n", "--sigma=2"), wanted)
@@ -153,6 +165,9 @@ class Mixture(Case):
             (["gaussian", "--sigma=1", "--error=2"], "1,1\n", "either"),
             (["poisson"], "1\n2.5\n", "line 2.*whole number"),
             (["poisson"], "1,1\n2,-1\n", "line 2.*negative count"),
+            (["poisson"], "k,exposure\n1,2\n0,0\n", "line 3.*exposure"),
+            (["binomial", "--exposure=2"], "1,2\n", "only for"),
+            (["gaussian"], "1,1\n2,1e-20\n", "the limit is 1e-14"),
             (["poisson"], "1,0\n2,0\n", "count of 0"),
             (["poisson", "--sigma=1"], "1\n", "only for"),
             (["binomial"], "1,2\n5,4\n", "line 2.*more than"),

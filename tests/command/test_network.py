@@ -142,6 +142,12 @@ class Network(Case):
         dry, wet = self.predictions(self.save("sky\nclear\ndark grey\n"))
         self.assertTrue(dry < 0.2 and wet > 0.8)
 
+    def test_bands_are_categories(self):
+        self.save("rooms,y\n" + "1,5\n2,9\n3+,4\n" * 10)
+        self.call(*FIT, "input")
+        for found, wanted in zip(self.predictions(), [5, 9, 4] * 10, strict=True):
+            self.assertAlmostEqual(found, wanted, delta=0.2)
+
     def test_each_row_gets_a_prediction(self):
         self.call(*FIT, "input")
         header = "id," + HEADER.replace(",fixed,y", "")
@@ -154,6 +160,7 @@ class Network(Case):
             found = self.predictions(self.save(header + text))
             for row, value in zip(rows, found, strict=True):
                 self.assertAlmostEqual(value, by_formula(self.load(), [*row[1:], 5]), 11)
+        self.assert_refused([*PREDICT, self.save(header + "x,tbd,NA\ny,1,1\n")], "line 2.*'tbd'")
         self.assert_refused([*PREDICT, self.save(header + ",-,-\ny,1,1\n")], "line 2.*a unit")
 
     def test_stored_models_of_each_version_predict_the_same(self):

@@ -69,7 +69,9 @@ class Stacks(Case):
     def test_channels_and_positions_are_never_mixed_unasked(self):
         planes = camera_frames(6)
         two = [image_element(f'<TiffData IFD="{i}" PlaneCount="3"/>', t=3) for i in (0, 3)]
-        each = "".join(f'<TiffData IFD="{5 - i}" FirstC="{i % 2}" FirstT="{i // 2}"/>' for i in range(6))
+        each = "".join(
+            f'<TiffData IFD="{5 - i}" FirstC="{i % 2}" FirstT="{i // 2}"/>' for i in range(6)
+        )
         shaped = {"shape": [3, 2, 18, 20], "axes": "TCYX", "truncated": True}
         for text, flag, second in [
             ("ImageJ=1.54f\nimages=6\nchannels=2\nframes=3\n", "--channel", planes[1::2]),

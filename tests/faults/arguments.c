@@ -271,6 +271,8 @@ static void mixtures(problem *p)
     (void)p;
     MAKES(mixture, cpgd_mixture_poisson(SIZE(3), NUMBERS(ramp), with_nan(ones), OUT));
     MAKES(mixture,
+          cpgd_mixture_poisson_exposed(SIZE(3), NUMBERS(ramp), NUMBERS(twos), with_nan(ones), OUT));
+    MAKES(mixture,
           cpgd_mixture_binomial(SIZE(3), NUMBERS(ramp), NUMBERS(twos), with_nan(ones), OUT));
     GUARDED(cpgd_mixture_gaussian(SIZE(3), NUMBERS(ramp), NUMBERS(ones), with_nan(ones), OUT));
     cpgd_mixture *m = made;

@@ -15,10 +15,11 @@ static void solve(void)
 static answer mixture(const void *setting)
 {
     (void)setting;
-    cpgd_mixture *gaussian = NULL, *poisson = NULL, *binomial = NULL;
+    cpgd_mixture *gaussian = NULL, *poisson = NULL, *binomial = NULL, *exposed = NULL;
     const double places[] = {2, 20}, trials[] = {9, 9, 9}, counts[] = {1, 2, 7};
     double likelihood = 0;
     ATTEMPT(cpgd_mixture_poisson(3, counts, NULL, &poisson));
+    ATTEMPT(cpgd_mixture_poisson_exposed(3, counts, (double[]){1, 1e9, 1}, NULL, &exposed));
     ATTEMPT(cpgd_mixture_binomial(3, counts, trials, counts, &binomial));
     ATTEMPT(cpgd_mixture_gaussian(SAMPLES, y, ones, NULL, &gaussian));
     ATTEMPT(cpgd_mixture_log_likelihood(poisson, 2, places, ones, &likelihood));
@@ -27,6 +28,7 @@ static answer mixture(const void *setting)
     cpgd_mixture_free(gaussian);
     cpgd_mixture_free(poisson);
     cpgd_mixture_free(binomial);
+    cpgd_mixture_free(exposed);
     solve();
     return (answer){finish(), likelihood + *out};
 }

@@ -3,7 +3,7 @@
 
 enum { MOST = 3000, ATOMS = 200 };
 
-typedef enum kind { GAUSSIAN, POISSON, BINOMIAL } kind;
+typedef enum kind { GAUSSIAN, POISSON, BINOMIAL, EXPOSED } kind;
 
 typedef struct fit {
     kind family;
@@ -21,6 +21,8 @@ static double density(const fit *s, size_t k, double x)
         return exp((double)(-(y - x) * (y - x) / (2 * n * n))) / (sqrt(2 * M_PI) * (double)n);
     if (s->family == POISSON)
         return exp((double)(hits - x - lgammal(y + 1)));
+    if (s->family == EXPOSED)
+        return exp((double)((y > 0 ? y * logl(n * x) : 0) - n * x - lgammal(y + 1)));
     return exp((double)(lgammal(n + 1) - lgammal(y + 1) - lgammal(n - y + 1) + hits +
                         (y < n ? (n - y) * log1pl(-x) : 0)));
 }
@@ -36,6 +38,9 @@ static void solve(fit *s, double tolerance)
         assert_ok(cpgd_mixture_gaussian(s->samples, s->values, s->scales, s->counts, &mixture));
     else if (s->family == POISSON)
         assert_ok(cpgd_mixture_poisson(s->samples, s->values, s->counts, &mixture));
+    else if (s->family == EXPOSED)
+        assert_ok(
+            cpgd_mixture_poisson_exposed(s->samples, s->values, s->scales, s->counts, &mixture));
     else
         assert_ok(cpgd_mixture_binomial(s->samples, s->values, s->scales, s->counts, &mixture));
     assert_ok(cpgd_mixture_solver(mixture, &solver));
@@ -85,8 +90,8 @@ static void verify(const fit *s, size_t nodes)
     for (size_t j = 0; j < nodes; j++) {
         const size_t a = j % s->samples, b = (7 * j + 1) % s->samples;
         const double share = j % 4 ? uniform(&seed, 0, 1) : 0;
-        const double x = (1 - share) * s->values[a] / (s->family == BINOMIAL ? s->scales[a] : 1) +
-                         share * s->values[b] / (s->family == BINOMIAL ? s->scales[b] : 1);
+        const double x = (1 - share) * s->values[a] / (s->family >= BINOMIAL ? s->scales[a] : 1) +
+                         share * s->values[b] / (s->family >= BINOMIAL ? s->scales[b] : 1);
         double ratio = 0;
         for (size_t k = 0; k < s->samples; k++)
             ratio += s->counts[k] / total * density(s, k, x) / marginals[k];
@@ -131,6 +136,60 @@ static void errors_may_differ_widely(void **state)
         solve(&own, 1e-6);
         verify(&own, 200);
     }
+}
+
+/* Some precise samples are neighbours, one is repeated, and one is at the end of the range. */
+static void a_few_samples_may_be_far_more_precise(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 8; seed++) { /* the last is large enough to be binned */
+        const double error = pow(10, -4 - (double)seed);
+        draw_effects(&own, seed, seed < 7 ? 100 : MOST, 1);
+        own.values[1] = own.values[0] + 1.5 * error;
+        own.values[2] = own.values[0] + 40 * error;
+        own.values[3] = own.values[4] = 0.3;
+        own.values[5] = 12;
+        for (size_t k = 0; k < (seed % 2 ? 8 : 1); k++)
+            own.scales[k] = error * (double)(1 + k % 3);
+        solve(&own, 1e-6);
+        verify(&own, 200);
+        assert_near(own.means[0], own.values[0], 2 * error);
+    }
+    for (own.family = BINOMIAL; own.family <= EXPOSED; own.family++) {
+        own.samples = 50;
+        for (size_t k = 0; k < own.samples; k++) {
+            own.scales[k] = k < 3 ? 1e7 : 12;
+            own.values[k] = k < 3 ? 3e6 * (double)k : (double)(k * k % 13);
+        }
+        solve(&own, 1e-6);
+        verify(&own, 100);
+    }
+}
+
+static void exposures_multiply_the_rates(void **state)
+{
+    (void)state;
+    own.family = EXPOSED;
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        uint64_t random = seed;
+        const double unit = pow(1e5, (double)seed - 1);
+        own.samples = seed < 3 ? 80 : MOST;
+        for (size_t k = 0; k < own.samples; k++) {
+            const double years = pow(10, uniform(&random, -1, 2)), mean = years * (double)(k % 3);
+            own.values[k] = fmax(0, round(mean + sqrt(mean) * normal(&random)));
+            own.scales[k] = unit * years;
+            own.counts[k] = (double)(1 + k % 2);
+        }
+        solve(&own, 1e-6);
+        verify(&own, 100);
+    }
+    own.samples = 2; /* too alike for two atoms, so the rate is all events over all exposure */
+    memcpy(own.values, (double[]){3, 11}, 2 * sizeof(double));
+    memcpy(own.scales, (double[]){2, 5}, 2 * sizeof(double));
+    own.counts[0] = own.counts[1] = 1;
+    solve(&own, 1e-10);
+    assert_int_equal(own.atoms, 1);
+    assert_near(own.locations[0], 2, 1e-4);
 }
 
 static void units_and_outliers_do_not_matter(void **state)
@@ -290,6 +349,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gaussian_mixtures_are_optimal),
         cmocka_unit_test(errors_may_differ_widely),
+        cmocka_unit_test(a_few_samples_may_be_far_more_precise),
+        cmocka_unit_test(exposures_multiply_the_rates),
         cmocka_unit_test(units_and_outliers_do_not_matter),
         cmocka_unit_test(count_mixtures_are_optimal),
         cmocka_unit_test(many_counts_start_near_their_optimum),

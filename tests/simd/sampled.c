@@ -63,7 +63,7 @@ static void likelihoods_agree(void **state)
     }
     draw(5, 2 * N, -0.1, 0.1, small);
     for (family kind = GAUSSIAN; kind <= BINOMIAL; kind++) {
-        const sample_columns samples = {kind, rates, values, failures};
+        const sample_columns samples = {kind, rates, values, failures, 0};
         double out[2][4 * N] = {{0}};
         for (size_t b = 0; b < 2; b++) {
             double series[HERMITE_TERMS] = {0};

@@ -11,6 +11,10 @@
 /* In resolutions. The ranks' own starts have nearly the same atoms, which need not all be kept. */
 #define SAME_ATOM 0.3
 
+/* Precise samples that an outline lists beyond those that its own warp needs, since a sample that
+ * is ordinary on its rank may be exceptional among all. */
+enum { SPARE_SAMPLES = 64 };
+
 typedef struct joining {
     team team;
     arena scratch;
@@ -21,18 +25,40 @@ typedef struct joining {
     cpgd_solver *solver;
 } joining;
 
-/* Values and scales: of the first, the last and the most precise sample, and of one as wide as each
- * stretch. */
-static void outline(const cpgd_mixture *self, double *values, double *scales)
+static size_t count_narrower(const cpgd_mixture *self, double width)
+{
+    size_t count = 0;
+    for (size_t k = 0; k < self->problem.count; k++)
+        count += cpgd__family_width(self->kind, self->problem.samples + k) < width;
+    return count;
+}
+
+/* The outline lists every sample that is narrower than this. */
+static double listed_width(const cpgd_mixture *self)
+{
+    const size_t most = self->along.count + SPARE_SAMPLES;
+    double width = self->problem.count > most ? self->along.slope : INFINITY;
+    while (isfinite(width) && count_narrower(self, 2 * width) <= most)
+        width *= 2;
+    return width;
+}
+
+/* Values and scales: of the first, the last and the most precise sample, of one as wide as each
+ * stretch, and of those that are narrower than `listed`. */
+static void outline(const cpgd_mixture *self, double listed, double *values, double *scales)
 {
     const observation *samples = self->problem.samples, *end = samples + self->problem.count;
     const observation *marks[3] = {samples, end - 1, samples};
     const double reach = cpgd__family_reach(GAUSSIAN, &(observation){.scale = 1});
     ZERO(scales, 3 + self->stretch_count);
-    size_t s = 0;
+    size_t s = 0, next = 3 + self->stretch_count;
     for (const observation *sample = samples; sample < end; sample++) {
         if (cpgd__family_width(self->kind, sample) < cpgd__family_width(self->kind, marks[2]))
             marks[2] = sample;
+        if (cpgd__family_width(self->kind, sample) < listed) {
+            values[next] = sample->value;
+            scales[next++] = sample->scale * self->unit;
+        }
         if (!self->stretch_count)
             continue;
         s += s + 1 < self->stretch_count && sample->value >= self->stretches[s + 1].location;
@@ -48,16 +74,19 @@ static void outline(const cpgd_mixture *self, double *values, double *scales)
 
 static cpgd_status lay_domain(joining *s)
 {
-    const size_t count = 3 + s->part->stretch_count;
+    const double listed = listed_width(s->part);
+    const size_t count = 3 + s->part->stretch_count + count_narrower(s->part, listed);
     SCRATCH(&s->scratch, double, own, 2 * count);
-    outline(s->part, own, own + count);
-    slice values, scales;
+    outline(s->part, listed, own, own + count);
+    slice values, scales, limits;
+    double steepest = fmin(listed * s->part->unit, DBL_MAX);
     TRY(cpgd__gather(&s->team, &s->scratch, count, own, &values));
     TRY(cpgd__gather(&s->team, &s->scratch, count, own + count, &scales));
-    if (s->part->kind == POISSON)
-        return cpgd_mixture_poisson(values.count, values.values, NULL, &s->joined);
-    return (s->part->kind == GAUSSIAN ? cpgd_mixture_gaussian : cpgd_mixture_binomial)(
-        values.count, values.values, scales.values, NULL, &s->joined);
+    TRY(cpgd__gather(&s->team, &s->scratch, 1, &steepest, &limits));
+    for (size_t r = 0; r < limits.count; r++)
+        steepest = fmin(steepest, limits.values[r]);
+    return cpgd__mixture_new(s->part->kind, values.count, values.values, scales.values, NULL,
+                             steepest, &s->joined);
 }
 
 /* Puts the shard's samples in the place of the outlines. */
@@ -85,9 +114,9 @@ static cpgd_status move_in(joining *s)
         if (to->kind != GAUSSIAN)
             continue;
         sample->scale = fmin(sample->scale * (from->unit / to->unit), 1e30);
-        TRY(cpgd_mixture_points(to, 1, &sample->value, &sample->peak));
+        sample->peak = cpgd__mixture_peak(to, sample->value);
     }
-    return cpgd__mixture_pose(to->kind, &to->problem);
+    return cpgd__mixture_pose(to, &to->problem);
 }
 
 /* The start is all ranks' own starts together, so it leaves no sample unexplained. */

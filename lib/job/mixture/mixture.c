@@ -6,16 +6,21 @@
 
 #include <math.h>
 
-#define MOST_WIDTHS 1e7
+#define MOST_WIDTHS 1e7 /* that a search crosses */
+#define FINEST                                                                                     \
+    1e-14 /* of the range: a narrower likelihood is lost in the rounding of a location             \
+           */
 
 /* No minimiser has a density under its sample's share; see cpgd__loss_log_likelihood. */
 #define KNEE 0.5
 
-cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem)
+cpgd_status cpgd__mixture_pose(const cpgd_mixture *mixture, mixture_problem *problem)
 {
+    const family kind = mixture->kind;
     double *counts;
     TRY(cpgd__mixture_arrange(kind, problem));
-    TRY(cpgd__mixture_model(kind, problem->count, problem->features, &problem->model));
+    TRY(cpgd__mixture_model(kind, problem->count, problem->features, &mixture->along,
+                            &problem->model));
     TRY(ALLOCATE(counts, problem->count));
     for (size_t k = 0; k < problem->count; k++)
         counts[k] = problem->features[k].count;
@@ -36,7 +41,7 @@ void cpgd__mixture_problem_free(mixture_problem *problem)
 
 static double estimate_of(family kind, const observation *sample)
 {
-    return kind == BINOMIAL ? sample->value / sample->scale : sample->value;
+    return kind == GAUSSIAN ? sample->value : sample->value / sample->scale;
 }
 
 static cpgd_status check_sample(family kind, size_t k, double value, double scale)
@@ -52,6 +57,8 @@ static cpgd_status check_sample(family kind, size_t k, double value, double scal
     }
     REQUIRE(value >= 0 && value <= 1e15 && value == floor(value),
             "`values[%zu]` is %.15g; it must be a whole number from 0 to 1e15.", k, value);
+    REQUIRE(kind == BINOMIAL || (scale >= 1e-20 && scale <= 1e20),
+            "`exposures[%zu]` is %g; it must be positive, from 1e-20 to 1e20.", k, scale);
     if (kind == BINOMIAL) {
         REQUIRE(scale >= 1 && scale <= 1e15 && scale == floor(scale),
                 "`trials[%zu]` is %.15g; it must be a whole number from 1 to 1e15.", k, scale);
@@ -121,7 +128,7 @@ static cpgd_status close_gaps(cpgd_mixture *self, double *behind)
     return CPGD_OK;
 }
 
-static cpgd_status pose(cpgd_mixture *self)
+static cpgd_status pose(cpgd_mixture *self, double steepest)
 {
     mixture_problem *problem = &self->problem;
     const double narrowest = cpgd__family_narrowest(self->kind, problem->count, problem->samples);
@@ -133,18 +140,28 @@ static cpgd_status pose(cpgd_mixture *self)
         free(behind);
         TRY(status);
     }
-    const double lower = problem->samples[0].peak,
-                 upper = problem->samples[problem->count - 1].peak;
-    const double widths = (upper - lower) * self->unit / narrowest;
+    const double lowest = problem->samples[0].peak,
+                 highest = problem->samples[problem->count - 1].peak;
+    const double share = narrowest / self->unit / (highest - lowest);
+    REQUIRE(share >= FINEST,
+            "The most precise sample's likelihood is as wide as %.3g of the samples' range; the "
+            "limit is %g.",
+            share, FINEST);
+    TRY(cpgd__warp_new(self->kind, problem->count, problem->samples, steepest / self->unit,
+                       &self->along));
+    const double lower = cpgd__warp_point(&self->along, lowest),
+                 upper = cpgd__warp_point(&self->along, highest);
+    const double widths = (upper - lower) / (self->along.count ? 1 : self->along.slope);
     REQUIRE(widths <= MOST_WIDTHS,
-            "The samples span %.3g widths of the most precise one's likelihood; the limit is %g.",
-            widths, MOST_WIDTHS);
+            "The samples span %.3g widths of their likelihoods; the limit is %g.", widths,
+            MOST_WIDTHS);
     TRY(cpgd_manifold_box(1, &lower, &upper, &self->manifold));
-    return cpgd__mixture_pose(self->kind, problem);
+    return cpgd__mixture_pose(self, problem);
 }
 
-static cpgd_status mixture_new(family kind, size_t samples, const double *values,
-                               const double *scales, const double *counts, cpgd_mixture **out)
+cpgd_status cpgd__mixture_new(family kind, size_t samples, const double *values,
+                              const double *scales, const double *counts, double steepest,
+                              cpgd_mixture **out)
 {
     REQUIRE_COUNT(samples);
     REQUIRE_POINTER(values);
@@ -157,7 +174,7 @@ static cpgd_status mixture_new(family kind, size_t samples, const double *values
     self->given_count = samples;
     cpgd_status status = read_samples(self, values, scales, counts);
     if (status == CPGD_OK)
-        status = pose(self);
+        status = pose(self, steepest);
     if (status == CPGD_OK)
         *out = self;
     else
@@ -170,14 +187,23 @@ cpgd_status cpgd_mixture_gaussian(size_t samples, const double *values, const do
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(errors);
-    return mixture_new(GAUSSIAN, samples, values, errors, counts, out);
+    return cpgd__mixture_new(GAUSSIAN, samples, values, errors, counts, INFINITY, out);
 }
 
 cpgd_status cpgd_mixture_poisson(size_t samples, const double *values, const double *counts,
                                  cpgd_mixture **out)
 {
     REQUIRE_OUT(out);
-    return mixture_new(POISSON, samples, values, NULL, counts, out);
+    return cpgd__mixture_new(POISSON, samples, values, NULL, counts, INFINITY, out);
+}
+
+cpgd_status cpgd_mixture_poisson_exposed(size_t samples, const double *values,
+                                         const double *exposures, const double *counts,
+                                         cpgd_mixture **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(exposures);
+    return cpgd__mixture_new(POISSON, samples, values, exposures, counts, INFINITY, out);
 }
 
 cpgd_status cpgd_mixture_binomial(size_t samples, const double *values, const double *trials,
@@ -185,7 +211,7 @@ cpgd_status cpgd_mixture_binomial(size_t samples, const double *values, const do
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(trials);
-    return mixture_new(BINOMIAL, samples, values, trials, counts, out);
+    return cpgd__mixture_new(BINOMIAL, samples, values, trials, counts, INFINITY, out);
 }
 
 void cpgd_mixture_free(cpgd_mixture *mixture)
@@ -196,6 +222,7 @@ void cpgd_mixture_free(cpgd_mixture *mixture)
     cpgd_manifold_free(mixture->manifold);
     free(mixture->given);
     free(mixture->stretches);
+    free(mixture->along.plateaus);
     free(mixture);
 }
 
@@ -236,15 +263,24 @@ cpgd_status cpgd_mixture_locations(const cpgd_mixture *mixture, size_t count, co
     REQUIRE(locations || !count, "`locations` is NULL.");
     const axis *domain = mixture->manifold->axes;
     for (size_t i = 0; i < count; i++) {
-        const double x = points[i],
+        const warped at = cpgd__warp_at(&mixture->along, points[i]);
+        const double t = points[i], x = at.origin + at.offset,
                      location = location_in(mixture, stretch_of(mixture, x, true), x);
         /* Rounding must neither move an atom off the boundary nor carry one over it. */
-        if (x <= domain->lower || location < mixture->lowest)
+        if (t <= domain->lower || location < mixture->lowest)
             locations[i] = mixture->lowest;
         else
-            locations[i] = x >= domain->upper ? mixture->highest : MIN(location, mixture->highest);
+            locations[i] = t >= domain->upper ? mixture->highest : MIN(location, mixture->highest);
     }
     return CPGD_OK;
+}
+
+double cpgd__mixture_peak(const cpgd_mixture *self, double location)
+{
+    location = MAX(self->lowest, MIN(location, self->highest));
+    const stretch *own = stretch_of(self, location, false);
+    const bool followed = own && own + 1 < self->stretches + self->stretch_count;
+    return fmin(point_in(self, own, location), followed ? own[1].start : INFINITY);
 }
 
 cpgd_status cpgd_mixture_points(const cpgd_mixture *mixture, size_t count, const double *locations,
@@ -255,11 +291,9 @@ cpgd_status cpgd_mixture_points(const cpgd_mixture *mixture, size_t count, const
     REQUIRE(points || !count, "`points` is NULL.");
     const axis *domain = mixture->manifold->axes;
     for (size_t i = 0; i < count; i++) {
-        const double location = MAX(mixture->lowest, MIN(locations[i], mixture->highest));
-        const stretch *own = stretch_of(mixture, location, false);
-        const double x = point_in(mixture, own, location);
-        const bool followed = own && own + 1 < mixture->stretches + mixture->stretch_count;
-        points[i] = MAX(domain->lower, MIN(x, followed ? own[1].start : domain->upper));
+        const double t =
+            cpgd__warp_point(&mixture->along, cpgd__mixture_peak(mixture, locations[i]));
+        points[i] = MAX(domain->lower, MIN(t, domain->upper));
     }
     return CPGD_OK;
 }

@@ -1,7 +1,7 @@
 #ifndef CPGD_JOB_MIXTURE_MIXTURE_H
 #define CPGD_JOB_MIXTURE_MIXTURE_H
 
-#include "model/mixture/family.h"
+#include "model/mixture/warp.h"
 
 /* A run of Gaussian samples that no other's likelihood reaches. The runs are laid side by side, so
  * that the search never crosses the emptiness between them. */
@@ -28,9 +28,18 @@ struct cpgd_mixture {
     stretch *stretches;
     double lowest, highest; /* locations */
     double unit; /* of a Gaussian mixture's points: the least error, so that no power overflows */
-    mixture_problem problem; /* the distinct samples that count, with their peaks as points */
+    mixture_problem problem; /* the distinct samples that count, with peaks in that unit */
+    warp along;              /* from there to the solver's points */
     cpgd_manifold *manifold;
 };
+
+/* `steepest` bounds the slope of its warp: in the values' units, for Gaussian samples. */
+cpgd_status cpgd__mixture_new(family kind, size_t samples, const double *values,
+                              const double *scales, const double *counts, double steepest,
+                              cpgd_mixture **out);
+
+/* The peak that a sample at this location would have: its point, but for the warp. */
+double cpgd__mixture_peak(const cpgd_mixture *self, double location);
 
 /* Sorts the samples, and merges equal ones. */
 cpgd_status cpgd__mixture_sort(mixture_problem *problem);
@@ -40,7 +49,7 @@ cpgd_status cpgd__mixture_sort(mixture_problem *problem);
 cpgd_status cpgd__mixture_arrange(family kind, mixture_problem *problem);
 
 /* Makes the model and the loss. */
-cpgd_status cpgd__mixture_pose(family kind, mixture_problem *problem);
+cpgd_status cpgd__mixture_pose(const cpgd_mixture *mixture, mixture_problem *problem);
 
 void cpgd__mixture_problem_free(mixture_problem *problem);
 

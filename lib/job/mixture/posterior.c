@@ -46,7 +46,7 @@ static void weigh(family kind, size_t length, const observation *samples, const 
                   evidence *out)
 {
     double arrays[3][BLOCK + PADDING];
-    const sample_columns columns = {kind, arrays[0], arrays[1], arrays[2]};
+    const sample_columns columns = {kind, arrays[0], arrays[1], arrays[2], 0};
     cpgd__family_columns(length, samples, &columns);
     for (size_t k = 0; k < length; k++) {
         out->top[k] = -1e308;

@@ -67,6 +67,7 @@ static cpgd_status cover(const cpgd_mixture *mixture, const mixture_problem *pro
         }
         points[count] = fmax(full->samples[0].peak, fmin(origin + moment / masses[count],
                                                          full->samples[full->count - 1].peak));
+        points[count] = cpgd__warp_point(&mixture->along, points[count]);
         total += masses[count];
     }
     for (size_t i = 0; i < count; i++)
@@ -101,9 +102,9 @@ static double allowed(double count)
 static void to_counts(family kind, observation *sample)
 {
     const double location = cpgd__family_location(kind, sample->peak);
-    const double trials = kind == BINOMIAL ? fmax(1, pow(2 * sample->scale, -2)) : 1;
+    const double trials = fmax(kind == BINOMIAL, pow(2 * sample->scale, -2)); /* or the exposure */
     sample->value = allowed(trials * location);
-    sample->scale = kind == BINOMIAL ? sample->value + allowed(trials * (1 - location)) : 1;
+    sample->scale = kind == BINOMIAL ? sample->value + allowed(trials * (1 - location)) : trials;
     sample->peak = cpgd__family_point(kind, sample->value / sample->scale);
 }
 
@@ -138,7 +139,7 @@ static cpgd_status solve_binned(const cpgd_mixture *mixture, const mixture_probl
     for (size_t k = 0; k < coarse->count && kind != GAUSSIAN; k++)
         to_counts(kind, coarse->samples + k);
     TRY(cpgd__mixture_sort(coarse));
-    TRY(cpgd__mixture_pose(kind, coarse));
+    TRY(cpgd__mixture_pose(mixture, coarse));
     TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, &rough->solver));
     TRY(start(mixture, coarse, rough->solver));
     TRY(cpgd_set_step_limit(rough->solver, COARSE_STEPS));

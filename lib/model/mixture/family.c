@@ -18,7 +18,7 @@ double cpgd__family_location(family kind, double point)
 
 double cpgd__family_width(family kind, const observation *sample)
 {
-    return kind == GAUSSIAN ? sample->scale : kind == POISSON ? 0.5 : 0.5 / sqrt(sample->scale);
+    return kind == GAUSSIAN ? sample->scale : 0.5 / sqrt(sample->scale);
 }
 
 double cpgd__family_narrowest(family kind, size_t count, const observation *samples)
@@ -29,13 +29,13 @@ double cpgd__family_narrowest(family kind, size_t count, const observation *samp
     return narrowest;
 }
 
-/* The logarithm over the peak is at most -d^2 for a Poisson count, at a distance d, and at most
- * -trials (2 sin(d / 2))^2 for a binomial one. */
+/* The logarithm over the peak is at most -exposure d^2 for a Poisson count, at a distance d, and at
+ * most -trials (2 sin(d / 2))^2 for a binomial one. */
 double cpgd__family_reach(family kind, const observation *sample)
 {
     if (kind == BINOMIAL)
         return 2 * asin(MIN(1, sqrt(CUTOFF / sample->scale) / 2));
-    return kind == POISSON ? sqrt(CUTOFF) : sqrt(2 * CUTOFF) * sample->scale;
+    return kind == POISSON ? sqrt(CUTOFF / sample->scale) : sqrt(2 * CUTOFF) * sample->scale;
 }
 
 /* log(y^y exp(-y) / y!), without its cancellation. GSL's function fails only for y <= 0. */

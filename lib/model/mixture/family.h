@@ -11,7 +11,7 @@ enum { CUTOFF = 45 };
 typedef struct observation {
     double peak; /* the point at which its likelihood is largest */
     double value;
-    double scale; /* the standard error, or the number of trials */
+    double scale; /* the standard error, the exposure, or the number of trials */
     double count;
 } observation;
 
@@ -32,9 +32,11 @@ double cpgd__family_log_peak(family kind, const observation *sample);
 /* Fills columns that have room for `count` + PADDING entries each. */
 void cpgd__family_columns(size_t count, const observation *samples, const sample_columns *columns);
 
-/* phi[k] is the likelihood of sample k over its peak. Windows are tight if neighbours in the
- * array have similar peaks and widths. */
+typedef struct warp warp;
+
+/* phi[k] is the likelihood of sample k over its peak, along the coordinate `along`, which is
+ * copied. Windows are tight if neighbours in the array have similar peaks and widths. */
 cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *samples,
-                                cpgd_model **out);
+                                const warp *along, cpgd_model **out);
 
 #endif

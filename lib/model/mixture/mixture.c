@@ -2,6 +2,7 @@
 #include "linalg/blas.h"
 #include "model/mixture/bins.h"
 #include "model/mixture/scales.h"
+#include "model/mixture/warp.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sf_bessel.h>
@@ -10,8 +11,9 @@
 typedef struct mixture_model {
     sampled base;
     sample_columns columns;
+    warp along;
     binning bins;
-    double *extents;  /* [samples][2], as the windows */
+    double *extents;  /* [samples][2]: as the windows, but before the warp, as are the next three */
     double span;      /* of the peaks */
     double narrowest; /* width */
     double reach;     /* of the widest */
@@ -31,13 +33,22 @@ static const mixture_model *model_of(const workspace *work)
 static void fill(const sampled *model, const double *point, size_t first, size_t length,
                  double *out)
 {
-    LIKELIHOOD_KERNELS->fill(&((const mixture_model *)model)->columns, first, length, *point,
-                             WITH_DERIVATIVES, BLOCK, out);
+    const mixture_model *self = (const mixture_model *)model;
+    const warped at = cpgd__warp_at(&self->along, *point);
+    sample_columns columns = self->columns;
+    columns.origin = at.origin;
+    LIKELIHOOD_KERNELS->fill(&columns, first, length, at.offset, WITH_DERIVATIVES, BLOCK, out);
+    double *slopes = out + BLOCK, *bends = slopes + BLOCK;
+    for (size_t k = 0; self->along.count && k < length; k++) {
+        bends[k] = bends[k] * at.slope * at.slope + slopes[k] * at.bend;
+        slopes[k] *= at.slope;
+    }
 }
 
 static int resolution(void *user, double *lengths)
 {
-    lengths[0] = M_SQRT2 * model_of(user)->narrowest;
+    const mixture_model *self = model_of(user);
+    lengths[0] = M_SQRT2 * (self->along.count ? 1 : self->narrowest);
     return CPGD_OK;
 }
 
@@ -65,19 +76,41 @@ static int scan_start(void *user, const double *g)
     return cpgd__sampler_announce(user, g);
 }
 
-static void scan_bins(const binning *bins, const double *series, size_t count, const double *nodes,
-                      double *values)
+static void scan_bins(const binning *bins, const double *series, double origin, size_t count,
+                      const double *nodes, double *values)
 {
     for (const bin *own = bins->bins; own < bins->bins + bins->count;
          own++, series += HERMITE_TERMS) {
         /* No member's window reaches further. */
         const double radius = own->width * (0.3 + 1.05 * sqrt(2 * CUTOFF));
-        const size_t first = first_at_least(count, nodes, own->centre - radius);
-        const size_t end = first_at_least(count, nodes, own->centre + radius);
+        const double centre = own->centre - origin;
+        const size_t first = first_at_least(count, nodes, centre - radius);
+        const size_t end = first_at_least(count, nodes, centre + radius);
         if (first < end)
-            LIKELIHOOD_KERNELS->add_series(series, own->centre, own->width, end - first,
-                                           nodes + first, values + first);
+            LIKELIHOOD_KERNELS->add_series(series, centre, own->width, end - first, nodes + first,
+                                           values + first);
     }
+}
+
+/* At the points x = origin + offsets[j], which the nodes from `low` to `high` stand for. */
+static void scan_from(workspace *work, const double *g, uint32_t *list, double origin, double low,
+                      double high, size_t count, const double *offsets, double *values)
+{
+    const mixture_model *self = model_of(work);
+    if (work->series) {
+        scan_bins(&self->bins, work->series, origin, count, offsets, values);
+        return;
+    }
+    const double *window = self->base.windows;
+    size_t length = 0;
+    for (size_t first = 0; first < self->base.features; first += BLOCK, window += 2)
+        if (window[0] <= high && window[1] >= low)
+            for (size_t k = first; k < MIN(first + BLOCK, self->base.features); k++)
+                list[length++] = (uint32_t)k;
+    sample_columns columns = self->columns;
+    columns.origin = origin;
+    cpgd__scan_scales(&(likelihood_sum){&columns, self->extents, g}, length, list, count, offsets,
+                      values);
 }
 
 static int scan(void *user, const double *g, const size_t *counts, const double *const *nodes,
@@ -85,23 +118,23 @@ static int scan(void *user, const double *g, const size_t *counts, const double 
 {
     workspace *work = user;
     const mixture_model *self = model_of(work);
-    ZERO(values, *counts);
-    if (*counts == 0)
-        return CPGD_OK;
-    if (work->series) {
-        scan_bins(&self->bins, work->series, *counts, *nodes, values);
-        return CPGD_OK;
-    }
+    const size_t count = *counts;
+    ZERO(values, count);
     cpgd__release(&work->scratch, (arena_mark){0});
-    SCRATCH(&work->scratch, uint32_t, list, self->base.features);
-    const double *window = self->base.windows;
-    size_t length = 0;
-    for (size_t first = 0; first < self->base.features; first += BLOCK, window += 2)
-        if (window[0] <= nodes[0][*counts - 1] && window[1] >= nodes[0][0])
-            for (size_t k = first; k < MIN(first + BLOCK, self->base.features); k++)
-                list[length++] = (uint32_t)k;
-    cpgd__scan_scales(&(likelihood_sum){&self->columns, self->extents, g}, length, list, *counts,
-                      *nodes, values);
+    SCRATCH(&work->scratch, uint32_t, list, work->series ? 1 : self->base.features);
+    SCRATCH(&work->scratch, double, offsets, 2 * count);
+    double *origins = offsets + count;
+    for (size_t j = 0; j < count; j++) {
+        const warped at = cpgd__warp_at(&self->along, nodes[0][j]);
+        offsets[j] = at.offset;
+        origins[j] = at.origin;
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && origins[end] == origins[first])
+            end++;
+        scan_from(work, g, list, origins[first], nodes[0][first], nodes[0][end - 1], end - first,
+                  offsets + first, values + first);
+    }
     return CPGD_OK;
 }
 
@@ -116,7 +149,9 @@ static int bound(void *user, const double *g, size_t order, const double *lower,
     double factor = exp(n / 2) * gsl_sf_bessel_I0_scaled(n / 4); /* which has no error cases */
     for (size_t j = 1; j <= order; j++)
         factor *= (double)j / sqrt(n);
-    derivatives[0] = factor * cpgd__sampler_moment(user, g, order);
+    derivatives[0] = model_of(user)->along.count
+                         ? cpgd__warp_derivative_bound(order) * cpgd__sampler_moment(user, g, 0)
+                         : factor * cpgd__sampler_moment(user, g, order);
     *error = (exp(-CUTOFF) + SCALES_ERROR + model_of(user)->bins.error) *
              cpgd__sampler_moment(user, g, 0);
     return CPGD_OK;
@@ -126,7 +161,7 @@ static int bound(void *user, const double *g, size_t order, const double *lower,
 static int reach(void *user, double tolerance, double *radii)
 {
     (void)tolerance;
-    radii[0] = 2 * model_of(user)->reach;
+    radii[0] = cpgd__warp_distance(&model_of(user)->along, 2 * model_of(user)->reach);
     return CPGD_OK;
 }
 
@@ -254,22 +289,28 @@ static void find_windows(mixture_model *self, const observation *samples)
         lowest = MIN(lowest, peak);
         highest = MAX(highest, peak);
     }
+    for (size_t i = 0; i < 2 * divide_up(self->base.features, BLOCK); i++)
+        self->base.windows[i] = cpgd__warp_point(&self->along, self->base.windows[i]);
     self->span = highest - lowest;
     self->narrowest = 1 / DENSE->largest(self->base.features, self->columns.rates);
 }
 
 cpgd_status cpgd__mixture_model(family kind, size_t count, const observation *samples,
-                                cpgd_model **out)
+                                const warp *along, cpgd_model **out)
 {
     static const row_term terms[] = {{0, 0, 1}, {1, 0, 1}, {2, 0, 1}};
     const size_t padded = count + PADDING, columns = kind == BINOMIAL ? 3 : 2;
     mixture_model *self;
     TRY(cpgd__allocate(&self, 1,
-                       sizeof *self + (columns * padded + 2 * count + 2 * divide_up(count, BLOCK)) *
-                                          sizeof(double)));
-    double *arrays = (double *)(self + 1);
+                       sizeof *self + along->count * sizeof(plateau) +
+                           (columns * padded + 2 * count + 2 * divide_up(count, BLOCK)) *
+                               sizeof(double)));
+    self->along = (warp){along->slope, along->count, (plateau *)(self + 1)};
+    for (size_t i = 0; i < along->count; i++)
+        self->along.plateaus[i] = along->plateaus[i];
+    double *arrays = (double *)(self->along.plateaus + along->count);
     self->base = (sampled){count, 1, 3, terms, fill, arrays, arrays + columns * padded};
-    self->columns = (sample_columns){kind, arrays, arrays + padded, arrays + 2 * padded};
+    self->columns = (sample_columns){kind, arrays, arrays + padded, arrays + 2 * padded, 0};
     self->extents = self->base.windows + 2 * divide_up(count, BLOCK);
     cpgd__family_columns(count, samples, &self->columns);
     find_windows(self, samples);

@@ -41,7 +41,7 @@ static void add_samples(const likelihood_sum *sum, size_t length, const uint32_t
     for (size_t first = 0; first < length; first += BLOCK) {
         const size_t size = MIN(BLOCK, length - first);
         double arrays[3][BLOCK], g[BLOCK], row[BLOCK];
-        const sample_columns some = {all->kind, arrays[0], arrays[1], arrays[2]};
+        const sample_columns some = {all->kind, arrays[0], arrays[1], arrays[2], all->origin};
         for (size_t e = 0; e < size || e % PADDING; e++) {
             const size_t k = list[first + MIN(e, size - 1)];
             some.rates[e] = all->rates[k];
@@ -85,10 +85,11 @@ static polynomial interpolate(const likelihood_sum *sum, size_t length, const ui
 static size_t pick(const likelihood_sum *sum, size_t length, uint32_t *list, double low,
                    double high, double least)
 {
+    const double origin = sum->columns->origin;
     size_t picked = 0;
     for (size_t e = 0; e < length; e++) {
         const size_t k = list[e];
-        if (sum->extents[2 * k] > high || sum->extents[2 * k + 1] < low ||
+        if (sum->extents[2 * k] - origin > high || sum->extents[2 * k + 1] - origin < low ||
             sum->columns->rates[k] <= least)
             continue;
         list[e] = list[picked];

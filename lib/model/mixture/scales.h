@@ -13,8 +13,8 @@ typedef struct likelihood_sum {
     const double *g;
 } likelihood_sum;
 
-/* values[j] = sum_k g[k] phi_k(nodes[j]) over the samples k that are listed, for increasing nodes.
- * The list is left in another order. */
+/* values[j] = sum_k g[k] phi_k(nodes[j]) over the samples k that are listed, for increasing nodes
+ * that count from the columns' origin. The list is left in another order. */
 void cpgd__scan_scales(const likelihood_sum *sum, size_t length, uint32_t *list, size_t count,
                        const double *nodes, double *values);
 

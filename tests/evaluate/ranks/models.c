@@ -3,7 +3,7 @@
 
 enum { EFFECTS = 3000, SIZE = 3 };
 
-typedef enum data { EVEN, SORTED, SCATTERED, COUNTED, TRIED, KINDS } data;
+typedef enum data { EVEN, SORTED, SCATTERED, PRECISE, COUNTED, EXPOSED, TRIED, KINDS } data;
 
 typedef struct study {
     data kind;
@@ -13,7 +13,7 @@ typedef struct study {
 } study;
 
 /* Except for EVEN, shards differ in range and precision. SCATTERED also has wide empty stretches,
- * and clusters that lie on two ranks. */
+ * and clusters that lie on two ranks. PRECISE has a few tiny errors, on the first and last. */
 static void draw_samples(study *s, uint64_t seed)
 {
     for (size_t k = 0; k < EFFECTS; k++) {
@@ -24,6 +24,8 @@ static void draw_samples(study *s, uint64_t seed)
             s->kind == TRIED ? 10 + floor(30 * place) : 0.5 + place * uniform(&seed, 0, 1);
         s->values[k] = (s->kind == SCATTERED ? pow(2, group) : 3 * group) +
                        s->scales[k] * (s->kind == TRIED ? 0.1 : 1) * normal(&seed);
+        if (s->kind == PRECISE && k % (EFFECTS - 2) < 2)
+            s->scales[k] = 1e-8 * (double)(1 + k);
         if (s->kind >= COUNTED)
             s->values[k] =
                 fmin(round(fabs(2 * s->values[k])), s->kind == TRIED ? s->scales[k] : 99);
@@ -34,7 +36,9 @@ static cpgd_status make_mixture(const study *s, size_t first, size_t end, cpgd_m
 {
     if (s->kind == COUNTED)
         return cpgd_mixture_poisson(end - first, s->values + first, s->counts + first, out);
-    return (s->kind == TRIED ? cpgd_mixture_binomial : cpgd_mixture_gaussian)(
+    return (s->kind == TRIED     ? cpgd_mixture_binomial
+            : s->kind == EXPOSED ? cpgd_mixture_poisson_exposed
+                                 : cpgd_mixture_gaussian)(
         end - first, s->values + first, s->scales + first, s->counts + first, out);
 }
 

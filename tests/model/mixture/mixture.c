@@ -4,14 +4,27 @@
 
 enum { N = 700 };
 
-static void check_mixture(cpgd_mixture *mixture)
+static void check_between(const cpgd_mixture *mixture, double low, double high)
 {
     model_case given = {0};
-    assert_ok(cpgd_mixture_points(mixture, 1, (double[]){-1e300}, given.lower));
-    assert_ok(cpgd_mixture_points(mixture, 1, (double[]){1e300}, given.upper));
+    assert_ok(cpgd_mixture_points(mixture, 1, &low, given.lower));
+    assert_ok(cpgd_mixture_points(mixture, 1, &high, given.upper));
     assert_ok(cpgd_mixture_parts(mixture, NULL, &given.model, NULL));
-    cpgd_mixture_free(mixture);
     check_model(given);
+}
+
+static void check_mixture(cpgd_mixture *mixture)
+{
+    check_between(mixture, -1e300, 1e300);
+    cpgd_mixture_free(mixture);
+}
+
+/* Across a precise sample, and from where the coordinate leaves it to the end. */
+static void check_around(cpgd_mixture *mixture, double location, double width)
+{
+    check_between(mixture, location - 4 * width, location + 8 * width);
+    check_between(mixture, location + 0.1, 1e300);
+    cpgd_mixture_free(mixture);
 }
 
 static void mixtures_conform(void **state)
@@ -43,7 +56,23 @@ static void mixtures_conform(void **state)
         }
         assert_ok(cpgd_mixture_binomial(N, values, scales, NULL, &mixture));
         check_mixture(mixture);
+        assert_ok(cpgd_mixture_poisson_exposed(N, values, scales, NULL, &mixture));
+        check_mixture(mixture);
     }
+}
+
+static void mixtures_with_precise_samples_conform(void **state)
+{
+    (void)state;
+    const double means[] = {-1, -1.5, -2, 0.5, 2}, errors[] = {1e-11, 1e-5, 1, 1.4, 1};
+    const double events[] = {2.5e7, 0, 1, 4, 9}, trials[] = {1e8, 1e6, 7, 12, 9};
+    cpgd_mixture *mixture;
+    assert_ok(cpgd_mixture_gaussian(LENGTH(means), means, errors, NULL, &mixture));
+    check_around(mixture, -1, 1e-11);
+    assert_ok(cpgd_mixture_binomial(LENGTH(events), events, trials, NULL, &mixture));
+    check_around(mixture, 0.25, 5e-5);
+    assert_ok(cpgd_mixture_poisson_exposed(LENGTH(events), events, trials, NULL, &mixture));
+    check_around(mixture, 0.25, 5e-5);
 }
 
 /* With counts 0, 1 and 2, phi is exp(-x^2) times 1, e x^2 and e^2 x^4 / 4. */
@@ -77,8 +106,9 @@ static void bad_arguments_are_named(void **state)
     assert_refused(cpgd_mixture_gaussian(3, good, zero, NULL, &mixture), "errors[1]");
     assert_refused(cpgd_mixture_gaussian(1, good, (double[]){INFINITY}, NULL, &mixture),
                    "errors[0]");
-    assert_refused(cpgd_mixture_gaussian(3, good, (double[]){1, 1e-9, 1}, NULL, &mixture),
-                   "widths");
+    assert_refused(cpgd_mixture_gaussian(3, good, (double[]){1, 1e-19, 1}, NULL, &mixture),
+                   "range");
+    assert_refused(cpgd_mixture_poisson_exposed(3, good, zero, NULL, &mixture), "exposures[1]");
     assert_refused(cpgd_mixture_gaussian(3, good, NULL, NULL, &mixture), "errors");
     assert_refused(cpgd_mixture_poisson(3, half, NULL, &mixture), "whole number");
     assert_refused(cpgd_mixture_poisson(3, good, nan, &mixture), "counts[1]");
@@ -92,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mixtures_conform),
+        cmocka_unit_test(mixtures_with_precise_samples_conform),
         cmocka_unit_test(poisson_derivatives_hold_on_the_boundary),
         cmocka_unit_test(bad_arguments_are_named),
     };
