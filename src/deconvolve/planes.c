@@ -51,6 +51,15 @@ static plane_run run_of(const char *file, size_t count, const char *letters, con
             others += size > 1;
         run.count = bounded((double)run.count * (double)size, 1);
     }
+    /* tifffile, for one, calls a plain stack's only axis its channels. */
+    if (run.count > 1 && run.axes[CHANNEL].size == run.count && choice->wanted[CHANNEL] == 0) {
+        if (!choice->axes_are_told)
+            complain(
+                "%s calls its %zu planes channels; each is a frame, unless --channel N chooses one",
+                file, run.count);
+        choice->axes_are_told = true;
+        run.axes[CHANNEL].size = 1;
+    }
     if (others > 1 && !choice->axes_are_told)
         complain("%s has planes along %zu axes, such as depth and time; each plane is a frame, in "
                  "the file's order",

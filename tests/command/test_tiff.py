@@ -89,6 +89,11 @@ class Stacks(Case):
                 for part in [], ["--frames", "2-"]:
                     wanted = self.solve(tiff(second), *part)[0]
                     self.assertEqual(self.solve(content, flag, 2, *part)[0], wanted)
+        content = tiff(planes, text="ImageJ=1.11a\nimages=6\nchannels=6\n")
+        out, err = self.solve(content, "--quiet")
+        self.assertEqual(out, self.solve(tiff(planes))[0])
+        self.assertIn("6 planes channels", err)
+        self.assertEqual(self.solve(content, "--channel=2")[0], self.solve(tiff(planes[1:2]))[0])
         text = "ImageJ=1.54f\nimages=6\nslices=2\nframes=3\n"
         self.assertIn("2 axes", self.solve(tiff(planes, text=text), "--quiet")[1])
 
