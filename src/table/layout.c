@@ -98,12 +98,12 @@ static unsigned pattern_of(const cells *all, const cell_row *row)
     return numbers == 0 ? 0 : numbers >= needed ? pattern : pattern & YEARS;
 }
 
-/* Whether a first row with numbers in it is the header. Refuses if it could be either. */
-static bool is_numbered_header(const layout *self, const cell_row *row)
+/* Of R's short row, or of a first row with numbers in it. Refuses if that could be either. */
+static bool is_header(const layout *self, const cell_row *row)
 {
     const cell_row *end = self->all->rows + self->all->row_count;
     unsigned pattern = row + 1 < end ? pattern_of(self->all, row) : 0;
-    if (pattern & COUNTING)
+    if (row->count < self->typical.count || (pattern & COUNTING))
         return true;
     for (const cell_row *other = row + 1; pattern && other < end; other++)
         pattern &= ~pattern_of(self->all, other);
@@ -125,13 +125,12 @@ static bool is_lone_value(const layout *self, const cell_row *row)
 static cell_row *find_header(const layout *self)
 {
     cell_row *row = self->all->rows, *header = NULL, *rival = NULL, *other = NULL;
+    const size_t width = self->typical.count;
     for (size_t most = 0;; row++) {
         const census counts = census_of(self, row);
-        const bool fits =
-            counts.extent >= self->usual.extent && counts.extent <= self->typical.count;
-        if (!other &&
-            ((row->quoted && self->typical.quoted && row->count + 1 == self->typical.count) ||
-             (row->count == self->typical.count && counts.numbers > 0)))
+        const bool fits = counts.extent >= self->usual.extent && counts.extent <= width;
+        const bool by_r = row->quoted && self->typical.quoted && row->count + 1 == width;
+        if (!other && (by_r || (row->count == width && counts.numbers > 0)))
             other = row;
         if (fits && !self->usual.numbers)
             return other ? other : row;
@@ -151,7 +150,7 @@ static cell_row *find_header(const layout *self)
                self->file, rival->line, header->line);
     if (header || !other)
         return header;
-    return other->count < self->typical.count || is_numbered_header(self, other) ? other : NULL;
+    return is_header(self, other) ? other : NULL;
 }
 
 /* A title, or units under the header. A label with nothing but missing values is a row. */
@@ -229,9 +228,9 @@ void layout_find(table *source, char separator, const table_options *given)
     layout self = {.file = source->file, .all = &source->cells};
     const size_t lines = self.all->row_count;
     find_typical(&self);
-    cell_row comment = drop_comments(&self), *header = NULL;
-    if (self.usual.extent == 0 || self.all->row_count == 0)
+    if (self.usual.extent == 0)
         refuse("%s is empty", self.file);
+    cell_row comment = drop_comments(&self), *header = NULL;
     const cell_row *end = self.all->rows + self.all->row_count;
     for (cell_row *row = self.all->rows; row < end && row->line <= given->header; row++)
         header = row;

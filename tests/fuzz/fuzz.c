@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_HELD = 1 << 16 };
@@ -63,6 +64,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argv;
     file = memfd_create("input", 0);
     json_object_seed(1);
+    tzset(); /* which the first date would call, and which keeps what it allocates */
     return !__sanitizer_install_malloc_and_free_hooks(on_allocation, on_free);
 }
 
