@@ -3,6 +3,7 @@
 #include "check/check.h"
 
 #include "evaluate/calls.h"
+#include "linalg/blas.h"
 #include "simd/dense.h"
 
 enum { FEWEST_DIRECTIONS = 4 };           /* at each point, if there are so many */
@@ -252,6 +253,7 @@ static cpgd_status check_model(model_check *s)
 cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model)
 {
     TRY(require_match(manifold, model));
+    TRY(cpgd__require_blas());
     OWNED_ARRAY double *weights = NULL;
     OWNED(loss) *squared = NULL, *loss = NULL;
     TRY(ALLOCATE(weights, model->features));

@@ -35,12 +35,14 @@ static void measure_lengths(const worker *w, const local *at, const double *bloc
     for (size_t k = 0; k < c; k++) {
         const double unit = w->space->lengths[k];
         double size = 0, slope = 0;
-        for (size_t e = 0; e < SOURCES * d; e++) {
-            const double *block = blocks + e / d * q * q, along = at->frames[e * c + k] / unit;
-            size += along * along * block[0];
-            for (size_t b = 0; b < d; b++)
-                slope += along * block[(e % d + 1) * q + b + 1] *
-                         at->frames[(e / d * d + b) * c + k] / unit;
+        for (size_t i = 0; i < SOURCES; i++) {
+            const double *block = blocks + i * q * q, *frame = at->frames + i * d * c + k;
+            for (size_t a = 0; a < d; a++) {
+                const double along = frame[a * c] / unit;
+                size += along * along * block[0];
+                for (size_t b = 0; b < d; b++)
+                    slope += along * block[(a + 1) * q + b + 1] * frame[b * c] / unit;
+            }
         }
         lengths[k] = size > 0 && slope > 0 ? unit * sqrt(size / slope) : unit;
     }
