@@ -25,10 +25,14 @@ void job_configure(cpgd_job *job, const settings *given)
 phrase job_error(void)
 {
     phrase out = {""};
-    for (const char *c = cpgd_last_error(); *c && strcmp(c, ".") != 0; c++) {
+    const char *c = cpgd_last_error();
+    const bool starts_with_name =
+        strcspn(c + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") < strcspn(c + 1, " ");
+    for (; *c && strcmp(c, ".") != 0; c++) {
         const size_t length = strspn(c + 1, "abcdefghijklmnopqrstuvwxyz_");
         if (*c != '`' || !length || c[1 + length] != '`') {
-            append(out.text, sizeof out.text, "%c", *out.text ? *c : tolower((unsigned char)*c));
+            append(out.text, sizeof out.text, "%c",
+                   *out.text || starts_with_name ? *c : tolower((unsigned char)*c));
             continue;
         }
         append(out.text, sizeof out.text, "--");

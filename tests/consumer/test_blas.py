@@ -85,7 +85,7 @@ class Blas(Case):
         for job in self.network, self.stack:
             done = self.finish(PROGRAM, *job, "--quiet", "-o", "out", env=env)
             self.assertEqual((done.returncode, done.stdout), (2, ""))
-            self.assertRegex(done.stderr, rf"\Acpgd: The BLAS .*{cause}.*\n\Z")
+            self.assertRegex(done.stderr, rf"\Acpgd: [Tt]he BLAS .*{cause}.*\n\Z")
             self.assertFalse((self.folder / "out").exists())
 
     def test_64_bit_integers_are_an_error(self):
