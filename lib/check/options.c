@@ -117,9 +117,9 @@ static cpgd_status check_scan(model_check *s)
     }
     SCRATCH(w->scratch, double, values, 2 * total);
     const cpgd_model_ops given = s->model.ops;
-    TRY(cpgd__scan(w, s->g, counts, nodes, NOT_KEPT, values));
+    TRY(cpgd__scan(w, s->g, counts, nodes, values));
     s->model.ops.scan = NULL;
-    TRY(cpgd__scan(w, s->g, counts, nodes, NOT_KEPT, values + total));
+    TRY(cpgd__scan(w, s->g, counts, nodes, values + total));
     s->model.ops = given;
     for (size_t e = 0; e < total; e++)
         if (judge_value(values[e], values[total + e], value_scale(s)).wrong)

@@ -1,5 +1,6 @@
 #include "evaluate/calls.h"
 
+#include "evaluate/rows.h"
 #include "linalg/blas.h"
 
 /* A tile of phi is used while it is still in the second-level cache. */
@@ -38,9 +39,10 @@ cpgd_status cpgd__select(worker *w, size_t first, size_t length)
     return CPGD_OK;
 }
 
-static size_t tile_points(const worker *w)
+size_t cpgd__batch_size(const worker *w, size_t rows)
 {
-    return MAX(TILE_DOUBLES / w->own->length, FEWEST_TILE_POINTS);
+    const size_t usual = MAX(TILE_DOUBLES / w->own->length, FEWEST_TILE_POINTS);
+    return w->space->batch ? w->space->batch : divide_up(usual, rows);
 }
 
 static cpgd_status phi(worker *w, size_t count, const double *points, double *out)
@@ -62,11 +64,16 @@ static bool holds(const worker *w, const phi_cache *cache, size_t count, const d
            memcmp(cache->points, points, count * w->problem->coordinates * sizeof *points) == 0;
 }
 
-/* Whether a worker may keep so many rows. The search's grid gets the other half of the limit. */
+bool cpgd__may_keep(const worker *w, size_t doubles)
+{
+    const workspace *space = w->space;
+    return (double)doubles * sizeof(double) * (double)space->thread_count <=
+           ATOMS_SHARE * (double)space->cache_limit;
+}
+
 static bool fits(const worker *w, size_t rows)
 {
-    return size_product(rows, w->own->length) <=
-           w->space->cache_limit / 2 / sizeof(double) / w->space->thread_count;
+    return cpgd__may_keep(w, size_product(rows, w->own->length));
 }
 
 /* Makes `cache` ready to be filled; it counts as empty until its `count` is set. */
@@ -86,7 +93,7 @@ static cpgd_status open_cache(const worker *w, phi_cache *cache, size_t count, c
 static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const double *points,
                                const double *masses, const double *g, double *out)
 {
-    const size_t n = w->own->length, tile = MIN(tile_points(w), count);
+    const size_t n = w->own->length, tile = MIN(cpgd__batch_size(w, 1), count);
     const bool known = cache && holds(w, cache, count, points);
     if (cache && !known)
         TRY(open_cache(w, cache, count, points));
@@ -110,7 +117,8 @@ static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const 
 static cpgd_status through_grad_phi(worker *w, size_t count, const double *points, const double *g,
                                     double *gradients)
 {
-    const size_t n = w->own->length, c = w->problem->coordinates, tile = MIN(tile_points(w), count);
+    const size_t n = w->own->length, c = w->problem->coordinates,
+                 tile = MIN(cpgd__batch_size(w, 1), count);
     phi_cache *cache = &w->own->cache;
     const bool same = holds(w, cache, count, points), known = same && cache->has_gradients;
     const bool kept = known || (same && w->keeps_gradients && fits(w, count * (c + 1)));
@@ -140,6 +148,8 @@ cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, co
         cpgd__mark_unwritten(w->own->length, f);
         TRY(CALL_MODEL(w, forward, count, points, masses, f));
         TRY(cpgd__check_output(w->own->length, f, "the model's forward"));
+    } else if (w->space->has_sparse_rows) {
+        TRY(cpgd__sparse_forward(w, count, points, masses, f));
     } else {
         TRY(through_phi(w, fits(w, count) ? &w->own->cache : NULL, count, points, masses, NULL, f));
     }
@@ -169,6 +179,11 @@ cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, co
     w->own->counts[CPGD_COUNT_ADJOINT_POINTS] += w->own->first == 0 ? count : 0;
     if (w->problem->model->ops.adjoint) {
         TRY(through_adjoint(w, count, points, g, values, gradients));
+    } else if (w->space->has_sparse_rows && (w->problem->model->runs || (values && gradients))) {
+        TRY(cpgd__sparse_adjoint(w, count, points, g, values, gradients));
+        TRY(cpgd__check_output(values ? count : 0, values, "the model's phi"));
+        TRY(cpgd__check_output(gradients ? count * w->problem->coordinates : 0, gradients,
+                               "the model's grad_phi"));
     } else {
         phi_cache *cache = holds(w, &w->own->cache, count, points) ? &w->own->cache : NULL;
         if (values)
@@ -180,26 +195,20 @@ cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, co
     return CPGD_OK;
 }
 
-cpgd_status cpgd__call_cached(worker *w, phi_cache *cache, size_t count, const double *points,
-                              const double *g, double *values)
-{
-    w->own->counts[CPGD_COUNT_ADJOINT_POINTS] += count;
-    return through_phi(w, cache, count, points, NULL, g, values);
-}
-
 cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const double **phi_out,
                            const double **gradients_out)
 {
     const size_t entries = size_product(count, w->own->length), c = w->problem->coordinates;
     const bool same = holds(w, &w->own->cache, count, points);
     *phi_out = w->own->cache.phi;
-    *gradients_out = w->own->cache.gradients;
     if (!same) {
         SCRATCH(w->scratch, double, values, entries);
         TRY(phi(w, count, points, values));
         *phi_out = values;
     }
-    if (!same || !w->own->cache.has_gradients) {
+    if (gradients_out && same && w->own->cache.has_gradients) {
+        *gradients_out = w->own->cache.gradients;
+    } else if (gradients_out) {
         SCRATCH(w->scratch, double, gradients, size_product(entries, c));
         TRY(grad_phi(w, count, points, gradients));
         *gradients_out = gradients;

@@ -26,12 +26,17 @@ cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, co
 cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, const double *g,
                                double *values, double *gradients);
 
-/* The adjoint's values from the phi callback, which is kept in `cache` for the next call. */
-cpgd_status cpgd__call_cached(worker *w, phi_cache *cache, size_t count, const double *points,
-                              const double *g, double *values);
-
-/* The outputs of phi and grad_phi, from the worker's cache or else in its scratch memory. */
+/* The outputs of phi and grad_phi, from the worker's cache or else in its scratch memory.
+ * `gradients` may be NULL. */
 cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const double **phi,
                            const double **gradients);
+
+/* The points in one call to the phi callbacks, if each gives so many rows of the selected features.
+ */
+size_t cpgd__batch_size(const worker *w, size_t rows);
+
+/* Whether a thread may keep so many doubles of phi. The table has the rest of the cache limit. */
+bool cpgd__may_keep(const worker *w, size_t doubles);
+#define ATOMS_SHARE 0.25
 
 #endif

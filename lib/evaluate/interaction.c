@@ -4,6 +4,7 @@
 
 #include "evaluate/coupling.h"
 #include "evaluate/operator.h"
+#include "evaluate/rows.h"
 #include "evaluate/terms.h"
 #include "evaluate/total.h"
 #include "linalg/blas.h"
@@ -30,8 +31,8 @@ cpgd_status cpgd__reach(worker *w, double tolerance, double *radii)
 {
     const size_t c = w->problem->coordinates;
     for (size_t k = 0; k < c; k++)
-        radii[k] = w->space->is_sparse ? NAN : INFINITY;
-    if (!w->space->is_sparse)
+        radii[k] = w->space->has_reach ? NAN : INFINITY;
+    if (!w->space->has_reach)
         return CPGD_OK;
     TRY(select_all(w));
     TRY(CALL_MODEL(w, reach, tolerance, radii));
@@ -254,6 +255,15 @@ static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
                               "the model's phi or grad_phi");
 }
 
+static cpgd_status atom_blocks(worker *w, assembly *k, block_matrix *out)
+{
+    if (k->diagonal && w->problem->model->ops.interaction)
+        return from_model(w, k, out);
+    if (k->diagonal && w->space->has_sparse_rows)
+        return cpgd__sparse_interaction(w, k->at, k->h, k->tolerance, k->own_only, out);
+    return from_dense(w, k, out);
+}
+
 static cpgd_status assemble(worker *w, const measure *nu, const local *at, double tolerance,
                             block_matrix *out)
 {
@@ -265,8 +275,7 @@ static cpgd_status assemble(worker *w, const measure *nu, const local *at, doubl
     TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, h, &k.diagonal));
     cpgd__matrix_reset(out, at->count + divide_up(term_count(p), q), q);
     if (at->count)
-        TRY(p->model->ops.interaction && k.diagonal ? from_model(w, &k, out)
-                                                    : from_dense(w, &k, out));
+        TRY(atom_blocks(w, &k, out));
     if (p->terms)
         TRY(cpgd__couple_terms(w, nu, at, k.diagonal ? h : NULL, tolerance, out));
     cpgd__release(w->scratch, mark);
@@ -290,14 +299,14 @@ static cpgd_status own_blocks(worker *w, assembly k, block_matrix *part, double 
         TRY(cpgd__loss_curvature(p->loss, w->scratch, k.nu->f, k.nu->g, h, &k.diagonal));
         k.h = h;
     }
-    const bool by_model = p->model->ops.interaction && k.diagonal;
+    const bool at_once = (p->model->ops.interaction || w->space->has_sparse_rows) && k.diagonal;
     const arena_mark mark = mark_of(w->scratch);
     for (size_t i = 0, count; i < all.count; i += count) {
-        count = by_model ? all.count : MIN(OWN_BATCH, all.count - i);
+        count = at_once ? all.count : MIN(OWN_BATCH, all.count - i);
         k.at = &(local){count, all.points + i * c, all.signs + i, .frames = all.frames + i * d * c,
                         .is_diagonal = all.is_diagonal};
         cpgd__matrix_reset(part, count, d + 1);
-        TRY(by_model ? from_model(w, &k, part) : from_dense(w, &k, part));
+        TRY(atom_blocks(w, &k, part));
         COPY(out + i * area, part->blocks, count * area);
         cpgd__release(w->scratch, mark);
     }

@@ -6,8 +6,8 @@
 #include "evaluate/local.h"
 #include "evaluate/measure.h"
 
-/* radii[coordinates] beyond which atoms interact by less than `tolerance`; infinite unless K
- * is sparse. */
+/* radii[coordinates] beyond which atoms interact by less than `tolerance`; infinite unless the
+ * model has a reach. */
 cpgd_status cpgd__reach(worker *w, double tolerance, double *radii);
 
 /* K for the atoms `at`, which need frames, at the fit of `nu`, to a relative `tolerance`. The

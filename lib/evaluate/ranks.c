@@ -37,8 +37,10 @@ static cpgd_status compare_parts(team *t, const problem *p)
     t->subject = p->model->origin_name ? p->model->origin_name : "their models";
     EXPECT(t, p->model->origin);
     TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
-    t->subject = "which of resolution, hessian, scan, bound and CPGD_NONSMOOTH their models have";
-    EXPECT(t, !ops->resolution, !ops->hessian, !ops->scan, !ops->bound, p->has_kinks);
+    t->subject = "which of phi, adjoint, resolution, hessian, scan, bound and CPGD_NONSMOOTH their "
+                 "models have";
+    EXPECT(t, !ops->resolution, !ops->hessian, !ops->scan, !ops->bound, p->has_kinks, !ops->phi,
+           !ops->adjoint, !p->model->runs);
     return cpgd__exchange(t, CPGD_OK, 0, NULL);
 }
 
@@ -59,7 +61,7 @@ cpgd_status cpgd__join_ranks(worker *w, team *t, common_state state)
     space->ranks = made;
     made->team = (team){t->rank, t->size, t->sum, t->user, .subject = t->subject};
     space->all_features = (size_t)totals[0];
-    space->is_sparse = totals[1] == 0;
+    space->is_sparse = space->has_reach = totals[1] == 0;
     drop_derived(space);
     return CPGD_OK;
 }

@@ -3,7 +3,7 @@
 #include "evaluate/operator.h"
 #include "evaluate/total.h"
 
-enum { CHUNK = 256 }; /* points in one adjoint call, and in one cache */
+enum { USUAL_POINTS = 256 }; /* in one task */
 
 cpgd_status cpgd__announce(worker *w, const double *g)
 {
@@ -14,47 +14,34 @@ cpgd_status cpgd__announce(worker *w, const double *g)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__keep_grid(worker *w, size_t tiles, size_t tile_nodes)
-{
-    const problem *p = w->problem;
-    workspace *space = w->space;
-    if (space->grid_caches || p->model->ops.adjoint || OFFERS(p, scan))
-        return CPGD_OK;
-    space->grid_tile_caches = divide_up(tile_nodes, CHUNK);
-    const size_t count = MIN(tiles * space->grid_tile_caches,
-                             space->cache_limit / 2 / sizeof(double) / CHUNK / p->features);
-    TRY(ALLOCATE(space->grid_caches, count));
-    space->grid_cache_count = count;
-    return CPGD_OK;
-}
-
 typedef struct scan {
     const double *g;
     const size_t *counts;
     double *const *nodes;
-    size_t tile, total;
+    size_t batch, total;
     double *values;
 } scan;
 
-static cpgd_status scan_chunk(worker *w, void *context, size_t chunk)
+cpgd_status cpgd__grid_points(worker *w, const size_t *counts, double *const *nodes, size_t first,
+                              size_t count, double **points)
+{
+    const size_t d = w->problem->dimension;
+    TAKE(w->scratch, *points, count * w->problem->coordinates);
+    SCRATCH(w->scratch, double, places, count * d);
+    for (size_t i = 0; i < count; i++)
+        for (size_t a = d, index = first + i; a-- > 0; index /= counts[a])
+            places[i * d + a] = nodes[a][index % counts[a]];
+    TRY(cpgd__check_time(w));
+    return on_manifold(w, CHART, count, places, *points);
+}
+
+static cpgd_status scan_batch(worker *w, void *context, size_t index)
 {
     const scan *s = context;
-    const problem *p = w->problem;
-    const size_t d = p->dimension, count = MIN(CHUNK, s->total - chunk * CHUNK);
-    SCRATCH(w->scratch, double, places, count * d);
-    SCRATCH(w->scratch, double, points, count * p->coordinates);
-    for (size_t i = 0; i < count; i++)
-        for (size_t a = d, index = chunk * CHUNK + i; a-- > 0; index /= s->counts[a])
-            places[i * d + a] = s->nodes[a][index % s->counts[a]];
-    TRY(cpgd__check_time(w));
-    TRY(on_manifold(w, CHART, count, places, points));
-    const size_t cache =
-        s->tile == NOT_KEPT ? NOT_KEPT : s->tile * w->space->grid_tile_caches + chunk;
-    double *values = s->values + chunk * CHUNK;
-    if (cache >= w->space->grid_cache_count)
-        return cpgd__adjoint(w, count, points, s->g, values, NULL);
-    TRY(select_all(w));
-    return cpgd__call_cached(w, &w->space->grid_caches[cache], count, points, s->g, values);
+    const size_t first = index * s->batch, count = MIN(s->batch, s->total - first);
+    double *points;
+    TRY(cpgd__grid_points(w, s->counts, s->nodes, first, count, &points));
+    return cpgd__adjoint(w, count, points, s->g, s->values + first, NULL);
 }
 
 static cpgd_status scan_by_model(worker *w, const scan *s)
@@ -78,15 +65,15 @@ static cpgd_status scan_by_model(worker *w, const scan *s)
 }
 
 cpgd_status cpgd__scan(worker *w, const double *g, const size_t *counts, double *const *nodes,
-                       size_t tile, double *values)
+                       double *values)
 {
-    scan s = {g, counts, nodes, tile, 1, values};
+    scan s = {g, counts, nodes, MAX(USUAL_POINTS, w->space->batch), 1, values};
     for (size_t a = 0; a < w->problem->dimension; a++)
         s.total *= counts[a];
     return TOTAL(w,
                  OFFERS(w->problem, scan)
                      ? scan_by_model(w, &s)
-                     : cpgd__parallel(w, divide_up(s.total, CHUNK), scan_chunk, &s),
+                     : cpgd__parallel(w, divide_up(s.total, s.batch), scan_batch, &s),
                  {values, s.total});
 }
 

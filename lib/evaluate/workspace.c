@@ -1,6 +1,8 @@
 #include "evaluate/workspace.h"
 
 #include "base/pool.h"
+#include "evaluate/rows.h"
+#include "evaluate/table.h"
 #include "evaluate/total.h"
 
 #define DEFAULT_CACHE_LIMIT ((size_t)256 << 20)
@@ -16,7 +18,12 @@ static cpgd_status add_threads(workspace *self, size_t count)
 
 cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *caller)
 {
-    *self = (workspace){p->model, .all_features = p->features, .is_sparse = has_reach(p->model),
+    *self = (workspace){p->model,
+                        .all_features = p->features,
+                        .has_reach = has_reach(p->model),
+                        .is_sparse = has_reach(p->model),
+                        .has_sparse_rows = p->model->runs && p->features >= CHUNK,
+                        .row_length = p->model->runs ? p->model->most_entries : p->features,
                         .cache_limit = DEFAULT_CACHE_LIMIT};
     TRY(add_threads(self, 1));
     *caller = (worker){p, self, self->threads[0], &self->threads[0]->scratch, .deadline = INFINITY};
@@ -33,13 +40,13 @@ static void drop_cache(phi_cache *cache)
 
 void cpgd__drop_caches(workspace *self)
 {
-    for (size_t t = 0; t < self->grid_cache_count; t++)
-        drop_cache(&self->grid_caches[t]);
-    free(self->grid_caches);
-    self->grid_caches = NULL;
-    self->grid_cache_count = 0;
-    for (size_t i = 0; i < self->thread_count; i++)
+    cpgd__table_free(self->table);
+    self->table = NULL;
+    for (size_t i = 0; i < self->thread_count; i++) {
         drop_cache(&self->threads[i]->cache);
+        cpgd__packed_rows_free(&self->threads[i]->kept_rows);
+        cpgd__packed_rows_free(&self->threads[i]->spare_rows);
+    }
 }
 
 void cpgd__workspace_end(workspace *self)

@@ -18,6 +18,17 @@ typedef struct phi_cache {
     size_t point_capacity, phi_capacity, gradient_capacity;
 } phi_cache;
 
+/* The same for sparse rows, in the chunks of simd/rows.h. */
+typedef struct packed_rows {
+    size_t count, chunks, parts; /* the values of a row, and perhaps each of its slopes */
+    size_t *ends;                /* [count]: of each row's chunks */
+    uint32_t *starts;            /* [chunks] */
+    double *values;              /* [chunks][parts][CHUNK] */
+    double *points;
+    bool is_whole; /* it holds the rows of all those points */
+    size_t end_capacity, start_capacity, value_capacity, point_capacity;
+} packed_rows;
+
 typedef struct thread_state {
     arena scratch;
     void *model_state; /* what the model's callbacks get */
@@ -25,6 +36,7 @@ typedef struct thread_state {
     size_t first, length; /* the features that the model has selected */
     uint64_t scan;        /* the number of the scan that the model was last told of */
     phi_cache cache;
+    packed_rows kept_rows, spare_rows;
     uint64_t counts[COUNTERS];
 
     bool in_task;
@@ -39,16 +51,21 @@ typedef struct workspace {
     /* A problem's `features` are only this rank's, so no decision may rest on them. */
     struct ranks *ranks; /* NULL without any */
     size_t all_features;
-    bool is_sparse; /* K is, by every rank's `reach` and `interaction`. It may decide only speed */
+    bool has_reach; /* every rank's model says which atoms interact */
 
-    /* Set by cpgd__resolve. */
-    double *lengths; /* [coordinates]: the resolution of phi */
-    double *spans;   /* [dimension]: the length of each axis of the chart, in resolutions */
+    /* Set by cpgd__resolve. The last three may decide only speed. */
+    double *lengths;      /* [coordinates]: the resolution of phi */
+    double *spans;        /* [dimension]: the length of each axis of the chart, in resolutions */
+    double phi_noise;     /* the share of phi that is not smooth, if that is more than rounding */
+    double probe_noise;   /* what that adds to <phi, g>, for a g of unit variance */
+    bool is_sparse;       /* K is */
+    bool has_sparse_rows; /* and they are worth packing */
+    size_t row_length;    /* the most entries that they were seen to have, or else the features */
 
+    size_t batch; /* of points for the phi callbacks; 0 to choose */
     size_t cache_limit;
     uint64_t scans;
-    phi_cache *grid_caches; /* for the first points of the search's grid */
-    size_t grid_cache_count, grid_tile_caches;
+    struct table *table; /* NULL until a search asks for it */
     block_matrix term_hessian;
 
     cpgd_pool *pool;

@@ -1,3 +1,3 @@
-sources += files('blas.c', 'fourier.c', 'inverse.c', 'ordering.c', 'sparse.c')
+sources += files('blas.c', 'fourier.c', 'inverse.c', 'ordering.c', 'sparse.c', 'spectral.c')
 sources += files('blas_check.c', 'openblas.c')
 kernel_sources += files('product.c')

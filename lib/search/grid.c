@@ -3,48 +3,37 @@
 #include "search/findings.h"
 
 #include "evaluate/scan.h"
+#include "evaluate/table.h"
 #include "simd/dense.h"
 
-enum { NODES_IN_A_RESOLUTION = 3 };
-
-/* The most nodes: with kinks, where no proof will repay a large grid; through the model's scan; and
- * through its adjoint. The last also limits nodes times features, more so beyond two dimensions,
- * where descent from random points finds the valleys for much less. */
-static const double kinked_nodes = 0x1p12, scanned_nodes = 0x1p33, plain_nodes = 0x1p22;
-static const double plane_work = 0x1p34, space_work = 0x1p27;
+/* Nodes for each of a table's, where its error is under this share of u. Otherwise only the values
+ * at its own nodes can be trusted. */
+static const double table_density = 1.5, trusted_share = 0.1;
 
 static const double parabola_error = 0.1; /* as a share of its second difference */
 
-static double nodes_along(const worker *w, size_t a)
+static size_t nodes_along(const worker *w, const table *from, size_t a)
 {
-    return w->space->spans[a] > 0 ? ceil(NODES_IN_A_RESOLUTION * w->space->spans[a]) + 1 : 1;
+    const double usual = ceil(GRID_DENSITY * w->space->spans[a]) + 1;
+    if (!from)
+        return (size_t)usual;
+    const bool trusted = from->counts[a] > 1 && from->error <= trusted_share * from->peak;
+    return trusted ? (size_t)fmax(usual, table_density * (double)from->counts[a]) : from->counts[a];
 }
 
-bool cpgd__has_grid(const worker *w)
+/* A table's nodes crowd where phi may be steep. Without one, walls are nodes, and any other axis is
+ * sampled in the middle of its cells. */
+static double node_place(const problem *p, const table *from, size_t a, size_t count, double index)
 {
-    const problem *p = w->problem;
-    double nodes = 1;
-    for (size_t a = 0; a < p->dimension; a++)
-        nodes *= nodes_along(w, a);
-    if (p->dimension > MOST_CHART_AXES)
-        return false;
-    if (p->has_kinks && !OFFERS(p, scan))
-        return nodes <= kinked_nodes;
-    if (OFFERS(p, scan))
-        return nodes <= scanned_nodes;
-    const double work = nodes * (double)w->space->all_features;
-    return nodes <= plain_nodes && work <= (p->dimension <= 2 ? plane_work : space_work);
-}
-
-/* Walls are nodes; any other axis is sampled in the middle of its cells. */
-static double node_place(const problem *p, size_t a, size_t count, double index)
-{
-    const bool walled = p->manifold->chart[a] == WALLED && count > 1;
-    return walled ? index / (double)(count - 1) : (index + 0.5) / (double)count;
+    const double share = (index + 0.5) / (double)count;
+    if (from)
+        return cpgd__axis_place(&from->axes[a], share);
+    return p->manifold->chart[a] == WALLED && count > 1 ? index / (double)(count - 1) : share;
 }
 
 typedef struct scanned_tile {
     const tiling *grid;
+    const table *from;
     size_t first[MOST_CHART_AXES], counts[MOST_CHART_AXES];
     const double *values;
     findings *found;
@@ -66,9 +55,13 @@ static cpgd_status consider(const problem *p, const scanned_tile *t, size_t node
         const double bend = before + after, shift = bend > 0 ? (before - after) / (2 * bend) : 0;
         found.value -= bend > 0 ? bend * shift * shift / 2 : 0;
         margin += bend > 0 ? parabola_error * bend : fmax(fmax(before, after), 0) / 2;
-        found.place[a] = node_place(p, a, t->grid->cells[a], (double)(t->first[a] + index) + shift);
+        found.place[a] = (double)(t->first[a] + index) + shift;
     }
-    return found.value < margin ? cpgd__add_finding(t->found, &found) : CPGD_OK;
+    if (!(found.value < margin))
+        return CPGD_OK;
+    for (size_t a = 0; a < p->dimension; a++)
+        found.place[a] = node_place(p, t->from, a, t->grid->cells[a], found.place[a]);
+    return cpgd__add_finding(t->found, &found);
 }
 
 static cpgd_status low_nodes(worker *w, const scanned_tile *t, size_t total, double sign)
@@ -91,6 +84,7 @@ static cpgd_status low_nodes(worker *w, const scanned_tile *t, size_t total, dou
 
 typedef struct grid_search {
     tiling grid;
+    const table *from; /* or NULL */
     const double *g;
     findings *lists;
 } grid_search;
@@ -99,16 +93,17 @@ static cpgd_status search_tile(worker *w, void *context, size_t index)
 {
     const grid_search *s = context;
     const problem *p = w->problem;
-    scanned_tile t = {.grid = &s->grid, .found = &s->lists[index]};
+    scanned_tile t = {&s->grid, s->from, .found = &s->lists[index]};
     const size_t total = cpgd__tile(&s->grid, index, t.first, t.counts);
     double *nodes[MOST_CHART_AXES];
     for (size_t a = 0; a < p->dimension; a++) {
         TAKE(w->scratch, nodes[a], t.counts[a]);
         for (size_t i = 0; i < t.counts[a]; i++)
-            nodes[a][i] = node_place(p, a, s->grid.cells[a], (double)(t.first[a] + i));
+            nodes[a][i] = node_place(p, s->from, a, s->grid.cells[a], (double)(t.first[a] + i));
     }
     SCRATCH(w->scratch, double, values, total);
-    TRY(cpgd__scan(w, s->g, t.counts, nodes, index, values));
+    TRY(s->from ? scan_table(w, t.counts, nodes, values)
+                : cpgd__scan(w, s->g, t.counts, nodes, values));
     t.values = values;
     TRY(low_nodes(w, &t, total, 1));
     return p->manifold->is_signed ? low_nodes(w, &t, total, -1) : CPGD_OK;
@@ -117,15 +112,15 @@ static cpgd_status search_tile(worker *w, void *context, size_t index)
 cpgd_status cpgd__grid_valleys(worker *w, search *state, const double *g)
 {
     const problem *p = w->problem;
-    grid_search s = {.grid.dimension = p->dimension, .g = g};
+    TRY(cpgd__start_search(w, state, g));
+    grid_search s = {.grid.dimension = p->dimension,
+                     .from = cpgd__uses_table(w) ? w->space->table : NULL,
+                     .g = g};
     for (size_t a = 0; a < p->dimension; a++)
-        s.grid.cells[a] = (size_t)nodes_along(w, a);
+        s.grid.cells[a] = nodes_along(w, s.from, a);
     cpgd__cut_tiles(&s.grid, p->dimension == 1 ? LINE_NODES : TILE_NODES);
-    size_t first[MOST_CHART_AXES], counts[MOST_CHART_AXES];
-    TRY(cpgd__keep_grid(w, s.grid.count, cpgd__tile(&s.grid, 0, first, counts)));
     TRY(cpgd__open_findings(state, s.grid.count));
     s.lists = state->lists;
-    start_scans(w);
     TRY(cpgd__parallel(w, s.grid.count, search_tile, &s));
     return cpgd__collect_findings(w, state);
 }

@@ -1,1 +1,2 @@
-sources += files('findings.c', 'gap.c', 'grid.c', 'panel.c', 'proof.c', 'valleys.c')
+sources += files('decide.c', 'doubts.c', 'findings.c', 'gap.c', 'grid.c', 'limits.c', 'panel.c',
+                 'proof.c', 'valleys.c')

@@ -117,53 +117,59 @@ typedef struct bisection {
     size_t budget;
 } bisection;
 
-/* A corner's coefficient is the polynomial's value there. */
-static void visit_corners(const bisection *s, const box *region, const double *coefficients)
+/* A corner's coefficient is the polynomial's value there. Bit a of `corner` is its end of axis a.
+ */
+static double corner_value(const panel_basis *b, const double *coefficients, size_t corner)
+{
+    size_t index = 0;
+    for (size_t a = 0; a < b->dimension; a++)
+        index = index * ORDER + (corner >> a & 1) * (ORDER - 1);
+    return coefficients[index];
+}
+
+static void visit_corners(const bisection *s, const box *part, const double *coefficients)
 {
     const size_t d = s->basis->dimension;
     for (size_t corner = 0; corner < (size_t)1 << d; corner++) {
-        size_t index = 0;
-        for (size_t a = 0; a < d; a++)
-            index = index * ORDER + (corner >> a & 1) * (ORDER - 1);
-        if (coefficients[index] >= s->minimum->best)
+        const double value = corner_value(s->basis, coefficients, corner);
+        if (value >= s->minimum->best)
             continue;
-        s->minimum->best = coefficients[index];
+        s->minimum->best = value;
         for (size_t a = 0; a < d; a++)
-            s->minimum->place[a] = region->lower[a] + (double)(corner >> a & 1) * region->width[a];
+            s->minimum->place[a] = part->lower[a] + (double)(corner >> a & 1) * part->width[a];
     }
 }
 
 /* The axis to halve. A halving quarters the bend along it, but near the pole of a chart it lowers
  * the others too, so they are measured again every few levels. */
-static size_t most_bent(const panel_basis *b, const double *coefficients, double *spare,
-                        box *region)
+static size_t most_bent(const panel_basis *b, const double *coefficients, double *spare, box *part)
 {
     size_t most = 0;
     for (size_t a = 0; a < b->dimension; a++) {
-        if (b->dimension > 1 && region->depth % (HALVINGS_FOR_A_BEND * b->dimension) == 0) {
+        if (b->dimension > 1 && part->depth % (HALVINGS_FOR_A_BEND * b->dimension) == 0) {
             apply(b, &b->bends, a, coefficients, spare);
-            region->bend[a] = DENSE->largest(b->size, spare);
+            part->bend[a] = DENSE->largest(b->size, spare);
         }
-        most = region->bend[a] > region->bend[most] ? a : most;
+        most = part->bend[a] > part->bend[most] ? a : most;
     }
     return most;
 }
 
-static cpgd_status bisect(bisection *s, const box *region, const double *coefficients, double least)
+static cpgd_status bisect(bisection *s, const box *part, const double *coefficients, double least)
 {
     const panel_basis *b = s->basis;
     panel_minimum *m = s->minimum;
     if (least < m->best)
-        visit_corners(s, region, coefficients);
+        visit_corners(s, part, coefficients);
     if (least >= m->best - MAX(m->slack, m->share * fabs(m->best)) || s->budget < b->size ||
-        region->depth >= DEEPEST * b->dimension) {
+        part->depth >= DEEPEST * b->dimension) {
         m->bound = MIN(m->bound, least);
         return CPGD_OK;
     }
     s->budget -= b->size;
     const arena_mark mark = mark_of(s->scratch);
     SCRATCH(s->scratch, double, halves, 2 * b->size);
-    box half = *region;
+    box half = *part;
     const size_t a = most_bent(b, coefficients, halves, &half);
     double lowest[2];
     BERNSTEIN->halve(b->size, stride_of(b, a), coefficients, halves, lowest);
@@ -171,7 +177,7 @@ static cpgd_status bisect(bisection *s, const box *region, const double *coeffic
     half.bend[a] /= 4;
     half.depth++;
     for (size_t turn = 0, side = lowest[1] < lowest[0]; turn < 2; turn++, side ^= 1) {
-        half.lower[a] = region->lower[a] + (double)side * half.width[a];
+        half.lower[a] = part->lower[a] + (double)side * half.width[a];
         TRY(bisect(s, &half, halves + side * b->size, lowest[side]));
     }
     cpgd__release(s->scratch, mark);
@@ -187,4 +193,86 @@ cpgd_status cpgd__panel_minimise(arena *scratch, const panel_basis *b, const dou
     TRY(bisect(&s, &whole, coefficients, DENSE->least(b->size, coefficients)));
     m->exhausted = s.budget < b->size;
     return CPGD_OK;
+}
+
+/* The least box around both. Returns whether they touch, and sets `*inside` if `one` adds nothing.
+ */
+static bool unite(size_t dimension, const region *one, const region *other, region *both,
+                  bool *inside)
+{
+    bool touch = true;
+    *inside = true;
+    for (size_t a = 0; a < dimension; a++) {
+        const double lower = MIN(one->lower[a], other->lower[a]);
+        const double width =
+            MAX(one->lower[a] + one->width[a], other->lower[a] + other->width[a]) - lower;
+        touch &= width <= one->width[a] + other->width[a];
+        *inside &= width == other->width[a];
+        both->lower[a] = lower;
+        both->width[a] = width;
+    }
+    return touch;
+}
+
+static void add_doubt(size_t dimension, region part, panel_doubts *d)
+{
+    for (size_t i = 0; i < d->count;) {
+        region both;
+        bool inside;
+        if (!unite(dimension, &part, &d->boxes[i], &both, &inside) && i + 1 < MOST_DOUBTS) {
+            i++;
+            continue;
+        }
+        part = both;
+        d->boxes[i] = d->boxes[--d->count];
+        i = 0;
+    }
+    d->boxes[d->count++] = part;
+}
+
+static cpgd_status narrow_doubts(arena *scratch, const panel_basis *b, const region *part,
+                                 const double *coefficients, double least, panel_doubts *d)
+{
+    if (least - d->error >= d->level) {
+        d->bound = MIN(d->bound, least - d->error);
+        return CPGD_OK;
+    }
+    bool inside = false, all_low = true;
+    for (size_t i = 0; i < d->count && !inside; i++)
+        unite(b->dimension, part, &d->boxes[i], &(region){{0}, {0}}, &inside);
+    if (inside)
+        return CPGD_OK;
+    for (size_t corner = 0; corner < (size_t)1 << b->dimension; corner++) {
+        const double value = corner_value(b, coefficients, corner);
+        d->level = MIN(d->level, value + d->error);
+        all_low &= value - d->error < d->level;
+    }
+    size_t a = 0;
+    for (size_t other = 1; other < b->dimension; other++)
+        a = part->width[other] / d->finest[other] > part->width[a] / d->finest[a] ? other : a;
+    if (all_low || part->width[a] <= d->finest[a]) {
+        add_doubt(b->dimension, *part, d);
+        return CPGD_OK;
+    }
+    const arena_mark mark = mark_of(scratch);
+    SCRATCH(scratch, double, halves, 2 * b->size);
+    double lowest[2];
+    BERNSTEIN->halve(b->size, stride_of(b, a), coefficients, halves, lowest);
+    region half = *part;
+    half.width[a] /= 2;
+    for (size_t turn = 0, side = lowest[1] < lowest[0]; turn < 2; turn++, side ^= 1) {
+        half.lower[a] = part->lower[a] + (double)side * half.width[a];
+        TRY(narrow_doubts(scratch, b, &half, halves + side * b->size, lowest[side], d));
+    }
+    cpgd__release(scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__panel_doubts(arena *scratch, const panel_basis *b, const double *coefficients,
+                               panel_doubts *d)
+{
+    const region whole = {.width = {1, 1, 1, 1, 1, 1}};
+    d->bound = INFINITY;
+    d->count = 0;
+    return narrow_doubts(scratch, b, &whole, coefficients, DENSE->least(b->size, coefficients), d);
 }

@@ -43,4 +43,23 @@ typedef struct panel_minimum {
 cpgd_status cpgd__panel_minimise(arena *scratch, const panel_basis *b, const double *coefficients,
                                  panel_minimum *m);
 
+typedef struct region {
+    double lower[MOST_CHART_AXES], width[MOST_CHART_AXES];
+} region;
+
+enum { MOST_DOUBTS = 16 };
+
+/* The parts of a panel in which a polynomial that is only known to an `error` may be too low. */
+typedef struct panel_doubts {
+    double level,
+        error; /* in: it should stay above the first, which falls to any value surely below it */
+    double finest[MOST_CHART_AXES]; /* in: widths that are not worth halving */
+    double bound;                   /* out: less the error, it is nowhere lower outside the boxes */
+    size_t count;
+    region boxes[MOST_DOUBTS];
+} panel_doubts;
+
+cpgd_status cpgd__panel_doubts(arena *scratch, const panel_basis *b, const double *coefficients,
+                               panel_doubts *d);
+
 #endif

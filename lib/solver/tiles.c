@@ -37,7 +37,7 @@ static cpgd_status make_plan(worker *w, plan *s)
     const problem *p = w->problem;
     const size_t d = p->dimension;
     s->grid.dimension = d;
-    if (cpgd__team_of(w->space) || !p->model->ops.crop || !w->space->is_sparse ||
+    if (cpgd__team_of(w->space) || !p->model->ops.crop || !w->space->has_reach ||
         !p->loss->ops.pointwise || d > MOST_CHART_AXES)
         return CPGD_OK;
     TRY(cpgd__reach(w, margin_tolerance, s->margins));

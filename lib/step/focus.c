@@ -29,7 +29,7 @@ cpgd_status cpgd__mark_unsettled(worker *w, const measure *nu, const local *all,
         marks[i] = violates[i] = cpgd__violation(p, nu, all, i) > near_target * target;
         count += marks[i];
     }
-    if (!w->space->is_sparse || (double)count > share * (double)nu->count) {
+    if (!w->space->has_reach || (double)count > share * (double)nu->count) {
         memset(marks, true, nu->count);
         return CPGD_OK;
     }
@@ -47,7 +47,7 @@ cpgd_status cpgd__focus(worker *w, measure *nu, double target, measure *rest, co
     const problem *p = w->problem;
     rest->count = 0;
     /* A change of the unpenalised terms would unsettle the rest. */
-    if (!w->space->is_sparse || p->terms || nu->count < FEWEST_ATOMS)
+    if (!w->space->has_reach || p->terms || nu->count < FEWEST_ATOMS)
         return CPGD_OK;
     local all = atoms_of(nu);
     SCRATCH(w->scratch, bool, near, nu->count);

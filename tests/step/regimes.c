@@ -132,7 +132,8 @@ static cloud flowed(cpgd_solver *solver, const cloud *start, double tolerance, d
 }
 
 /* The reference is the built-in manifold's, so the custom ones are held to another geometry's code.
- * A method of order five spends ten times the work on five more digits. */
+ * A method of order five spends ten times the work on five more digits, and one of order four
+ * eighteen times. */
 static void flow_meets_its_tolerance_at_fifth_order(void **state)
 {
     (void)state;
@@ -153,7 +154,7 @@ static void flow_meets_its_tolerance_at_fifth_order(void **state)
                         "domain %d is off by %g at a tolerance of %g", twins[k][1],
                         cloud_distance(&end, &exact), tolerance);
         }
-        assert_that(work[2] <= 12 * work[0], "domain %d: work grows from %g to %g", twins[k][1],
+        assert_that(work[2] <= 15 * work[0], "domain %d: work grows from %g to %g", twins[k][1],
                     work[0], work[2]);
         example_free(plain);
         example_free(e);

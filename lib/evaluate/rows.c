@@ -1,0 +1,236 @@
+#include "evaluate/rows.h"
+
+#include "evaluate/calls.h"
+#include "simd/dense.h"
+
+#include <float.h>
+
+enum { UNKEPT_ROWS = 64 }; /* that are packed at a time */
+
+static const double lost_share = DBL_EPSILON / 16; /* of a row's peak: rounding would lose it */
+
+static cpgd_status visit_runs(worker *w, size_t count, const double *points, bool with_slopes,
+                              row_visitor *visit, void *context)
+{
+    const problem *p = w->problem;
+    for (size_t i = 0; i < count; i++) {
+        row_runs row;
+        TRY((cpgd_status)p->model->runs(w->own->model_state, points + i * p->coordinates,
+                                        with_slopes, &row));
+        TRY(visit(w, context, i, &row));
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__visit_rows(worker *w, size_t count, const double *points, bool with_slopes,
+                             row_visitor *visit, void *context)
+{
+    const size_t n = w->problem->features, c = w->problem->coordinates, start = 0;
+    TRY(select_all(w));
+    if (w->problem->model->runs)
+        return visit_runs(w, count, points, with_slopes, visit, context);
+    const size_t batch = cpgd__batch_size(w, with_slopes ? c + 1 : 1);
+    for (size_t first = 0; first < count; first += batch) {
+        const size_t rows = MIN(batch, count - first);
+        const arena_mark mark = mark_of(w->scratch);
+        const double *values, *slopes = NULL;
+        TRY(cpgd__call_phi(w, rows, points + first * c, &values, with_slopes ? &slopes : NULL));
+        for (size_t i = 0; i < rows; i++)
+            TRY(visit(
+                w, context, first + i,
+                &(row_runs){1, n, &start, values + i * n, slopes ? slopes + i * c * n : NULL}));
+        cpgd__release(w->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+double cpgd__row_dot(const row_runs *row, const double *values, const double *g)
+{
+    double sum = 0;
+    for (size_t r = 0; r < row->count; r++)
+        sum += DENSE->dot(row->length, values + r * row->length, g + row->starts[r]);
+    return sum;
+}
+
+static const double *part_of(const row_runs *row, size_t part)
+{
+    return part ? row->slopes + (part - 1) * row->count * row->length : row->values;
+}
+
+/* marks[runs][chunks of a run] */
+static cpgd_status mark_part(const row_runs *row, size_t part, double share, uint8_t *marks,
+                             double *peak)
+{
+    const size_t whole = row->length / CHUNK, rest = row->length % CHUNK;
+    const double *x = part_of(row, part);
+    *peak = DENSE->largest(row->count * row->length, x);
+    if (!isfinite(*peak))
+        return cpgd__check_output(row->count * row->length, x,
+                                  part ? "the model's grad_phi" : "the model's phi");
+    const double floor = share * *peak;
+    if (!rest) {
+        ROWS->mark(row->count * whole, x, floor, marks);
+        return CPGD_OK;
+    }
+    for (size_t r = 0; r < row->count; r++, x += row->length, marks += whole + 1) {
+        ROWS->mark(whole, x, floor, marks);
+        for (size_t k = whole * CHUNK; k < row->length; k++)
+            marks[whole] |= fabs(x[k]) > floor;
+    }
+    return CPGD_OK;
+}
+
+/* A chunk that would pass the last feature starts earlier, with zeros. */
+static void append_chunk(const row_runs *row, size_t features, size_t run, size_t k,
+                         packed_rows *to)
+{
+    const size_t length = MIN(CHUNK, row->length - k), first = row->starts[run] + k;
+    const size_t start = MIN(first, MAX(features, CHUNK) - CHUNK);
+    double *out = to->values + to->chunks * to->parts * CHUNK;
+    to->starts[to->chunks++] = (uint32_t)start;
+    for (size_t part = 0; part < to->parts; part++, out += CHUNK) {
+        const double *x = part_of(row, part) + run * row->length + k;
+        if (length == CHUNK) {
+            memcpy(out, x, sizeof(double[CHUNK]));
+            continue;
+        }
+        memset(out, 0, sizeof(double[CHUNK]));
+        COPY(out + (first - start), x, length);
+    }
+}
+
+/* Appends the chunks in which the row or any slope passes `share` of its own peak. */
+static cpgd_status pack_row(worker *w, const row_runs *row, double share, packed_rows *to,
+                            double *peak)
+{
+    const size_t in_run = divide_up(row->length, CHUNK), all = row->count * in_run;
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, uint8_t, marks, all + sizeof(uint64_t));
+    ZERO(marks, all + sizeof(uint64_t));
+    for (size_t part = to->parts; part-- > 0;)
+        TRY(mark_part(row, part, share, marks, peak));
+    TRY(RESERVE(to->starts, to->start_capacity, to->chunks + all));
+    TRY(RESERVE(to->values, to->value_capacity, (to->chunks + all) * to->parts * CHUNK));
+    TRY(RESERVE(to->ends, to->end_capacity, to->count + 1));
+    for (size_t r = 0; r < row->count; r++)
+        for (size_t n = 0; n < in_run; n++) {
+            uint64_t ahead; /* the next marks, most of which are unset in a long run */
+            memcpy(&ahead, marks + r * in_run + n, sizeof ahead);
+            if (!ahead)
+                n += sizeof ahead - 1;
+            else if (marks[r * in_run + n])
+                append_chunk(row, w->problem->features, r, n * CHUNK, to);
+        }
+    to->ends[to->count++] = to->chunks;
+    cpgd__release(w->scratch, mark);
+    return CPGD_OK;
+}
+
+static void empty(packed_rows *rows, size_t parts)
+{
+    rows->is_whole = false;
+    rows->count = rows->chunks = 0;
+    rows->parts = parts;
+}
+
+cpgd_status cpgd__pack_alone(worker *w, const row_runs *row, double share, double *peak)
+{
+    empty(&w->own->spare_rows, 1);
+    return pack_row(w, row, share, &w->own->spare_rows, peak);
+}
+
+void cpgd__packed_rows_free(packed_rows *self)
+{
+    free(self->ends);
+    free(self->starts);
+    free(self->values);
+    free(self->points);
+    *self = (packed_rows){0};
+}
+
+static cpgd_status pack(worker *w, void *context, size_t index, const row_runs *row)
+{
+    (void)index;
+    return pack_row(w, row, lost_share, context, &(double){0});
+}
+
+static bool holds(const worker *w, const packed_rows *rows, size_t count, const double *points)
+{
+    return rows->is_whole && rows->count == count &&
+           memcmp(rows->points, points, count * w->problem->coordinates * sizeof *points) == 0;
+}
+
+static cpgd_status fill(worker *w, size_t count, const double *points, packed_rows *rows)
+{
+    const size_t c = w->problem->coordinates;
+    if (holds(w, rows, count, points))
+        return CPGD_OK;
+    empty(rows, c + 1);
+    TRY(RESERVE(rows->points, rows->point_capacity, count * c));
+    COPY(rows->points, points, count * c);
+    TRY(cpgd__visit_rows(w, count, points, true, pack, rows));
+    rows->is_whole = true;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__sparse_rows(worker *w, size_t count, const double *points,
+                              const packed_rows **out)
+{
+    packed_rows *rows =
+        holds(w, &w->own->kept_rows, count, points) ? &w->own->kept_rows : &w->own->spare_rows;
+    *out = rows;
+    return fill(w, count, points, rows);
+}
+
+cpgd_status cpgd__sparse_forward(worker *w, size_t count, const double *points,
+                                 const double *masses, double *f)
+{
+    const size_t c = w->problem->coordinates, stride = (c + 1) * CHUNK;
+    const bool kept = cpgd__may_keep(w, size_product(count, (c + 1) * w->space->row_length));
+    packed_rows *rows = kept ? &w->own->kept_rows : &w->own->spare_rows;
+    ZERO(f, w->problem->features);
+    for (size_t first = 0; first < count; first += rows->count) {
+        TRY(fill(w, kept ? count : MIN(count - first, UNKEPT_ROWS), points + first * c, rows));
+        for (size_t i = 0, n = 0; i < rows->count; n = rows->ends[i++])
+            ROWS->spread(rows->ends[i] - n, rows->starts + n, rows->values + n * stride, stride,
+                         masses[first + i], f);
+    }
+    return cpgd__check_output(w->problem->features, f, "the model's phi");
+}
+
+typedef struct adjoint {
+    const double *g;
+    double *values, *gradients;
+} adjoint;
+
+static cpgd_status gather_runs(worker *w, void *context, size_t i, const row_runs *row)
+{
+    const adjoint *s = context;
+    const size_t c = w->problem->coordinates;
+    if (s->values)
+        s->values[i] = cpgd__row_dot(row, row->values, s->g);
+    for (size_t k = 0; k < c && s->gradients; k++)
+        s->gradients[i * c + k] = cpgd__row_dot(row, part_of(row, k + 1), s->g);
+    return CPGD_OK;
+}
+
+/* Only a call for both outputs is packed, so that the bytes do not depend on what is kept. */
+cpgd_status cpgd__sparse_adjoint(worker *w, size_t count, const double *points, const double *g,
+                                 double *values, double *gradients)
+{
+    const size_t c = w->problem->coordinates, stride = (c + 1) * CHUNK;
+    if (!values || !gradients)
+        return cpgd__visit_rows(w, count, points, gradients, gather_runs,
+                                &(adjoint){g, values, gradients});
+    const size_t batch = holds(w, &w->own->kept_rows, count, points) ? count : UNKEPT_ROWS;
+    for (size_t first = 0; first < count; first += batch) {
+        const packed_rows *rows;
+        TRY(cpgd__sparse_rows(w, MIN(batch, count - first), points + first * c, &rows));
+        for (size_t i = 0, n = 0; i < rows->count; n = rows->ends[i++])
+            for (size_t part = 0; part <= c; part++)
+                *(part ? gradients + (first + i) * c + part - 1 : values + first + i) =
+                    ROWS->gather(rows->ends[i] - n, rows->starts + n,
+                                 rows->values + n * stride + part * CHUNK, stride, g);
+    }
+    return CPGD_OK;
+}
