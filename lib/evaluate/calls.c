@@ -1,5 +1,6 @@
 #include "evaluate/calls.h"
 
+#include "evaluate/kept.h"
 #include "evaluate/rows.h"
 #include "linalg/blas.h"
 
@@ -45,64 +46,50 @@ size_t cpgd__batch_size(const worker *w, size_t rows)
     return w->space->batch ? w->space->batch : divide_up(usual, rows);
 }
 
-static cpgd_status phi(worker *w, size_t count, const double *points, double *out)
+static cpgd_status ask_rows(worker *w, bool gradients, size_t count, const double *points,
+                            double *out)
 {
-    cpgd__mark_unwritten(count * w->own->length, out);
-    return CALL_MODEL(w, phi, count, points, out);
+    if (!count)
+        return CPGD_OK;
+    cpgd__mark_unwritten(count * (gradients ? w->problem->coordinates : 1) * w->own->length, out);
+    return gradients ? CALL_MODEL(w, grad_phi, count, points, out)
+                     : CALL_MODEL(w, phi, count, points, out);
 }
 
-static cpgd_status grad_phi(worker *w, size_t count, const double *points, double *out)
+/* Phi or its gradient. The model is asked only for the points whose rows are not kept. */
+static cpgd_status find_rows(worker *w, bool gradients, size_t count, const double *points,
+                             double *out)
 {
-    cpgd__mark_unwritten(count * w->problem->coordinates * w->own->length, out);
-    return CALL_MODEL(w, grad_phi, count, points, out);
+    const size_t c = w->problem->coordinates, n = (gradients ? c : 1) * w->own->length;
+    size_t done = 0;
+    for (size_t i = 0, index = 0; i < count; i++) {
+        const kept_rows *set = cpgd__kept_point(w, false, gradients, points + i * c, &index);
+        if (!set)
+            continue;
+        TRY(ask_rows(w, gradients, i - done, points + done * c, out + done * n));
+        COPY(out + i * n, (gradients ? set->gradients : set->phi) + index * n, n);
+        done = i + 1;
+    }
+    return ask_rows(w, gradients, count - done, points + done * c, out + done * n);
 }
 
-static bool holds(const worker *w, const phi_cache *cache, size_t count, const double *points)
-{
-    return count && cache->count == count && cache->first == w->own->first &&
-           cache->length == w->own->length &&
-           memcmp(cache->points, points, count * w->problem->coordinates * sizeof *points) == 0;
-}
-
-bool cpgd__may_keep(const worker *w, size_t doubles)
-{
-    const workspace *space = w->space;
-    return (double)doubles * sizeof(double) * (double)space->thread_count <=
-           ATOMS_SHARE * (double)space->cache_limit;
-}
-
-static bool fits(const worker *w, size_t rows)
-{
-    return cpgd__may_keep(w, size_product(rows, w->own->length));
-}
-
-/* Makes `cache` ready to be filled; it counts as empty until its `count` is set. */
-static cpgd_status open_cache(const worker *w, phi_cache *cache, size_t count, const double *points)
-{
-    const size_t c = w->problem->coordinates;
-    cache->count = 0;
-    cache->has_gradients = false;
-    cache->first = w->own->first;
-    cache->length = w->own->length;
-    TRY(RESERVE(cache->points, cache->point_capacity, count * c));
-    COPY(cache->points, points, count * c);
-    return RESERVE(cache->phi, cache->phi_capacity, count * w->own->length);
-}
-
-/* f = phi' masses, or without masses, values = phi g. A given `cache` ends up holding phi. */
-static cpgd_status through_phi(worker *w, phi_cache *cache, size_t count, const double *points,
-                               const double *masses, const double *g, double *out)
+/* f = phi' masses, after which phi is kept, or without masses, values = phi g. */
+static cpgd_status through_phi(worker *w, size_t count, const double *points, const double *masses,
+                               const double *g, double *out)
 {
     const size_t n = w->own->length, tile = MIN(cpgd__batch_size(w, 1), count);
-    const bool known = cache && holds(w, cache, count, points);
-    if (cache && !known)
-        TRY(open_cache(w, cache, count, points));
+    kept_rows *cache = cpgd__kept_set(w, false, count, points);
+    const bool known = cache;
+    if (masses && !known)
+        TRY(cpgd__open_set(w, false, count, points, size_product(count, n), &cache));
+    if (cache)
+        TRY(RESERVE(cache->phi, cache->phi_capacity, count * n));
     SCRATCH(w->scratch, double, spare, cache ? 0 : tile * n);
     for (size_t i = 0; i < count; i += tile) {
         const size_t rows = MIN(tile, count - i);
         double *values = cache ? cache->phi + i * n : spare;
         if (!known)
-            TRY(phi(w, rows, points + i * w->problem->coordinates, values));
+            TRY(find_rows(w, false, rows, points + i * w->problem->coordinates, values));
         if (masses)
             cpgd__gemv(TRANSPOSED, rows, n, values, masses + i, i > 0, out);
         else
@@ -119,9 +106,10 @@ static cpgd_status through_grad_phi(worker *w, size_t count, const double *point
 {
     const size_t n = w->own->length, c = w->problem->coordinates,
                  tile = MIN(cpgd__batch_size(w, 1), count);
-    phi_cache *cache = &w->own->cache;
-    const bool same = holds(w, cache, count, points), known = same && cache->has_gradients;
-    const bool kept = known || (same && w->keeps_gradients && fits(w, count * (c + 1)));
+    kept_rows *cache = cpgd__kept_set(w, false, count, points);
+    const bool known = cache && cache->has_gradients;
+    const bool kept =
+        known || (cache && w->keeps_gradients && cpgd__may_keep(w, count * (c + 1) * n));
     if (kept)
         TRY(RESERVE(cache->gradients, cache->gradient_capacity, count * c * n));
     SCRATCH(w->scratch, double, spare, kept ? 0 : size_product(tile * c, n));
@@ -129,11 +117,12 @@ static cpgd_status through_grad_phi(worker *w, size_t count, const double *point
         const size_t rows = MIN(tile, count - i);
         double *values = kept ? cache->gradients + i * c * n : spare;
         if (!known)
-            TRY(grad_phi(w, rows, points + i * c, values));
+            TRY(find_rows(w, true, rows, points + i * c, values));
         cpgd__gemv(AS_IS, rows * c, n, values, g, 0, gradients + i * c);
     }
     TRY(cpgd__check_output(count * c, gradients, "the model's grad_phi"));
-    cache->has_gradients |= kept;
+    if (kept)
+        cache->has_gradients = true;
     return CPGD_OK;
 }
 
@@ -151,7 +140,7 @@ cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, co
     } else if (w->space->has_sparse_rows) {
         TRY(cpgd__sparse_forward(w, count, points, masses, f));
     } else {
-        TRY(through_phi(w, fits(w, count) ? &w->own->cache : NULL, count, points, masses, NULL, f));
+        TRY(through_phi(w, count, points, masses, NULL, f));
     }
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
@@ -185,9 +174,9 @@ cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, co
         TRY(cpgd__check_output(gradients ? count * w->problem->coordinates : 0, gradients,
                                "the model's grad_phi"));
     } else {
-        phi_cache *cache = holds(w, &w->own->cache, count, points) ? &w->own->cache : NULL;
+
         if (values)
-            TRY(through_phi(w, cache, count, points, NULL, g, values));
+            TRY(through_phi(w, count, points, NULL, g, values));
         if (gradients)
             TRY(through_grad_phi(w, count, points, g, gradients));
     }
@@ -199,18 +188,19 @@ cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const 
                            const double **gradients_out)
 {
     const size_t entries = size_product(count, w->own->length), c = w->problem->coordinates;
-    const bool same = holds(w, &w->own->cache, count, points);
-    *phi_out = w->own->cache.phi;
-    if (!same) {
+    const kept_rows *cache = cpgd__kept_set(w, false, count, points);
+    if (cache) {
+        *phi_out = cache->phi;
+    } else {
         SCRATCH(w->scratch, double, values, entries);
-        TRY(phi(w, count, points, values));
+        TRY(find_rows(w, false, count, points, values));
         *phi_out = values;
     }
-    if (gradients_out && same && w->own->cache.has_gradients) {
-        *gradients_out = w->own->cache.gradients;
+    if (gradients_out && cache && cache->has_gradients) {
+        *gradients_out = cache->gradients;
     } else if (gradients_out) {
         SCRATCH(w->scratch, double, gradients, size_product(entries, c));
-        TRY(grad_phi(w, count, points, gradients));
+        TRY(find_rows(w, true, count, points, gradients));
         *gradients_out = gradients;
     }
     return CPGD_OK;

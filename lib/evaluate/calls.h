@@ -35,8 +35,4 @@ cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const 
  */
 size_t cpgd__batch_size(const worker *w, size_t rows);
 
-/* Whether a thread may keep so many doubles of phi. The table has the rest of the cache limit. */
-bool cpgd__may_keep(const worker *w, size_t doubles);
-#define ATOMS_SHARE 0.25
-
 #endif

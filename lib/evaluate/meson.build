@@ -1,4 +1,4 @@
-sources += files('batch.c', 'calls.c', 'coupling.c', 'exchange.c', 'interaction.c', 'local.c',
-                 'measure.c', 'noise.c', 'operator.c', 'overlaps.c', 'probes.c', 'ranks.c',
-                 'resolution.c', 'rows.c', 'scan.c', 'span.c', 'table.c', 'table_axes.c',
+sources += files('batch.c', 'calls.c', 'coupling.c', 'exchange.c', 'interaction.c', 'kept.c',
+                 'local.c', 'measure.c', 'noise.c', 'operator.c', 'overlaps.c', 'probes.c',
+                 'ranks.c', 'resolution.c', 'rows.c', 'scan.c', 'span.c', 'table.c', 'table_axes.c',
                  'table_rows.c', 'terms.c', 'total.c', 'workspace.c')

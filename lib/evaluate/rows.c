@@ -1,6 +1,7 @@
 #include "evaluate/rows.h"
 
 #include "evaluate/calls.h"
+#include "evaluate/kept.h"
 #include "simd/dense.h"
 
 #include <float.h>
@@ -99,6 +100,13 @@ static void append_chunk(const row_runs *row, size_t features, size_t run, size_
     }
 }
 
+static cpgd_status reserve_row(packed_rows *to, size_t chunks)
+{
+    TRY(RESERVE(to->starts, to->start_capacity, to->chunks + chunks));
+    TRY(RESERVE(to->values, to->value_capacity, (to->chunks + chunks) * to->parts * CHUNK));
+    return RESERVE(to->ends, to->end_capacity, to->count + 1);
+}
+
 /* Appends the chunks in which the row or any slope passes `share` of its own peak. */
 static cpgd_status pack_row(worker *w, const row_runs *row, double share, packed_rows *to,
                             double *peak)
@@ -109,9 +117,7 @@ static cpgd_status pack_row(worker *w, const row_runs *row, double share, packed
     ZERO(marks, all + sizeof(uint64_t));
     for (size_t part = to->parts; part-- > 0;)
         TRY(mark_part(row, part, share, marks, peak));
-    TRY(RESERVE(to->starts, to->start_capacity, to->chunks + all));
-    TRY(RESERVE(to->values, to->value_capacity, (to->chunks + all) * to->parts * CHUNK));
-    TRY(RESERVE(to->ends, to->end_capacity, to->count + 1));
+    TRY(reserve_row(to, all));
     for (size_t r = 0; r < row->count; r++)
         for (size_t n = 0; n < in_run; n++) {
             uint64_t ahead; /* the next marks, most of which are unset in a long run */
@@ -128,7 +134,7 @@ static cpgd_status pack_row(worker *w, const row_runs *row, double share, packed
 
 static void empty(packed_rows *rows, size_t parts)
 {
-    rows->is_whole = false;
+
     rows->count = rows->chunks = 0;
     rows->parts = parts;
 }
@@ -144,7 +150,7 @@ void cpgd__packed_rows_free(packed_rows *self)
     free(self->ends);
     free(self->starts);
     free(self->values);
-    free(self->points);
+
     *self = (packed_rows){0};
 }
 
@@ -154,43 +160,67 @@ static cpgd_status pack(worker *w, void *context, size_t index, const row_runs *
     return pack_row(w, row, lost_share, context, &(double){0});
 }
 
-static bool holds(const worker *w, const packed_rows *rows, size_t count, const double *points)
+static cpgd_status copy_row(const packed_rows *from, size_t i, packed_rows *to)
 {
-    return rows->is_whole && rows->count == count &&
-           memcmp(rows->points, points, count * w->problem->coordinates * sizeof *points) == 0;
+    const size_t first = i ? from->ends[i - 1] : 0, chunks = from->ends[i] - first,
+                 stride = to->parts * CHUNK;
+    TRY(reserve_row(to, chunks));
+    COPY(to->starts + to->chunks, from->starts + first, chunks);
+    COPY(to->values + to->chunks * stride, from->values + first * stride, chunks * stride);
+    to->ends[to->count++] = to->chunks += chunks;
+    return CPGD_OK;
 }
 
+/* The model is asked only for the points whose rows are not kept. */
 static cpgd_status fill(worker *w, size_t count, const double *points, packed_rows *rows)
 {
     const size_t c = w->problem->coordinates;
-    if (holds(w, rows, count, points))
-        return CPGD_OK;
     empty(rows, c + 1);
-    TRY(RESERVE(rows->points, rows->point_capacity, count * c));
-    COPY(rows->points, points, count * c);
-    TRY(cpgd__visit_rows(w, count, points, true, pack, rows));
-    rows->is_whole = true;
-    return CPGD_OK;
+    for (size_t i = 0, index = 0; i < count; i++) {
+        const kept_rows *set = cpgd__kept_point(w, true, true, points + i * c, &index);
+        if (!set)
+            continue;
+        TRY(cpgd__visit_rows(w, i - rows->count, points + rows->count * c, true, pack, rows));
+        TRY(copy_row(&set->packed, index, rows));
+    }
+    return cpgd__visit_rows(w, count - rows->count, points + rows->count * c, true, pack, rows);
 }
 
 cpgd_status cpgd__sparse_rows(worker *w, size_t count, const double *points,
                               const packed_rows **out)
 {
-    packed_rows *rows =
-        holds(w, &w->own->kept_rows, count, points) ? &w->own->kept_rows : &w->own->spare_rows;
-    *out = rows;
-    return fill(w, count, points, rows);
+    const kept_rows *set = cpgd__kept_set(w, true, count, points);
+    *out = set ? &set->packed : &w->own->spare_rows;
+    return set ? CPGD_OK : fill(w, count, points, &w->own->spare_rows);
+}
+
+/* Keeps the rows of the points if the cache limit allows, and tells how many to ask for at a time.
+ */
+static cpgd_status keep(worker *w, size_t count, const double *points, size_t *batch)
+{
+    kept_rows *set = cpgd__kept_set(w, true, count, points);
+    if (!set)
+        TRY(cpgd__open_set(
+            w, true, count, points,
+            size_product(count, (w->problem->coordinates + 1) * w->space->row_length), &set));
+    if (set && !set->count) {
+        TRY(fill(w, count, points, &set->packed));
+        set->count = count;
+    }
+    *batch = set ? count : UNKEPT_ROWS;
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__sparse_forward(worker *w, size_t count, const double *points,
                                  const double *masses, double *f)
 {
     const size_t c = w->problem->coordinates, stride = (c + 1) * CHUNK;
-    const bool kept = cpgd__may_keep(w, size_product(count, (c + 1) * w->space->row_length));
-    packed_rows *rows = kept ? &w->own->kept_rows : &w->own->spare_rows;
+    size_t batch;
+    TRY(keep(w, count, points, &batch));
     ZERO(f, w->problem->features);
-    for (size_t first = 0; first < count; first += rows->count) {
-        TRY(fill(w, kept ? count : MIN(count - first, UNKEPT_ROWS), points + first * c, rows));
+    for (size_t first = 0; first < count; first += batch) {
+        const packed_rows *rows;
+        TRY(cpgd__sparse_rows(w, MIN(batch, count - first), points + first * c, &rows));
         for (size_t i = 0, n = 0; i < rows->count; n = rows->ends[i++])
             ROWS->spread(rows->ends[i] - n, rows->starts + n, rows->values + n * stride, stride,
                          masses[first + i], f);
@@ -222,7 +252,7 @@ cpgd_status cpgd__sparse_adjoint(worker *w, size_t count, const double *points, 
     if (!values || !gradients)
         return cpgd__visit_rows(w, count, points, gradients, gather_runs,
                                 &(adjoint){g, values, gradients});
-    const size_t batch = holds(w, &w->own->kept_rows, count, points) ? count : UNKEPT_ROWS;
+    const size_t batch = cpgd__kept_set(w, true, count, points) ? count : UNKEPT_ROWS;
     for (size_t first = 0; first < count; first += batch) {
         const packed_rows *rows;
         TRY(cpgd__sparse_rows(w, MIN(batch, count - first), points + first * c, &rows));

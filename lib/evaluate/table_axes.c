@@ -8,7 +8,7 @@ enum { LINES = 3, LONGEST_PATCH = 256 };
 /* Where each line crosses the other axes: phi is often steepest near an end, or in the middle. */
 static const double crossings[LINES] = {0.46, 0.04, 0.97};
 
-static const double accuracy = 3e-4;    /* of the fastest modes, as a share of phi */
+static const double accuracy = 3e-4;  /* of the fastest modes, as a share of phi */
 static const double noise_margin = 1; /* nor can they fall far below phi's own noise */
 
 /* In resolutions. Longer patches would save few nodes, and make each interpolation dearer. */

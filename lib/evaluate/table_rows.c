@@ -1,5 +1,5 @@
 /* A table's rows: sparse, in single precision, and kept in blocks while the cache limit allows. */
-#include "evaluate/calls.h"
+#include "evaluate/kept.h"
 #include "evaluate/operator.h"
 #include "evaluate/rows.h"
 #include "evaluate/scan.h"

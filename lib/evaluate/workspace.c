@@ -1,6 +1,7 @@
 #include "evaluate/workspace.h"
 
 #include "base/pool.h"
+#include "evaluate/kept.h"
 #include "evaluate/rows.h"
 #include "evaluate/table.h"
 #include "evaluate/total.h"
@@ -30,21 +31,13 @@ cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *cal
     return CPGD_OK;
 }
 
-static void drop_cache(phi_cache *cache)
-{
-    free(cache->points);
-    free(cache->phi);
-    free(cache->gradients);
-    *cache = (phi_cache){0};
-}
-
 void cpgd__drop_caches(workspace *self)
 {
     cpgd__table_free(self->table);
     self->table = NULL;
     for (size_t i = 0; i < self->thread_count; i++) {
-        drop_cache(&self->threads[i]->cache);
-        cpgd__packed_rows_free(&self->threads[i]->kept_rows);
+        for (size_t k = 0; k < KEPT_SETS; k++)
+            cpgd__kept_rows_free(&self->threads[i]->kept[k]);
         cpgd__packed_rows_free(&self->threads[i]->spare_rows);
     }
 }

@@ -10,24 +10,27 @@
 
 enum { COUNTERS = CPGD_COUNT_ADJOINT_POINTS + 1 };
 
-/* Values of the phi and grad_phi callbacks, kept for the next use of the same points. */
-typedef struct phi_cache {
-    size_t count, first, length; /* the points and the range of features that it holds */
-    bool has_gradients;
-    double *points, *phi, *gradients;
-    size_t point_capacity, phi_capacity, gradient_capacity;
-} phi_cache;
-
-/* The same for sparse rows, in the chunks of simd/rows.h. */
+/* Sparse rows of phi, in the chunks of simd/rows.h. */
 typedef struct packed_rows {
     size_t count, chunks, parts; /* the values of a row, and perhaps each of its slopes */
     size_t *ends;                /* [count]: of each row's chunks */
     uint32_t *starts;            /* [chunks] */
     double *values;              /* [chunks][parts][CHUNK] */
-    double *points;
-    bool is_whole; /* it holds the rows of all those points */
-    size_t end_capacity, start_capacity, value_capacity, point_capacity;
+    size_t end_capacity, start_capacity, value_capacity;
 } packed_rows;
+
+/* Values of the phi and grad_phi callbacks, dense or packed, for the next use of the same points.
+ */
+typedef struct kept_rows {
+    size_t count, first, length; /* the points and the range of features that it holds */
+    bool has_gradients, is_packed;
+    uint64_t last_use;
+    double *points, *phi, *gradients;
+    size_t point_capacity, phi_capacity, gradient_capacity;
+    packed_rows packed;
+} kept_rows;
+
+enum { KEPT_SETS = 4 }; /* the atoms, two trials, and a mixture of those */
 
 typedef struct thread_state {
     arena scratch;
@@ -35,8 +38,9 @@ typedef struct thread_state {
     bool has_model_state;
     size_t first, length; /* the features that the model has selected */
     uint64_t scan;        /* the number of the scan that the model was last told of */
-    phi_cache cache;
-    packed_rows kept_rows, spare_rows;
+    kept_rows kept[KEPT_SETS];
+    uint64_t uses; /* of those */
+    packed_rows spare_rows;
     uint64_t counts[COUNTERS];
 
     bool in_task;

@@ -39,10 +39,17 @@ cpgd_status cpgd__choose_births(const automatic *a)
 static cpgd_status rests_on_kink(const automatic *a, bool *found)
 {
     const measure *nu = a->nu;
-    local at = atoms_of(nu);
+    measure *damped = a->trial;
     *found = false;
     if (a->w->problem->model->ops.hessian || DENSE->largest(nu->count, nu->damping) < 1)
         return CPGD_OK;
+    SCRATCH(a->w->scratch, bool, keep, nu->count);
+    for (size_t i = 0; i < nu->count; i++)
+        keep[i] = nu->damping[i] >= 1;
+    TRY(cpgd__measure_copy(a->w->problem, damped, nu));
+    cpgd__measure_filter(a->w->problem, damped, keep);
+    TRY(cpgd__probe(a->w, nu->g, damped));
+    local at = atoms_of(damped);
     TRY(cpgd__local_frames(a->w, &at));
     const cpgd_status status = cpgd__local_kinks(a->w, nu->g, &at, found);
     return is_refusal(status) ? CPGD_OK : status;
