@@ -85,6 +85,7 @@ cpgd_status cpgd__solve_until(cpgd_solver *solver, double deadline, bool one_rou
 {
     do {
         TRY(cpgd__enter(solver, TOGETHER));
+        solver->automatic.is_rough = one_round;
         TRY(cpgd__leave(solver, step(solver, deadline, outcome)));
     } while (*outcome == CPGD_RUNNING && !(one_round && solver->automatic.rounds));
     *violation = solver->automatic.violation;

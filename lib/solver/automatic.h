@@ -3,6 +3,7 @@
 #define CPGD_SOLVER_AUTOMATIC_H
 
 #include "search/search.h"
+#include "simd/dense.h"
 #include "step/newton.h"
 
 typedef enum phase { STARTING, DESCENDING, POLISHING, FINISHED } phase;
@@ -24,6 +25,12 @@ typedef struct automatic_state {
     bool certified;    /* the search's gap is that of the present measure */
     double stride;     /* of the self-scaled conic steps */
     double accuracy;   /* of the interaction matrix */
+
+    bool is_rough;       /* the caller wants one round at this very lambda */
+    double stiffness;    /* the depth of J' that the first round found, over lambda */
+    int stages;          /* that have ended */
+    double stage_lambda; /* of the present stage on the way down to the true one; 0 for none */
+    int stage_rounds;    /* spent on it */
 } automatic_state;
 
 /* What a phase works with. */
@@ -36,12 +43,19 @@ typedef struct automatic {
     double tolerance;
 } automatic;
 
+enum { ROUGH_STEPS = 3, FINE_STEPS = 12 }; /* of Newton's method in a round */
+
 #define SETTLED_SHARE 0.1 /* of the tolerance, whose rest is left to the proof */
 
 /* The J' that an atom may keep. */
 static inline double settled_violation(const automatic *a)
 {
     return SETTLED_SHARE * a->tolerance * a->search->scale;
+}
+
+static inline double deepest(const measure *valleys)
+{
+    return -MIN(DENSE->least(valleys->count, valleys->variation), 0);
 }
 
 /* Spreads particles over the domain, unless there is a warm start. */
@@ -56,6 +70,15 @@ cpgd_status cpgd__descend(const automatic *a);
 
 /* Searches J', and either finishes or gives birth in its valleys and polishes. */
 cpgd_status cpgd__round(const automatic *a);
+
+/* After a search: whether to go on from a larger lambda, and come down in stages. */
+bool cpgd__plan_stages(const automatic *a);
+
+/* A round at the present stage's lambda. It leaves the measure unevaluated. */
+cpgd_status cpgd__stage_round(const automatic *a);
+
+/* Finds the valleys that deserve an atom, and proves nothing. */
+cpgd_status cpgd__quick_search(const automatic *a);
 
 /* Keeps those of the search's valleys that deserve an atom. */
 cpgd_status cpgd__choose_births(const automatic *a);

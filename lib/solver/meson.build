@@ -1,2 +1,2 @@
-sources += files('access.c', 'automatic.c', 'first_order.c', 'particles.c', 'path.c', 'round.c',
+sources += files('access.c', 'automatic.c', 'continuation.c', 'first_order.c', 'particles.c', 'path.c', 'round.c',
                  'settings.c', 'solver.c', 'start.c', 'steps.c', 'tiles.c', 'tune.c')

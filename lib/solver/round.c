@@ -5,7 +5,7 @@
 #include "evaluate/local.h"
 #include "simd/dense.h"
 
-enum { MOST_IDLE_ROUNDS = 4, ROUGH_STEPS = 3, FINE_STEPS = 12 };
+enum { MOST_IDLE_ROUNDS = 4 };
 
 /* After so many rounds on kinks only the masses move. Beyond one dimension phi then counts as
  * nonsmooth; on a line, where births soon find a lone kink, only after the second number. */
@@ -16,11 +16,6 @@ enum { KINKED_ROUNDS = 3, KINKED_ROUNDS_ON_A_LINE = 9 };
 static const double real_share = 0.1;
 static const double rough_share = 0.01; /* of that depth, to which rough steps settle the atoms */
 static const double atom_valley = 0.25; /* in resolutions: the atom will move there by itself */
-
-static double deepest(const measure *valleys)
-{
-    return -MIN(DENSE->least(valleys->count, valleys->variation), 0);
-}
 
 cpgd_status cpgd__choose_births(const automatic *a)
 {
@@ -63,7 +58,8 @@ static cpgd_status improve_by_newton(const automatic *a, bool proved)
     automatic_state *state = a->state;
     const bool rough = valleys->count && !proved;
     newton_run run = {fmax(rough ? rough_share * deepest(valleys) : 0, settled_violation(a)),
-                      .masses_only = true, FINE_STEPS, .accuracy = state->accuracy};
+                      .masses_only = true, FINE_STEPS, .accuracy = state->accuracy,
+                      .stiffness = state->stiffness};
     TRY(cpgd__measure_extend(a->w->problem, nu, valleys));
     bool on_kink = state->kinked_rounds >= KINKED_ROUNDS;
     if (state->idle_rounds || on_kink) {
@@ -114,7 +110,7 @@ static void finish(const automatic *a)
         state->outcome = a->search->gap <= a->tolerance ? CPGD_OPTIMAL : CPGD_STALLED;
 }
 
-static cpgd_status quick_search(const automatic *a)
+cpgd_status cpgd__quick_search(const automatic *a)
 {
     worker *w = a->w;
     w->own->counts[CPGD_COUNT_SEARCHES]++;
@@ -129,7 +125,11 @@ cpgd_status cpgd__round(const automatic *a)
     measure *nu = a->nu, *valleys = &a->search->valleys;
     automatic_state *state = a->state;
     TRY(cpgd__prepare_search(a->w, a->search, a->nu));
-    TRY(quick_search(a));
+    if (state->stage_lambda > 0)
+        return cpgd__stage_round(a);
+    TRY(cpgd__quick_search(a));
+    if (cpgd__plan_stages(a))
+        return cpgd__stage_round(a);
     const bool proving =
         state->idle_rounds > 0 || (!valleys->count && (state->polished || !nu->count));
     if (proving) {

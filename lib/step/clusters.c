@@ -5,7 +5,8 @@ static const double strong_correlation = 0.4; /* between unknowns, which joins t
 /* Shares of a cluster's predicted fall. A step that misses it by the first is corrected, by the
  * second eases the damping only slowly, by the third is damped more, and by the last withdrawn. */
 static const double notable_miss = 0.3, large_miss = 0.5, misleading_miss = 0.9, harmful_miss = 2;
-static const double spoilt_share = 0.1; /* a correction that leaves less is undone */
+static const double notable_excess = 0.1; /* by which a step may beat its prediction */
+static const double spoilt_share = 0.1;   /* a correction that leaves less is undone */
 /* Of the largest prediction: a miss that does not matter. */
 static const double slight_share = 1e-3;
 
@@ -30,7 +31,7 @@ SIZED bool is_strong(size_t q, const double *block, const double *rows, const do
     return excess > 0;
 }
 
-cpgd_status cpgd__find_clusters(arena *scratch, const quadratic *m, clusters *out)
+cpgd_status cpgd__find_clusters(arena *scratch, const quadratic *m, bool as_one, clusters *out)
 {
     const block_matrix *k = m->system.matrix;
     const size_t q = k->width, count = m->system.at.count;
@@ -38,8 +39,8 @@ cpgd_status cpgd__find_clusters(arena *scratch, const quadratic *m, clusters *ou
     TAKE(scratch, out->first, count);
     TAKE(scratch, out->of, count);
     for (size_t i = 0; i < count; i++)
-        out->first[i] = i;
-    for (size_t n = count; n < m->system.pair_end; n++) {
+        out->first[i] = as_one ? 0 : i;
+    for (size_t n = count; n < m->system.pair_end && !as_one; n++) {
         const size_t i = k->pairs[2 * n], j = k->pairs[2 * n + 1];
         if (WITH_WIDTH(is_strong, q, k->blocks + n * q * q, m->own + i * q, m->own + j * q)) {
             const size_t one = root_of(out->first, i), other = root_of(out->first, j);
@@ -73,13 +74,14 @@ static double miss(const verdict *v)
     return v->predicted - v->achieved;
 }
 
-bool cpgd__falls_short(const clusters *s)
+bool cpgd__misses(const clusters *s, bool either_way)
 {
     double slight = 0;
     for (const verdict *v = s->of; v < s->of + s->atoms; v++)
         slight = MAX(slight, slight_share * fabs(v->predicted));
     for (const verdict *v = s->of; v < s->of + s->atoms; v++)
-        if (miss(v) > notable_miss * fabs(v->predicted) + slight)
+        if (miss(v) > notable_miss * fabs(v->predicted) + slight ||
+            (either_way && -miss(v) > notable_excess * fabs(v->predicted) + slight))
             return true;
     return false;
 }

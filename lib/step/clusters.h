@@ -29,13 +29,15 @@ static inline verdict *verdict_on(const clusters *s, size_t atom)
     return &s->of[s->first[atom]];
 }
 
-cpgd_status cpgd__find_clusters(arena *scratch, const quadratic *m, clusters *out);
+/* With `as_one`, all atoms form one cluster. */
+cpgd_status cpgd__find_clusters(arena *scratch, const quadratic *m, bool as_one, clusters *out);
 
 /* Starts the verdicts on the model's step. */
 void cpgd__predict(const quadratic *m, clusters *s);
 
-/* Whether a cluster that matters fell by much less than predicted. */
-bool cpgd__falls_short(const clusters *s);
+/* Whether a cluster that matters fell by much less than predicted, or with `either_way`, also
+ * by notably more. */
+bool cpgd__misses(const clusters *s, bool either_way);
 
 /* Undoes corrections that spoilt a step, and withdraws steps that raised J. Sets the `fall` that is
  * left, and returns whether a changed step is worth evaluating. */

@@ -26,6 +26,11 @@ static const double least_left = 0.1;   /* of a mass, by which a dying atom's mo
  * attempts must gain this share of what was predicted. */
 static const double wanted_share = 0.01;
 
+/* Clusters trade the fall in J among them, so a verdict on each may blame the innocent. A few atoms
+ * are judged as one where K is dense, and more from a stiffness at which trade exceeds the gain. */
+enum { DENSE_JOINT_ATOMS = 96, STIFF_JOINT_ATOMS = 256 };
+static const double joint_stiffness = 300;
+
 typedef struct step_search {
     measure *nu, *trial;
     quadratic model;
@@ -33,6 +38,7 @@ typedef struct step_search {
     size_t *atoms;       /* the index in `nu` of each atom of the model */
     double *moves;       /* [atoms][coordinates] */
     double *uncorrected; /* the model's step, as it first was */
+    double stiffness;
 } step_search;
 
 bool cpgd__newton_fits(const worker *w, size_t atoms)
@@ -164,7 +170,7 @@ static cpgd_status attempt(worker *w, step_search *s, bool choosy, bool *accepte
     cpgd__predict(&s->model, &s->clusters);
     TRY(take_step(w, s));
     TRY(assess(w, s));
-    const bool corrected = cpgd__falls_short(&s->clusters);
+    const bool corrected = cpgd__misses(&s->clusters, s->stiffness > GREAT_STIFFNESS);
     if (corrected)
         TRY(correct(w, s, rounding));
     double by_gradients;
@@ -179,11 +185,19 @@ static cpgd_status attempt(worker *w, step_search *s, bool choosy, bool *accepte
     return CPGD_OK;
 }
 
+static bool is_one_cluster(const worker *w, const step_search *s)
+{
+    const size_t count = s->model.system.at.count;
+    if (s->stiffness > joint_stiffness)
+        return count <= STIFF_JOINT_ATOMS;
+    return s->stiffness > 0 && !w->space->is_sparse && count <= DENSE_JOINT_ATOMS;
+}
+
 static cpgd_status find_step(worker *w, step_search *s, bool *accepted)
 {
     const size_t count = s->model.system.at.count;
     double *damping = s->model.damping;
-    TRY(cpgd__find_clusters(w->scratch, &s->model, &s->clusters));
+    TRY(cpgd__find_clusters(w->scratch, &s->model, is_one_cluster(w, s), &s->clusters));
     TAKE(w->scratch, s->moves, count * w->problem->coordinates);
     TAKE(w->scratch, s->uncorrected, s->model.system.length);
     for (int attempts = 0; attempts < MOST_ATTEMPTS && !*accepted; attempts++) {
@@ -213,7 +227,8 @@ cpgd_status cpgd__newton_step(worker *w, newton *self, measure *nu, measure *tri
     for (size_t i = 0; i < nu->count; i++)
         run->violation = fmax(run->violation, cpgd__violation(w->problem, nu, &all, i));
     if (run->violation > run->target) {
-        step_search s = {nu, trial, .model.system.matrix = &self->matrix};
+        step_search s = {nu, trial, .model.system.matrix = &self->matrix,
+                         .stiffness = run->stiffness};
         run->accuracy = run->accuracy > 0 ? run->accuracy : first_accuracy;
         TRY(build_model(w, &s, &all, run));
         TRY(find_step(w, &s, &run->moved));

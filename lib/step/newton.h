@@ -23,7 +23,12 @@ typedef struct newton_run {
     double accuracy;  /* in and out: of K, or 0 for the usual; tightened if K proves indefinite */
     double violation; /* out: before the last step, the largest |J'| or slope of J' at an atom */
     bool moved;       /* out: false if the target was met, or if no step lowers J */
+    double stiffness; /* in: J' over lambda where the solve began; 0 if that is not known */
 } newton_run;
+
+/* Beyond this stiffness the valley of J is so narrow that a point just off its floor has the wrong
+ * Hessian. A step that beats its prediction shows that, and is corrected too. */
+#define GREAT_STIFFNESS 1e5
 
 /* Whether the matrix for so many atoms is small or sparse enough to factor. */
 bool cpgd__newton_fits(const worker *w, size_t atoms);

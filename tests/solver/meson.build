@@ -1,3 +1,3 @@
-foreach name : ['automatic', 'closed_forms', 'interface', 'soak', 'tiles']
+foreach name : ['automatic', 'closed_forms', 'continuation', 'interface', 'soak', 'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach
