@@ -16,8 +16,8 @@
 typedef int (*cpgd_sum)(void *user, size_t count, double *values);
 
 /* Makes this solver number `rank` of `ranks`, from 1 to 2^20. Every rank calls it, with the same
- * manifold, lambda, tolerance, seed, particles and number of unpenalised terms. A rank that could
- * not set up its solver passes NULL, and all then fail with that rank's cpgd_last_error.
+ * manifold, lambda, tolerance, proof, seed, particles and number of unpenalised terms. A rank that
+ * could not set up its solver passes NULL, and all then fail with that rank's cpgd_last_error.
  *
  * From then on, each call that evaluates J or J' is collective: all ranks make it, with the same
  * arguments, and all get the same status and results. The fit is each rank's own. A failure, a

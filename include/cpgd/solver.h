@@ -69,6 +69,11 @@ typedef enum cpgd_certificate {
  * for lambda = 0 it is relative to the largest |J'| at the zero measure. `kind` may be NULL. */
 CPGD_API cpgd_status cpgd_gap(cpgd_solver *solver, double *gap, cpgd_certificate *kind);
 
+/* Sentences that say why the last solve or gap has no certificate, and which limits changed the
+ * method, or that none did. They are for people, and their words may change. The text belongs to
+ * the solver and lasts until the next call on it. It is never NULL. */
+CPGD_API const char *cpgd_explanation(cpgd_solver *solver);
+
 /* ---- The automatic solver ---- */
 
 typedef enum cpgd_outcome {
@@ -94,6 +99,10 @@ CPGD_API cpgd_status cpgd_set_step_limit(cpgd_solver *solver, size_t steps); /* 
 CPGD_API cpgd_status cpgd_set_time_limit(cpgd_solver *solver,
                                          double seconds);               /* default INFINITY */
 CPGD_API cpgd_status cpgd_set_seed(cpgd_solver *solver, uint64_t seed); /* default 0 */
+
+/* With 0, a solve ends as CPGD_STATIONARY once its quick search finds nothing, which suits a loop
+ * that tracks changing data. cpgd_gap still proves. Default 1. */
+CPGD_API cpgd_status cpgd_set_proof(cpgd_solver *solver, int wanted);
 
 /* Called after each step of the automatic solver, with the largest violation that the latest
  * search found (INFINITY before the first). A nonzero return cancels. NULL removes it. */

@@ -67,8 +67,10 @@ cpgd_status cpgd__open_set(worker *w, bool packed, size_t count, const double *p
             oldest = set;
     }
     *out = oldest;
-    if (!oldest)
+    if (!oldest) {
+        w->space->is_cache_full = true;
         return CPGD_OK;
+    }
     oldest->count = 0;
     oldest->is_packed = oldest->has_gradients = packed;
     oldest->first = w->own->first;

@@ -4,7 +4,8 @@
 
 static void expect_state(team *t, const problem *p, common_state state)
 {
-    EXPECT(t, p->lambda, state.tolerance, (double)state.seed, (double)term_count(p));
+    EXPECT(t, p->lambda, state.tolerance, (double)state.seed, state.skips_proof,
+           (double)term_count(p));
     cpgd__team_expect(t, state.nu->count, state.nu->masses);
     cpgd__team_expect(t, state.nu->count * p->coordinates, state.nu->points);
 }
@@ -50,7 +51,7 @@ cpgd_status cpgd__join_ranks(worker *w, team *t, common_state state)
     workspace *space = w->space;
     TRY(check_shareable(t, p));
     TRY(compare_parts(t, p));
-    t->subject = "their calls, particles, lambda, tolerance, seed or number of terms";
+    t->subject = "their calls, particles, lambda, tolerance, proof, seed or number of terms";
     expect_state(t, p, state);
     double totals[2] = {(double)p->features, !has_reach(p->model)};
     TRY(cpgd__exchange(t, CPGD_OK, SLICES({totals, 2})));

@@ -11,6 +11,7 @@ typedef struct common_state {
     const measure *nu;
     double tolerance;
     uint64_t seed;
+    bool skips_proof;
 } common_state;
 
 /* Compares the ranks' problems, and makes the workspace one of the team's. After a failure, the

@@ -35,6 +35,7 @@ void cpgd__drop_caches(workspace *self)
 {
     cpgd__table_free(self->table);
     self->table = NULL;
+    self->is_cache_full = false;
     for (size_t i = 0; i < self->thread_count; i++) {
         for (size_t k = 0; k < KEPT_SETS; k++)
             cpgd__kept_rows_free(&self->threads[i]->kept[k]);

@@ -68,6 +68,7 @@ typedef struct workspace {
 
     size_t batch; /* of points for the phi callbacks; 0 to choose */
     size_t cache_limit;
+    atomic_bool is_cache_full; /* something was not kept for want of room */
     uint64_t scans;
     struct table *table; /* NULL until a search asks for it */
     block_matrix term_hessian;

@@ -23,8 +23,9 @@ typedef struct automatic_state {
     bool found_kinks;  /* so many that phi counts as nonsmooth, though the model declares none */
     bool polished;     /* Newton's method has nothing left to do */
     bool certified;    /* the search's gap is that of the present measure */
-    double stride;     /* of the self-scaled conic steps */
-    double accuracy;   /* of the interaction matrix */
+    size_t descended_atoms; /* at the last round that was too costly for Newton's method */
+    double stride;          /* of the self-scaled conic steps */
+    double accuracy;        /* of the interaction matrix */
 
     bool is_rough;       /* the caller wants one round at this very lambda */
     double stiffness;    /* the depth of J' that the first round found, over lambda */
@@ -41,6 +42,7 @@ typedef struct automatic {
     newton *newton;
     automatic_state *state;
     double tolerance;
+    bool skips_proof;
 } automatic;
 
 enum { ROUGH_STEPS = 3, FINE_STEPS = 12 }; /* of Newton's method in a round */
@@ -56,6 +58,14 @@ static inline double settled_violation(const automatic *a)
 static inline double deepest(const measure *valleys)
 {
     return -MIN(DENSE->least(valleys->count, valleys->variation), 0);
+}
+
+static inline double resolution_cells(const worker *w)
+{
+    double cells = 1;
+    for (size_t a = 0; a < w->problem->dimension; a++)
+        cells *= MAX(w->space->spans[a], 1);
+    return cells;
 }
 
 /* Spreads particles over the domain, unless there is a warm start. */

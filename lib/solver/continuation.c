@@ -24,11 +24,8 @@ static const double shallow_share = 0.01, settled_share = 0.1, target_share = 0.
 /* phi spans about as many dimensions as the domain has resolutions, or fewer features. */
 static bool is_crowded(const worker *w, size_t atoms)
 {
-    double cells = 1;
-    for (size_t a = 0; a < w->problem->dimension; a++)
-        cells *= MAX(w->space->spans[a], 1);
     return (double)(atoms * (w->problem->dimension + 1)) >
-           crowded_share * MIN(cells, (double)w->space->all_features);
+           crowded_share * MIN(resolution_cells(w), (double)w->space->all_features);
 }
 
 bool cpgd__plan_stages(const automatic *a)

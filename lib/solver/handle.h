@@ -24,6 +24,8 @@ typedef struct checkpoint {
     generator search_random;
 } checkpoint;
 
+enum { EXPLANATION_LENGTH = 512 };
+
 struct cpgd_solver {
     problem problem; /* replaced as a whole. The solver holds a reference to each part */
     terms *terms;    /* the problem's, which it owns */
@@ -37,6 +39,7 @@ struct cpgd_solver {
     survey survey;
     automatic_state automatic;
     loop_state loop;
+    char explanation[EXPLANATION_LENGTH];
 
     call_kind call;
     checkpoint before;
@@ -68,7 +71,8 @@ static inline automatic automatic_of(cpgd_solver *solver, worker *w)
                        &solver->search,
                        &solver->newton,
                        &solver->automatic,
-                       solver->settings.tolerance};
+                       solver->settings.tolerance,
+                       solver->settings.skips_proof};
 }
 
 #endif

@@ -1,2 +1,3 @@
-sources += files('access.c', 'automatic.c', 'continuation.c', 'first_order.c', 'particles.c', 'path.c', 'round.c',
+sources += files('access.c', 'automatic.c', 'continuation.c', 'explain.c',
+                 'first_order.c', 'particles.c', 'path.c', 'round.c',
                  'settings.c', 'solver.c', 'start.c', 'steps.c', 'tiles.c', 'tune.c')

@@ -103,8 +103,8 @@ static void finish(const automatic *a)
 {
     automatic_state *state = a->state;
     state->phase = FINISHED;
-    state->certified = true;
-    if (a->search->certificate == CPGD_CERTIFICATE_NONE)
+    state->certified = !a->skips_proof;
+    if (a->skips_proof || a->search->certificate == CPGD_CERTIFICATE_NONE)
         state->outcome = CPGD_STATIONARY;
     else
         state->outcome = a->search->gap <= a->tolerance ? CPGD_OPTIMAL : CPGD_STALLED;
@@ -130,8 +130,9 @@ cpgd_status cpgd__round(const automatic *a)
     TRY(cpgd__quick_search(a));
     if (cpgd__plan_stages(a))
         return cpgd__stage_round(a);
-    const bool proving =
+    const bool ending =
         state->idle_rounds > 0 || (!valleys->count && (state->polished || !nu->count));
+    const bool proving = ending && !a->skips_proof;
     if (proving) {
         TRY(cpgd__certify(w, a->search, nu, a->tolerance));
         TRY(cpgd__choose_births(a));
@@ -141,11 +142,12 @@ cpgd_status cpgd__round(const automatic *a)
     note_progress(a, proving ? a->search->gap : found / a->search->scale);
     /* Another round can only help if there is a valley to fill or an atom to settle. */
     const bool hopeless = state->idle_rounds >= MOST_IDLE_ROUNDS || found <= settled_violation(a);
-    if (proving && (a->search->gap <= a->tolerance || hopeless)) {
+    if (ending && (state->violation <= a->tolerance || hopeless)) {
         finish(a);
         return CPGD_OK;
     }
     if (cpgd__newton_fits(w, nu->count + valleys->count))
-        return improve_by_newton(a, proving);
+        return improve_by_newton(a, ending);
+    state->descended_atoms = nu->count + valleys->count;
     return cpgd__improve_by_descent(a);
 }

@@ -16,6 +16,15 @@ cpgd_status cpgd_set_tolerance(cpgd_solver *solver, double gap)
     return cpgd__leave(solver, CPGD_OK);
 }
 
+cpgd_status cpgd_set_proof(cpgd_solver *solver, int wanted)
+{
+    TRY(cpgd__enter(solver, ALONE));
+    if (solver->settings.skips_proof != !wanted)
+        cpgd__restart(solver);
+    solver->settings.skips_proof = !wanted;
+    return cpgd__leave(solver, CPGD_OK);
+}
+
 cpgd_status cpgd_set_flow_tolerance(cpgd_solver *solver, double tolerance)
 {
     REQUIRE(tolerance >= least_flow_tolerance && tolerance <= most_flow_tolerance,

@@ -126,7 +126,8 @@ static void roll_back(cpgd_solver *solver)
 
 static common_state common_state_of(const cpgd_solver *solver)
 {
-    return (common_state){&solver->current, solver->settings.tolerance, solver->settings.seed};
+    return (common_state){&solver->current, solver->settings.tolerance, solver->settings.seed,
+                          solver->settings.skips_proof};
 }
 
 cpgd_status cpgd__enter(cpgd_solver *solver, call_kind kind)

@@ -9,6 +9,7 @@ typedef struct solver_settings {
     double tolerance, time_limit, flow_tolerance;
     size_t step_limit;
     uint64_t seed;
+    bool skips_proof;
     cpgd_retraction retraction;
     cpgd_progress progress;
     void *progress_user;

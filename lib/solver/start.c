@@ -16,10 +16,7 @@ static const double cloud_radius = 0.5, cloud_share = 2.0 / 3, atom_radius = 0.6
 /* One particle for each resolution cell, where those can be counted. */
 static size_t spread_count(const worker *w)
 {
-    double cells = 1;
-    for (size_t a = 0; a < w->problem->dimension; a++)
-        cells *= MAX(w->space->spans[a], 1);
-    return (size_t)MAX(MIN(cells, UNRESOLVED_PARTICLES), FEWEST_PARTICLES);
+    return (size_t)MAX(MIN(resolution_cells(w), UNRESOLVED_PARTICLES), FEWEST_PARTICLES);
 }
 
 /* Mass where J' at the zero measure is negative: at the grid's valleys, or at scattered points. */

@@ -16,6 +16,7 @@ static const double margin_tolerance = 1e-5, margin_share = 0.5;
 
 typedef struct plan {
     double tolerance;
+    bool skips_proof;
     tiling grid;
     double margins[MOST_CHART_AXES];
     size_t first;   /* tile of the present batch */
@@ -119,6 +120,7 @@ static cpgd_status make_solver(worker *w, const plan *s, subproblem *t)
     TRY(cpgd_solver_new(t->both ? t->both : t->box, t->model, t->loss, p->lambda, &t->solver));
     if (p->terms)
         TRY(crop_terms(w, t));
+    TRY(cpgd_set_proof(t->solver, !s->skips_proof));
     return cpgd_set_tolerance(t->solver, s->tolerance);
 }
 
@@ -172,7 +174,7 @@ static cpgd_status solve_tile(worker *w, void *context, size_t index)
 cpgd_status cpgd__solve_tiles(const automatic *a, bool *tiled)
 {
     worker *w = a->w;
-    plan s = {a->tolerance, .first = a->state->tiles};
+    plan s = {a->tolerance, a->skips_proof, .first = a->state->tiles};
     TRY(make_plan(w, &s));
     *tiled = s.grid.count >= FEWEST_TILES && s.grid.count <= w->problem->features;
     if (!*tiled)

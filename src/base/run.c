@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <sched.h>
 #include <signal.h>
@@ -147,6 +148,8 @@ cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
         out->outcome = run_interruption(self);
     else if (status == CPGD_OK)
         status = cpgd_gap(solver, &out->gap, &out->certificate);
+    if (!isnan(out->gap) && out->certificate == CPGD_CERTIFICATE_NONE)
+        append(out->explanation, sizeof out->explanation, "%s", cpgd_explanation(solver));
     out->atoms = cpgd_particle_count(solver);
     return status;
 }
@@ -195,6 +198,8 @@ static void write_report(run *self, const verdict *result, const char *outcome)
     if (!outcome_is_solved(result->outcome))
         json_object_set_new(self->report, "reason",
                             json_string(run_shortfall(self, result->outcome)));
+    if (*result->explanation)
+        json_object_set_new(self->report, "explanation", json_string(result->explanation));
     report_number(self, "objective", result->objective);
     report_number(self, "gap", result->gap);
     report_number(self, "lambda", result->lambda);
@@ -214,6 +219,9 @@ int run_finish(run *self, const verdict *result)
     if (self->report_file)
         write_report(self, result, outcome);
     output_commit();
+    if (*result->explanation)
+        note("no certificate: %c%s", tolower((unsigned char)*result->explanation),
+             result->explanation + 1);
     char gap[32] = "";
     if (isfinite(result->gap))
         append(gap, sizeof gap, ", gap %.2g", result->gap);

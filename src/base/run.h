@@ -29,6 +29,7 @@ typedef struct verdict {
     cpgd_certificate certificate;
     double objective, gap, lambda;
     size_t atoms;
+    char explanation[512]; /* of a gap without a certificate; otherwise empty */
 } verdict;
 
 /* Takes over `parsed`. Opens the outputs, so that a bad path is refused before any work. */

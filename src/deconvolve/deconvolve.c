@@ -181,6 +181,8 @@ static void tally(batch *self, const frame_result *frame)
         total->outcome = part->outcome;
     if (part->certificate < total->certificate)
         total->certificate = part->certificate;
+    if (!*total->explanation)
+        append(total->explanation, sizeof total->explanation, "%s", part->explanation);
     total->objective += part->objective;
     total->gap = fmax(total->gap, part->gap);
     total->atoms += part->atoms;

@@ -73,6 +73,7 @@ class Network(Case):
         self.assertLess(math.hypot(*errors) / math.sqrt(len(errors)), 0.25)
         report = self.load("report.json")
         self.assertEqual(report["outcome"], "stationary")
+        self.assertIn("phi has kinks", report["explanation"])
         self.assertEqual(report["lambda"], min(report["path"], key=lambda p: p["loss"])["lambda"])
         self.assertEqual(self.load()["inputs"][1]["name"], ODD)
         self.assertIn(

@@ -147,6 +147,8 @@ static void settings(problem *p)
     GUARDED(cpgd_set_step_limit(SOLVER, ROOM(999)));
     GUARDED(cpgd_set_time_limit(SOLVER, LEVEL(INFINITY)));
     GUARDED(cpgd_set_seed(SOLVER, 1));
+    GUARDED(cpgd_set_proof(SOLVER, 1));
+    assert_non_null(cpgd_explanation(NULL));
     GUARDED(cpgd_set_progress(SOLVER, NULL, NULL));
     GUARDED(cpgd_set_cache_limit(SOLVER, 0));
     GUARDED(cpgd_set_pool(SOLVER, NULL));

@@ -81,7 +81,9 @@ static answer readings(const void *which)
     CHOICE(cpgd_get_fit(watched, MOST_DATA, out));
     CHOICE(cpgd_get_coefficients(watched, MOST_DATA, out));
     CHOICE(cpgd_first_variation(watched, SOURCES, p.points, out, more));
+    CHOICE(cpgd_set_proof(watched, 0));
     CHOICE(cpgd_gap(watched, out, NULL));
+    assert_non_null(cpgd_explanation(watched));
     CHOICE(cpgd_largest_lambda(watched, out));
     CHOICE(cpgd_lambda_for_noise(watched, 0.1, 0.01, out));
     CHOICE(cpgd_squared_gradient_norm(watched, 1, 1, out));

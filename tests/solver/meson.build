@@ -1,3 +1,4 @@
-foreach name : ['automatic', 'closed_forms', 'continuation', 'interface', 'soak', 'tiles']
+foreach name : ['automatic', 'closed_forms', 'continuation', 'control', 'interface', 'soak',
+                'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach

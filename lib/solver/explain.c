@@ -1,0 +1,83 @@
+/* Why there is no certificate, and which limits changed the method, in words. */
+#include "solver/handle.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Adds a sentence. */
+__attribute__((format(printf, 2, 3))) static void say(char *text, const char *format, ...)
+{
+    size_t length = strlen(text);
+    if (length && length + 1 < EXPLANATION_LENGTH)
+        text[length++] = ' ';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + length, EXPLANATION_LENGTH - length, format, arguments);
+    va_end(arguments);
+}
+
+static void explain_certificate(const cpgd_solver *solver, const worker *w, char *text)
+{
+    const problem *p = w->problem;
+    const automatic_state *state = &solver->automatic;
+    if (p->lambda == 0)
+        say(text, "Nothing can be proved, since lambda is 0.");
+    else if (solver->problem.has_kinks)
+        say(text, "Nothing can be proved, since the model declares that phi has kinks.");
+    else if (p->has_kinks)
+        say(text, "Nothing can be proved, since atoms kept catching on kinks of phi.");
+    else if (p->dimension > MOST_CHART_AXES)
+        say(text, "Nothing can be proved in %zu dimensions; the limit is %d.", p->dimension,
+            MOST_CHART_AXES);
+    else if (cpgd__proof_kind(w) == CPGD_CERTIFICATE_NONE)
+        say(text,
+            "A proof would cost too much: the domain has %.3g resolution cells, and phi has %zu "
+            "features.",
+            resolution_cells(w), w->space->all_features);
+    else if (state->certified)
+        say(text, "The proof met a part of the domain where it could not resolve phi.");
+    else if (solver->settings.skips_proof)
+        say(text, "The proof is switched off.");
+    else
+        say(text, "The solve has not reached its proof.");
+}
+
+static void explain_method(const cpgd_solver *solver, const worker *w, char *text)
+{
+    const size_t atoms = solver->automatic.descended_atoms;
+    if (!cpgd__has_grid(w))
+        say(text, "No grid could cover the domain, so the search started from random points.");
+    if (atoms && !is_second_order(w->problem))
+        say(text,
+            "Quasi-Newton steps replaced Newton's method, which needs a smooth phi and at most %d "
+            "dimensions.",
+            MOST_SECOND_ORDER_DIMENSIONS);
+    else if (atoms)
+        say(text,
+            "Quasi-Newton steps replaced Newton's method, for which %zu coupled atoms were too "
+            "many.",
+            atoms);
+    if (w->space->is_cache_full)
+        say(text,
+            "The cache limit of %zu bytes was reached, so some values of phi are computed again.",
+            w->space->cache_limit);
+}
+
+const char *cpgd_explanation(cpgd_solver *solver)
+{
+    if (!solver)
+        return "There is no solver.";
+    if (solver->busy)
+        return "The solver is at work.";
+    const automatic_state *state = &solver->automatic;
+    if (!solver->space.lengths || !(state->rounds || state->certified))
+        return "This measure has not been searched.";
+    const problem seen = problem_as_found(solver);
+    const worker w = view_of(&solver->caller, &seen);
+    char *text = solver->explanation;
+    *text = 0;
+    if (!state->certified || solver->search.certificate == CPGD_CERTIFICATE_NONE)
+        explain_certificate(solver, &w, text);
+    explain_method(solver, &w, text);
+    return *text ? text : "There is a certificate, and no limit changed the method.";
+}
