@@ -23,6 +23,11 @@ typedef struct cpgd_loss_ops {
                      double *slopes, double *curvatures);
 
     uint64_t flags; /* cpgd_flag bits */
+
+    /* Optional, where the Hessian of R is not diagonal: out[count][features] is the Hessian at f
+     * times each of vectors[count][features]. Fallback: a difference of the gradient for each. */
+    int (*hessian_times)(void *user, const double *f, size_t count, const double *vectors,
+                         double *out);
 } cpgd_loss_ops;
 
 CPGD_API cpgd_status cpgd_loss_custom(const cpgd_loss_ops *ops, void *user, size_t features,

@@ -15,6 +15,7 @@ typedef struct loss_check {
     generator random;
     double *f, *g, *h, value; /* where it is being checked */
     double *moved, *slopes, *direction;
+    bool by_products; /* `h` comes from hessian_times */
 } loss_check;
 
 /* A far step may well leave the domain or overflow. */
@@ -57,6 +58,24 @@ static cpgd_status sample_line(loss_check *s, const double *v, const double *wei
     return CPGD_OK;
 }
 
+/* The claimed change of each slope along `direction`, over that feature's own change. In a product
+ * the direction comes second, so that a callback that mixes up its vectors shows too. */
+static cpgd_status claim_curvature(loss_check *s, const double *f, const double *g, double *h)
+{
+    const size_t n = s->loss->features;
+    if (!s->by_products)
+        return cpgd__loss_curvature(s->loss, s->scratch, f, g, h, &(bool){false});
+    const arena_mark mark = mark_of(s->scratch);
+    SCRATCH(s->scratch, double, vectors, 4 * n);
+    COPY(vectors, f, n);
+    COPY(vectors + n, s->direction, n);
+    TRY(cpgd__loss_hessian_products(s->loss, s->scratch, f, g, 2, vectors, vectors + 2 * n));
+    for (size_t k = 0; k < n; k++)
+        h[k] = vectors[3 * n + k] / s->direction[k];
+    cpgd__release(s->scratch, mark);
+    return CPGD_OK;
+}
+
 /* The derivative under test, from the loss's gradient g or curvature h. */
 static double claim_of(const loss_check *s, const double *v, const double *weights, const double *g,
                        const double *h)
@@ -80,7 +99,7 @@ static cpgd_status test_line(loss_check *s, const double *v, const double *weigh
         TRY(evaluate_along(s, v, l.steps[r], &value));
         cpgd_status status = isnan(value) ? REJECTED : CPGD_OK;
         if (weights && status == CPGD_OK)
-            status = cpgd__loss_curvature(s->loss, s->scratch, s->moved, s->slopes, h, &(bool){0});
+            status = claim_curvature(s, s->moved, s->slopes, h);
         TRY(is_out_of_range(status) ? CPGD_OK : status);
         claims[r] = status == CPGD_OK ? claim_of(s, v, weights, s->slopes, h) : NAN;
     }
@@ -105,17 +124,17 @@ static cpgd_status test_curvature(void *context, const double *weights, finding 
     return test_line(s, s->direction, per_length, out);
 }
 
-static cpgd_status check_curvature(loss_check *s)
+static cpgd_status check_curvature(loss_check *s, bool by_products)
 {
     const size_t n = s->loss->features;
     finding v;
-    bool diagonal;
-    TRY(cpgd__loss_curvature(s->loss, s->scratch, s->f, s->g, s->h, &diagonal));
+    s->by_products = by_products;
+    TRY(claim_curvature(s, s->f, s->g, s->h));
     TRY(cpgd__locate_fault(s->scratch, test_curvature, s, n, s->direction, &v));
     if (v.wrong)
-        return FAULT("The loss's curvature is wrong for %s: it gives %.6g, but differences of the "
+        return FAULT("The loss's %s is wrong for %s: it gives %.6g, but differences of the "
                      "gradient give %.6g.",
-                     v.where.text, v.claimed, v.found);
+                     by_products ? "hessian_times" : "curvature", v.where.text, v.claimed, v.found);
     return CPGD_OK;
 }
 
@@ -178,7 +197,8 @@ static cpgd_status check_the_rest(loss_check *s)
 {
     const cpgd_loss_ops *ops = &s->loss->ops;
     TRY(ops->pointwise ? check_ranges(s) : CPGD_OK);
-    TRY(ops->pointwise || ops->curvature ? check_curvature(s) : CPGD_OK);
+    TRY(ops->pointwise || ops->curvature ? check_curvature(s, false) : CPGD_OK);
+    TRY(ops->hessian_times ? check_curvature(s, true) : CPGD_OK);
     for (int power = NEAREST_CONVEXITY; power <= FARTHEST_CONVEXITY; power += 2)
         TRY(check_convexity(s, pow(10, power)));
     return CPGD_OK;

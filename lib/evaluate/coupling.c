@@ -106,57 +106,49 @@ static cpgd_status by_patches(worker *w, const local *at, const double *h, doubl
     return CPGD_OK;
 }
 
-/* image = H b, for the column b of one term. */
-static cpgd_status image_of_term(worker *w, const measure *nu, const double *h, size_t term,
-                                 double *image)
+cpgd_status cpgd__term_column(worker *w, size_t term, double *column)
 {
     const problem *p = w->problem;
-    SCRATCH(w->scratch, double, unit, term_count(p));
-    SCRATCH(w->scratch, double, column, p->features);
-    ZERO(unit, term_count(p));
     ZERO(column, p->features);
+    if (term >= term_count(p))
+        return CPGD_OK;
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, unit, term_count(p));
+    ZERO(unit, term_count(p));
     unit[term] = 1;
     TRY(cpgd__terms_add(w, unit, column));
-    if (!h)
-        return cpgd__loss_hessian_times(p->loss, w->scratch, nu->f, nu->g, column, image);
-    for (size_t k = 0; k < p->features; k++)
-        image[k] = h[k] * column[k];
+    cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
-/* One adjoint for each term. Without `h`, the terms' own blocks come the same way. */
-static cpgd_status by_adjoints(worker *w, const measure *nu, const local *at, const double *h,
-                               block_matrix *out)
+/* One adjoint for each term. */
+static cpgd_status by_adjoints(worker *w, const local *at, const double *h, block_matrix *out)
 {
     const problem *p = w->problem;
-    const size_t q = out->width;
+    const size_t q = out->width, atoms = at->count;
     SCRATCH(w->scratch, double, image, p->features);
-    SCRATCH(w->scratch, double, row, out->nodes * q);
-    ZERO(row, out->nodes * q);
+    SCRATCH(w->scratch, double, row, atoms * q);
     for (size_t term = 0; term < term_count(p); term++) {
-        const size_t node = at->count + term / q, columns = h ? at->count : node + 1;
-        const arena_mark mark = mark_of(w->scratch);
-        TRY(image_of_term(w, nu, h, term, image));
-        TRY(cpgd__local_adjoint(w, at, at->count, image, row));
-        if (!h)
-            TRY(cpgd__terms_transpose(w, image, row + at->count * q));
-        TRY(cpgd__matrix_reserve(out, columns));
-        for (size_t j = 0; j < columns && term % q == 0; j++)
-            cpgd__matrix_append(out, node, j);
-        for (size_t j = 0; j < columns; j++)
-            COPY(out->blocks + ((out->count - columns + j) * q + term % q) * q, row + j * q, q);
-        cpgd__release(w->scratch, mark);
+        TRY(cpgd__term_column(w, term, image));
+        for (size_t k = 0; k < p->features; k++)
+            image[k] *= h[k];
+        TRY(cpgd__local_adjoint(w, at, atoms, image, row));
+        TRY(cpgd__matrix_reserve(out, atoms));
+        for (size_t j = 0; j < atoms && term % q == 0; j++)
+            cpgd__matrix_append(out, atoms + term / q, j);
+        for (size_t j = 0; j < atoms; j++)
+            COPY(out->blocks + ((out->count - atoms + j) * q + term % q) * q, row + j * q, q);
     }
     return CPGD_OK;
 }
 
-cpgd_status cpgd__couple_terms(worker *w, const measure *nu, const local *at, const double *h,
-                               double tolerance, block_matrix *out)
+cpgd_status cpgd__couple_terms(worker *w, const local *at, const double *h, double tolerance,
+                               block_matrix *out)
 {
     const problem *p = w->problem;
-    if (h && p->model->ops.patch && term_count(p) > TERMS_FOR_A_PATCH)
+    if (p->model->ops.patch && term_count(p) > TERMS_FOR_A_PATCH)
         TRY(by_patches(w, at, h, MIN(patch_roughness * tolerance, roughest_patch), out));
     else
-        TRY(by_adjoints(w, nu, at, h, out));
-    return h ? cpgd__terms_hessian(w, h, at->count, out) : CPGD_OK;
+        TRY(by_adjoints(w, at, h, out));
+    return cpgd__terms_hessian(w, h, at->count, out);
 }

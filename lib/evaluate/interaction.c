@@ -1,5 +1,6 @@
 /* K comes from the model if it offers it; otherwise from a product of the rows of A, if they fit;
- * otherwise column by column, through forward and adjoint. */
+ * otherwise column by column, through forward and adjoint. A loss with a full Hessian always takes
+ * the rows, as many at a time as fit. */
 #include "evaluate/interaction.h"
 
 #include "evaluate/coupling.h"
@@ -12,6 +13,8 @@
 
 enum { LARGEST_PRODUCT = 1 << 25 }; /* doubles in the rows of A */
 enum { OWN_BATCH = 8 };             /* atoms whose dense K is formed for the sake of its diagonal */
+
+enum { PRODUCT_BATCH = 64 }; /* rows that go to the loss's Hessian in one call */
 
 static const double own_tolerance = 1e-6;
 
@@ -139,29 +142,35 @@ static cpgd_status from_model(worker *w, const assembly *k, block_matrix *out)
     return convert_blocks(w, k->at, constant ? k->h[0] : 1, count, pairs, raw, out);
 }
 
+/* The atoms' rows of A on the selected features, times `scales` unless that is NULL. */
+static cpgd_status rows_from_phi(worker *w, const local *at, const double *scales, double *rows)
+{
+    const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->own->length;
+    const double *phi, *gradients;
+    TRY(cpgd__call_phi(w, at->count, at->points, &phi, &gradients));
+    for (size_t i = 0; i < at->count; i++) {
+        double *own = rows + i * (d + 1) * n;
+        const double sign = sign_of(at->signs[i]);
+        COPY(own, phi + i * n, n);
+        DENSE->multiply(d, n, c, at->frames + i * d * c, c, gradients + i * c * n, n, own + n, n);
+        for (size_t a = 0; a <= d; a++)
+            for (size_t e = 0; e < n; e++)
+                own[a * n + e] *= scales ? sign * scales[e] : sign;
+    }
+    return CPGD_OK;
+}
+
 /* Adds the selected features' part of A' H A. */
 static cpgd_status product_range(worker *w, void *context, double *dense)
 {
     const assembly *k = context;
-    const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->own->length;
-    const size_t count = k->at->count;
-    const double *phi, *gradients;
-    TRY(cpgd__call_phi(w, count, k->at->points, &phi, &gradients));
+    const size_t n = w->own->length, size = k->at->count * (w->problem->dimension + 1);
     SCRATCH(w->scratch, double, root, n);
-    SCRATCH(w->scratch, double, rows, count * (d + 1) * n);
+    SCRATCH(w->scratch, double, rows, size * n);
     for (size_t e = 0; e < n; e++)
         root[e] = sqrt(MAX(k->h[w->own->first + e], 0));
-    for (size_t i = 0; i < count; i++) {
-        double *own = rows + i * (d + 1) * n;
-        const double sign = sign_of(k->at->signs[i]);
-        COPY(own, phi + i * n, n);
-        DENSE->multiply(d, n, c, k->at->frames + i * d * c, c, gradients + i * c * n, n, own + n,
-                        n);
-        for (size_t a = 0; a <= d; a++)
-            for (size_t e = 0; e < n; e++)
-                own[a * n + e] *= sign * root[e];
-    }
-    return cpgd__add_gram(w->scratch, count * (d + 1), n, rows, k->tolerance, dense);
+    TRY(rows_from_phi(w, k->at, root, rows));
+    return cpgd__add_gram(w->scratch, size, n, rows, k->tolerance, dense);
 }
 
 /* Column `a` of atom i: phi, or its derivative by a one-sided difference of second order. */
@@ -209,16 +218,67 @@ static cpgd_status by_columns(worker *w, const assembly *k, double *dense)
     const problem *p = w->problem;
     const size_t q = p->dimension + 1, size = k->at->count * q;
     SCRATCH(w->scratch, double, column, p->features);
-    SCRATCH(w->scratch, double, image, p->features);
     for (size_t row = 0; row < size; row++) {
         const arena_mark mark = mark_of(w->scratch);
         TRY(column_of(w, k->at, row / q, row % q, column));
-        if (!k->diagonal)
-            TRY(cpgd__loss_hessian_times(p->loss, w->scratch, k->nu->f, k->nu->g, column, image));
-        for (size_t e = 0; e < p->features && k->diagonal; e++)
-            image[e] = k->h[e] * column[e];
-        TRY(cpgd__local_adjoint(w, k->at, row / q + 1, image, dense + row * size));
+        for (size_t e = 0; e < p->features; e++)
+            column[e] *= k->h[e];
+        TRY(cpgd__local_adjoint(w, k->at, row / q + 1, column, dense + row * size));
         cpgd__release(w->scratch, mark);
+    }
+    return CPGD_OK;
+}
+
+static local atoms_from(const problem *p, const local *all, size_t first, size_t count)
+{
+    return (local){count, all->points + first * p->coordinates, all->signs + first,
+                   .frames = all->frames + first * p->dimension * p->coordinates,
+                   .is_diagonal = all->is_diagonal};
+}
+
+/* The rows of A for the nodes from `first` up to `end`, which are atoms and then terms. */
+static cpgd_status rows_of_nodes(worker *w, const local *at, size_t first, size_t end, double *rows)
+{
+    const problem *p = w->problem;
+    const size_t n = p->features, q = p->dimension + 1;
+    const size_t atoms = MIN(end, at->count) - MIN(first, at->count);
+    const arena_mark mark = mark_of(w->scratch);
+    if (atoms && p->model->ops.phi) {
+        const local some = atoms_from(p, at, first, atoms);
+        TRY(select_all(w));
+        TRY(rows_from_phi(w, &some, NULL, rows));
+    }
+    for (size_t row = 0; row < atoms * q && !p->model->ops.phi; row++)
+        TRY(column_of(w, at, first + row / q, row % q, rows + row * n));
+    for (size_t row = atoms * q; row < (end - first) * q; row++)
+        TRY(cpgd__term_column(w, first * q + row - at->count * q, rows + row * n));
+    cpgd__release(w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* The lower triangle of A' H A for a full H. If the rows do not all fit, each group of nodes meets
+ * every earlier one, whose rows are made again. */
+static cpgd_status with_full_hessian(worker *w, const assembly *k, size_t nodes, double *dense)
+{
+    const problem *p = w->problem;
+    const size_t n = p->features, q = p->dimension + 1, size = nodes * q;
+    const size_t group = MIN(MAX(LARGEST_PRODUCT / 2 / q / n, 1), nodes);
+    SCRATCH(w->scratch, double, rows, size_product(group * q, n));
+    SCRATCH(w->scratch, double, images, group * q * n);
+    for (size_t i = 0; i < nodes; i += group) {
+        const size_t height = MIN(group, nodes - i) * q;
+        TRY(rows_of_nodes(w, k->at, i, i + height / q, rows));
+        for (size_t row = 0; row < height; row += PRODUCT_BATCH)
+            TRY(cpgd__loss_hessian_products(p->loss, w->scratch, k->nu->f, k->nu->g,
+                                            MIN(PRODUCT_BATCH, height - row), rows + row * n,
+                                            images + row * n));
+        cpgd__gemm(AS_IS, TRANSPOSED, height, height, n, images, n, rows, n, 0,
+                   dense + i * q * (size + 1), size);
+        for (size_t j = 0; j < i; j += group) {
+            TRY(rows_of_nodes(w, k->at, j, j + group, rows));
+            cpgd__gemm(AS_IS, TRANSPOSED, height, group * q, n, images, n, rows, n, 0,
+                       dense + (i * size + j) * q, size);
+        }
     }
     return CPGD_OK;
 }
@@ -236,22 +296,24 @@ static void split_block(const double *dense, size_t size, size_t i, size_t j, bl
 static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
 {
     const problem *p = w->problem;
-    const size_t count = k->at->count, size = count * out->width;
+    const size_t count = k->diagonal ? k->at->count : out->nodes, size = count * out->width;
     const bool fits = size_product(size, p->features) <= LARGEST_PRODUCT;
     SCRATCH(w->scratch, double, dense, size_product(size, size));
-    if (k->diagonal && p->model->ops.phi && (fits || p->model->ops.select))
+    if (!k->diagonal)
+        TRY(with_full_hessian(w, k, count, dense));
+    else if (p->model->ops.phi && (fits || p->model->ops.select))
         TRY(cpgd__sum_over_ranges(w, count, product_range, k, size * size, dense));
-    else if (k->diagonal && fits)
+    else if (fits)
         TRY(product_of_columns(w, k, dense));
     else
         TRY(by_columns(w, k, dense));
     TRY(cpgd__matrix_reserve(out, count * (count + 1) / 2));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < k->at->count; i++)
         split_block(dense, size, i, i, out);
     for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < i; j++)
+        for (size_t j = 0; j < i + (i >= k->at->count); j++)
             split_block(dense, size, i, j, out);
-    return cpgd__check_output(count * out->width * out->width, out->blocks,
+    return cpgd__check_output(k->at->count * out->width * out->width, out->blocks,
                               "the model's phi or grad_phi");
 }
 
@@ -274,10 +336,10 @@ static cpgd_status assemble(worker *w, const measure *nu, const local *at, doubl
     assembly k = {nu, at, h, true, tolerance, false};
     TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, h, &k.diagonal));
     cpgd__matrix_reset(out, at->count + divide_up(term_count(p), q), q);
-    if (at->count)
+    if (k.diagonal ? at->count : out->nodes)
         TRY(atom_blocks(w, &k, out));
-    if (p->terms)
-        TRY(cpgd__couple_terms(w, nu, at, k.diagonal ? h : NULL, tolerance, out));
+    if (p->terms && k.diagonal)
+        TRY(cpgd__couple_terms(w, at, h, tolerance, out));
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
@@ -293,7 +355,7 @@ static cpgd_status own_blocks(worker *w, assembly k, block_matrix *part, double 
 {
     const problem *p = w->problem;
     const local all = *k.at;
-    const size_t c = p->coordinates, d = p->dimension, area = (d + 1) * (d + 1);
+    const size_t d = p->dimension, area = (d + 1) * (d + 1);
     if (!k.h) {
         SCRATCH(w->scratch, double, h, p->features);
         TRY(cpgd__loss_curvature(p->loss, w->scratch, k.nu->f, k.nu->g, h, &k.diagonal));
@@ -303,8 +365,8 @@ static cpgd_status own_blocks(worker *w, assembly k, block_matrix *part, double 
     const arena_mark mark = mark_of(w->scratch);
     for (size_t i = 0, count; i < all.count; i += count) {
         count = at_once ? all.count : MIN(OWN_BATCH, all.count - i);
-        k.at = &(local){count, all.points + i * c, all.signs + i, .frames = all.frames + i * d * c,
-                        .is_diagonal = all.is_diagonal};
+        const local some = atoms_from(p, &all, i, count);
+        k.at = &some;
         cpgd__matrix_reset(part, count, d + 1);
         TRY(atom_blocks(w, &k, part));
         COPY(out + i * area, part->blocks, count * area);

@@ -64,6 +64,7 @@ static cpgd_status keep_block(worker *w, table *self, size_t rows, const filling
     if ((double)(atomic_fetch_add(&self->bytes, bytes) + bytes) >
         (1 - ATOMS_SHARE) * (double)w->space->cache_limit) {
         atomic_fetch_sub(&self->bytes, bytes);
+        w->space->is_cache_full = true;
         return CPGD_OK;
     }
     unsigned char *memory = NULL;

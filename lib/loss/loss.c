@@ -142,16 +142,35 @@ static cpgd_status careful_difference(const cpgd_loss *loss, arena *scratch, con
     return status;
 }
 
-cpgd_status cpgd__loss_hessian_times(const cpgd_loss *loss, arena *scratch, const double *f,
-                                     const double *g, const double *v, double *out)
+cpgd_status cpgd__loss_hessian_products(const cpgd_loss *loss, arena *scratch, const double *f,
+                                        const double *g, size_t count, const double *vectors,
+                                        double *out)
 {
     const size_t n = loss->features;
-    const double length = DENSE->largest(n, v);
-    if (length > 0)
-        return careful_difference(loss, scratch, f, g, v,
-                                  difference_share * typical_size(n, f, g) / length, out);
-    ZERO(out, n);
+    if (loss->ops.hessian_times) {
+        cpgd__mark_unwritten(count * n, out);
+        TRY(cpgd__callback_status(loss->ops.hessian_times(loss->user, f, count, vectors, out),
+                                  "the loss's hessian_times"));
+        return cpgd__check_output(count * n, out, "the loss's hessian_times");
+    }
+    const double change = difference_share * typical_size(n, f, g);
+    for (size_t e = 0; e < count * n; e += n) {
+        const double length = DENSE->largest(n, vectors + e);
+        if (length > 0)
+            TRY(careful_difference(loss, scratch, f, g, vectors + e, change / length, out + e));
+        else
+            ZERO(out + e, n);
+    }
     return CPGD_OK;
+}
+
+/* The Hessian times a `v` whose entries have the sizes of those of f. */
+static cpgd_status probe(const cpgd_loss *loss, arena *scratch, const double *f, const double *g,
+                         const double *v, double *out)
+{
+    return loss->ops.hessian_times
+               ? cpgd__loss_hessian_times(loss, scratch, f, g, v, out)
+               : careful_difference(loss, scratch, f, g, v, difference_share, out);
 }
 
 /* A direction that moves each feature by a share of its own size, as a log-likelihood needs,
@@ -176,12 +195,12 @@ static cpgd_status probe_curvature(const cpgd_loss *loss, arena *scratch, const 
     SCRATCH(scratch, double, other, n);
     SCRATCH(scratch, double, change, n);
     probe_direction(n, f, g, NULL, v);
-    TRY(careful_difference(loss, scratch, f, g, v, difference_share, change));
+    TRY(probe(loss, scratch, f, g, v, change));
     probe_direction(n, f, g, change, v);
-    TRY(careful_difference(loss, scratch, f, g, v, difference_share, h));
+    TRY(probe(loss, scratch, f, g, v, h));
     for (size_t k = 0; k < n; k++) /* an irrational stride, so that no pattern repeats */
         other[k] = v[k] * (2 * fmod(inverse_golden_ratio * (double)(k * k + k + 1), 1) - 1);
-    TRY(careful_difference(loss, scratch, f, g, other, difference_share, change));
+    TRY(probe(loss, scratch, f, g, other, change));
     double mismatch = 0, total = 0;
     for (size_t k = 0; k < n; k++) {
         h[k] = MAX(h[k] / v[k], 0);

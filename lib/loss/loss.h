@@ -40,8 +40,16 @@ cpgd_status cpgd__loss_evaluate(const cpgd_loss *loss, size_t first, size_t leng
 cpgd_status cpgd__loss_curvature(const cpgd_loss *loss, arena *scratch, const double *f,
                                  const double *g, double *h, bool *diagonal);
 
-/* The Hessian of R at f times v, by differences of the gradient. */
-cpgd_status cpgd__loss_hessian_times(const cpgd_loss *loss, arena *scratch, const double *f,
-                                     const double *g, const double *v, double *out);
+/* The Hessian of R at f times each of vectors[count][features]. */
+cpgd_status cpgd__loss_hessian_products(const cpgd_loss *loss, arena *scratch, const double *f,
+                                        const double *g, size_t count, const double *vectors,
+                                        double *out);
+
+static inline cpgd_status cpgd__loss_hessian_times(const cpgd_loss *loss, arena *scratch,
+                                                   const double *f, const double *g,
+                                                   const double *v, double *out)
+{
+    return cpgd__loss_hessian_products(loss, scratch, f, g, 1, v, out);
+}
 
 #endif

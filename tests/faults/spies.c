@@ -272,9 +272,17 @@ static int pointwise(void *user, size_t first, size_t length, const double *f, d
     });
 }
 
+static int hessian_times(void *user, const double *f, size_t count, const double *vectors,
+                         double *out)
+{
+    SPY_EACH("hessian_times", NUMBERS, out, count * features, count * features,
+             out[i] = vectors[i]);
+}
+
 const cpgd_loss_ops plain_squares = {sizeof plain_squares, hand_in, .value = value, gradient};
-const cpgd_loss_ops curved_squares = {sizeof curved_squares, hand_in, .value = value, gradient,
-                                      curvature};
+const cpgd_loss_ops curved_squares = {
+    sizeof curved_squares,         hand_in, .value = value, gradient, curvature,
+    .hessian_times = hessian_times};
 const cpgd_loss_ops pointwise_squares = {sizeof pointwise_squares, hand_in, .pointwise = pointwise,
                                          CPGD_CONCURRENT};
 

@@ -1,4 +1,4 @@
-foreach name : ['automatic', 'closed_forms', 'continuation', 'control', 'interface', 'soak',
+foreach name : ['automatic', 'closed_forms', 'continuation', 'control', 'design', 'interface', 'soak',
                 'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach

@@ -43,6 +43,7 @@ AT(cpgd_loss_ops, gradient, 3);
 AT(cpgd_loss_ops, curvature, 4);
 AT(cpgd_loss_ops, pointwise, 5);
 AT(cpgd_loss_ops, flags, 6);
+AT(cpgd_loss_ops, hessian_times, 7);
 
 AT(cpgd_profile_ops, struct_size, 0);
 AT(cpgd_profile_ops, destroy, 1);
