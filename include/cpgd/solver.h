@@ -109,6 +109,14 @@ CPGD_API cpgd_status cpgd_set_proof(cpgd_solver *solver, int wanted);
 typedef int (*cpgd_progress)(void *user, size_t step, double objective, double gap);
 CPGD_API cpgd_status cpgd_set_progress(cpgd_solver *solver, cpgd_progress progress, void *user);
 
+/* Asks, also within a step, whether to stop. Solves, estimates and jobs then end as CPGD_CANCELLED
+ * with the last good measure, and cpgd_gap fails with CPGD_ERROR_CALLBACK. Once it has returned
+ * nonzero it should do so until the call ends. It is called thousands of times a second, and with
+ * a pool from all of its threads at once. So it must be quick and thread-safe, as the reading of
+ * an atomic flag is, and must not call the solver. NULL removes it. */
+typedef int (*cpgd_stop)(void *user);
+CPGD_API cpgd_status cpgd_set_stop(cpgd_solver *solver, cpgd_stop stop, void *user);
+
 /* ---- Resources ---- */
 
 /* The bytes in which values of the phi callback are kept for reuse. Default 256 MiB. */

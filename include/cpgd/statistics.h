@@ -79,7 +79,8 @@ CPGD_API cpgd_status cpgd_estimate_set_merge_radii(cpgd_estimate *estimate, size
 /* The whole job: finds the noise and lambda, solves, and does cpgd_estimate_prune. The solver's own
  * lambda is ignored. It is left at the chosen lambda and its minimiser, which `outcome` describes.
  * The solver's time limit covers all solves together. If they stop short, the answer comes from
- * the measure that was reached. */
+ * the measure that was reached. A refit that is not done 0.1 s after that limit or a stop is given
+ * up, and the answer is then that measure itself, with infinite errors and a noise of NaN. */
 CPGD_API cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver,
                                          cpgd_outcome *outcome);
 

@@ -9,7 +9,7 @@ enum { ERROR_LENGTH = 256 };
 
 /* Statuses that never leave the library: see cpgd__public. They lie far above the public ones,
  * which later releases may add to. */
-#define EXPIRED ((cpgd_status)125)    /* the time limit has passed */
+#define EXPIRED ((cpgd_status)125)    /* time is up, or the host has asked for a stop */
 #define REJECTED ((cpgd_status)126)   /* a callback refused a trial point */
 #define INFEASIBLE ((cpgd_status)127) /* J is not finite at a trial point */
 

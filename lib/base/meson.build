@@ -1,1 +1,1 @@
-sources += files('error.c', 'memory.c', 'pool.c', 'random.c', 'tiling.c')
+sources += files('error.c', 'memory.c', 'pool.c', 'random.c', 'tiling.c', 'watch.c')

@@ -3,7 +3,7 @@
 #include "evaluate/calls.h"
 #include "evaluate/terms.h"
 
-enum { LONGEST_RUN = 256 };
+enum { LONGEST_RUN = 256, PATCHES_FOR_A_CHECK = 64 };
 enum { TERMS_FOR_A_PATCH = 4 }; /* a patch costs about as much as the adjoints of so many terms */
 
 /* A smooth term hardly feels phi's tails, so a patch is this much rougher than K, up to a limit. */
@@ -95,6 +95,7 @@ static cpgd_status by_patches(worker *w, const local *at, const double *h, doubl
     TRY(select_all(w));
     for (size_t i = 0; i < at->count; i++, o.count = 0) {
         o.last_cell = UINT32_MAX;
+        TRY(i % PATCHES_FOR_A_CHECK ? CPGD_OK : cpgd__check_time(w));
         TRY(overlap_patch(w, at->points + i * p->coordinates, h, tolerance, &o));
         TRY(cpgd__matrix_reserve(out, o.count));
         for (const uint32_t *term = o.touched; term < o.touched + o.count; term++) {

@@ -129,13 +129,17 @@ static cpgd_status from_model(worker *w, const assembly *k, block_matrix *out)
     const problem *p = w->problem;
     size_t count, *pairs;
     TRY(list_pairs(w, k, &count, &pairs));
+    TRY(cpgd__check_time(w));
     const size_t length = size_product(count, (p->coordinates + 1) * (p->coordinates + 1));
     const bool constant = memcmp(k->h, k->h + 1, (p->features - 1) * sizeof *k->h) == 0;
     SCRATCH(w->scratch, double, raw, length);
     TRY(select_all(w));
     cpgd__mark_unwritten(length, raw);
-    TRY(CALL_MODEL(w, interaction, k->at->count, k->at->points, constant ? NULL : k->h,
-                   k->tolerance, count, pairs, raw));
+    cpgd__model_watch = p->model->built_in ? cpgd__watch(w) : (watch){0};
+    const cpgd_status status = CALL_MODEL(w, interaction, k->at->count, k->at->points,
+                                          constant ? NULL : k->h, k->tolerance, count, pairs, raw);
+    cpgd__model_watch = (watch){0};
+    TRY(status);
     TRY(cpgd__check_output(length, raw, "the model's interaction"));
     TRY(cpgd__matrix_reserve(out, count));
     out->count = k->at->count;
@@ -147,6 +151,7 @@ static cpgd_status rows_from_phi(worker *w, const local *at, const double *scale
 {
     const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->own->length;
     const double *phi, *gradients;
+    TRY(cpgd__check_time(w));
     TRY(cpgd__call_phi(w, at->count, at->points, &phi, &gradients));
     for (size_t i = 0; i < at->count; i++) {
         double *own = rows + i * (d + 1) * n;
@@ -181,6 +186,7 @@ static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, dou
     const double sign = sign_of(at->signs[i]);
     const local one = {1, at->points + i * c, .frames = at->frames + i * p->dimension * c};
     double masses[3] = {sign, 0, 0}, step = 0;
+    TRY(cpgd__check_time(w));
     SCRATCH(w->scratch, double, points, 3 * c);
     COPY(points, one.points, c);
     /* Against a wall the difference would be pure rounding, and look like a free direction. */
@@ -268,10 +274,12 @@ static cpgd_status with_full_hessian(worker *w, const assembly *k, size_t nodes,
     for (size_t i = 0; i < nodes; i += group) {
         const size_t height = MIN(group, nodes - i) * q;
         TRY(rows_of_nodes(w, k->at, i, i + height / q, rows));
-        for (size_t row = 0; row < height; row += PRODUCT_BATCH)
+        for (size_t row = 0; row < height; row += PRODUCT_BATCH) {
+            TRY(cpgd__check_time(w));
             TRY(cpgd__loss_hessian_products(p->loss, w->scratch, k->nu->f, k->nu->g,
                                             MIN(PRODUCT_BATCH, height - row), rows + row * n,
                                             images + row * n));
+        }
         cpgd__gemm(AS_IS, TRANSPOSED, height, height, n, images, n, rows, n, 0,
                    dense + i * q * (size + 1), size);
         for (size_t j = 0; j < i; j += group) {

@@ -125,6 +125,13 @@ static cpgd_status adjoint_range(worker *w, void *context, double *sums)
     return CPGD_OK;
 }
 
+/* J itself is never cut short, since only it tells whether a measure can be kept. */
+static cpgd_status timed_adjoint_range(worker *w, void *context, double *sums)
+{
+    TRY(cpgd__check_time(w));
+    return adjoint_range(w, context, sums);
+}
+
 static cpgd_status sweep_range(worker *w, void *context, double *sums)
 {
     const pass *s = context;
@@ -176,7 +183,8 @@ static cpgd_status adjoint_tile(worker *w, void *context, size_t index)
     s.hessians = s.hessians ? s.hessians + first * c * c : NULL;
     double unused;
     if (w->problem->model->ops.select)
-        return pass_by_ranges(w, &s, adjoint_range, &unused);
+        return pass_by_ranges(w, &s, timed_adjoint_range, &unused);
+    TRY(cpgd__check_time(w));
     TRY(select_all(w));
     return call_outputs(w, &s);
 }

@@ -26,7 +26,7 @@ cpgd_status cpgd__end_total(const worker *w, cpgd_status status, size_t count, c
     if (w->own->in_task || --s->depth)
         return status;
     TRY(cpgd__require_collective(w));
-    s->team.late = cpgd__now() >= w->deadline;
+    s->team.late = cpgd__is_late(w);
     return cpgd__exchange(&s->team, status, count, slices);
 }
 

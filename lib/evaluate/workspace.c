@@ -122,9 +122,27 @@ cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *c
     return first ? FAIL(first->failure, "%s", first->error) : CPGD_OK;
 }
 
+bool cpgd__is_late(const worker *w)
+{
+    double end = w->deadline;
+    if (w->stop)
+        end = (is_asked(w->stop) ? fmin(end, w->stop->asked_at) : end) + w->stop->grace;
+    return end < INFINITY && cpgd__now() >= end;
+}
+
 cpgd_status cpgd__check_time(const worker *w)
 {
     if (in_step(w))
         return w->space->ranks->team.late ? EXPIRED : CPGD_OK;
-    return w->deadline < INFINITY && cpgd__now() >= w->deadline ? EXPIRED : CPGD_OK;
+    return cpgd__is_late(w) ? EXPIRED : CPGD_OK;
+}
+
+static cpgd_status check_worker(const void *w)
+{
+    return cpgd__check_time(w);
+}
+
+watch cpgd__watch(const worker *w)
+{
+    return (watch){check_worker, w};
 }

@@ -78,6 +78,27 @@ typedef struct workspace {
     thread_state **threads; /* the first is the caller's */
 } workspace;
 
+/* The host's way to end a piece of work, which all threads of that work share. */
+typedef struct stop_request {
+    cpgd_stop poll; /* may be NULL */
+    void *user;
+    double grace;            /* seconds for which work goes on after a request or the deadline */
+    _Atomic double asked_at; /* INFINITY until then */
+} stop_request;
+
+static inline bool was_asked(const stop_request *stop)
+{
+    return stop->asked_at < INFINITY;
+}
+
+/* Asks the host, unless it has said so already. */
+static inline bool is_asked(stop_request *stop)
+{
+    if (stop->poll && !was_asked(stop) && stop->poll(stop->user))
+        stop->asked_at = cpgd__now();
+    return was_asked(stop);
+}
+
 /* One thread's view of a problem through a workspace. Like the problem, it is a value. */
 typedef struct worker {
     const problem *problem;
@@ -86,6 +107,7 @@ typedef struct worker {
     arena *scratch;       /* the thread's */
     double deadline;      /* on the clock of cpgd__now */
     bool keeps_gradients; /* of phi, because an interaction matrix will follow */
+    stop_request *stop;   /* NULL where the work cannot be left half done */
 } worker;
 
 /* Sets `*caller` to the calling thread's view of `p`. A workspace that fails to start must still
@@ -109,8 +131,14 @@ static inline worker view_of(const worker *w, const problem *other)
 typedef cpgd_status parallel_task(worker *w, void *context, size_t index);
 cpgd_status cpgd__parallel(worker *w, size_t count, parallel_task *task, void *context);
 
-/* EXPIRED once the deadline has passed; with ranks, once any has said so in an exchange. */
+/* Whether the deadline has passed on this rank, or its host has asked for a stop. */
+bool cpgd__is_late(const worker *w);
+
+/* EXPIRED once the worker is late; with ranks, once any has said so in an exchange. */
 cpgd_status cpgd__check_time(const worker *w);
+
+/* The same check, for code that knows no worker. */
+watch cpgd__watch(const worker *w);
 
 /* Sets the workspace's `lengths` and `spans`, unless they are known. Every distance and step is
  * measured in those lengths. */

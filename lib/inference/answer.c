@@ -2,9 +2,10 @@
 #include "inference/refit.h"
 #include "simd/dense.h"
 
-static cpgd_status lay_out(const problem *p, size_t atoms, cpgd_estimate *self)
+/* Makes room for all parts, and writes those that the measure holds. */
+static cpgd_status lay_out(const problem *p, const measure *nu, cpgd_estimate *self)
 {
-    const size_t c = p->coordinates, t = term_count(p);
+    const size_t c = p->coordinates, t = term_count(p), atoms = nu->count;
     const size_t sizes[PARTS] = {
         atoms * c, atoms,       atoms * c, atoms, atoms * (c + 1) * (c + 1), atoms, t,
         t,         p->features, 1,         1};
@@ -13,6 +14,31 @@ static cpgd_status lay_out(const problem *p, size_t atoms, cpgd_estimate *self)
         starts[part + 1] = starts[part] + sizes[part];
     TRY(RESERVE(self->answer, self->capacity, starts[PARTS]));
     COPY(self->starts, starts, PARTS + 1);
+    COPY(part_of(self, CPGD_ESTIMATE_POINTS), nu->points, nu->count * c);
+    COPY(part_of(self, CPGD_ESTIMATE_MASSES), nu->masses, nu->count);
+    COPY(part_of(self, CPGD_ESTIMATE_COEFFICIENTS), nu->coefficients, term_count(p));
+    COPY(part_of(self, CPGD_ESTIMATE_FIT), nu->f, p->features);
+    return CPGD_OK;
+}
+
+static void fill(cpgd_estimate *self, cpgd_estimate_part part, double value)
+{
+    for (size_t e = 0; e < cpgd_estimate_size(self, part); e++)
+        part_of(self, part)[e] = value;
+}
+
+cpgd_status cpgd__write_untested(const problem *p, const measure *nu, cpgd_estimate *self)
+{
+    const size_t wide = p->coordinates + 1;
+    TRY(lay_out(p, nu, self));
+    fill(self, CPGD_ESTIMATE_POINT_ERRORS, INFINITY);
+    fill(self, CPGD_ESTIMATE_MASS_ERRORS, INFINITY);
+    fill(self, CPGD_ESTIMATE_COEFFICIENT_ERRORS, INFINITY);
+    fill(self, CPGD_ESTIMATE_SCORES, 0);
+    fill(self, CPGD_ESTIMATE_NOISE, NAN);
+    fill(self, CPGD_ESTIMATE_THRESHOLD, 0);
+    for (size_t e = 0; e < nu->count * wide * wide; e++)
+        part_of(self, CPGD_ESTIMATE_COVARIANCES)[e] = e / wide % wide == e % wide ? INFINITY : 0;
     return CPGD_OK;
 }
 
@@ -54,11 +80,7 @@ cpgd_status cpgd__write_answer(refit *s, cpgd_estimate *self)
     double *inverse;
     TRY(cpgd__invert(s, true, &inverse));
     SCRATCH(s->worker.scratch, double, rows, (c + 1) * q);
-    TRY(lay_out(p, nu->count, self));
-    COPY(part_of(self, CPGD_ESTIMATE_POINTS), nu->points, nu->count * c);
-    COPY(part_of(self, CPGD_ESTIMATE_MASSES), nu->masses, nu->count);
-    COPY(part_of(self, CPGD_ESTIMATE_COEFFICIENTS), nu->coefficients, term_count(p));
-    COPY(part_of(self, CPGD_ESTIMATE_FIT), nu->f, p->features);
+    TRY(lay_out(p, nu, self));
     *part_of(self, CPGD_ESTIMATE_NOISE) = s->noise.level;
     self->floor = s->noise.floor;
     *part_of(self, CPGD_ESTIMATE_THRESHOLD) = s->threshold;

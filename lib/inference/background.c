@@ -61,6 +61,18 @@ static cpgd_status test_background(worker *w, const cpgd_estimate *estimate, siz
     return CPGD_OK;
 }
 
+/* On a large grid the splines take long to build, and as long to fit. A stop that comes before
+ * there are any atoms is spared both. */
+static cpgd_status replace_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                      const double *spacing, stop_request *stop)
+{
+    const bool is_empty = !cpgd_particle_count(solver);
+    TRY(cpgd_set_terms(solver, 0, NULL, NULL, NULL));
+    if (!(is_empty && is_asked(stop)))
+        TRY(cpgd_add_background(solver, dimension, shape, spacing));
+    return is_empty && is_asked(stop) ? cpgd_set_terms(solver, 0, NULL, NULL, NULL) : CPGD_OK;
+}
+
 cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *solver,
                                           size_t dimension, const size_t *shape, double *spacing,
                                           cpgd_outcome *outcome)
@@ -69,9 +81,9 @@ cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *
     REQUIRE_POINTER(outcome);
     TRY(cpgd__check_splines(solver, dimension, shape, spacing));
     const double deadline = deadline_of(solver);
+    stop_request stop = stop_request_of(solver, 0);
     for (int halvings = 0;; halvings++) {
-        TRY(cpgd_set_terms(solver, 0, NULL, NULL, NULL));
-        TRY(cpgd_add_background(solver, dimension, shape, spacing));
+        TRY(replace_background(solver, dimension, shape, spacing, &stop));
         TRY(cpgd__estimate_until(estimate, solver, 0, deadline, outcome));
         if (halvings == MOST_HALVINGS || stopped_short(*outcome))
             return CPGD_OK;
@@ -79,7 +91,9 @@ cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *
         TRY(cpgd__enter(solver, ALONE));
         TRY(cpgd__leave(solver, test_background(cpgd__caller(solver), estimate, dimension, shape,
                                                 spacing, &misfit)));
-        if (!misfit)
+        if (misfit && is_asked(&stop)) /* this answer is better than the start of another */
+            *outcome = CPGD_CANCELLED;
+        if (!misfit || was_asked(&stop))
             return CPGD_OK;
         ZERO(estimate->starts, PARTS + 1);
         for (size_t a = 0; a < dimension; a++)

@@ -16,6 +16,10 @@ static const double least_freedom = 0.2; /* a fit that leaves less says nothing 
  * in which case the residuals still hold sources. */
 static const double small_change = 0.1, deep_valley = 2;
 
+/* Seconds for which refits go on after a stop or the deadline, so that a small problem still gets
+ * its tests and errors. */
+static const double refit_grace = 0.1;
+
 typedef struct passes {
     refit *refit;
     double noise, lambda;
@@ -78,14 +82,31 @@ static cpgd_status descend(passes *d, cpgd_solver *solver, double deadline, cpgd
     return cpgd__solve_until(solver, deadline, false, outcome, &d->violation);
 }
 
+static cpgd_status write_as_reached(cpgd_solver *solver, cpgd_estimate *estimate)
+{
+    TRY(cpgd__refresh_solver(solver));
+    return cpgd__write_untested(cpgd__problem_of(solver), cpgd__measure_of(solver), estimate);
+}
+
+static cpgd_status solve_and_refit(refit *s, cpgd_solver *solver, cpgd_estimate *estimate,
+                                   cpgd_outcome *outcome)
+{
+    TRY(descend(&(passes){.refit = s}, solver, s->deadline, outcome));
+    RUN(solver, ALONE, cpgd__conclude(s, solver, true, estimate));
+}
+
 cpgd_status cpgd__estimate_until(cpgd_estimate *estimate, cpgd_solver *solver, double least_noise,
                                  double deadline, cpgd_outcome *outcome)
 {
     TRY(cpgd__estimate_begin(estimate, solver));
-    SCOPED(cpgd__refit_free) refit s = {.settings = estimate->settings};
+    stop_request stop = stop_request_of(solver, refit_grace);
+    SCOPED(cpgd__refit_free) refit s = {estimate->settings, deadline, .stop = &stop};
     s.settings.least_noise = MIN(MAX(s.settings.least_noise, least_noise), s.settings.most_noise);
-    TRY(descend(&(passes){.refit = &s}, solver, deadline, outcome));
-    RUN(solver, ALONE, cpgd__conclude(&s, solver, true, estimate));
+    const cpgd_status status = solve_and_refit(&s, solver, estimate, outcome);
+    if (status != EXPIRED)
+        return status;
+    *outcome = was_asked(&stop) ? CPGD_CANCELLED : CPGD_BUDGET_SPENT;
+    RUN(solver, ALONE, write_as_reached(solver, estimate));
 }
 
 cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver, cpgd_outcome *outcome)

@@ -24,7 +24,7 @@ static cpgd_status discount_terms(refit *s)
     apart.pairs = s->k.pairs + 2 * s->linear.pair_end;
     apart.blocks = s->k.blocks + area * s->linear.pair_end;
     cholesky factor;
-    TRY(cpgd__cholesky_plan(s->worker.scratch, &apart, 0, &factor));
+    TRY(cpgd__plan_factor(&s->worker, &apart, 0, &factor));
     for (size_t i = 0; i < atoms; i++)
         factor.diagonal[i * q] = large * s->precision[i];
     SCRATCH(s->worker.scratch, double, inverse, apart.nodes * area);
@@ -54,6 +54,7 @@ cpgd_status cpgd__linearise(refit *s, bool whole)
     if (!w->space->is_sparse && atoms * q > MOST_DENSE_UNKNOWNS)
         return FAIL(CPGD_ERROR_STATE, "A refit of %zu coupled unknowns is past the limit of %d.",
                     atoms * q, MOST_DENSE_UNKNOWNS);
+    TRY(cpgd__check_time(w));
     s->linear = (newton_system){atoms_of(&s->nu), .matrix = &s->k};
     TRY(cpgd__local_whole_frames(w, &s->linear.at));
     TRY(cpgd__system_build(w, &s->nu, s->nu.variation, accuracy, &s->linear));
@@ -89,7 +90,7 @@ cpgd_status cpgd__invert(refit *s, bool with_terms, double **inverse)
         k.count = s->linear.pair_end;
     }
     TAKE(s->worker.scratch, *inverse, k.nodes * q * q);
-    TRY(cpgd__cholesky_plan(s->worker.scratch, &k, k.nodes - s->nu.count, &factor));
+    TRY(cpgd__plan_factor(&s->worker, &k, k.nodes - s->nu.count, &factor));
     for (size_t e = 0; e < s->nu.count * q; e++)
         factor.diagonal[e] = FAINT_RIDGE * system_block(&s->linear, e / q)[e % q * (q + 1)];
     return cpgd__inverse_diagonal(s->worker.scratch, &factor, *inverse);
@@ -184,7 +185,8 @@ static cpgd_status solve_bounded(refit *s, bounds *b)
     }
     do {
         hold_fixed(s, &walled, b->fixed);
-        cpgd__system_solve(&s->linear);
+        TRY(cpgd__system_solve(&s->linear));
+        TRY(cpgd__check_time(w));
     } while (fix_masses(s, b));
     return CPGD_OK;
 }
@@ -194,6 +196,7 @@ static cpgd_status take_step(refit *s, const double *fixed, double share, double
 {
     const problem *p = &s->problem;
     const size_t c = p->coordinates, q = s->linear.width, atoms = s->nu.count;
+    TRY(cpgd__check_time(&s->worker));
     TRY(cpgd__measure_copy(p, &s->trial, &s->nu));
     double *moves = s->trial.gradients;
     *change = 0;

@@ -12,8 +12,11 @@ cpgd_status cpgd__refit_open(refit *s, cpgd_solver *solver)
 {
     s->problem = with_lambda(*cpgd__problem_of(solver), 0);
     s->worker = view_of(cpgd__caller(solver), &s->problem);
+    s->worker.deadline = s->stop ? s->deadline : INFINITY;
+    s->worker.stop = s->stop;
     s->noise = (noise_model){&s->source, s->settings.least_noise, .most = s->settings.most_noise};
     TRY(cpgd__refresh_solver(solver));
+    TRY(cpgd__check_time(&s->worker));
     TRY(cpgd__footprint(&s->worker, &s->source));
     const cpgd_status status = cpgd__refresh_zero(&s->worker, cpgd__measure_of(solver), &s->nu);
     TRY(is_refusal(status) ? CPGD_OK : status);
@@ -43,6 +46,7 @@ cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver)
 {
     worker *w = &s->worker;
     const arena_mark mark = mark_of(w->scratch);
+    TRY(cpgd__check_time(w));
     s->lambda = cpgd_lambda(solver);
     s->threshold = s->crowded_threshold = 0;
     TRY(cpgd__measure_copy(&s->problem, &s->trial, cpgd__measure_of(solver)));

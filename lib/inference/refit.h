@@ -9,9 +9,11 @@
 
 #define LEAST_SCORE 2.5 /* under which noise gives atoms almost everywhere */
 
-/* It starts as zeros but for its settings, and is not moved. */
+/* It starts as zeros but for its settings and its limits, and is not moved. */
 typedef struct refit {
     estimate_settings settings;
+    double deadline;    /* of its solves too; it counts only with `stop` */
+    stop_request *stop; /* NULL for a refit that always runs to its end */
     problem problem;
     worker worker;
     footprint source;
@@ -83,6 +85,9 @@ cpgd_status cpgd__free_points(refit *s);
 cpgd_status cpgd__merge_pairs(refit *s, bool *merged);
 
 /* Writes the answer, from a whole linear model. */
-cpgd_status cpgd__write_answer(refit *s, cpgd_estimate *out);
+cpgd_status cpgd__write_answer(refit *s, cpgd_estimate *self);
+
+/* Writes the atoms of an evaluated measure as they are, with no test and no finite error. */
+cpgd_status cpgd__write_untested(const problem *p, const measure *nu, cpgd_estimate *self);
 
 #endif

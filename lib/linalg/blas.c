@@ -323,13 +323,23 @@ static bool factorise(size_t size, double *a, size_t stride)
     return factorise(rest, below + half, stride);
 }
 
-bool cpgd__cholesky(size_t size, double *a)
+bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a)
 {
-    bool is_definite = !size || factorise(size, a, size);
+    double *rows = a + first * size;
+    if (first) {
+        solve_by_halves(first, a, count, rows, size);
+        syrk(count, first, -1, rows, size, rows + first, size);
+    }
+    bool is_definite = factorise(count, rows + first, size);
     /* OpenBLAS reports success on NaN, which always reaches the diagonal. */
-    for (size_t i = 0; i < size && is_definite; i++)
+    for (size_t i = first; i < first + count && is_definite; i++)
         is_definite = isfinite(a[i * size + i]);
     return is_definite;
+}
+
+bool cpgd__cholesky(size_t size, double *a)
+{
+    return !size || cpgd__cholesky_rows(size, 0, size, a);
 }
 
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x)

@@ -32,6 +32,9 @@ cpgd_status cpgd__add_gram(arena *scratch, size_t rows, size_t columns, const do
  * positive definite. */
 bool cpgd__cholesky(size_t size, double *a);
 
+/* The same for `count` more rows, once the `first` are done, which are a multiple of eight. */
+bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a);
+
 /* Replaces each of the `count` rows of x by the solution of L L' x = row. */
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x);
 

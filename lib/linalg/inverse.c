@@ -57,8 +57,9 @@ cpgd_status cpgd__inverse_diagonal(arena *scratch, cholesky *factor, double *out
     if (factor->dense)
         memset(factor->stale, true, l->nodes);
     factor->dense = NULL;
-    cpgd__cholesky_apply(factor, y);
+    TRY(cpgd__cholesky_apply(factor, y));
     for (size_t j = l->nodes; j-- > 0;) {
+        TRY(cpgd__cholesky_pace(factor, j));
         WITH_WIDTH(invert_column, q, l, j, y);
         for (size_t b = 0; b < q; b++)
             COPY(out + (factor->order[j] * q + b) * q, l->values + (l->starts[j] * q + b) * h, q);

@@ -8,6 +8,10 @@
 /* From this many unknowns on, LAPACK factors a full matrix faster than the block kernels. */
 enum { LAPACK_UNKNOWNS = 600 };
 
+/* Each of these takes at most some tens of milliseconds, and is followed by a check of the watch:
+ * so many products of blocks, the first rows of a dense factor, and each further panel of rows. */
+enum { WATCHED_PRODUCTS = 1 << 18, FIRST_ROWS = 1024, PANEL_ROWS = 128 };
+
 /* With nodes^2 blocks over this, two thirds of the triangle, no order keeps the factor sparse. */
 enum { FULL_DIVISOR = 3 };
 
@@ -206,27 +210,40 @@ SIZED void load_column(size_t q, const cholesky *self, size_t j)
         self->work[(j * q + b) * h + b] += self->diagonal[self->order[j] * q + b];
 }
 
-static void factor_blocks(cholesky *self)
+cpgd_status cpgd__cholesky_pace(cholesky *self, size_t j)
+{
+    const block_factor *l = &self->l;
+    const size_t below = l->starts[j + 1] - l->starts[j];
+    self->unwatched += below * (below + l->row_starts[j + 1] - l->row_starts[j]);
+    if (self->unwatched < WATCHED_PRODUCTS)
+        return CPGD_OK;
+    self->unwatched = 0;
+    return check_watch(self->watch);
+}
+
+static cpgd_status factor_blocks(cholesky *self)
 {
     const block_factor *l = &self->l;
     for (size_t j = 0; j < l->nodes; j++) {
         if (!self->stale[j])
             continue;
+        TRY(cpgd__cholesky_pace(self, j));
         WITH_WIDTH(load_column, l->width, self, j);
         self->negative += BLOCKS->eliminate(l, j, self->work);
         self->stale[j] = false;
         if (l->starts[j] + 1 < l->starts[j + 1])
             self->stale[l->rows[l->starts[j] + 1]] = true;
     }
+    return CPGD_OK;
 }
 
-/* False for a singular matrix, which only the block kernels can take. */
-static bool factor_dense(cholesky *self)
+/* Gives up `dense` for a singular matrix, which only the block kernels can take. */
+static cpgd_status factor_dense(cholesky *self)
 {
     const block_matrix *matrix = self->matrix;
     const size_t q = matrix->width, size = matrix->nodes * q;
     if (!memchr(self->stale, true, matrix->nodes))
-        return true;
+        return CPGD_OK;
     ZERO(self->dense, size * size);
     for (size_t p = 0; p < matrix->count; p++) {
         double *corner = self->dense + (matrix->pairs[2 * p] * size + matrix->pairs[2 * p + 1]) * q;
@@ -236,20 +253,26 @@ static bool factor_dense(cholesky *self)
     }
     for (size_t k = 0; k < size; k++)
         self->dense[k * size + k] += self->diagonal[k];
-    const bool done = cpgd__cholesky(size, self->dense);
-    memset(self->stale, !done, matrix->nodes);
-    return done;
+    bool is_definite = true;
+    for (size_t first = 0, rows; first < size && is_definite; first += rows) {
+        rows = MIN(first ? PANEL_ROWS : FIRST_ROWS, size - first);
+        TRY(check_watch(self->watch));
+        is_definite = cpgd__cholesky_rows(size, first, rows, self->dense);
+    }
+    memset(self->stale, !is_definite, matrix->nodes);
+    self->dense = is_definite ? self->dense : NULL;
+    return CPGD_OK;
 }
 
-void cpgd__cholesky_apply(cholesky *self, double *x)
+cpgd_status cpgd__cholesky_apply(cholesky *self, double *x)
 {
     const size_t nodes = self->l.nodes, q = self->l.width, h = self->l.height;
-    if (self->dense && factor_dense(self)) {
+    TRY(self->dense ? factor_dense(self) : CPGD_OK);
+    if (self->dense) {
         cpgd__cholesky_solve(nodes * q, self->dense, 1, x);
-        return;
+        return CPGD_OK;
     }
-    self->dense = NULL;
-    factor_blocks(self);
+    TRY(factor_blocks(self));
     for (size_t v = 0; v < nodes; v++)
         for (size_t a = 0; a < q; a++)
             self->work[self->rank[v] * h + a] = x[v * q + a];
@@ -258,4 +281,5 @@ void cpgd__cholesky_apply(cholesky *self, double *x)
         for (size_t a = 0; a < q; a++)
             x[v * q + a] = self->work[self->rank[v] * h + a];
     ZERO(self->work, nodes * h);
+    return CPGD_OK;
 }

@@ -3,6 +3,7 @@
 #define CPGD_LINALG_SPARSE_H
 
 #include "base/memory.h"
+#include "base/watch.h"
 #include "simd/blocks.h"
 
 /* The lower triangle as a list: block p lies at row pairs[2 p] >= column pairs[2 p + 1]. Diagonal
@@ -31,6 +32,8 @@ typedef struct cholesky {
     const block_matrix *matrix;
     double *diagonal; /* [nodes][width], added to the matrix; zero at first */
     size_t negative;  /* pivots so far that showed the sum to be indefinite */
+    watch watch;      /* none at first */
+    size_t unwatched; /* products of blocks since its last check */
 
     block_factor l;
     uint32_t *order, *rank; /* the node eliminated at each turn, and the inverse */
@@ -50,8 +53,11 @@ static inline void cholesky_touch(cholesky *self, size_t node)
     self->stale[self->rank[node]] = true;
 }
 
+/* Counts the work on column j of the factor or its inverse, and checks the watch if that is due. */
+cpgd_status cpgd__cholesky_pace(cholesky *self, size_t j);
+
 /* Replaces x[nodes][width] by the solution. The sum should be positive semidefinite; unknowns that
- * depend on others come out as zero. */
-void cpgd__cholesky_apply(cholesky *self, double *x);
+ * depend on others come out as zero. Only the watch makes it fail, and spoils the factor. */
+cpgd_status cpgd__cholesky_apply(cholesky *self, double *x);
 
 #endif

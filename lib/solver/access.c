@@ -111,8 +111,14 @@ static cpgd_status certify(cpgd_solver *solver)
     automatic_state *state = &solver->automatic;
     const problem seen = problem_as_found(solver);
     worker w = view_of(&solver->caller, &seen);
-    if (!state->certified)
-        TRY(cpgd__certify(&w, &solver->search, &solver->current, solver->settings.tolerance));
+    stop_request stop = stop_request_of(solver, 0);
+    w.stop = &stop;
+    const cpgd_status status =
+        state->certified
+            ? CPGD_OK
+            : cpgd__certify(&w, &solver->search, &solver->current, solver->settings.tolerance);
+    TRY(status == EXPIRED ? FAIL(CPGD_ERROR_CALLBACK, "The stop callback ended the search.")
+                          : status);
     state->certified = true;
     return CPGD_OK;
 }

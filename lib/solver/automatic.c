@@ -18,19 +18,32 @@ static cpgd_status advance(const automatic *a)
     return a->state->phase == DESCENDING ? cpgd__descend(a) : cpgd__round(a);
 }
 
+/* A loss may refuse the zero measure, and then there is nothing to keep until the start is done. */
+static cpgd_status keep_partial(cpgd_solver *solver, const automatic *a)
+{
+    cpgd__measure_filter(a->w->problem, a->nu, NULL);
+    const cpgd_status status = cpgd__refresh_solver(solver);
+    if (!is_refusal(status))
+        return status;
+    a->w->deadline = INFINITY;
+    a->w->stop = NULL;
+    return advance(a);
+}
+
 /* Runs one phase against the clock. A failure undoes it; running out of time keeps what it did. */
-static cpgd_status timed_advance(cpgd_solver *solver, double deadline)
+static cpgd_status timed_advance(cpgd_solver *solver, double deadline, stop_request *stop)
 {
     const problem seen = problem_as_found(solver);
     worker w = view_of(&solver->caller, &seen);
     w.deadline = deadline;
+    w.stop = stop;
     w.keeps_gradients = solver->automatic.phase == POLISHING;
     const automatic a = automatic_of(solver, &w);
     TRY(cpgd__take_checkpoint(solver));
     if (a.state->phase == STARTING)
         cpgd__seed(&a.search->random, solver->settings.seed);
     const cpgd_status status = advance(&a);
-    TRY(status == EXPIRED ? CPGD_OK : status);
+    TRY(status == EXPIRED ? keep_partial(solver, &a) : status);
     cpgd__measure_filter(&seen, a.nu, NULL);
     return cpgd__refresh_solver(solver); /* with or without a progress callback, which needs J */
 }
@@ -56,12 +69,13 @@ static cpgd_status step(cpgd_solver *solver, double deadline, cpgd_outcome *outc
         return CPGD_OK;
     const double start = cpgd__now();
     deadline = isnan(deadline) ? start + solver->settings.time_limit - state->seconds : deadline;
-    TRY(timed_advance(solver, deadline));
+    stop_request stop = stop_request_of(solver, 0);
+    TRY(timed_advance(solver, deadline, &stop));
     const double end = cpgd__now();
     state->seconds += end - start;
     state->steps++;
     solver->caller.own->counts[CPGD_COUNT_STEPS]++;
-    double stops[] = {solver->settings.progress && report(solver),
+    double stops[] = {(solver->settings.progress && report(solver)) || is_asked(&stop),
                       state->steps >= solver->settings.step_limit || end >= deadline};
     TRY(cpgd__on_any_rank(&solver->caller, 2, stops));
     if (state->phase == FINISHED)

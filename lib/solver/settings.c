@@ -69,6 +69,11 @@ cpgd_status cpgd_set_progress(cpgd_solver *solver, cpgd_progress progress, void 
     SET(solver, solver->settings.progress = progress, solver->settings.progress_user = user);
 }
 
+cpgd_status cpgd_set_stop(cpgd_solver *solver, cpgd_stop stop, void *user)
+{
+    SET(solver, solver->settings.stop = stop, solver->settings.stop_user = user);
+}
+
 cpgd_status cpgd_set_cache_limit(cpgd_solver *solver, size_t bytes)
 {
     SET(solver, solver->space.cache_limit = bytes, cpgd__drop_caches(&solver->space));

@@ -13,6 +13,8 @@ typedef struct solver_settings {
     cpgd_retraction retraction;
     cpgd_progress progress;
     void *progress_user;
+    cpgd_stop stop;
+    void *stop_user;
 } solver_settings;
 
 const problem *cpgd__problem_of(const cpgd_solver *solver);
@@ -52,6 +54,12 @@ cpgd_status cpgd__solve_until(cpgd_solver *solver, double deadline, bool one_rou
 static inline double deadline_of(const cpgd_solver *solver)
 {
     return cpgd__now() + cpgd__settings_of(solver)->time_limit;
+}
+
+static inline stop_request stop_request_of(const cpgd_solver *solver, double grace)
+{
+    const solver_settings *settings = cpgd__settings_of(solver);
+    return (stop_request){settings->stop, settings->stop_user, grace, INFINITY};
 }
 
 static inline bool stopped_short(cpgd_outcome outcome)

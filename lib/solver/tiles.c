@@ -106,6 +106,11 @@ static cpgd_status crop_terms(worker *w, const subproblem *t)
     return cpgd_set_terms(t->solver, numbers[b->count], starts, indices, values);
 }
 
+static int is_late(void *w)
+{
+    return cpgd__is_late(w);
+}
+
 static cpgd_status make_solver(worker *w, const plan *s, subproblem *t)
 {
     const problem *p = w->problem;
@@ -120,6 +125,7 @@ static cpgd_status make_solver(worker *w, const plan *s, subproblem *t)
     TRY(cpgd_solver_new(t->both ? t->both : t->box, t->model, t->loss, p->lambda, &t->solver));
     if (p->terms)
         TRY(crop_terms(w, t));
+    TRY(cpgd_set_stop(t->solver, is_late, w));
     TRY(cpgd_set_proof(t->solver, !s->skips_proof));
     return cpgd_set_tolerance(t->solver, s->tolerance);
 }
@@ -155,7 +161,7 @@ static cpgd_status use_tile(worker *w, const plan *s, size_t index, subproblem *
     TRY(crop_model(w, s, s->first + index, t));
     TRY(make_solver(w, s, t));
     /* Its own proof finds the hidden valleys here, in parallel, and not in serial rounds later. */
-    TRY(cpgd__solve_until(t->solver, w->deadline, false, &outcome, &violation));
+    TRY(cpgd__solve_until(t->solver, INFINITY, false, &outcome, &violation));
     return keep_core(w, t, &s->cores[index]);
 }
 

@@ -91,6 +91,7 @@ static cpgd_status take_step(worker *w, step_search *s)
     const problem *p = w->problem;
     const newton_system *m = &s->model.system;
     const size_t c = p->coordinates, q = m->width;
+    TRY(cpgd__check_time(w));
     TRY(cpgd__measure_copy(p, s->trial, s->nu));
     SCRATCH(w->scratch, double, points, m->at.count * c);
     for (size_t i = 0; i < m->at.count; i++) {
@@ -166,7 +167,7 @@ static cpgd_status correct(worker *w, step_search *s, double rounding)
 static cpgd_status attempt(worker *w, step_search *s, bool choosy, bool *accepted)
 {
     const double rounding = s->nu->rounding;
-    cpgd__quadratic_solve(&s->model);
+    TRY(cpgd__quadratic_solve(&s->model));
     cpgd__predict(&s->model, &s->clusters);
     TRY(take_step(w, s));
     TRY(assess(w, s));

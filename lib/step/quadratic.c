@@ -88,19 +88,20 @@ static bool pivot(quadratic *m, bool revive)
     return changed;
 }
 
-void cpgd__quadratic_solve(quadratic *m)
+cpgd_status cpgd__quadratic_solve(quadratic *m)
 {
     newton_system *s = &m->system;
     for (int pivots = 0; pivots < MOST_PIVOTS; pivots++) {
         for (size_t i = 0; i < s->at.count; i++)
             constrain(m, i);
-        cpgd__system_solve(s);
+        TRY(cpgd__system_solve(s));
         if (!pivot(m, pivots < REVIVING_PIVOTS))
-            return;
+            return CPGD_OK;
     }
     for (size_t i = 0; i < s->at.count; i++)
         s->step[i * s->width] = MAX(s->step[i * s->width], -fabs(s->at.signs[i]));
     cpgd__matrix_times(s->matrix, s->step, m->image);
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *m)
@@ -121,7 +122,7 @@ cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *m)
     }
     for (size_t e = 0; e < atoms * q; e++)
         change[e] = isnan(s->held[e]) ? change[e] + s->ridge[e] * s->step[e] : 0;
-    cpgd__cholesky_apply(&s->factor, change);
+    TRY(cpgd__cholesky_apply(&s->factor, change));
     for (size_t e = 0; e < s->length; e++)
         s->step[e] -= e >= atoms * q || isnan(s->held[e]) ? change[e] : 0;
     return CPGD_OK;

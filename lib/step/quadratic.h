@@ -19,7 +19,7 @@ cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *va
                                   double accuracy, quadratic *m);
 
 /* Sets `step`, `image` and `dead` for the present damping. */
-void cpgd__quadratic_solve(quadratic *m);
+cpgd_status cpgd__quadratic_solve(quadratic *m);
 
 /* Corrects `step`, given the gradient `g` of R at its end, for what the bending of phi added to the
  * fit. Close atoms lie in a narrow, curved valley of J, which a straight step leaves at once. */

@@ -27,14 +27,22 @@ cpgd_status cpgd__system_build(worker *w, const measure *nu, const double *varia
     return w->problem->terms ? cpgd__terms_transpose(w, nu->g, s->gradient + atoms * q) : CPGD_OK;
 }
 
+cpgd_status cpgd__plan_factor(worker *w, const block_matrix *matrix, size_t hubs, cholesky *out)
+{
+    TRY(cpgd__check_time(w));
+    TRY(cpgd__cholesky_plan(w->scratch, matrix, hubs, out));
+    out->watch = cpgd__watch(w);
+    return cpgd__check_time(w);
+}
+
 cpgd_status cpgd__system_plan(worker *w, newton_system *s)
 {
     TAKE(w->scratch, s->held, s->at.count * s->width);
     TAKE(w->scratch, s->ridge, s->at.count * s->width);
-    return cpgd__cholesky_plan(w->scratch, s->matrix, s->matrix->nodes - s->at.count, &s->factor);
+    return cpgd__plan_factor(w, s->matrix, s->matrix->nodes - s->at.count, &s->factor);
 }
 
-void cpgd__system_solve(newton_system *s)
+cpgd_status cpgd__system_solve(newton_system *s)
 {
     const size_t q = s->width;
     for (size_t e = 0; e < s->length; e++)
@@ -48,9 +56,10 @@ void cpgd__system_solve(newton_system *s)
             s->factor.diagonal[e] = added;
             s->step[e] = is_free ? s->step[e] : s->held[e] * added;
         }
-    cpgd__cholesky_apply(&s->factor, s->step);
+    TRY(cpgd__cholesky_apply(&s->factor, s->step));
     for (size_t e = 0; e < s->at.count * q; e++)
         s->step[e] = isnan(s->held[e]) ? s->step[e] : s->held[e];
+    return CPGD_OK;
 }
 
 void cpgd__system_move(const problem *p, const newton_system *s, size_t i, const double *step,

@@ -25,10 +25,13 @@ typedef struct newton_system {
 cpgd_status cpgd__system_build(worker *w, const measure *nu, const double *variation,
                                double accuracy, newton_system *s);
 
+/* cpgd__cholesky_plan, for a factor that gives up once the worker is late. */
+cpgd_status cpgd__plan_factor(worker *w, const block_matrix *matrix, size_t hubs, cholesky *out);
+
 cpgd_status cpgd__system_plan(worker *w, newton_system *s);
 
 /* Sets `step`. Only the columns of the factor that depend on a change are computed again. */
-void cpgd__system_solve(newton_system *s);
+cpgd_status cpgd__system_solve(newton_system *s);
 
 /* The move of atom i for its unknowns in `step`: their vector over `mass`, but at most `longest`.
  */

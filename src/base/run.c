@@ -99,7 +99,8 @@ double run_seconds(const run *self)
 
 cpgd_outcome run_interruption(const run *self)
 {
-    has_work_to_save = true;
+    if (!has_work_to_save) /* all threads poll this, so they only read */
+        has_work_to_save = true;
     if (interrupted_at)
         return CPGD_CANCELLED;
     return run_seconds(self) >= self->options.time_limit ? CPGD_BUDGET_SPENT : CPGD_RUNNING;
@@ -124,7 +125,21 @@ static int on_step(void *user, size_t step, double objective, double gap)
     else if (is_due)
         progress_show(log(gap) / log(self->options.tolerance), "step %zu, J = %.8g, gap %.1e", step,
                       objective, gap);
+    return 0;
+}
+
+static int is_interrupted(void *self)
+{
     return run_interruption(self) != CPGD_RUNNING;
+}
+
+static cpgd_status find_gap(run *self, cpgd_solver *solver, verdict *out)
+{
+    const cpgd_status status = cpgd_gap(solver, &out->gap, &out->certificate);
+    if (status != CPGD_ERROR_CALLBACK || !is_interrupted(self))
+        return status;
+    out->outcome = run_interruption(self);
+    return CPGD_OK;
 }
 
 cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
@@ -137,8 +152,7 @@ cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
     require(cpgd_set_tolerance(solver, self->options.tolerance));
     require(cpgd_set_seed(solver, self->options.seed));
     require(cpgd_set_progress(solver, on_step, self));
-    /* The solver also looks at its own clock within a step. */
-    require(cpgd_set_time_limit(solver, fmax(self->options.time_limit - run_seconds(self), 1e-9)));
+    require(cpgd_set_stop(solver, is_interrupted, self));
     cpgd_status status = cpgd_job_run(job, &out->outcome);
     out->lambda = cpgd_lambda(solver);
     out->objective = cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE);
@@ -147,7 +161,7 @@ cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
     if (status == CPGD_OK && is_stopped && run_interruption(self) != CPGD_RUNNING)
         out->outcome = run_interruption(self);
     else if (status == CPGD_OK)
-        status = cpgd_gap(solver, &out->gap, &out->certificate);
+        status = find_gap(self, solver, out);
     if (!isnan(out->gap) && out->certificate == CPGD_CERTIFICATE_NONE)
         append(out->explanation, sizeof out->explanation, "%s", cpgd_explanation(solver));
     out->atoms = cpgd_particle_count(solver);

@@ -149,6 +149,7 @@ static void settings(problem *p)
     GUARDED(cpgd_set_seed(SOLVER, 1));
     GUARDED(cpgd_set_proof(SOLVER, 1));
     assert_non_null(cpgd_explanation(NULL));
+    GUARDED(cpgd_set_stop(SOLVER, NULL, NULL));
     GUARDED(cpgd_set_progress(SOLVER, NULL, NULL));
     GUARDED(cpgd_set_cache_limit(SOLVER, 0));
     GUARDED(cpgd_set_pool(SOLVER, NULL));

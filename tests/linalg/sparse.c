@@ -4,7 +4,7 @@
 #include "simd/blocks.h"
 #include "support/check.h"
 
-enum { MOST_UNKNOWNS = 1000, WIDEST = 7 };
+enum { MOST_UNKNOWNS = 1200, WIDEST = 7 };
 
 /* Adds v v' for a random v on two nodes, so that the sum is positive semidefinite. */
 static void add_edge(block_matrix *m, size_t i, size_t j, uint64_t *seed)
@@ -72,6 +72,47 @@ static void factors_solve_and_follow_their_diagonal(void **state)
     check_graph(100, WIDEST, 2000, 1); /* full enough for LAPACK */
 }
 
+static int looks_left;
+
+static cpgd_status count_down(const void *context)
+{
+    (void)context;
+    return --looks_left ? CPGD_OK : EXPIRED;
+}
+
+/* The dense factor has two panels after its first rows, and the other goes by blocks. */
+static void a_large_factor_heeds_its_watch(void **state)
+{
+    (void)state;
+    for (size_t is_dense = 0; is_dense < 2; is_dense++) {
+        const size_t width = is_dense ? WIDEST : 1, nodes = is_dense ? 170 : 400;
+        uint64_t seed = 1;
+        block_matrix m = {0};
+        arena scratch = {0};
+        cpgd__matrix_reset(&m, nodes, width);
+        for (size_t e = 0; e < 4000; e++) {
+            const size_t i = (size_t)uniform(&seed, 1, (double)nodes);
+            add_edge(&m, i, (size_t)uniform(&seed, 0, (double)i), &seed);
+        }
+        for (int looks = 0; looks <= 3; looks += 3) {
+            cholesky factor;
+            assert_ok(cpgd__cholesky_plan(&scratch, &m, 0, &factor));
+            assert_int_equal(factor.dense != NULL, is_dense);
+            for (size_t e = 0; e < nodes * width; e++)
+                factor.diagonal[e] = 0.1;
+            factor.watch.check = count_down;
+            looks_left = looks;
+            if (looks)
+                assert_int_equal(cpgd__cholesky_apply(&factor, (double[MOST_UNKNOWNS]){0}),
+                                 EXPIRED);
+            else
+                assert_solves(&factor, &seed);
+        }
+        cpgd__matrix_free(&m);
+        cpgd__arena_free(&scratch);
+    }
+}
+
 static void the_portable_kernels_agree(void **state)
 {
     (void)state;
@@ -119,6 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(factors_solve_and_follow_their_diagonal),
+        cmocka_unit_test(a_large_factor_heeds_its_watch),
         cmocka_unit_test(the_portable_kernels_agree),
         cmocka_unit_test(a_gram_matrix_of_local_rows_is_their_product)};
     return cmocka_run_group_tests(tests, NULL, NULL);

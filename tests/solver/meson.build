@@ -1,4 +1,4 @@
 foreach name : ['automatic', 'closed_forms', 'continuation', 'control', 'design', 'interface', 'soak',
-                'tiles']
+                'stop', 'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach

@@ -53,4 +53,8 @@ cpgd_status cpgd__mixture_pose(const cpgd_mixture *mixture, mixture_problem *pro
 
 void cpgd__mixture_problem_free(mixture_problem *problem);
 
+/* Gives a solver of the mixture's problem a good start, within its time limit and until its stop.
+ */
+cpgd_status cpgd__mixture_start(const cpgd_mixture *mixture, cpgd_solver *solver);
+
 #endif

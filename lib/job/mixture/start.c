@@ -4,6 +4,7 @@
 
 #include "job/job.h"
 #include "model/mixture/bins.h"
+#include "solver/solver.h"
 
 #include <math.h>
 
@@ -46,14 +47,14 @@ static void summarise(const binning *all, const bin *own, const observation *sam
 
 /* An atom for each run of samples, with their share of the mass, so that none is left unexplained.
  */
-static cpgd_status cover(const cpgd_mixture *mixture, const mixture_problem *problem,
+static cpgd_status cover(const cpgd_mixture *mixture, const mixture_problem *posed,
                          cpgd_solver *solver)
 {
-    const observation *sample = problem->samples, *end = sample + problem->count;
+    const observation *sample = posed->samples, *end = sample + posed->count;
     const mixture_problem *full = &mixture->problem;
     double *points, total = 0;
-    TRY(ALLOCATE(points, 2 * problem->count));
-    double *masses = points + problem->count;
+    TRY(ALLOCATE(points, 2 * posed->count));
+    double *masses = points + posed->count;
     size_t count = 0;
     for (; sample < end; count++) {
         const double origin = sample->peak;
@@ -78,16 +79,16 @@ static cpgd_status cover(const cpgd_mixture *mixture, const mixture_problem *pro
 }
 
 /* In the coordinate of the points, counts too have nearly Gaussian likelihoods. */
-static cpgd_status bin_roughly(family kind, const mixture_problem *problem, binning *out)
+static cpgd_status bin_roughly(family kind, const mixture_problem *posed, binning *out)
 {
     observation *alike;
-    TRY(ALLOCATE(alike, problem->count));
-    for (size_t k = 0; k < problem->count; k++)
-        alike[k] = (observation){.peak = problem->features[k].peak,
-                                 .scale = cpgd__family_width(kind, problem->features + k)};
-    cpgd_status status = kind == GAUSSIAN ? CPGD_OK : cpgd__bin(problem->count, alike, out);
+    TRY(ALLOCATE(alike, posed->count));
+    for (size_t k = 0; k < posed->count; k++)
+        alike[k] = (observation){.peak = posed->features[k].peak,
+                                 .scale = cpgd__family_width(kind, posed->features + k)};
+    cpgd_status status = kind == GAUSSIAN ? CPGD_OK : cpgd__bin(posed->count, alike, out);
     if (status == CPGD_OK && !out->count)
-        status = cpgd__bin_by(problem->count, alike, ROUGH, out);
+        status = cpgd__bin_by(posed->count, alike, ROUGH, out);
     free(alike);
     return status;
 }
@@ -115,32 +116,35 @@ typedef struct binned_problem {
     particles found;
 } binned_problem;
 
-static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *problem,
+static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *posed,
                          cpgd_solver *solver);
 
 /* Solves for the finest bins that there are, from rougher ones in turn. Any outcome will do, since
  * this is only a start. */
-static cpgd_status solve_binned(const cpgd_mixture *mixture, const mixture_problem *problem,
+static cpgd_status solve_binned(const cpgd_mixture *mixture, const mixture_problem *posed,
                                 binned_problem *rough, cpgd_solver *solver)
 {
     const family kind = mixture->kind;
-    const binning *all = cpgd__mixture_bins(problem->model);
+    const binning *all = cpgd__mixture_bins(posed->model);
     if (!all->count) {
-        TRY(bin_roughly(kind, problem, &rough->bins));
+        TRY(bin_roughly(kind, posed, &rough->bins));
         all = &rough->bins;
     }
     if (!all->count)
-        return cover(mixture, problem, solver);
+        return cover(mixture, posed, solver);
     mixture_problem *coarse = &rough->problem;
     coarse->count = 2 * all->count;
     TRY(ALLOCATE(coarse->samples, coarse->count));
     for (size_t b = 0; b < all->count; b++)
-        summarise(all, all->bins + b, problem->features, coarse->samples + 2 * b);
+        summarise(all, all->bins + b, posed->features, coarse->samples + 2 * b);
     for (size_t k = 0; k < coarse->count && kind != GAUSSIAN; k++)
         to_counts(kind, coarse->samples + k);
     TRY(cpgd__mixture_sort(coarse));
     TRY(cpgd__mixture_pose(mixture, coarse));
     TRY(cpgd_solver_new(mixture->manifold, coarse->model, coarse->loss, 1, &rough->solver));
+    const solver_settings *settings = cpgd__settings_of(solver);
+    TRY(cpgd_set_stop(rough->solver, settings->stop, settings->stop_user));
+    TRY(cpgd_set_time_limit(rough->solver, settings->time_limit));
     TRY(start(mixture, coarse, rough->solver));
     TRY(cpgd_set_step_limit(rough->solver, COARSE_STEPS));
     cpgd_outcome outcome;
@@ -149,16 +153,21 @@ static cpgd_status solve_binned(const cpgd_mixture *mixture, const mixture_probl
     return cpgd_set_particles(solver, rough->found.count, rough->found.points, rough->found.masses);
 }
 
-static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *problem,
+static cpgd_status start(const cpgd_mixture *mixture, const mixture_problem *posed,
                          cpgd_solver *solver)
 {
     binned_problem rough = {0};
-    const cpgd_status status = solve_binned(mixture, problem, &rough, solver);
+    const cpgd_status status = solve_binned(mixture, posed, &rough, solver);
     cpgd_solver_free(rough.solver);
     free(rough.found.points);
     cpgd__mixture_problem_free(&rough.problem);
     cpgd__binning_free(&rough.bins);
     return status;
+}
+
+cpgd_status cpgd__mixture_start(const cpgd_mixture *mixture, cpgd_solver *solver)
+{
+    return start(mixture, &mixture->problem, solver);
 }
 
 cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out)
@@ -168,7 +177,7 @@ cpgd_status cpgd_mixture_solver(const cpgd_mixture *mixture, cpgd_solver **out)
     cpgd_solver *solver;
     TRY(cpgd_solver_new(mixture->manifold, mixture->problem.model, mixture->problem.loss, 1,
                         &solver));
-    const cpgd_status status = start(mixture, &mixture->problem, solver);
+    const cpgd_status status = cpgd__mixture_start(mixture, solver);
     if (status == CPGD_OK)
         *out = solver;
     else

@@ -101,7 +101,14 @@ static cpgd_status find_top(validation *v)
 static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
 {
     cpgd_learner *self = v->learner;
-    TRY(find_top(v));
+    stop_request stop = stop_request_of(self->solver, 0);
+    const cpgd_status status = find_top(v);
+    if (status == CPGD_ERROR_CALLBACK && is_asked(&stop)) {
+        v->best_lambda = self->least_lambda;
+        *outcome = CPGD_CANCELLED;
+        return CPGD_OK;
+    }
+    TRY(status);
     if (v->folds < 2)
         return CPGD_OK;
     TRY(deal(v, scratch));

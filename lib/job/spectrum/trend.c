@@ -29,6 +29,7 @@ typedef struct trend_choice {
     double squares, curved; /* the largest sums that offsets left, and a straight line too */
     cpgd_estimate *estimate;
     arena scratch;
+    stop_request stop;
 } trend_choice;
 
 static double criterion(const trend_choice *c, double squares, double unresolved, size_t degree,
@@ -107,6 +108,11 @@ static size_t trial_lines(const trend_choice *c)
     return cpgd_estimate_size(c->estimate, CPGD_ESTIMATE_MASSES);
 }
 
+static int trial_is_late(void *stop)
+{
+    return is_asked(stop);
+}
+
 /* The criterion of this degree, together with the slow lines that it leaves. */
 static cpgd_status try_degree(trend_choice *c, size_t degree, double *out)
 {
@@ -115,6 +121,7 @@ static cpgd_status try_degree(trend_choice *c, size_t degree, double *out)
     TRY(cpgd_spectrum_solver(s, degree, 1, &solver));
     TRY(cpgd_set_step_limit(solver, TRIAL_STEPS));
     TRY(cpgd_set_tolerance(solver, TRIAL_TOLERANCE));
+    TRY(cpgd_set_stop(solver, trial_is_late, &c->stop));
     TRY(cpgd_estimate_solve(c->estimate, solver, &(cpgd_outcome){CPGD_RUNNING}));
     const double *f = part_of(c->estimate, CPGD_ESTIMATE_FIT);
     double squares = 0;
@@ -135,7 +142,7 @@ static cpgd_status choose_degree(trend_choice *c, size_t *degree)
     TRY(cpgd_estimate_set_noise(c->estimate, sqrt(TRIAL_SHARE * c->squares / (double)s->count),
                                 INFINITY));
     double best = INFINITY;
-    for (size_t d = 0, most = *degree; d <= most; d++) {
+    for (size_t d = 0, most = *degree; d <= most && !is_asked(&c->stop); d++) {
         double own;
         TRY(try_degree(c, d, &own));
         /* Without lines a lower degree has lost already, to a sharper test. */
@@ -183,7 +190,9 @@ static cpgd_status choose_and_solve(const cpgd_spectrum *self, trend_choice *c,
             TRY(remove_fast_lines(self, estimate, c));
         TRY(choose_degree(c, &degree));
         cpgd__release(&c->scratch, mark);
-        if (degree == last)
+        if (solves > 0 && was_asked(&c->stop)) /* the last answer stands */
+            *outcome = CPGD_CANCELLED;
+        if (degree == last || (solves > 0 && was_asked(&c->stop)))
             break;
         last = degree;
         TRY(cpgd_set_particles(solver, 0, NULL, NULL));
@@ -209,7 +218,8 @@ cpgd_status cpgd_spectrum_estimate(const cpgd_spectrum *spectrum, cpgd_solver *s
                                .is_weighted = spectrum->is_weighted,
                                .span = spectrum->span,
                                .low = spectrum->low,
-                               .high = MIN(spectrum->high, SLOW_CYCLES / spectrum->span)}};
+                               .high = MIN(spectrum->high, SLOW_CYCLES / spectrum->span)},
+                      .stop = stop_request_of(solver, 0)};
     const cpgd_status status = choose_and_solve(spectrum, &c, estimate, solver, outcome);
     cpgd_model_free(c.slow.model);
     cpgd_estimate_free(c.estimate);

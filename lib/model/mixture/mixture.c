@@ -1,4 +1,5 @@
 /* The model of a mixture. Each row peaks at 1, so no sample can underflow, however far out. */
+#include "base/watch.h"
 #include "linalg/blas.h"
 #include "model/mixture/bins.h"
 #include "model/mixture/scales.h"
@@ -245,6 +246,7 @@ static int interaction(void *user, size_t count, const double *points, const dou
     ZERO(blocks, 4 * pair_count);
     const arena_mark mark = mark_of(&work->scratch);
     for (size_t first = 0; first < work->base.model->features; first += BLOCK) {
+        TRY(check_watch(cpgd__model_watch));
         TRY(add_products(work, &job, first));
         cpgd__release(&work->scratch, mark);
     }

@@ -1,4 +1,5 @@
 /* A complex sample is two real ones at the same time, of which the second lags a quarter turn. */
+#include "base/watch.h"
 #include "linalg/fourier.h"
 #include "model/sinusoid/lattice.h"
 #include "simd/dense.h"
@@ -167,6 +168,7 @@ static int interaction(void *user, size_t count, const double *points, const dou
     sinusoid_work *work = user;
     TRY(set_curvature(work, curvature));
     for (size_t first = 0; first < pair_count; first += PAIR_BATCH) {
+        TRY(check_watch(cpgd__model_watch));
         const size_t length = MIN(PAIR_BATCH, pair_count - first);
         double frequencies[2][PAIR_BATCH], shifts[2][PAIR_BATCH], signs[PAIR_BATCH],
             totals[2][PAIR_BATCH * 6];

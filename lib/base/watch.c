@@ -1,0 +1,3 @@
+#include "base/watch.h"
+
+_Thread_local watch cpgd__model_watch;
