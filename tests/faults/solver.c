@@ -81,7 +81,7 @@ static answer readings(const void *which)
     CHOICE(cpgd_get_fit(watched, MOST_DATA, out));
     CHOICE(cpgd_get_coefficients(watched, MOST_DATA, out));
     CHOICE(cpgd_first_variation(watched, SOURCES, p.points, out, more));
-    CHOICE(cpgd_set_proof(watched, 0));
+    CHOICE(cpgd_set_proof(watched, 1));
     CHOICE(cpgd_set_stop(watched, NULL, NULL));
     CHOICE(cpgd_gap(watched, out, NULL));
     assert_non_null(cpgd_explanation(watched));
