@@ -61,16 +61,17 @@ static cpgd_status test_background(worker *w, const cpgd_estimate *estimate, siz
     return CPGD_OK;
 }
 
-/* On a large grid the splines take long to build, and as long to fit. A stop that comes before
- * there are any atoms is spared both. */
+/* On a large grid the splines take long to build. A stop that comes before there are any atoms
+ * leaves the solver without them. */
 static cpgd_status replace_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
                                       const double *spacing, stop_request *stop)
 {
-    const bool is_empty = !cpgd_particle_count(solver);
+    worker w = *cpgd__caller(solver);
+    w.stop = cpgd_particle_count(solver) ? NULL : stop;
     TRY(cpgd_set_terms(solver, 0, NULL, NULL, NULL));
-    if (!(is_empty && is_asked(stop)))
-        TRY(cpgd_add_background(solver, dimension, shape, spacing));
-    return is_empty && is_asked(stop) ? cpgd_set_terms(solver, 0, NULL, NULL, NULL) : CPGD_OK;
+    const cpgd_status status =
+        cpgd__add_background(solver, dimension, shape, spacing, cpgd__watch(&w));
+    return status == EXPIRED ? CPGD_OK : status;
 }
 
 cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *solver,

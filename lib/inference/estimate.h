@@ -45,4 +45,8 @@ cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_m
 cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, const size_t *shape,
                                 const double *spacing);
 
+/* cpgd_add_background, which leaves the solver as it was if the watch ends it. */
+cpgd_status cpgd__add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                 const double *spacing, watch guard);
+
 #endif

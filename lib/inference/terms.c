@@ -12,6 +12,7 @@ typedef struct builder {
     void (*row)(const void *context, size_t feature, size_t *indices, double *values);
     const void *context;
     bool is_relative; /* to the extent of the features */
+    watch watch;
 } builder;
 
 static cpgd_status append(cpgd_solver *solver, builder added)
@@ -24,15 +25,16 @@ static cpgd_status append(cpgd_solver *solver, builder added)
     SCRATCH(&scratch, double, values, entries);
     starts[0] = 0;
     for (size_t k = 0, e = 0; k < p->features; starts[++k] = e) {
+        TRY(pace_features(added.watch, k));
         e += p->terms ? terms_row(p->terms, k, indices + e, values + e) : 0;
         added.row(added.context, k, indices + e, values + e);
         for (size_t t = 0; t < added.width; t++)
             indices[e++] += term_count(p);
     }
     const char *inherited = p->terms ? p->terms->unshareable : NULL;
-    return cpgd__set_terms(solver,
-                           &(term_rows){p->features, term_count(p) + added.count, starts, indices,
-                                        values, added.is_relative ? relative : inherited});
+    return cpgd__set_terms(
+        solver, &(term_rows){p->features, term_count(p) + added.count, starts, indices, values,
+                             added.is_relative ? relative : inherited, added.watch});
 }
 
 typedef struct splines {
@@ -85,12 +87,12 @@ cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, con
     return CPGD_OK;
 }
 
-cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
-                                const double *spacing)
+cpgd_status cpgd__add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                 const double *spacing, watch guard)
 {
     TRY(cpgd__check_splines(solver, dimension, shape, spacing));
     splines s = {.shape = {1, 1, 1}};
-    builder added = {1, 1, spline_row, &s, true};
+    builder added = {1, 1, spline_row, &s, true, guard};
     for (size_t a = 0; a < dimension; a++) {
         s.shape[a] = shape[a];
         s.intervals[a] = shape[a] < 3 ? 0 : (size_t)round((double)shape[a] / spacing[a]);
@@ -98,6 +100,12 @@ cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const siz
         added.width *= s.intervals[a] ? 3 : 1;
     }
     return append(solver, added);
+}
+
+cpgd_status cpgd_add_background(cpgd_solver *solver, size_t dimension, const size_t *shape,
+                                const double *spacing)
+{
+    return cpgd__add_background(solver, dimension, shape, spacing, (watch){0});
 }
 
 static void offset_row(const void *context, size_t feature, size_t *indices, double *values)
@@ -116,7 +124,7 @@ cpgd_status cpgd_add_offsets(cpgd_solver *solver, size_t count, const size_t *gr
     for (size_t k = 0; groups && k < features; k++)
         REQUIRE(groups[k] < count, "`groups[%zu]` is %zu, but there are %zu groups.", k, groups[k],
                 count);
-    return append(solver, (builder){count, 1, offset_row, groups, false});
+    return append(solver, (builder){count, 1, offset_row, groups, .is_relative = false});
 }
 
 typedef struct trend {
@@ -144,5 +152,5 @@ cpgd_status cpgd_add_trend(cpgd_solver *solver, size_t degree, const double *x)
     TRY(cpgd__require_finite(features, x, "x"));
     const axis range = range_of(features, 1, x);
     const trend s = {degree, x, range.lower, range.upper};
-    return append(solver, (builder){degree, degree, trend_row, &s, true});
+    return append(solver, (builder){degree, degree, trend_row, &s, .is_relative = true});
 }

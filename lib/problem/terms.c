@@ -21,6 +21,7 @@ static cpgd_status check(const term_rows *b)
     REQUIRE(!b->starts == !b->indices, "Give both `starts` and `indices`, or neither.");
     REQUIRE(row_start(b, 0) == 0, "`starts[0]` is not 0.");
     for (size_t k = 0; k < b->features; k++) {
+        TRY(pace_features(b->watch, k));
         REQUIRE(row_start(b, k) <= row_start(b, k + 1), "`starts` falls after feature %zu.", k);
         REQUIRE(row_width(b, k) <= MOST_IN_A_ROW, "Feature %zu has %zu terms; the limit is %d.", k,
                 row_width(b, k), MOST_IN_A_ROW);
@@ -46,6 +47,7 @@ static cpgd_status find_cells(arena *scratch, const term_rows *b, terms *self)
     SCRATCH(scratch, uint32_t, table, slots);
     ZERO(table, slots);
     for (size_t k = 0; k < b->features; k++) {
+        TRY(pace_features(b->watch, k));
         uint64_t hash = 0;
         for (size_t e = row_start(b, k); b->indices && e < b->starts[k + 1]; e++)
             hash = (hash + b->indices[e] + 1) * 0x9E3779B97F4A7C15U;
@@ -90,7 +92,7 @@ static size_t gram_length(const cell *at)
 }
 
 /* Under a squared loss, every Newton step would compute these again. */
-static cpgd_status keep_grams(terms *self)
+static cpgd_status keep_grams(watch guard, terms *self)
 {
     size_t length = 0;
     for (const cell *at = self->cells; at < self->cells + self->cell_count; at++)
@@ -98,6 +100,7 @@ static cpgd_status keep_grams(terms *self)
     TRY(ALLOCATE(self->grams, length));
     double *next = self->grams;
     for (cell *at = self->cells; at < self->cells + self->cell_count; at++) {
+        TRY(check_watch(guard));
         at->gram = gram_length(at) ? next : NULL;
         for (size_t t = 0; at->gram && t < at->width; t++)
             for (size_t s = 0; s < at->width; s++)
@@ -117,6 +120,7 @@ static cpgd_status fill(arena *scratch, const term_rows *b, terms *self)
     TRY(find_cells(scratch, b, self));
     TRY(lay_out(b, self));
     for (size_t k = 0; k < b->features; k++) {
+        TRY(pace_features(b->watch, k));
         const cell *home = &self->cells[self->cell_of[k]];
         home->features[self->place_of[k]] = (uint32_t)k;
         for (size_t t = 0; t < home->width; t++) {
@@ -124,7 +128,7 @@ static cpgd_status fill(arena *scratch, const term_rows *b, terms *self)
             home->values[t * home->size + self->place_of[k]] = b->values[row_start(b, k) + t];
         }
     }
-    return keep_grams(self);
+    return keep_grams(b->watch, self);
 }
 
 cpgd_status cpgd__terms_new(arena *scratch, const term_rows *b, terms **out)

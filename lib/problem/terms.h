@@ -3,6 +3,7 @@
 #define CPGD_PROBLEM_TERMS_H
 
 #include "base/memory.h"
+#include "base/watch.h"
 
 /* The features whose rows of B have the same pattern, which make a small dense matrix. */
 typedef struct cell {
@@ -28,7 +29,15 @@ typedef struct term_rows {
     const size_t *starts, *indices; /* NULL for a dense matrix */
     const double *values;
     const char *unshareable;
+    watch watch;
 } term_rows;
+
+/* Checks a watch now and then, in a pass over the features. */
+static inline cpgd_status pace_features(watch guard, size_t feature)
+{
+    enum { PERIOD = 1 << 14 };
+    return feature % PERIOD ? CPGD_OK : check_watch(guard);
+}
 
 cpgd_status cpgd__terms_new(arena *scratch, const term_rows *b, terms **out);
 void cpgd__terms_free(terms *self);
