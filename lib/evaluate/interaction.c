@@ -193,7 +193,8 @@ static cpgd_status column_of(worker *w, const local *at, size_t i, size_t a, dou
     if (a && DENSE->largest(c, one.frames + (a - 1) * c) == 0)
         return cpgd__forward(w, 0, points, masses, column);
     if (a) {
-        TRY(cpgd__local_nudge(w, &one, a - 1, difference_step, points + 2 * c, &step));
+        TRY(cpgd__local_nudge(w, &one, a - 1, MAX(difference_step, cbrt(w->space->phi_noise)),
+                              points + 2 * c, &step));
         TRY(cpgd__local_nudge(w, &one, a - 1, step / 2, points + c, &step));
         masses[0] = -1.5 * sign / step;
         masses[1] = 2 * sign / step;

@@ -93,7 +93,7 @@ static cpgd_status difference_column(worker *w, const double *g, local *at, size
     SCRATCH(w->scratch, double, moved, at->count * c);
     SCRATCH(w->scratch, double, gradients, at->count * c);
     SCRATCH(w->scratch, double, steps, at->count);
-    TRY(cpgd__local_nudge(w, at, a, difference_step, moved, steps));
+    TRY(cpgd__local_nudge(w, at, a, MAX(difference_step, sqrt(w->space->phi_noise)), moved, steps));
     TRY(cpgd__adjoint(w, at->count, moved, g, NULL, gradients));
     TRY(on_manifold(w, FLATTEN, at->count, moved, gradients));
     for (size_t i = 0; i < at->count; i++)
@@ -136,10 +136,11 @@ cpgd_status cpgd__local_kinks(worker *w, const double *g, const local *at, bool 
     SCRATCH(w->scratch, double, moved, 2 * count * c);
     SCRATCH(w->scratch, double, gradients, 2 * count * c);
     SCRATCH(w->scratch, double, steps, 2 * count);
+    const double distance = MAX(kink_distance, sqrt(w->space->phi_noise));
     *found = false;
     for (size_t a = 0; a < d; a++) {
-        TRY(cpgd__local_nudge(w, at, a, kink_distance, moved, steps));
-        TRY(cpgd__local_nudge(w, at, a, -kink_distance, moved + count * c, steps + count));
+        TRY(cpgd__local_nudge(w, at, a, distance, moved, steps));
+        TRY(cpgd__local_nudge(w, at, a, -distance, moved + count * c, steps + count));
         TRY(cpgd__adjoint(w, 2 * count, moved, g, NULL, gradients));
         TRY(on_manifold(w, FLATTEN, 2 * count, moved, gradients));
         for (size_t i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 #include "evaluate/measure.h"
 
 #include "evaluate/operator.h"
+#include "evaluate/probes.h"
 #include "evaluate/terms.h"
 #include "evaluate/total.h"
 #include "simd/dense.h"
@@ -128,10 +129,10 @@ void cpgd__take_copies(const problem *p, measure *nu)
     }
 }
 
-cpgd_status cpgd__probe(worker *w, const double *g, measure *probes)
+cpgd_status cpgd__probe(worker *w, const double *g, measure *at)
 {
-    TRY(cpgd__adjoint(w, probes->count, probes->points, g, probes->variation, probes->gradients));
-    cpgd__take_copies(w->problem, probes);
+    TRY(cpgd__adjoint(w, at->count, at->points, g, at->variation, at->gradients));
+    cpgd__take_copies(w->problem, at);
     return CPGD_OK;
 }
 
@@ -160,6 +161,8 @@ static cpgd_status complete(worker *w, measure *nu, const double *offset, bool k
     /* Each f carries a rounding, which g turns into one of J. */
     const double through_f = sqrt(squares[0]) * sqrt(squares[1] / (double)w->space->all_features);
     nu->rounding = roundings * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
+    TRY(cpgd__noise_in(w, nu->g, &nu->noise));
+    nu->rounding += nu->noise * sqrt(DENSE->dot(nu->count, nu->masses, nu->masses));
     nu->evaluated = isfinite(nu->objective);
     return nu->evaluated ? CPGD_OK : FAIL(INFEASIBLE, "The objective is not finite.");
 }

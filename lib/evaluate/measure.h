@@ -18,6 +18,7 @@ typedef struct measure {
     double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
     double *f, *g;     /* [features]: the fit, and the gradient of R there */
     double rounding;   /* the change in J that rounding can hide */
+    double noise;      /* that phi's own adds to J' */
     bool fitted;       /* the coefficients are the best for these particles, */
     double unfitted;   /* but for this much of J */
 } measure;
@@ -61,8 +62,8 @@ cpgd_status cpgd__refresh_zero(worker *w, const measure *near, measure *zero);
 /* Turns <phi, g> and its gradients into J' on each particle's own copy. */
 void cpgd__take_copies(const problem *p, measure *nu);
 
-/* Sets `variation` and `gradients` at the points of `probes`, for another measure's g. */
-cpgd_status cpgd__probe(worker *w, const double *g, measure *probes);
+/* Sets `variation` and `gradients` at the points of `at`, for another measure's g. */
+cpgd_status cpgd__probe(worker *w, const double *g, measure *at);
 
 /* Points `variation` and `gradients` at scratch memory with an unbiased estimate of them, from
  * `batch` of the features. `nu` must not own its arrays. */

@@ -58,6 +58,19 @@ static void extract(const panel_basis *b, const size_t *counts, size_t index, co
     }
 }
 
+/* In panels of the usual width. */
+static cpgd_status decide_from_phi(worker *w, tile_proof *t, const region *r)
+{
+    size_t counts[MOST_CHART_AXES];
+    region first = *r;
+    for (size_t a = 0; a < w->problem->dimension; a++) {
+        counts[a] =
+            (size_t)fmax(round(r->width[a] * w->space->spans[a] / usual_width(w->problem)), 1);
+        first.width[a] /= (double)counts[a];
+    }
+    return cpgd__decide_panels(w, t, FROM_PHI, &first, counts);
+}
+
 cpgd_status cpgd__decide_panels(worker *w, tile_proof *t, source from, const region *first,
                                 const size_t *counts)
 {
@@ -74,7 +87,7 @@ cpgd_status cpgd__decide_panels(worker *w, tile_proof *t, source from, const reg
         region r = *first;
         extract(b, counts, index, scan, &r, values);
         if (from == FROM_TABLE && !cpgd__table_is_smooth(s->table, b->dimension, r.lower, r.width))
-            TRY(cpgd__decide_from_phi(w, t, &r));
+            TRY(decide_from_phi(w, t, &r));
         else
             TRY(cpgd__decide(w, t, from, &r, values, from == FROM_TABLE ? s->table_error : 0));
     }
@@ -82,19 +95,7 @@ cpgd_status cpgd__decide_panels(worker *w, tile_proof *t, source from, const reg
     return CPGD_OK;
 }
 
-cpgd_status cpgd__decide_from_phi(worker *w, tile_proof *t, const region *r)
-{
-    size_t counts[MOST_CHART_AXES];
-    region first = *r;
-    for (size_t a = 0; a < w->problem->dimension; a++) {
-        counts[a] =
-            (size_t)fmax(round(r->width[a] * w->space->spans[a] / usual_width(w->problem)), 1);
-        first.width[a] /= (double)counts[a];
-    }
-    return cpgd__decide_panels(w, t, FROM_PHI, &first, counts);
-}
-
-static cpgd_status halve(worker *w, tile_proof *t, source from, const region *r, size_t a)
+cpgd_status cpgd__halve(worker *w, tile_proof *t, source from, const region *r, size_t a)
 {
     const size_t nodes = 2 * t->proof->basis.size;
     size_t counts[MOST_CHART_AXES] = {1, 1, 1, 1, 1, 1};
@@ -167,7 +168,7 @@ cpgd_status cpgd__decide(worker *w, tile_proof *t, source from, const region *r,
     const double allowed = ERROR_SHARE * MAX(s->slack, PROOF_SHARE * depth);
     if (error > MAX(allowed, MAX(lasting, s->noise))) {
         if (r->width[worst] * (double)s->grid.cells[worst] > narrowest)
-            return halve(w, t, from, r, worst);
+            return cpgd__halve(w, t, from, r, worst);
         /* Only a jump gets here. The panels on either side of it speak for it. */
         t->bound = MIN(t->bound, -depth);
         t->complete &= !s->bounded;

@@ -54,14 +54,14 @@ static cpgd_status settle_box(worker *w, tile_proof *t, const region *box, doubl
 {
     const proof *s = t->proof;
     const size_t d = s->basis.dimension;
-    const double allowed = MAX(ERROR_SHARE * MAX(s->slack, -PROOF_SHARE * level), s->noise) / 2;
+    const double allowed = MAX(ERROR_SHARE * MAX(s->slack, -PROOF_SHARE * level), s->noise / 2);
     spectral_axis axes[MOST_CHART_AXES];
     for (size_t a = 0; a < d; a++) {
-        axes[a] = (spectral_axis){
-            1, order_for(phase_across(s->table, box, a), allowed / (double)d / s->table_error),
-            .is_ring = false};
+        axes[a] =
+            (spectral_axis){1, order_for(phase_across(s->table, box, a), allowed / s->table_error),
+                            .is_ring = false};
         if (axes[a].order == ORDER)
-            return cpgd__decide_from_phi(w, t, box);
+            return cpgd__halve(w, t, FROM_TABLE, box, a);
     }
     const arena_mark mark = mark_of(w->scratch);
     SCRATCH(w->scratch, double, values, 2 * s->basis.size);

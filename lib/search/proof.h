@@ -55,7 +55,7 @@ cpgd_status cpgd__decide(worker *w, tile_proof *t, source from, const region *r,
 cpgd_status cpgd__settle_doubts(worker *w, tile_proof *t, const region *r,
                                 const double *coefficients, double error);
 
-/* Decides a region from phi alone, in panels of the usual width. */
-cpgd_status cpgd__decide_from_phi(worker *w, tile_proof *t, const region *r);
+/* Decides the two halves of a region along axis `a`, if the tile's budget allows. */
+cpgd_status cpgd__halve(worker *w, tile_proof *t, source from, const region *r, size_t a);
 
 #endif

@@ -57,6 +57,8 @@ enum { MOST_SECOND_ORDER_DIMENSIONS = 16 }; /* each costs one more gradient of e
 enum { USUAL_BIRTHS = 48 };                 /* in a round, unless there are more atoms than that */
 #define SAME_VALLEY 0.3                     /* in resolutions: closer minima are one */
 
+#define NOISE_IN_A_GAP 4 /* times the noise of J': at the atoms, in the slack and in the error */
+
 /* Whether second derivatives are worth their cost. */
 static inline bool is_second_order(const problem *p)
 {

@@ -49,10 +49,10 @@ enum { ROUGH_STEPS = 3, FINE_STEPS = 12 }; /* of Newton's method in a round */
 
 #define SETTLED_SHARE 0.1 /* of the tolerance, whose rest is left to the proof */
 
-/* The J' that an atom may keep. */
+/* The J' that an atom may keep. Nothing finer than phi's own noise can be seen. */
 static inline double settled_violation(const automatic *a)
 {
-    return SETTLED_SHARE * a->tolerance * a->search->scale;
+    return MAX(SETTLED_SHARE * a->tolerance * a->search->scale, a->nu->noise);
 }
 
 static inline double deepest(const measure *valleys)

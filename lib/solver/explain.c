@@ -42,6 +42,16 @@ static void explain_certificate(const cpgd_solver *solver, const worker *w, char
         say(text, "The solve has not reached its proof.");
 }
 
+static void explain_noise(const cpgd_solver *solver, char *text)
+{
+    if (solver->space.phi_noise > 0 && solver->automatic.certified &&
+        solver->search.gap > solver->settings.tolerance)
+        say(text,
+            "Phi is smooth only to %.1e of its size, as from single precision or a cut-off, which "
+            "alone leaves a gap of about %.1e.",
+            solver->space.phi_noise, NOISE_IN_A_GAP * solver->current.noise / solver->search.scale);
+}
+
 static void explain_method(const cpgd_solver *solver, const worker *w, char *text)
 {
     const size_t atoms = solver->automatic.descended_atoms;
@@ -78,6 +88,7 @@ const char *cpgd_explanation(cpgd_solver *solver)
     *text = 0;
     if (!state->certified || solver->search.certificate == CPGD_CERTIFICATE_NONE)
         explain_certificate(solver, &w, text);
+    explain_noise(solver, text);
     explain_method(solver, &w, text);
     return *text ? text : "There is a certificate, and no limit changed the method.";
 }

@@ -142,7 +142,8 @@ cpgd_status cpgd__round(const automatic *a)
     note_progress(a, proving ? a->search->gap : found / a->search->scale);
     /* Another round can only help if there is a valley to fill or an atom to settle. */
     const bool hopeless = state->idle_rounds >= MOST_IDLE_ROUNDS || found <= settled_violation(a);
-    if (ending && (state->violation <= a->tolerance || hopeless)) {
+    const double reachable = MAX(a->tolerance, NOISE_IN_A_GAP * nu->noise / a->search->scale);
+    if (ending && (state->violation <= reachable || hopeless)) {
         finish(a);
         return CPGD_OK;
     }
