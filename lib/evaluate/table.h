@@ -14,6 +14,7 @@ typedef struct table {
     size_t counts[MOST_CHART_AXES], nodes;
     bool converges;       /* phi is smooth, so that more nodes would help */
     double expected_tail; /* that the axes should give, as a share of u */
+    double oversampling;  /* of each axis, beyond what that takes */
     int growths;
 
     struct table_block *blocks; /* of rows; those past the cache limit are evaluated again */

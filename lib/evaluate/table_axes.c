@@ -8,7 +8,7 @@ enum { LINES = 3, LONGEST_PATCH = 256 };
 /* Where each line crosses the other axes: phi is often steepest near an end, or in the middle. */
 static const double crossings[LINES] = {0.46, 0.04, 0.97};
 
-static const double accuracy = 3e-4;  /* of the fastest modes, as a share of phi */
+static const double accuracy = 1e-4;  /* of the fastest modes, as a share of phi */
 static const double noise_margin = 1; /* nor can they fall far below phi's own noise */
 
 /* In resolutions. Longer patches would save few nodes, and make each interpolation dearer. */
@@ -19,7 +19,7 @@ static const double patch_span = 64;
 static const double usual_density = 2.2, rough_density = 3, greatest_density = 20, spare_nodes = 12;
 
 /* The map of the nodes limits the accuracy to exp(-this), before the size of what it spoils. */
-static const double map_digits = 8;
+static const double map_digits = 9;
 
 static const double mapped_accuracy = 1e-5; /* which is about so much */
 
@@ -100,13 +100,19 @@ static cpgd_status choose_axis(worker *w, probes *s, size_t a, table *self)
 {
     const double span = w->space->spans[a];
     spectral_axis *along = &self->axes[a];
+    /* A user may state a resolution for the sake of a narrow feature that no line crosses. */
+    const cpgd_model *model = w->problem->model;
+    const double stated = model->ops.resolution && !model->built_in ? rough_density * span : 0;
     bool enough = false;
     *along = axis_with(span, usual_density, w->problem->manifold->chart[a] == PERIODIC);
     while (!w->problem->has_kinks &&
            (double)axis_nodes(along) <= greatest_density * (span + spare_nodes)) {
         TRY(try_axis(w, s, a, along, &enough));
-        if (enough)
+        if (enough) {
+            if ((double)axis_nodes(along) < stated)
+                cpgd__grow_axis(along, stated / (double)axis_nodes(along));
             return CPGD_OK;
+        }
         cpgd__grow_axis(along, 2);
     }
     *along = axis_with(span, rough_density, false);
@@ -132,6 +138,7 @@ cpgd_status cpgd__choose_axes(worker *w, double least_nodes, table *self)
     for (size_t a = 0; a < d && factor > 1; a++)
         if (w->space->spans[a] > 0)
             cpgd__grow_axis(&self->axes[a], factor);
+    self->oversampling = factor;
     self->expected_tail = MAX(MAX(pow(accuracy, factor), mapped_accuracy), w->space->phi_noise);
     cpgd__release(w->scratch, mark);
     return CPGD_OK;

@@ -99,6 +99,17 @@ static cpgd_status find_weights(arena *scratch, const spectral_axis *along, size
     return CPGD_OK;
 }
 
+void cpgd__copy_block(size_t dimension, const size_t *counts, const double *values,
+                      const size_t *first, const size_t *sizes, double *block)
+{
+    const size_t length = sizes[dimension - 1];
+    size_t total = 1;
+    for (size_t a = 0; a < dimension; a++)
+        total *= sizes[a];
+    for (size_t e = 0; e < total; e += length)
+        COPY(block + e, values + index_in_block(dimension, counts, first, sizes, e), length);
+}
+
 /* The part of the values that lies in the patches which hold any place. */
 typedef struct patch_block {
     size_t first[MOST_CHART_AXES], sizes[MOST_CHART_AXES]; /* in nodes */
@@ -115,11 +126,9 @@ static cpgd_status cut_block(arena *scratch, size_t dimension, const spectral_ax
     }
     if (total == all)
         return CPGD_OK;
-    const size_t length = b->sizes[dimension - 1];
+
     SCRATCH(scratch, double, block, total);
-    for (size_t e = 0; e < total; e += length)
-        COPY(block + e, b->values + index_in_block(dimension, counts, b->first, b->sizes, e),
-             length);
+    cpgd__copy_block(dimension, counts, b->values, b->first, b->sizes, block);
     b->values = block;
     return CPGD_OK;
 }

@@ -30,6 +30,9 @@ static inline size_t index_in_block(size_t dimension, const size_t *counts, cons
     return index;
 }
 
+void cpgd__copy_block(size_t dimension, const size_t *counts, const double *values,
+                      const size_t *first, const size_t *sizes, double *block);
+
 /* Node k lies at the `share` (k + 1/2) / nodes. */
 double cpgd__axis_place(const spectral_axis *along, double share);
 

@@ -6,7 +6,7 @@
 #include "simd/dense.h"
 
 static const double missing_speed = 1.3; /* of the modes that a table lacks, over its fastest */
-static const double finest_phase = 0.5;  /* a box in which they turn less is not worth halving */
+static const double finest_phase = 0.25; /* a box in which they turn less is not worth halving */
 
 static double phase_across(const table *from, const region *r, size_t a)
 {

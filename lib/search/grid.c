@@ -12,13 +12,19 @@ static const double table_density = 1.5, trusted_share = 0.1;
 
 static const double parabola_error = 0.1; /* as a share of its second difference */
 
+static bool takes_own_nodes(const table *from)
+{
+    return from->oversampling >= table_density || from->error > trusted_share * from->peak;
+}
+
 static size_t nodes_along(const worker *w, const table *from, size_t a)
 {
     const double usual = ceil(GRID_DENSITY * w->space->spans[a]) + 1;
     if (!from)
         return (size_t)usual;
-    const bool trusted = from->counts[a] > 1 && from->error <= trusted_share * from->peak;
-    return trusted ? (size_t)fmax(usual, table_density * (double)from->counts[a]) : from->counts[a];
+    return from->counts[a] == 1 || takes_own_nodes(from)
+               ? from->counts[a]
+               : (size_t)fmax(usual, table_density * (double)from->counts[a]);
 }
 
 /* A table's nodes crowd where phi may be steep. Without one, walls are nodes, and any other axis is
@@ -89,21 +95,32 @@ typedef struct grid_search {
     findings *lists;
 } grid_search;
 
+static cpgd_status scan_tile(worker *w, const grid_search *s, const scanned_tile *t, double *values)
+{
+    const problem *p = w->problem;
+    if (s->from && takes_own_nodes(s->from)) {
+        cpgd__copy_block(p->dimension, s->from->counts, s->from->values, t->first, t->counts,
+                         values);
+        return CPGD_OK;
+    }
+    double *nodes[MOST_CHART_AXES];
+    for (size_t a = 0; a < p->dimension; a++) {
+        TAKE(w->scratch, nodes[a], t->counts[a]);
+        for (size_t i = 0; i < t->counts[a]; i++)
+            nodes[a][i] = node_place(p, s->from, a, s->grid.cells[a], (double)(t->first[a] + i));
+    }
+    return s->from ? scan_table(w, t->counts, nodes, values)
+                   : cpgd__scan(w, s->g, t->counts, nodes, values);
+}
+
 static cpgd_status search_tile(worker *w, void *context, size_t index)
 {
     const grid_search *s = context;
     const problem *p = w->problem;
     scanned_tile t = {&s->grid, s->from, .found = &s->lists[index]};
     const size_t total = cpgd__tile(&s->grid, index, t.first, t.counts);
-    double *nodes[MOST_CHART_AXES];
-    for (size_t a = 0; a < p->dimension; a++) {
-        TAKE(w->scratch, nodes[a], t.counts[a]);
-        for (size_t i = 0; i < t.counts[a]; i++)
-            nodes[a][i] = node_place(p, s->from, a, s->grid.cells[a], (double)(t.first[a] + i));
-    }
     SCRATCH(w->scratch, double, values, total);
-    TRY(s->from ? scan_table(w, t.counts, nodes, values)
-                : cpgd__scan(w, s->g, t.counts, nodes, values));
+    TRY(scan_tile(w, s, &t, values));
     t.values = values;
     TRY(low_nodes(w, &t, total, 1));
     return p->manifold->is_signed ? low_nodes(w, &t, total, -1) : CPGD_OK;
