@@ -58,24 +58,25 @@ cpgd_status cpgd__open_set(worker *w, bool packed, size_t count, const double *p
     const size_t c = w->problem->coordinates;
     /* Dense rows are seldom of more than one cluster, so their trials are not mixed. */
     const size_t sets = w->keeps_gradients ? KEPT_SETS - !packed : 1;
-    kept_rows *oldest = NULL;
+    kept_rows *kept = w->own->kept;
+    size_t least = KEPT_SETS;
     for (size_t k = 0; k < KEPT_SETS; k++) {
-        kept_rows *set = &w->own->kept[k];
         if (!cpgd__may_keep(w, size_product(k ? (k + 1) * (packed ? 1 : c + 1) : 1, doubles)))
-            cpgd__kept_rows_free(set);
-        else if (k < sets && (!oldest || set->last_use < oldest->last_use))
-            oldest = set;
+            cpgd__kept_rows_free(&kept[k]);
+        else if (k < sets && (least == KEPT_SETS || kept[k].last_use < kept[least].last_use))
+            least = k;
     }
-    *out = oldest;
-    if (!oldest) {
+    *out = NULL;
+    if (least == KEPT_SETS) {
         w->space->is_cache_full = true;
         return CPGD_OK;
     }
+    kept_rows *oldest = *out = used(w, &kept[least]);
     oldest->count = 0;
     oldest->is_packed = oldest->has_gradients = packed;
     oldest->first = w->own->first;
     oldest->length = w->own->length;
-    used(w, oldest);
+
     TRY(RESERVE(oldest->points, oldest->point_capacity, count * c));
     COPY(oldest->points, points, count * c);
     return CPGD_OK;

@@ -96,13 +96,14 @@ cpgd_status cpgd__measure_noise(worker *w, probes *s, const double *lengths)
     w->space->phi_noise = w->space->probe_noise = 0;
     TRY(choose_segment(w, lengths, &line));
     TRY(measure_miss(w, s, &line, &first, &size));
-    for (int zoom = 0; zoom < ZOOMS && first > least_noise * size; zoom++, first = miss) {
+    for (int zoom = 0; zoom < ZOOMS && first > least_noise * size; zoom++) {
         TRY(measure_miss(w, s, &line, &miss, &unused));
         if (miss > kept_share * first && miss < most_noise * size && miss > least_noise * size) {
             w->space->probe_noise = MAX(first, miss);
             w->space->phi_noise = w->space->probe_noise / size;
             break;
         }
+        first = miss;
     }
     return CPGD_OK;
 }

@@ -61,7 +61,7 @@ static void extract(const panel_basis *b, const size_t *counts, size_t index, co
 /* In panels of the usual width. */
 static cpgd_status decide_from_phi(worker *w, tile_proof *t, const region *r)
 {
-    size_t counts[MOST_CHART_AXES];
+    size_t counts[MOST_CHART_AXES] = {1, 1, 1, 1, 1, 1};
     region first = *r;
     for (size_t a = 0; a < w->problem->dimension; a++) {
         counts[a] =

@@ -44,5 +44,4 @@ static void array_sincos(size_t count, const double *x, double *sines, double *c
         array_sin(count, x, sines);
 }
 
-const elementary_kernels SIMD_TABLE(elementary) = {array_exp, array_log, array_log1p, 
-                                                   array_sincos};
+const elementary_kernels SIMD_TABLE(elementary) = {array_exp, array_log, array_log1p, array_sincos};

@@ -2,7 +2,6 @@
 #include "inference/scene.h"
 #include "linalg/blas.h"
 
-
 /* The derivatives of the fit by each atom's mass and place, and by an offset. */
 static void jacobian(const scene *s, size_t atoms, double rows[][64])
 {
@@ -119,7 +118,7 @@ static void bad_calls_name_their_cause(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        
+
         cmocka_unit_test(the_refit_is_least_squares_with_its_covariance),
         cmocka_unit_test(pruning_merges_and_drops_what_a_refit_keeps),
         cmocka_unit_test(a_nearly_dependent_atom_does_not_blow_up),
