@@ -46,4 +46,5 @@ void cpgd__search_free(search *s)
         free(s->lists[t].items);
     free(s->lists);
     cpgd__measure_free(&s->valleys);
+    cpgd__measure_free(&s->found);
 }

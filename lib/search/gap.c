@@ -1,4 +1,5 @@
 /* The least values of J', and the gap that follows from them. */
+#include "search/descent.h"
 #include "search/findings.h"
 #include "simd/dense.h"
 
@@ -59,7 +60,7 @@ cpgd_status cpgd__certify(worker *w, search *s, measure *nu, double tolerance)
         TRY(cpgd__descend_valleys(w, nu->g, 2, valleys));
     }
     if (!complete && (kind == CPGD_CERTIFICATE_NONE || !valleys->count))
-        TRY(cpgd__find_valleys(w, s, nu));
+        TRY(cpgd__search_thoroughly(w, s, nu, tolerance));
     lowest = fmin(lowest, DENSE->least(valleys->count, valleys->variation));
     s->gap = (excess_on_support(nu, s->scale) - lowest) / s->scale;
     s->certificate = complete && w->problem->lambda > 0 ? kind : CPGD_CERTIFICATE_NONE;

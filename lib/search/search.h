@@ -10,6 +10,8 @@ typedef struct search {
     generator random;
     double scale;    /* against which J' is measured: lambda, if that is positive; 0 until known */
     measure valleys; /* that the latest call found */
+    measure found;   /* so far, while a search takes several turns */
+    size_t longest;  /* that a thorough search of this solve took to find a valley, in points */
     double gap;      /* these two are the result of cpgd__certify */
     cpgd_certificate certificate;
 
@@ -33,14 +35,14 @@ cpgd_status cpgd__certify(worker *w, search *s, measure *nu, double tolerance);
  * next to an atom. */
 cpgd_status cpgd__deepest_minima(worker *w, search *s, measure *nu, double tolerance, size_t count);
 
-/* In place of valleys, `count` points of low discrepancy, each on the copy where J' is lower. */
+/* In place of valleys, `count` scattered points, each on the copy where J' is lower. */
 cpgd_status cpgd__sample_variation(worker *w, search *s, const double *g, size_t count);
 
 /* Moves each point down J' for a few steps, and sets its `variation`. */
 cpgd_status cpgd__descend_valleys(worker *w, const double *g, int steps, measure *valleys);
 
 /* Drops valleys within `from_atoms` resolutions of an atom of the same sign, or within
- * `from_others` of a deeper one. */
+ * `from_others` of a deeper one. Where kinks make valleys narrow, it drops only repeats. */
 cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, double from_others,
                                measure *valleys);
 

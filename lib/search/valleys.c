@@ -1,20 +1,20 @@
 #include "search/findings.h"
 
 #include "evaluate/local.h"
-#include "evaluate/operator.h"
 #include "linalg/blas.h"
+#include "search/descent.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sort_double.h>
 
-enum { RANDOM_POINTS = 1024, RANDOM_STARTS = 64, FIRST_ORDER_STEPS = 10 };
-enum { SPARE_VALLEYS = 8 }; /* beyond the births, since some turn out not to be negative */
-enum { MANY_VALLEYS = 16 }; /* Newton's method will move so many anyway, so one step will do */
-enum { NEWTON_DESCENT = 12, GRADIENT_DESCENT = 3 }; /* steps from a random start */
+enum { FIRST_ORDER_STEPS = 10 }; /* in place of one of Newton's */
+enum { SPARE_VALLEYS = 8 };      /* beyond the births, since some turn out not to be negative */
+enum { MANY_VALLEYS = 16 };      /* Newton's method will move so many anyway, so one step will do */
 
 /* A point's step, in resolutions, and its factors after a success and after a failure. */
 static const double first_radius = 0.4, widen = 1.5, narrow = 0.25;
 static const double atom_valley = 0.2; /* a grid's minimum this near an atom is the atom's own */
+static const double same_kink = 1e-4;  /* in place of those radii, where valleys are narrow */
 
 /* A Newton step that is shifted to be shorter than each point's radius. */
 static cpgd_status newton_moves(worker *w, const double *g, const measure *v, const double *radii,
@@ -41,19 +41,6 @@ static cpgd_status newton_moves(worker *w, const double *g, const measure *v, co
     return CPGD_OK;
 }
 
-static cpgd_status gradient_moves(worker *w, const measure *v, const double *radii, double *moves)
-{
-    const size_t c = w->problem->coordinates;
-    COPY(moves, v->gradients, v->count * c);
-    TRY(cpgd__steepest(in_resolutions(w), v->count, v->points, moves));
-    for (size_t i = 0; i < v->count; i++) {
-        const double length = scaled_norm(w, moves + i * c);
-        for (size_t k = 0; k < c && length > 0; k++)
-            moves[i * c + k] *= -radii[i] / length;
-    }
-    return CPGD_OK;
-}
-
 static cpgd_status descend_once(worker *w, const double *g, measure *v, double *radii)
 {
     const size_t c = w->problem->coordinates;
@@ -62,8 +49,7 @@ static cpgd_status descend_once(worker *w, const double *g, measure *v, double *
     TAKE(w->scratch, trial.gradients, v->count * c);
     TAKE(w->scratch, trial.variation, v->count);
     double *moves = trial.gradients;
-    TRY(is_second_order(w->problem) ? newton_moves(w, g, v, radii, moves)
-                                    : gradient_moves(w, v, radii, moves));
+    TRY(newton_moves(w, g, v, radii, moves));
     COPY(trial.points, v->points, v->count * c);
     TRY(on_manifold(w, RETRACT, v->count, moves, trial.points));
     TRY(cpgd__probe(w, g, &trial));
@@ -81,12 +67,14 @@ static cpgd_status descend_once(worker *w, const double *g, measure *v, double *
 
 cpgd_status cpgd__descend_valleys(worker *w, const double *g, int steps, measure *valleys)
 {
+    if (!is_second_order(w->problem))
+        return cpgd__descend_points(w, g, &(descent_run){.steps = FIRST_ORDER_STEPS * steps},
+                                    valleys);
     const arena_mark start = mark_of(w->scratch);
     SCRATCH(w->scratch, double, radii, valleys->count);
     for (size_t i = 0; i < valleys->count; i++)
         radii[i] = first_radius;
     TRY(cpgd__probe(w, g, valleys));
-    steps *= is_second_order(w->problem) ? 1 : FIRST_ORDER_STEPS;
     for (int step = 0; step < steps && valleys->count; step++) {
         const arena_mark mark = mark_of(w->scratch);
         const cpgd_status status = descend_once(w, g, valleys, radii);
@@ -104,6 +92,8 @@ cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, 
                                measure *valleys)
 {
     const size_t c = w->problem->coordinates, atoms = nu->count, count = atoms + valleys->count;
+    if (has_narrow_valleys(w))
+        from_atoms = from_others = same_kink;
     const double radius = MAX(from_atoms, from_others);
     if (!valleys->count)
         return CPGD_OK;
@@ -147,36 +137,17 @@ cpgd_status cpgd__keep_deepest(worker *w, size_t count, double ceiling, measure 
     return CPGD_OK;
 }
 
-cpgd_status cpgd__sample_variation(worker *w, search *s, const double *g, size_t count)
-{
-    measure *out = &s->valleys;
-    const problem *p = w->problem;
-    TRY(cpgd__measure_reserve(p, out, count));
-    out->count = count;
-    TRY(cpgd__spread_points(w->problem->manifold, w->scratch, &s->random, count, out->points));
-    TRY(cpgd__adjoint(w, count, out->points, g, out->variation, NULL));
-    for (size_t i = 0; i < count; i++) {
-        const double sign = p->manifold->is_signed && out->variation[i] > 0 ? -1 : 1;
-        out->masses[i] = copysign(0, sign);
-        out->variation[i] = p->lambda + sign * out->variation[i];
-        out->damping[i] = 0;
-    }
-    return CPGD_OK;
-}
-
 cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
 {
     measure *valleys = &s->valleys;
+    valleys->count = 0;
     if (cpgd__has_grid(w)) {
         TRY(cpgd__grid_valleys(w, s, nu->g));
         TRY(cpgd__thin_valleys(w, nu, atom_valley, SAME_VALLEY, valleys));
         if (!w->space->is_sparse)
             TRY(cpgd__keep_deepest(w, MAX(nu->count, USUAL_BIRTHS) + SPARE_VALLEYS, INFINITY,
                                    valleys));
-        return cpgd__descend_valleys(w, nu->g, valleys->count > MANY_VALLEYS ? 1 : 2, valleys);
+        TRY(cpgd__descend_valleys(w, nu->g, valleys->count > MANY_VALLEYS ? 1 : 2, valleys));
     }
-    TRY(cpgd__sample_variation(w, s, nu->g, RANDOM_POINTS));
-    TRY(cpgd__keep_deepest(w, RANDOM_STARTS, INFINITY, valleys));
-    return cpgd__descend_valleys(
-        w, nu->g, is_second_order(w->problem) ? NEWTON_DESCENT : GRADIENT_DESCENT, valleys);
+    return needs_random_starts(w) ? cpgd__add_random_valleys(w, s, nu) : CPGD_OK;
 }

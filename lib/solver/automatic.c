@@ -40,8 +40,10 @@ static cpgd_status timed_advance(cpgd_solver *solver, double deadline, stop_requ
     w.keeps_gradients = solver->automatic.phase == POLISHING;
     const automatic a = automatic_of(solver, &w);
     TRY(cpgd__take_checkpoint(solver));
-    if (a.state->phase == STARTING)
+    if (a.state->phase == STARTING) {
         cpgd__seed(&a.search->random, solver->settings.seed);
+        a.search->longest = 0;
+    }
     const cpgd_status status = advance(&a);
     TRY(status == EXPIRED ? keep_partial(solver, &a) : status);
     cpgd__measure_filter(&seen, a.nu, NULL);

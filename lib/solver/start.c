@@ -19,18 +19,13 @@ static size_t spread_count(const worker *w)
     return (size_t)MAX(MIN(resolution_cells(w), UNRESOLVED_PARTICLES), FEWEST_PARTICLES);
 }
 
-/* Mass where J' at the zero measure is negative: at the grid's valleys, or at scattered points. */
+/* Mass where J' at the zero measure is negative, at the grid's valleys. */
 static cpgd_status spread_by_variation(const automatic *a)
 {
     worker *w = a->w;
     measure *born = &a->search->valleys;
-    const measure *zero = a->nu;
-    if (cpgd__has_grid(w)) {
-        TRY(cpgd__find_valleys(w, a->search, zero));
-        TRY(cpgd__choose_births(a));
-    } else {
-        TRY(cpgd__sample_variation(w, a->search, zero->g, spread_count(w)));
-    }
+    TRY(cpgd__find_valleys(w, a->search, a->nu));
+    TRY(cpgd__choose_births(a));
     return cpgd__fill_valleys(w, a->nu, born);
 }
 
@@ -82,7 +77,10 @@ cpgd_status cpgd__start(const automatic *a)
     } else {
         TRY(status);
         TRY(cpgd__prepare_search(a->w, a->search, a->nu));
-        TRY(nu->count ? is_crowded(a, &crowded) : spread_by_variation(a));
+        if (nu->count)
+            TRY(is_crowded(a, &crowded));
+        else if (cpgd__has_grid(w)) /* otherwise the first round's births are the start */
+            TRY(spread_by_variation(a));
     }
     a->state->phase = crowded && nu->count ? DESCENDING : POLISHING;
     return CPGD_OK;
