@@ -1,3 +1,4 @@
+sources += files('gram.c')
 sources += files('batch.c', 'calls.c', 'coupling.c', 'exchange.c', 'interaction.c', 'kept.c',
                  'local.c', 'measure.c', 'noise.c', 'operator.c', 'overlaps.c', 'probes.c',
                  'ranks.c', 'resolution.c', 'rows.c', 'scan.c', 'span.c', 'table.c', 'table_axes.c',

@@ -1,3 +1,4 @@
 sources += files('blas.c', 'fourier.c', 'inverse.c', 'ordering.c', 'sparse.c', 'spectral.c')
 sources += files('blas_check.c', 'openblas.c')
+sources += files('nonnegative.c')
 kernel_sources += files('product.c')

@@ -77,7 +77,10 @@ cpgd_status cpgd__measure_chart(const cpgd_manifold *manifold, arena *scratch, d
     TRY(cpgd__on_manifold(manifold, SAMPLE, scratch, samples, uniform, points));
     for (size_t k = 0; k < c; k++) {
         const axis *along = &manifold->axes[k];
-        const axis range = along->kind == CURVED ? range_of(samples, c, points + k) : *along;
+        /* In many dimensions no sample comes near the ends of a sphere's coordinate. */
+        const bool stated =
+            along->kind != CURVED || (d > MOST_CHART_AXES && along->lower < along->upper);
+        const axis range = stated ? *along : range_of(samples, c, points + k);
         const double extent = range.upper - range.lower;
         lengths[k] = extent > 0 ? MIN(lengths[k], extent / 2) : 1;
         if (k < d)

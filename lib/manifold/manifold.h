@@ -35,7 +35,7 @@ typedef cpgd_status manifold_operation(manifold_call call, const double *in, dou
 
 typedef enum axis_kind { WALLED, PERIODIC, CURVED } axis_kind;
 
-/* One coordinate. A CURVED one, of a sphere or a custom manifold, has no stated range. */
+/* One coordinate. A CURVED one of a custom manifold has no stated range, and equal ends. */
 typedef struct axis {
     axis_kind kind;
     double lower, upper;

@@ -146,6 +146,8 @@ cpgd_status cpgd_manifold_sphere(size_t dimension, cpgd_manifold **out)
         [SAMPLE] = sample,    [CHART] = chart,           [ADMIT] = admit};
     TRY(cpgd__manifold_new(operations, dimension, dimension + 1, out));
     (*out)->traits = HAS_CURVED_AXES | IS_SPHERE;
+    for (size_t k = 0; k <= dimension; k++)
+        (*out)->axes[k] = (axis){CURVED, -1, 1};
     (*out)->chart[dimension - 1] = PERIODIC;
     return CPGD_OK;
 }

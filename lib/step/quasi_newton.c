@@ -6,14 +6,20 @@
 #include "evaluate/interaction.h"
 #include "simd/dense.h"
 #include "step/conic.h"
+#include "step/preconditioner.h"
 
-enum { MEMORY = 20, WINDOW = 10, MOST_TRIALS = 20 };
+enum { MEMORY = 30, WINDOW = 10, MOST_TRIALS = 20, STEPS_TO_REGROUP = 30 };
 
 /* The line search: Armijo's share of the promised fall, and the bounds on each shortening. */
 static const double sufficient_fall = 1e-4, least_kept = 0.1, most_kept = 0.5;
 static const double least_radius = 0.25; /* share that an atom keeps in one step, unless it dies */
 static const double light_share = 0.1; /* of its J': an atom that adds less to it hardly matters */
-static const double idle_violation = 0.9; /* a window that leaves this share has not helped */
+static const double idle_violation = 0.9;  /* a window that leaves this share has not helped */
+static const double quick_violation = 0.2; /* and one that leaves this has been quick */
+
+/* Shares of lambda by which J' is taken to bend around an atom, and to restrain its mass. A guess
+ * that is too soft costs less than one that is too stiff. */
+static const double point_bending = 0.3, mass_bending = 0.005;
 
 /* The vectors that are kept: the gradient, then pairs of a step and the change of gradient. */
 enum { GRADIENT, PAIRS, VECTORS = PAIRS + 2 * (MEMORY + 1) };
@@ -24,10 +30,13 @@ typedef struct lbfgs {
     double *vectors;      /* [VECTORS][stride] */
     size_t oldest, pairs; /* of the ring of pairs, which has one more place for the next */
     double curvatures[MEMORY + 1];
-    double interaction; /* a typical <phi, H phi>, with H the Hessian of R */
-    double scale;       /* of the first guess at the inverse Hessian */
-    double *compliance; /* [count]: that guess, the inverse of each atom's stiffness */
-    double *normals;    /* [count][coordinates]: what walls take from steepest lbfgs */
+    double interaction;   /* a typical <phi, H phi>, with H the Hessian of R */
+    double scale;         /* of the inverse of `guess` */
+    double *bending;      /* [count][width]: what the bending of phi adds to the Hessian */
+    size_t *groups;       /* [count]: labels */
+    preconditioner guess; /* which is last in scratch memory, from this mark on: */
+    arena_mark before_guess;
+    double *normals; /* [count][coordinates]: what walls take from steepest descent */
     double *direction;
     bool masses_only;
 } lbfgs;
@@ -115,10 +124,10 @@ static cpgd_status find_walls(worker *w, const lbfgs *s, double *allowed)
     return CPGD_OK;
 }
 
-/* Sets the gradient, the normals, the compliance and the violation. An atom's stiffness is its own
- * interaction, and what lambda, J' and its slope say of the bending of phi. */
-static cpgd_status read_gradient(worker *w, const lbfgs *s, double *violation)
+/* Sets the gradient, the normals, the violation, and a new guess in place of the last. */
+static cpgd_status read_gradient(worker *w, lbfgs *s, double *violation)
 {
+    cpgd__release(w->scratch, s->before_guess);
     const problem *p = w->problem;
     const measure *nu = s->nu;
     const size_t c = p->coordinates;
@@ -136,21 +145,16 @@ static cpgd_status read_gradient(worker *w, const lbfgs *s, double *violation)
         for (size_t k = 0; k < c; k++)
             row[1 + k] = r * w->space->lengths[k] * slopes[i * c + k];
         const double slope = sqrt(DENSE->dot(c, row + 1, row + 1)) / r;
-        const double stiffness = s->interaction * mass + fabs(value) + slope + p->lambda;
-        s->compliance[i] = stiffness > 0 ? 1 / stiffness : 0;
+        double *bending = s->bending + i * s->width;
+        bending[0] = 4 * (fabs(value) + slope + mass_bending * p->lambda);
+        for (size_t k = 0; k < c; k++) {
+            const bool held = p->manifold->axes[k].kind == WALLED && s->normals[i * c + k] != 0;
+            bending[1 + k] =
+                held || s->masses_only ? INFINITY : fabs(value) + slope + point_bending * p->lambda;
+        }
         *violation = fmax(*violation, fmax(fabs(value), slope));
     }
-    return CPGD_OK;
-}
-
-/* A change of r is half of a relative change of mass, hence the quarter. */
-static void precondition(const lbfgs *s, double scale, double *vector)
-{
-    for (size_t i = 0; i < s->nu->count; i++, vector += s->width) {
-        vector[0] /= 4;
-        for (size_t k = 0; k < s->width; k++)
-            vector[k] *= scale * s->compliance[i];
-    }
+    return cpgd__preconditioner_build(w, nu, s->groups, s->interaction, s->bending, &s->guess);
 }
 
 /* The two-loop recursion. */
@@ -164,26 +168,28 @@ static void find_direction(const lbfgs *s)
         shares[j] = DENSE->dot(n, step_of(s, j), d) / s->curvatures[place_of(s, j)];
         DENSE->add_scaled(n, -shares[j], change_of(s, j), d);
     }
-    precondition(s, s->scale, d);
+    cpgd__precondition(&s->guess, d);
+    for (size_t e = 0; e < n; e++)
+        d[e] *= s->scale;
     for (size_t j = 0; j < s->pairs; j++) {
         const double back = DENSE->dot(n, change_of(s, j), d) / s->curvatures[place_of(s, j)];
         DENSE->add_scaled(n, shares[j] - back, step_of(s, j), d);
     }
 }
 
-/* The radius after `change`. An atom on which J' is positive dies when the step takes it most of
- * the way to 0, or in a `bold` step when it is too light to matter to J'. */
+/* The radius after the mass has changed to first order in `change`, so that what close atoms hand
+ * to each other adds up. An atom on which J' is positive dies when the step takes it most of the
+ * way to 0, or in a `bold` step when it is too light to matter to J'. */
 static double next_radius(const lbfgs *s, size_t i, double change, bool bold)
 {
     const double mass = fabs(s->nu->masses[i]), r = sqrt(mass), value = s->nu->variation[i];
+    const double next = sqrt(fmax(mass + 2 * r * change, 0));
     const bool light = bold && s->interaction * mass < light_share * value;
-    return value > 0 && (light || r + change < least_radius * r)
-               ? 0
-               : fmax(r + change, least_radius * r);
+    return value > 0 && (light || next < least_radius * r) ? 0 : fmax(next, least_radius * r);
 }
 
-/* Sets the trial measure `t` along the direction, and the next pair's step to the move made. No
- * atom goes further than one resolution. */
+/* Sets the trial measure `t` along the direction, and the next pair's step to the move made. The
+ * move is straight in the cone, and takes no atom further than one resolution. */
 static cpgd_status move(worker *w, const lbfgs *s, double t, bool bold)
 {
     const problem *p = w->problem;
@@ -193,8 +199,10 @@ static cpgd_status move(worker *w, const lbfgs *s, double t, bool bold)
     double *moves = s->trial->gradients, *step = step_of(s, s->pairs);
     for (size_t i = 0; i < nu->count; i++) {
         const double *row = s->direction + i * s->width, r = sqrt(fabs(nu->masses[i]));
-        const double next = next_radius(s, i, t * row[0], bold);
-        const double share = next > 0 ? t / fmax(r, t * sqrt(DENSE->dot(c, row + 1, row + 1))) : 0;
+        const double straight = next_radius(s, i, t * row[0], bold);
+        const double length = sqrt(DENSE->dot(c, row + 1, row + 1));
+        const double share = straight > 0 ? t / fmax(straight * straight / r, t * length) : 0;
+        const double next = straight * sqrt(hypot(1, share * length));
         s->trial->masses[i] = copysign(next * next, nu->masses[i]);
         step[i * s->width] = next - r;
         for (size_t k = 0; k < c; k++)
@@ -248,7 +256,7 @@ static void drop_dead(const problem *p, lbfgs *s)
         for (double *v = s->vectors; kept < i && v < s->vectors + VECTORS * s->stride;
              v += s->stride)
             COPY(v + kept * s->width, v + i * s->width, s->width);
-        kept++;
+        s->groups[kept++] = s->groups[i];
     }
     cpgd__measure_filter(p, s->nu, NULL);
 }
@@ -266,7 +274,7 @@ static cpgd_status advance(worker *w, lbfgs *s, double *violation)
     TRY(read_gradient(w, s, violation));
     DENSE->add_scaled(n, 1, s->vectors, change);
     COPY(s->direction, change, n);
-    precondition(s, 1, s->direction);
+    cpgd__precondition(&s->guess, s->direction);
     const double curvature = DENSE->dot(n, step_of(s, s->pairs), change);
     const double scale = curvature / DENSE->dot(n, change, s->direction);
     if (!(scale > 0 && isfinite(scale))) {
@@ -287,7 +295,10 @@ static cpgd_status start(worker *w, lbfgs *s, double *violation)
     TAKE(w->scratch, s->vectors, size_product(VECTORS, s->stride));
     TAKE(w->scratch, s->direction, s->stride);
     TAKE(w->scratch, s->normals, s->stride);
-    TAKE(w->scratch, s->compliance, s->nu->count);
+    TAKE(w->scratch, s->bending, s->stride);
+    TAKE(w->scratch, s->groups, s->nu->count);
+    TRY(cpgd__group_atoms(w, s->nu, s->groups));
+    s->before_guess = mark_of(w->scratch);
     TRY(measure_interaction(w, s));
     return read_gradient(w, s, violation);
 }
@@ -309,7 +320,6 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
     double objective = nu->objective, violation = run->violation; /* when the window opened */
     run->settled = run->violation <= run->target;
     for (int step = 1; step <= run->steps && !run->settled; step++) {
-        const arena_mark mark = mark_of(w->scratch);
         bool found;
         find_direction(&s);
         TRY(search_line(w, &s, &found));
@@ -317,15 +327,18 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
             TRY(advance(w, &s, &run->violation));
         run->settled = found ? run->violation <= run->target : !s.pairs;
         s.pairs = found ? s.pairs : 0;
+        if (step % STEPS_TO_REGROUP == 0)
+            TRY(cpgd__group_atoms(w, nu, s.groups));
         if (step % WINDOW == 0) {
             const double gain = objective - nu->objective;
             run->settled |= gain < run->least_gain ||
                             (gain <= nu->rounding && run->violation > idle_violation * violation);
+            run->settled |=
+                run->violation <= run->enough && run->violation > quick_violation * violation;
             objective = nu->objective;
             violation = run->violation;
         }
         w->own->counts[CPGD_COUNT_CONIC_STEPS]++;
-        cpgd__release(w->scratch, mark);
     }
     cpgd__release(w->scratch, outer);
     return CPGD_OK;

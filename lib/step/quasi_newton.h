@@ -9,6 +9,7 @@ typedef struct quasi_newton {
     int steps;         /* the most to take */
     double target;     /* stop once the violation is no larger, */
     double least_gain; /* or once ten steps together lower J by less than this */
+    double enough;     /* or is within this and no longer falls quickly */
     bool masses_only;  /* the points are held */
 
     double violation; /* out: the largest |J'|, or slope of J' over one resolution, at an atom */

@@ -1,4 +1,4 @@
-foreach name : ['fourier', 'inverse', 'sparse']
+foreach name : ['fourier', 'inverse', 'nonnegative', 'sparse']
   programs += {'linalg/' + name: files(name + '.c')}
 endforeach
 

@@ -1,4 +1,4 @@
 foreach name : ['automatic', 'closed_forms', 'continuation', 'control', 'design', 'interface', 'noise',
-                'soak', 'stop', 'tiles']
+                'soak', 'stationary', 'stop', 'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach

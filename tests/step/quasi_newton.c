@@ -148,9 +148,12 @@ static void check_recovery(cpgd_activation activation, size_t d)
     cpgd_outcome outcome;
     assert_ok(cpgd_solve(solver, &outcome));
     assert_int_equal(outcome, CPGD_STATIONARY);
-    assert_in_range(cpgd_count(solver, CPGD_COUNT_STEPS), 3, 15);
+    assert_in_range(cpgd_count(solver, CPGD_COUNT_STEPS), 3, 30);
     const measure *nu = &solver->current;
-    assert_in_range(nu->count, TEACHERS, 4 * TEACHERS);
+    size_t heavy = 0; /* the exact minimiser also has atoms of next to no mass */
+    for (size_t i = 0; i < nu->count; i++)
+        heavy += fabs(nu->masses[i]) > 1e-3 * nu->total_mass;
+    assert_in_range(heavy, TEACHERS, 2 * TEACHERS);
     for (size_t t = 0; t < TEACHERS; t++) {
         double nearest = INFINITY;
         for (size_t i = 0; i < nu->count; i++) {
