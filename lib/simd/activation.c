@@ -2,6 +2,8 @@
 
 #include "simd/vector_math.h"
 
+#include <stdbool.h>
+
 /* Below minus this the sigmoid is held, so that no product of two values is subnormal. */
 #define SIGMOID_RANGE 300
 
@@ -102,7 +104,103 @@ static void add_gated(size_t count, size_t samples, size_t width, const double *
                           a_stride, g + k, x + k * width, sums + i * width);
 }
 
-#define ACTIVATION(name, gated)                                                                    \
+/* With few inputs, a matrix product would spend its time on storing the activations. Here they stay
+ * in registers, for a block of BLOCK units by NARROW_RUN samples. */
+enum { BLOCK = 3, RUN_VECTORS = NARROW_RUN / LANES };
+
+KERNEL void activate_block(bool is_relu, const narrow_tile *t, size_t first, size_t units, size_t k,
+                           vector a[BLOCK][RUN_VECTORS])
+{
+    UNROLL
+    for (size_t e = 0; e < units * RUN_VECTORS; e++)
+        a[e / RUN_VECTORS][e % RUN_VECTORS] = splat(0);
+    for (size_t c = 0; c < t->inputs; c++) {
+        UNROLL
+        for (size_t e = 0; e < units * RUN_VECTORS; e++)
+            a[e % units][e / units] += t->weights[(first + e % units) * t->inputs + c] *
+                                       AT(t->x + c * t->stride + k + e / units * LANES);
+    }
+    UNROLL
+    for (size_t e = 0; e < units * RUN_VECTORS; e++) {
+        vector *z = &a[e / RUN_VECTORS][e % RUN_VECTORS];
+        *z = is_relu ? relu(*z) : sigmoid(*z);
+    }
+}
+
+KERNEL void forward_block(bool is_relu, const narrow_tile *t, size_t first, size_t units,
+                          const double *masses, double *f)
+{
+    for (size_t k = 0; k < t->samples; k += NARROW_RUN) {
+        vector a[BLOCK][RUN_VECTORS];
+        activate_block(is_relu, t, first, units, k, a);
+        UNROLL
+        for (size_t v = 0; v < RUN_VECTORS; v++) {
+            vector sum = AT(f + k + v * LANES);
+            UNROLL
+            for (size_t u = 0; u < units; u++)
+                sum += masses[first + u] * a[u][v];
+            AT(f + k + v * LANES) = sum;
+        }
+    }
+}
+
+/* gradients[units][inputs] += slopes x', for BLOCK inputs at a time. */
+KERNEL void add_products(const narrow_tile *t, size_t units, double slopes[BLOCK][NARROW_SAMPLES],
+                         double *gradients)
+{
+    for (size_t c = 0; c < t->inputs; c += BLOCK) {
+        vector sums[BLOCK][BLOCK] = {0};
+        const double *x[BLOCK];
+        UNROLL
+        for (size_t b = 0; b < BLOCK; b++)
+            x[b] = t->x + (c + b < t->inputs ? c + b : c) * t->stride;
+        for (size_t k = 0; k < t->samples; k += LANES) {
+            UNROLL
+            for (size_t e = 0; e < units * BLOCK; e++)
+                sums[e / BLOCK][e % BLOCK] += AT(slopes[e / BLOCK] + k) * AT(x[e % BLOCK] + k);
+        }
+        UNROLL
+        for (size_t e = 0; e < units * BLOCK; e++)
+            if (c + e % BLOCK < t->inputs)
+                gradients[e / BLOCK * t->inputs + c + e % BLOCK] +=
+                    lane_sum(sums[e / BLOCK][e % BLOCK]);
+    }
+}
+
+KERNEL void adjoint_block(bool is_relu, const narrow_tile *t, size_t first, size_t units,
+                          const double *g, double *values, double *gradients)
+{
+    _Alignas(64) double slopes[BLOCK][NARROW_SAMPLES];
+    vector sums[BLOCK] = {0};
+    for (size_t k = 0; k < t->samples; k += NARROW_RUN) {
+        vector a[BLOCK][RUN_VECTORS];
+        activate_block(is_relu, t, first, units, k, a);
+        UNROLL
+        for (size_t e = 0; e < units * RUN_VECTORS; e++) {
+            const size_t u = e % units, at = k + e / units * LANES;
+            const vector value = a[u][e / units], weight = AT(g + at);
+            sums[u] += value * weight;
+            AT(slopes[u] + at) =
+                is_relu ? relu_slope_times(value, weight) : sigmoid_slope_times(value, weight);
+        }
+    }
+    UNROLL
+    for (size_t u = 0; u < units; u++)
+        values[first + u] += lane_sum(sums[u]);
+    if (gradients)
+        add_products(t, units, slopes, gradients + first * t->inputs);
+}
+
+/* Whole blocks, and then the units that are left. The copy of the tile cannot alias an output. */
+#define BY_BLOCKS(kernel, is_relu, ...)                                                            \
+    const narrow_tile tile = *t;                                                                   \
+    size_t first = 0;                                                                              \
+    for (; first + BLOCK <= tile.units; first += BLOCK)                                            \
+        kernel(is_relu, &tile, first, BLOCK, __VA_ARGS__);                                         \
+    for (; first < tile.units; first++)                                                            \
+    kernel(is_relu, &tile, first, 1, __VA_ARGS__)
+
+#define ACTIVATION(name, is_relu, gated)                                                           \
     static void activate_##name(size_t length, double *z, double mass, double *f)                  \
     {                                                                                              \
         for (size_t k = 0; k < length; k += LANES) {                                               \
@@ -122,7 +220,17 @@ static void add_gated(size_t count, size_t samples, size_t width, const double *
         }                                                                                          \
         return lane_sum(sum + other);                                                              \
     }                                                                                              \
-    const activation_kernels SIMD_TABLE(name) = {activate_##name, differentiate_##name, gated};
+    static void forward_##name(const narrow_tile *t, const double *masses, double *f)              \
+    {                                                                                              \
+        BY_BLOCKS(forward_block, is_relu, masses, f);                                              \
+    }                                                                                              \
+    static void adjoint_##name(const narrow_tile *t, const double *g, double *values,              \
+                               double *gradients)                                                  \
+    {                                                                                              \
+        BY_BLOCKS(adjoint_block, is_relu, g, values, gradients);                                   \
+    }                                                                                              \
+    const activation_kernels SIMD_TABLE(name) = {activate_##name, differentiate_##name, gated,     \
+                                                 forward_##name, adjoint_##name};
 
-ACTIVATION(relu, add_gated)
-ACTIVATION(sigmoid, NULL)
+ACTIVATION(relu, true, add_gated)
+ACTIVATION(sigmoid, false, NULL)

@@ -10,6 +10,14 @@ enum {
     GATED_WIDTH = 4 * LANES /* columns at a time, whose subset sums fit the first-level cache */
 };
 
+/* Units with few inputs, on a tile of samples. `samples` is a multiple of NARROW_RUN up to
+ * NARROW_SAMPLES, and input c of sample k is x[c * stride + k]. */
+enum { NARROW_RUN = 4 * LANES, NARROW_SAMPLES = 256 };
+typedef struct narrow_tile {
+    size_t units, inputs, samples, stride;
+    const double *weights, *x;
+} narrow_tile;
+
 typedef struct activation_kernels {
     /* Replaces each z by its activation a, and adds mass a to f. */
     void (*activate)(size_t length, double *z, double mass, double *f);
@@ -20,6 +28,10 @@ typedef struct activation_kernels {
      * padded with zeros, and `width` is at least GATED_WIDTH. */
     void (*add_gated)(size_t count, size_t samples, size_t width, const double *a, size_t a_stride,
                       const double *g, const double *x, double *sums);
+    /* Forward and adjoint, which add to their outputs. `gradients` may be NULL. */
+    void (*narrow_forward)(const narrow_tile *t, const double *masses, double *f);
+    void (*narrow_adjoint)(const narrow_tile *t, const double *g, double *values,
+                           double *gradients);
 } activation_kernels;
 
 SIMD_DECLARE(activation_kernels, relu);

@@ -1,5 +1,6 @@
 /* One hidden layer. Forward and adjoint are one matrix product each, on tiles of particles by
- * samples. When a selected range is a single tile, its activations pass from one to the other. */
+ * samples. When a selected range is a single tile, its activations pass from one to the other.
+ * With few inputs it is quicker to compute them twice and never store them. */
 #include "model/network/network.h"
 
 #include "linalg/blas.h"
@@ -12,11 +13,13 @@ enum { TILE_SAMPLES = 2048, TILE_DOUBLES = 1 << 20 };
 /* Fewer particles than this do not repay the tables of a gated sum. */
 enum { FEWEST_GATED = 32 };
 
+enum { MOST_NARROW_INPUTS = 32 }; /* whose tile still fits the nearer caches */
+
 typedef struct network {
     const activation_kernels *kernels;
-    size_t samples, inputs;
+    size_t samples, inputs, stride;
     double *lengths; /* [inputs]: the resolution */
-    double x[];      /* [samples][inputs] */
+    double x[];      /* [samples][inputs], or for few inputs [inputs][stride] */
 } network;
 
 typedef struct network_work {
@@ -131,6 +134,43 @@ static int adjoint(void *user, size_t count, const double *points, const double 
     return CPGD_OK;
 }
 
+static narrow_tile narrow_from(const network_work *work, size_t count, const double *points,
+                               size_t sample, size_t *length)
+{
+    const network *self = work->model;
+    *length = MIN(work->length - sample, NARROW_SAMPLES);
+    return (narrow_tile){count,        self->inputs, NARROW_RUN * divide_up(*length, NARROW_RUN),
+                         self->stride, points,       self->x + work->first + sample};
+}
+
+static int narrow_forward(void *user, size_t count, const double *points, const double *masses,
+                          double *f)
+{
+    network_work *work = user;
+    for (size_t sample = 0, length; sample < work->length; sample += length) {
+        const narrow_tile t = narrow_from(work, count, points, sample, &length);
+        ZERO(work->row, t.samples);
+        work->model->kernels->narrow_forward(&t, masses, work->row);
+        COPY(f + sample, work->row, length);
+    }
+    return CPGD_OK;
+}
+
+static int narrow_adjoint(void *user, size_t count, const double *points, const double *g,
+                          double *values, double *gradients)
+{
+    network_work *work = user;
+    ZERO(values, count);
+    ZERO(gradients, gradients ? count * work->model->inputs : 0);
+    for (size_t sample = 0, length; sample < work->length; sample += length) {
+        const narrow_tile t = narrow_from(work, count, points, sample, &length);
+        COPY(work->row, g + sample, length);
+        ZERO(work->row + length, t.samples - length);
+        work->model->kernels->narrow_adjoint(&t, work->row, values, gradients);
+    }
+    return CPGD_OK;
+}
+
 static int select_samples(void *user, size_t first, size_t length)
 {
     network_work *work = user;
@@ -167,14 +207,14 @@ static void workspace_free(void *user)
 
 /* d phi / d point_c is the activation's slope times input c. A sigmoid changes when its argument
  * does by about 1; a ReLU has no scale, so there the change is held against a typical argument. */
-static void find_resolution(network *self, cpgd_activation activation)
+static void find_resolution(network *self, cpgd_activation activation, const double *x)
 {
     const size_t n = self->samples, d = self->inputs;
-    const double largest = DENSE->largest(n * d, self->x), unit = largest > 0 ? largest : 1;
+    const double largest = DENSE->largest(n * d, x), unit = largest > 0 ? largest : 1;
     double *squares = self->lengths;
     for (size_t k = 0; k < n; k++)
         for (size_t c = 0; c < d; c++)
-            squares[c] += pow(self->x[k * d + c] / unit, 2) / (double)n;
+            squares[c] += pow(x[k * d + c] / unit, 2) / (double)n;
     const double change =
         activation == CPGD_RELU ? sqrt(DENSE->sum(d, squares) / (double)d) : 1 / unit;
     for (size_t c = 0; c < d; c++)
@@ -200,16 +240,22 @@ cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_
             inputs, MOST_COORDINATES);
     TRY(cpgd__require_finite(samples * inputs, x, "x"));
     network *self;
-    TRY(cpgd__allocate(&self, 1, sizeof *self + (samples + 1) * inputs * sizeof *x));
-    *self = (network){kernels, samples, inputs, self->x + samples * inputs};
-    COPY(self->x, x, samples * inputs);
-    find_resolution(self, activation);
+    const bool narrow = inputs <= MOST_NARROW_INPUTS;
+    /* A run may start at any sample. An odd number of cache lines keeps the inputs from evicting
+     * each other. */
+    const size_t stride =
+        narrow ? NARROW_RUN * divide_up(samples, NARROW_RUN) + 3 * NARROW_RUN / 2 : samples;
+    TRY(cpgd__allocate(&self, 1, sizeof *self + (stride + 1) * inputs * sizeof *x));
+    *self = (network){kernels, samples, inputs, stride, self->x + stride * inputs};
+    for (size_t e = 0; e < samples * inputs; e++)
+        self->x[narrow ? e % inputs * stride + e / inputs : e] = x[e];
+    find_resolution(self, activation, x);
     const cpgd_model_ops ops = {.struct_size = sizeof ops,
                                 .destroy = free,
                                 .workspace_new = workspace_new,
                                 .workspace_free = workspace_free,
-                                .forward = forward,
-                                .adjoint = adjoint,
+                                .forward = narrow ? narrow_forward : forward,
+                                .adjoint = narrow ? narrow_adjoint : adjoint,
                                 .select = select_samples,
                                 .resolution = resolution,
                                 .flags = CPGD_CONCURRENT |

@@ -72,8 +72,11 @@ static void tiles_match_the_formula(void **state)
     for (cpgd_activation activation = CPGD_RELU; activation <= CPGD_SIGMOID; activation++) {
         check_formula(activation, 1, 1, 1);
         check_formula(activation, 77, 37, 130);
-        check_formula(activation, 33, 16, 515);
-        check_formula(activation, 2051, 2, 515); /* two tiles each way */
+        check_formula(activation, 33, 48, 515);
+        check_formula(activation, 2051, 33, 515); /* two tiles each way */
+        for (size_t few = 2; few <= 4; few++)     /* each remainder of inputs and of units */
+            check_formula(activation, 531, few * few, few + 3);
+        check_formula(activation, 17, 32, 4);
     }
 }
 
@@ -113,6 +116,29 @@ static void gated_builds_agree(void **state)
     free(x);
 }
 
+static void narrow_builds_agree(void **state)
+{
+    (void)state;
+    enum {
+        UNITS = 4,
+        INPUTS = 5,
+        SAMPLES = 2 * NARROW_RUN,
+        OUTPUTS = SAMPLES + UNITS * (1 + INPUTS)
+    };
+    const activation_kernels *builds[] = {&cpgd__sigmoid_portable, SIMD_CHOOSE(sigmoid)};
+    double *x = normals(1, (size_t)INPUTS * SAMPLES), *g = normals(2, SAMPLES),
+           out[2][OUTPUTS] = {{0}};
+    const narrow_tile t = {UNITS, INPUTS, SAMPLES, SAMPLES, g, x};
+    for (size_t b = 0; b < 2; b++) {
+        builds[b]->narrow_forward(&t, g, out[b]);
+        builds[b]->narrow_adjoint(&t, g, out[b] + SAMPLES, out[b] + SAMPLES + UNITS);
+    }
+    for (size_t e = 0; e < OUTPUTS; e++)
+        assert_near(out[0][e], out[1][e], 1e-13);
+    free(x);
+    free(g);
+}
+
 static void bad_arguments_are_named(void **state)
 {
     (void)state;
@@ -129,8 +155,8 @@ static void bad_arguments_are_named(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_conform), cmocka_unit_test(tiles_match_the_formula),
-        cmocka_unit_test(builds_agree), cmocka_unit_test(gated_builds_agree),
-        cmocka_unit_test(bad_arguments_are_named)};
+        cmocka_unit_test(both_conform),        cmocka_unit_test(tiles_match_the_formula),
+        cmocka_unit_test(builds_agree),        cmocka_unit_test(gated_builds_agree),
+        cmocka_unit_test(narrow_builds_agree), cmocka_unit_test(bad_arguments_are_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
