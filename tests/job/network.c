@@ -96,6 +96,29 @@ static void errors_come_near_the_noise(void **state)
     assert_near(unseen_error(CPGD_RELU, CPGD_CLASSIFICATION, band), 0, 0.25);
 }
 
+/* No unit helps on held-out rows until lambda has fallen by a decade or two. */
+static void learns_a_quick_oscillation(void **state)
+{
+    (void)state;
+    enum { COUNT = 250 };
+    double x[COUNT], y[COUNT], fit[COUNT], squares = 0;
+    uint64_t seed = 1;
+    for (size_t k = 0; k < COUNT; k++) {
+        x[k] = uniform(&seed, 0, 1);
+        y[k] = sin(50 * x[k]) + 0.2 * normal(&seed);
+    }
+    cpgd_learner *learner;
+    cpgd_outcome outcome;
+    assert_ok(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, COUNT, 1, x, y, &learner));
+    assert_ok(cpgd_learner_choose_lambda(learner, &outcome));
+    assert_ok(cpgd_solve(cpgd_learner_solver(learner), &outcome));
+    assert_ok(cpgd_get_fit(cpgd_learner_solver(learner), COUNT, fit));
+    for (size_t k = 0; k < COUNT; k++)
+        squares += pow(fit[k] - sin(50 * x[k]), 2);
+    assert_near(sqrt(squares / COUNT), 0, 0.14);
+    cpgd_learner_free(learner);
+}
+
 /* With the labels as given, R would fall towards 0 as the linear term grew without end. */
 static void separable_classes_keep_some_doubt(void **state)
 {
@@ -188,6 +211,7 @@ static void bad_arguments_are_named(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(errors_come_near_the_noise),
+                                       cmocka_unit_test(learns_a_quick_oscillation),
                                        cmocka_unit_test(separable_classes_keep_some_doubt),
                                        cmocka_unit_test(a_few_rows_are_enough),
                                        cmocka_unit_test(cancelling_keeps_the_best_so_far),

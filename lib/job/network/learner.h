@@ -3,7 +3,7 @@
 
 #include "job/job.h"
 
-enum { LONGEST_PATH = 28 }; /* lambdas, which then span four decades */
+enum { LONGEST_PATH = 41 }; /* lambdas, which then span six decades */
 
 struct cpgd_learner {
     cpgd_activation activation;

@@ -9,11 +9,15 @@
 enum {
     FOLDS = 5,
     ENOUGH_HELD_OUT = 2000, /* rows, after which no more folds are fitted */
-    PATIENCE = 4            /* lambdas in a row that bring no real gain */
+    /* The path ends once so many more units have raised the held-out loss, or over so many lambdas
+     * have brought no real gain. Lambdas alone say nothing: a quick oscillation repays no unit
+     * until lambda has fallen by decades. */
+    IDLE_LAMBDAS = 2,
+    IDLE_UNITS = 16
 };
 
 /* The path only has to rank its lambdas. */
-static const double path_tolerance = 1e-3;
+static const double path_tolerance = 1e-2;
 
 /* A real gain is these shares of what is left to explain, and of what there was at first. */
 static const double gain_of_rest = 0.01, gain_of_whole = 1e-5;
@@ -98,6 +102,19 @@ static cpgd_status find_top(validation *v)
     return CPGD_OK;
 }
 
+/* The first fold's measure is the start for the lambda. */
+static cpgd_status keep_best(validation *v, double lambda)
+{
+    const particles *first = v->reached;
+    const size_t entries = first->count * (v->learner->inputs + 1);
+    v->best_lambda = lambda;
+    TRY(RESERVE(v->best.points, v->best.capacity, entries + first->count + 1));
+    COPY(v->best.points, first->points, entries + first->count);
+    v->best.count = first->count;
+    v->best.masses = v->best.points + entries;
+    return CPGD_OK;
+}
+
 static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
 {
     cpgd_learner *self = v->learner;
@@ -114,7 +131,7 @@ static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
     TRY(deal(v, scratch));
     const double top = v->best_lambda *= M_SQRT2;
     double least = INFINITY, loss = INFINITY;
-    for (size_t j = 0, idle = 0; j < LONGEST_PATH && idle < PATIENCE; j++) {
+    for (size_t j = 0, gained = 0, units = 0; j < LONGEST_PATH; j++) { /* at the last real gain */
         const double lambda = top * exp2(-0.5 * (double)j);
         if (lambda < self->least_lambda)
             break;
@@ -124,18 +141,18 @@ static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
         self->lambdas[j] = lambda;
         self->losses[j] = loss;
         self->path_length++;
-        idle = loss < least - fmax(gain_of_rest * loss, gain_of_whole * self->losses[0]) ? 0
-                                                                                         : idle + 1;
         if (loss < least) {
             least = loss;
-            v->best_lambda = lambda;
-            const particles *first = v->reached;
-            const size_t entries = first->count * (self->inputs + 1);
-            TRY(RESERVE(v->best.points, v->best.capacity, entries + first->count + 1));
-            COPY(v->best.points, first->points, entries + first->count);
-            v->best.count = first->count;
-            v->best.masses = v->best.points + entries;
+            TRY(keep_best(v, lambda));
         }
+        if (self->losses[gained] - loss >
+            fmax(gain_of_rest * loss, gain_of_whole * *self->losses)) {
+            gained = j;
+            units = v->reached->count;
+        }
+        if (v->reached->count >= v->best.count + IDLE_UNITS ||
+            (j >= gained + IDLE_LAMBDAS && v->reached->count >= units + IDLE_UNITS))
+            break;
     }
     return CPGD_OK;
 }
