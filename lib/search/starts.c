@@ -4,10 +4,8 @@
 #include "evaluate/operator.h"
 #include "simd/dense.h"
 
-enum {
-    FEWEST_STARTS = 16,
-    MOST_STARTS = 512
-}; /* in a batch, which otherwise grows with the atoms */
+/* In a batch, which otherwise grows with the atoms. */
+enum { FEWEST_STARTS = 16, MOST_STARTS = 512 };
 
 /* The points drawn for each start, and the steps from it. Between kinks, samples tell more and
  * slopes less. */
@@ -16,14 +14,14 @@ enum { SAMPLES = 4, KINKED_SAMPLES = 8, STEPS = 60, KINKED_STEPS = 15 };
 /* A thorough search evaluates J' so often for each atom, since the valleys are about as many as the
  * atoms. Where phi has few features, a well shows in nothing but samples, and they are cheap: it
  * then takes up to CHEAP_PROBES, as far as that many entries of grad_phi allow. */
-enum { PROBES_PER_ATOM = 80, FEWEST_ATOMS = 8, CHEAP_PROBES = 8192, CHEAP_ENTRIES = 1 << 24 };
+enum { PROBES_PER_ATOM = 80, FEWEST_ATOMS = 8, CHEAP_PROBES = 8192, CHEAP_SLOPES = 1 << 24 };
 
 /* It gives up only after PATIENCE times the longest that finding a valley has taken, which counts
  * up to LONGEST usual searches. Once it has one, it still does a part of the usual, to spare
  * rounds. */
 enum { PATIENCE = 4, LONGEST = 2, LEAST_PART = 3 };
-static const double notable_ratio =
-    300; /* to the tolerance; shallower valleys come and go as atoms settle */
+/* To the tolerance. Shallower valleys come and go as atoms settle. */
+static const double notable_ratio = 300;
 
 /* Where starts lie, as a distance from an atom, and how near to one they are given up. Most valleys
  * that random points miss are about a resolution from a heavy atom. Every third turn looks closer,
@@ -165,7 +163,7 @@ cpgd_status cpgd__search_thoroughly(worker *w, search *s, const measure *nu, dou
         TRY(cpgd__find_valleys(w, s, nu));
     if (!needs_random_starts(w))
         return CPGD_OK;
-    const size_t cheap = CHEAP_ENTRIES / w->space->all_features / w->problem->coordinates;
+    const size_t cheap = CHEAP_SLOPES / w->space->all_features / w->problem->coordinates;
     const size_t usual =
         MAX(PROBES_PER_ATOM * MAX(nu->count, FEWEST_ATOMS), MIN(cheap, CHEAP_PROBES));
     const size_t probes = MAX(usual, PATIENCE * s->longest);

@@ -27,10 +27,6 @@ static const double birth_share = 0.1, mass_share = 0.25; /* of that, to which m
  * though a valley is deep. */
 static const double idle_share = 0.1, futile_share = 0.01;
 
-static double depth_of(const measure *valleys)
-{
-    return -fmin(DENSE->least(valleys->count, valleys->variation), 0);
-}
 
 /* It looks along one line through each atom: that of the slope which descent could not remove. */
 static cpgd_status rests_on_kink(worker *w, const measure *nu, bool *found)
@@ -93,7 +89,7 @@ static cpgd_status settle(const automatic *a, double target, bool rough)
 static cpgd_status improve_smooth(const automatic *a)
 {
     measure *valleys = &a->search->valleys;
-    const double depth = depth_of(valleys), settled = settled_violation(a);
+    const double depth = deepest(valleys), settled = settled_violation(a);
     const double fine = fmax(slope_share * sqrt(a->tolerance) * a->search->scale, settled);
     double target = depth > 0 ? fmin(fmax(depth_share * depth, fine), depth) : fine;
     target = a->state->idle_rounds ? settled : fmax(target, settled);
@@ -111,7 +107,7 @@ static cpgd_status improve_kinked(const automatic *a)
 {
     const problem *p = a->w->problem;
     measure *nu = a->nu, *valleys = &a->search->valleys;
-    const double before = nu->objective, depth = depth_of(valleys);
+    const double before = nu->objective, depth = deepest(valleys);
     const double deep = pow(a->tolerance, deep_power) * a->search->scale;
     TRY(cpgd__fit_masses(a->w, nu, a->trial, valleys,
                          birth_share * fmin(depth, deep) + settled_violation(a)));
