@@ -16,6 +16,9 @@ static const double first_radius = 0.4, widen = 1.5, narrow = 0.25;
 static const double atom_valley = 0.2; /* a grid's minimum this near an atom is the atom's own */
 static const double same_kink = 1e-4;  /* in place of those radii, where valleys are narrow */
 
+static const double sure_share =
+    0.1; /* of the scale of J', beyond the error of a grid's estimate */
+
 /* A Newton step that is shifted to be shorter than each point's radius. */
 static cpgd_status newton_moves(worker *w, const double *g, const measure *v, const double *radii,
                                 double *moves)
@@ -137,6 +140,27 @@ cpgd_status cpgd__keep_deepest(worker *w, size_t count, double ceiling, measure 
     return CPGD_OK;
 }
 
+/* Where each point costs a row of phi, a valley that is surely negative is taken as the grid placed
+ * it, since its atom will move anyway. */
+static cpgd_status refine_valleys(worker *w, search *s, const double *g)
+{
+    measure *valleys = &s->valleys, *sure = &s->found;
+    const int steps = valleys->count > MANY_VALLEYS ? 1 : 2;
+    if (!cpgd__uses_table(w) || !is_second_order(w->problem))
+        return cpgd__descend_valleys(w, g, steps, valleys);
+    const double ceiling = -sure_share * s->scale;
+    sure->count = 0;
+    TRY(cpgd__measure_extend(w->problem, sure, valleys));
+    TRY(cpgd__keep_deepest(w, SIZE_MAX, ceiling, sure));
+    TRY(cpgd__probe(w, g, sure));
+    SCRATCH(w->scratch, bool, keep, valleys->count);
+    for (size_t i = 0; i < valleys->count; i++)
+        keep[i] = valleys->variation[i] > ceiling;
+    cpgd__measure_filter(w->problem, valleys, keep);
+    TRY(cpgd__descend_valleys(w, g, steps, valleys));
+    return cpgd__measure_extend(w->problem, valleys, sure);
+}
+
 cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
 {
     measure *valleys = &s->valleys;
@@ -147,7 +171,7 @@ cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
         if (!w->space->is_sparse)
             TRY(cpgd__keep_deepest(w, MAX(nu->count, USUAL_BIRTHS) + SPARE_VALLEYS, INFINITY,
                                    valleys));
-        TRY(cpgd__descend_valleys(w, nu->g, valleys->count > MANY_VALLEYS ? 1 : 2, valleys));
+        TRY(refine_valleys(w, s, nu->g));
     }
     return needs_random_starts(w) ? cpgd__add_random_valleys(w, s, nu) : CPGD_OK;
 }
