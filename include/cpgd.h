@@ -14,6 +14,7 @@
 /* The three parts of a problem, and checks of your own */
 #include "cpgd/manifold.h"
 #include "cpgd/model.h"
+#include "cpgd/local.h"
 #include "cpgd/loss.h"
 #include "cpgd/checks.h"
 

@@ -263,7 +263,7 @@ cpgd_status cpgd_check_model(cpgd_manifold *manifold, cpgd_model *model)
     TRY(cpgd_loss_weighted(squared, weights, &loss));
     worker w;
     model_check s = {&w, .model = {1, model->ops, model->user, model->coordinates, model->features,
-                                   .built_in = model->built_in}};
+                                   .built_in = model->built_in, model->runs, model->most_entries}};
     const problem p = problem_from(manifold, &s.model, loss, 1);
     SCOPED(cpgd__workspace_end) workspace space;
     TRY(cpgd__workspace_start(&space, &p, &w));

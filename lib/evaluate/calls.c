@@ -46,14 +46,23 @@ size_t cpgd__batch_size(const worker *w, size_t rows)
     return w->space->batch ? w->space->batch : divide_up(usual, rows);
 }
 
+/* The points in the next call, when so many are left. */
+static size_t next_batch(const worker *w, size_t left)
+{
+    return w->space->batch ? MIN(left, w->space->batch) : left;
+}
+
 static cpgd_status ask_rows(worker *w, bool gradients, size_t count, const double *points,
                             double *out)
 {
-    if (!count)
-        return CPGD_OK;
-    cpgd__mark_unwritten(count * (gradients ? w->problem->coordinates : 1) * w->own->length, out);
-    return gradients ? CALL_MODEL(w, grad_phi, count, points, out)
-                     : CALL_MODEL(w, phi, count, points, out);
+    const size_t c = w->problem->coordinates, n = (gradients ? c : 1) * w->own->length;
+    for (size_t i = 0, rows; i < count; i += rows) {
+        rows = next_batch(w, count - i);
+        cpgd__mark_unwritten(rows * n, out + i * n);
+        TRY(gradients ? CALL_MODEL(w, grad_phi, rows, points + i * c, out + i * n)
+                      : CALL_MODEL(w, phi, rows, points + i * c, out + i * n));
+    }
+    return CPGD_OK;
 }
 
 /* Phi or its gradient. The model is asked only for the points whose rows are not kept. */
@@ -149,12 +158,16 @@ cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, co
 static cpgd_status through_adjoint(worker *w, size_t count, const double *points, const double *g,
                                    double *values, double *gradients)
 {
-    const size_t entries = gradients ? count * w->problem->coordinates : 0;
+    const size_t c = w->problem->coordinates, entries = gradients ? count * c : 0;
     if (!values)
         TAKE(w->scratch, values, count);
-    cpgd__mark_unwritten(count, values);
-    cpgd__mark_unwritten(entries, gradients);
-    TRY(CALL_MODEL(w, adjoint, count, points, g, values, gradients));
+    for (size_t i = 0, rows; i < count; i += rows) {
+        double *slopes = gradients ? gradients + i * c : NULL;
+        rows = next_batch(w, count - i);
+        cpgd__mark_unwritten(rows, values + i);
+        cpgd__mark_unwritten(slopes ? rows * c : 0, slopes);
+        TRY(CALL_MODEL(w, adjoint, rows, points + i * c, g, values + i, slopes));
+    }
     TRY(cpgd__check_output(count, values, "the model's adjoint"));
     return cpgd__check_output(entries, gradients, "the model's adjoint");
 }

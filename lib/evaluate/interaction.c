@@ -38,7 +38,8 @@ cpgd_status cpgd__reach(worker *w, double tolerance, double *radii)
     if (!w->space->has_reach)
         return CPGD_OK;
     TRY(select_all(w));
-    TRY(CALL_MODEL(w, reach, tolerance, radii));
+    TRY(w->problem->model->runs ? cpgd__reach_of_runs(w, radii)
+                                : CALL_MODEL(w, reach, tolerance, radii));
     for (size_t k = 0; k < c; k++)
         if (!(radii[k] > 0))
             return FAIL(CPGD_ERROR_NUMERIC,

@@ -163,7 +163,8 @@ static cpgd_status pass_by_ranges(worker *w, pass *s, range_task *task, double *
 static size_t tile_size(const worker *w, size_t count)
 {
     const bool by_phi = !w->problem->model->ops.adjoint;
-    return by_phi || count <= FEWEST_TILES * TILE_POINTS ? count : TILE_POINTS;
+    return by_phi || count <= FEWEST_TILES * TILE_POINTS ? count
+                                                         : MAX(TILE_POINTS, w->space->batch);
 }
 
 typedef struct tiles {

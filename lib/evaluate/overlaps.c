@@ -12,31 +12,21 @@ typedef struct columns {
     double *values; /* [chunks][width][CHUNK] */
 } columns;
 
-/* Appends atom i. `peaks` is room for its chunks. */
+/* Appends atom i. `room` holds a matrix from a row's parts to columns, and a peak for each chunk. */
 static void convert(const problem *p, const local *at, size_t i, const packed_rows *rows,
-                    const double *roots, double tolerance, double *peaks, columns *a)
+                    const double *roots, double tolerance, double *room, columns *a)
 {
     const size_t first = i ? rows->ends[i - 1] : 0, count = rows->ends[i] - first;
     const size_t area = a->width * CHUNK, c = p->coordinates, d = p->dimension;
     size_t kept = i ? a->ends[i - 1] : 0;
-    double *own = a->values + kept * area;
-    const double sign = sign_of(at->signs[i]), *frame = at->frames + i * d * c;
-    for (size_t n = 0; n < count; n++) {
-        const double *raw = rows->values + (first + n) * rows->parts * CHUNK;
-        const double *root = roots + rows->starts[first + n];
-        double *out = own + n * area;
-        for (size_t k = 0; k < CHUNK; k++)
-            out[k] = sign * root[k] * raw[k];
-        for (size_t b = 0; b < d; b++) {
-            double sum[CHUNK] = {0};
-            for (size_t l = at->is_diagonal ? b : 0; l < (at->is_diagonal ? b + 1 : c); l++)
-                for (size_t k = 0; k < CHUNK; k++)
-                    sum[k] += frame[b * c + l] * raw[(l + 1) * CHUNK + k];
-            for (size_t k = 0; k < CHUNK; k++)
-                out[(b + 1) * CHUNK + k] = sign * root[k] * sum[k];
-        }
-        peaks[n] = DENSE->largest(area, out);
-    }
+    double *own = a->values + kept * area, *matrix = room, *peaks = room + a->width * rows->parts;
+    ZERO(matrix, a->width * rows->parts);
+    matrix[0] = sign_of(at->signs[i]);
+    for (size_t b = 0; b < d; b++)
+        for (size_t k = 0; k < c; k++)
+            matrix[(b + 1) * rows->parts + k + 1] = matrix[0] * at->frames[(i * d + b) * c + k];
+    ROWS->combine(a->width, rows->parts, matrix, count, rows->starts + first,
+                  rows->values + first * rows->parts * CHUNK, roots, own, peaks);
     const double floor = tolerance * DENSE->largest(count, peaks);
     for (size_t n = 0; n < count; n++)
         if (!(peaks[n] <= floor)) {
@@ -119,13 +109,13 @@ cpgd_status cpgd__sparse_interaction(worker *w, const local *at, const double *h
     TAKE(w->scratch, a.ends, at->count);
     TAKE(w->scratch, a.starts, rows->chunks);
     TAKE(w->scratch, a.values, rows->chunks * a.width * CHUNK);
-    SCRATCH(w->scratch, double, peaks, rows->chunks);
+    SCRATCH(w->scratch, double, room, a.width * rows->parts + rows->chunks);
     SCRATCH(w->scratch, double, roots, p->features);
     for (size_t k = 0; k < p->features; k++)
         roots[k] = sqrt(MAX(h[k], 0));
     TRY(cpgd__matrix_reserve(out, at->count));
     for (size_t i = 0; i < at->count; i++) {
-        convert(p, at, i, rows, roots, tolerance, peaks, &a);
+        convert(p, at, i, rows, roots, tolerance, room, &a);
         cpgd__matrix_append(out, i, i);
     }
     return multiply(w, at->count, &a, own_only, out);

@@ -31,11 +31,11 @@ static cpgd_status probe_row(worker *w, void *context, size_t i, const row_runs 
     const size_t c = w->problem->coordinates;
     for (size_t k = 0, e = i; k < PROBES; k++, e += s->count) {
         const double *g = s->probes->g + k * w->problem->features;
-        s->values[e] = cpgd__row_dot(row, row->values, g);
+        s->values[e] = ROWS->dot(row, row->values, g);
         TRY(cpgd__check_output(1, s->values + e, "the model's phi"));
         for (size_t l = 0; l < c && s->gradients; l++)
             s->gradients[e * c + l] =
-                cpgd__row_dot(row, row->slopes + l * row->count * row->length, g);
+                ROWS->dot(row, row_part(row, l + 1), g);
         TRY(s->gradients ? cpgd__check_output(c, s->gradients + e * c, "the model's grad_phi")
                          : CPGD_OK);
     }

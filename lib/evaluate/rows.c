@@ -10,6 +10,11 @@ enum { UNKEPT_ROWS = 64 }; /* that are packed at a time */
 
 static const double lost_share = DBL_EPSILON / 16; /* of a row's peak: rounding would lose it */
 
+static size_t unkept_rows(const worker *w)
+{
+    return MAX(UNKEPT_ROWS, w->space->batch);
+}
+
 static cpgd_status visit_runs(worker *w, size_t count, const double *points, bool with_slopes,
                               row_visitor *visit, void *context)
 {
@@ -39,65 +44,19 @@ cpgd_status cpgd__visit_rows(worker *w, size_t count, const double *points, bool
         for (size_t i = 0; i < rows; i++)
             TRY(visit(
                 w, context, first + i,
-                &(row_runs){1, n, &start, values + i * n, slopes ? slopes + i * c * n : NULL}));
+                &(row_runs){1, n, &start, values + i * n, slopes ? slopes + i * c * n : NULL, NULL}));
         cpgd__release(w->scratch, mark);
     }
     return CPGD_OK;
 }
 
-double cpgd__row_dot(const row_runs *row, const double *values, const double *g)
+static cpgd_status find_peak(const row_runs *row, size_t part, double *peak)
 {
-    double sum = 0;
-    for (size_t r = 0; r < row->count; r++)
-        sum += DENSE->dot(row->length, values + r * row->length, g + row->starts[r]);
-    return sum;
-}
-
-static const double *part_of(const row_runs *row, size_t part)
-{
-    return part ? row->slopes + (part - 1) * row->count * row->length : row->values;
-}
-
-/* marks[runs][chunks of a run] */
-static cpgd_status mark_part(const row_runs *row, size_t part, double share, uint8_t *marks,
-                             double *peak)
-{
-    const size_t whole = row->length / CHUNK, rest = row->length % CHUNK;
-    const double *x = part_of(row, part);
-    *peak = DENSE->largest(row->count * row->length, x);
-    if (!isfinite(*peak))
-        return cpgd__check_output(row->count * row->length, x,
-                                  part ? "the model's grad_phi" : "the model's phi");
-    const double floor = share * *peak;
-    if (!rest) {
-        ROWS->mark(row->count * whole, x, floor, marks);
-        return CPGD_OK;
-    }
-    for (size_t r = 0; r < row->count; r++, x += row->length, marks += whole + 1) {
-        ROWS->mark(whole, x, floor, marks);
-        for (size_t k = whole * CHUNK; k < row->length; k++)
-            marks[whole] |= fabs(x[k]) > floor;
-    }
-    return CPGD_OK;
-}
-
-/* A chunk that would pass the last feature starts earlier, with zeros. */
-static void append_chunk(const row_runs *row, size_t features, size_t run, size_t k,
-                         packed_rows *to)
-{
-    const size_t length = MIN(CHUNK, row->length - k), first = row->starts[run] + k;
-    const size_t start = MIN(first, MAX(features, CHUNK) - CHUNK);
-    double *out = to->values + to->chunks * to->parts * CHUNK;
-    to->starts[to->chunks++] = (uint32_t)start;
-    for (size_t part = 0; part < to->parts; part++, out += CHUNK) {
-        const double *x = part_of(row, part) + run * row->length + k;
-        if (length == CHUNK) {
-            memcpy(out, x, sizeof(double[CHUNK]));
-            continue;
-        }
-        memset(out, 0, sizeof(double[CHUNK]));
-        COPY(out + (first - start), x, length);
-    }
+    const size_t entries = row->count * row->length;
+    *peak = row->peaks ? row->peaks[part] : DENSE->largest(entries, row_part(row, part));
+    return isfinite(*peak) ? CPGD_OK
+                           : cpgd__check_output(entries, row_part(row, part),
+                                                part ? "the model's grad_phi" : "the model's phi");
 }
 
 static cpgd_status reserve_row(packed_rows *to, size_t chunks)
@@ -111,22 +70,15 @@ static cpgd_status reserve_row(packed_rows *to, size_t chunks)
 static cpgd_status pack_row(worker *w, const row_runs *row, double share, packed_rows *to,
                             double *peak)
 {
-    const size_t in_run = divide_up(row->length, CHUNK), all = row->count * in_run;
     const arena_mark mark = mark_of(w->scratch);
-    SCRATCH(w->scratch, uint8_t, marks, all + sizeof(uint64_t));
-    ZERO(marks, all + sizeof(uint64_t));
-    for (size_t part = to->parts; part-- > 0;)
-        TRY(mark_part(row, part, share, marks, peak));
-    TRY(reserve_row(to, all));
-    for (size_t r = 0; r < row->count; r++)
-        for (size_t n = 0; n < in_run; n++) {
-            uint64_t ahead; /* the next marks, most of which are unset in a long run */
-            memcpy(&ahead, marks + r * in_run + n, sizeof ahead);
-            if (!ahead)
-                n += sizeof ahead - 1;
-            else if (marks[r * in_run + n])
-                append_chunk(row, w->problem->features, r, n * CHUNK, to);
-        }
+    SCRATCH(w->scratch, double, floors, to->parts);
+    for (size_t part = to->parts; part-- > 0;) {
+        TRY(find_peak(row, part, peak));
+        floors[part] = share * *peak;
+    }
+    TRY(reserve_row(to, MAX(row->count * divide_up(row->length, CHUNK), 1)));
+    to->chunks += ROWS->pack(row, to->parts, floors, w->problem->features, to->starts + to->chunks,
+                             to->values + to->chunks * to->parts * CHUNK);
     to->ends[to->count++] = to->chunks;
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
@@ -207,7 +159,7 @@ static cpgd_status keep(worker *w, size_t count, const double *points, size_t *b
         TRY(fill(w, count, points, &set->packed));
         set->count = count;
     }
-    *batch = set ? count : UNKEPT_ROWS;
+    *batch = set ? count : unkept_rows(w);
     return CPGD_OK;
 }
 
@@ -238,9 +190,9 @@ static cpgd_status gather_runs(worker *w, void *context, size_t i, const row_run
     const adjoint *s = context;
     const size_t c = w->problem->coordinates;
     if (s->values)
-        s->values[i] = cpgd__row_dot(row, row->values, s->g);
+        s->values[i] = ROWS->dot(row, row->values, s->g);
     for (size_t k = 0; k < c && s->gradients; k++)
-        s->gradients[i * c + k] = cpgd__row_dot(row, part_of(row, k + 1), s->g);
+        s->gradients[i * c + k] = ROWS->dot(row, row_part(row, k + 1), s->g);
     return CPGD_OK;
 }
 
@@ -252,7 +204,7 @@ cpgd_status cpgd__sparse_adjoint(worker *w, size_t count, const double *points, 
     if (!values || !gradients)
         return cpgd__visit_rows(w, count, points, gradients, gather_runs,
                                 &(adjoint){g, values, gradients});
-    const size_t batch = cpgd__kept_set(w, true, count, points) ? count : UNKEPT_ROWS;
+    const size_t batch = cpgd__kept_set(w, true, count, points) ? count : unkept_rows(w);
     for (size_t first = 0; first < count; first += batch) {
         const packed_rows *rows;
         TRY(cpgd__sparse_rows(w, MIN(batch, count - first), points + first * c, &rows));

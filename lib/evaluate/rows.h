@@ -11,9 +11,6 @@ typedef cpgd_status row_visitor(worker *w, void *context, size_t index, const ro
 cpgd_status cpgd__visit_rows(worker *w, size_t count, const double *points, bool with_slopes,
                              row_visitor *visit, void *context);
 
-/* <values, g>, for the row's own values or those of one of its slopes. */
-double cpgd__row_dot(const row_runs *row, const double *values, const double *g);
-
 /* Makes the thread's `spare_rows` the chunks in which the row's values pass `share` of their
  * `*peak`. */
 cpgd_status cpgd__pack_alone(worker *w, const row_runs *row, double share, double *peak);
@@ -29,6 +26,9 @@ cpgd_status cpgd__sparse_adjoint(worker *w, size_t count, const double *points, 
 /* The rows of the points with their slopes, until this thread's next call to the model. */
 cpgd_status cpgd__sparse_rows(worker *w, size_t count, const double *points,
                               const packed_rows **out);
+
+/* radii[coordinates], as the `reach` callback would give them, for a model with `runs`. */
+cpgd_status cpgd__reach_of_runs(worker *w, double *radii);
 
 /* Appends the atoms' blocks of K to the empty `out`, for the curvature h[features]. */
 cpgd_status cpgd__sparse_interaction(worker *w, const local *at, const double *h, double tolerance,

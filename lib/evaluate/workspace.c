@@ -8,6 +8,9 @@
 
 #define DEFAULT_CACHE_LIMIT ((size_t)256 << 20)
 
+/* Of a batch: beyond these, a call's own cost is long repaid and only memory would grow. */
+enum { MOST_BATCH_POINTS = 1 << 20, MOST_BATCH_DOUBLES = 1 << 27 };
+
 static cpgd_status add_threads(workspace *self, size_t count)
 {
     if (count > self->thread_count)
@@ -55,6 +58,7 @@ void cpgd__workspace_end(workspace *self)
     }
     free(self->threads);
     free(self->lengths);
+    free(self->radii);
     cpgd__matrix_free(&self->term_hessian);
     cpgd__ranks_free(self->ranks);
     cpgd_pool_free(self->pool);
@@ -67,6 +71,17 @@ cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool)
     cpgd_pool_free(self->pool);
     self->pool = pool;
     return CPGD_OK;
+}
+
+void cpgd__workspace_set_batch(workspace *self, size_t points)
+{
+    const cpgd_model *model = self->model;
+    const size_t doubles = size_product(model->ops.phi ? model->features : 1, model->coordinates + 1);
+    const size_t most = MIN(MAX(MOST_BATCH_DOUBLES / doubles, 1), MOST_BATCH_POINTS);
+    const size_t batch = model->runs ? 0 : MIN(points, most); /* runs come one point at a time */
+    if (batch != self->batch)
+        cpgd__drop_caches(self); /* a table's blocks are batches */
+    self->batch = batch;
 }
 
 typedef struct loop {

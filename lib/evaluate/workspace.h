@@ -56,6 +56,7 @@ typedef struct workspace {
     struct ranks *ranks; /* NULL without any */
     size_t all_features;
     bool has_reach; /* every rank's model says which atoms interact */
+    double *radii;  /* [coordinates]: that reach, once it has had to be measured */
 
     /* Set by cpgd__resolve. The last three may decide only speed. */
     double *lengths;      /* [coordinates]: the resolution of phi */
@@ -66,7 +67,7 @@ typedef struct workspace {
     bool has_sparse_rows; /* and they are worth packing */
     size_t row_length;    /* the most entries that they were seen to have, or else the features */
 
-    size_t batch; /* of points for the phi callbacks; 0 to choose */
+    size_t batch; /* of points for phi, grad_phi and adjoint; 0 to choose */
     size_t cache_limit;
     atomic_bool is_cache_full; /* something was not kept for want of room */
     uint64_t scans;
@@ -115,6 +116,7 @@ typedef struct worker {
 cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *caller);
 void cpgd__workspace_end(workspace *self);
 cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool);
+void cpgd__workspace_set_batch(workspace *self, size_t points);
 void cpgd__drop_caches(workspace *self);
 
 /* The same thread's view of another problem, with the same manifold and model. */

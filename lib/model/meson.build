@@ -4,4 +4,4 @@ sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mix
                  'separable/fourier.c', 'separable/gaussian.c',
                  'separable/gridded.c', 'separable/interaction.c', 'separable/patch.c',
                  'separable/profile.c', 'separable/scan.c', 'separable/separable.c',
-                 'sinusoid/lattice.c', 'sinusoid/sinusoid.c', 'zonal/zonal.c')
+                 'sinusoid/lattice.c', 'sinusoid/sinusoid.c', 'windowed.c', 'zonal/zonal.c')

@@ -3,16 +3,9 @@
 #define CPGD_MODEL_MODEL_H
 
 #include "base/memory.h"
+#include "simd/runs.h"
 
 enum { MOST_COORDINATES = 1 << 16 };
-
-/* One row of phi as `count` runs of `length` neighbouring features, outside which it is zero. */
-typedef struct row_runs {
-    size_t count, length;
-    const size_t *starts; /* [count]: the first feature of each */
-    const double *values; /* [count][length] */
-    const double *slopes; /* [coordinates][count][length], or NULL */
-} row_runs;
 
 struct cpgd_model {
     atomic_size_t references;
@@ -31,7 +24,7 @@ struct cpgd_model {
 
 static inline bool has_reach(const cpgd_model *model)
 {
-    return model->ops.reach && (model->ops.interaction || model->runs);
+    return model->runs || (model->ops.reach && model->ops.interaction);
 }
 
 /* As cpgd_model_custom, with two differences: the callbacks return a cpgd_status and set their

@@ -41,18 +41,22 @@ static double dot(size_t count, const double *x, const double *y)
 static double largest(size_t count, const double *x)
 {
     /* A maximum can skip NaN, so a sum of x times zero carries it instead. */
-    vector top[2] = {{0}}, zeros[2] = {{0}};
+    vector top[4] = {{0}}, zeros[4] = {{0}};
     size_t i = 0;
-    for (; i + 2 * LANES <= count; i += 2 * LANES) {
+    for (; i + 4 * LANES <= count; i += 4 * LANES) {
         UNROLL
-        for (size_t c = 0; c < 2; c++) {
+        for (size_t c = 0; c < 4; c++) {
             const vector v = AT(x + i + c * LANES);
             top[c] = greater(top[c], (vector)((vector_bits)v & INT64_MAX));
             zeros[c] += v * 0;
         }
     }
-    double result = 0, rest = lane_sum(zeros[0] + zeros[1]);
-    const vector both = greater(top[0], top[1]);
+    for (; i + LANES <= count; i += LANES) {
+        top[0] = greater(top[0], (vector)((vector_bits)AT(x + i) & INT64_MAX));
+        zeros[0] += AT(x + i) * 0;
+    }
+    double result = 0, rest = lane_sum((zeros[0] + zeros[1]) + (zeros[2] + zeros[3]));
+    const vector both = greater(greater(top[0], top[1]), greater(top[2], top[3]));
     for (size_t lane = 0; lane < LANES; lane++)
         result = both[lane] > result ? both[lane] : result;
     for (; i < count; i++) {

@@ -12,25 +12,161 @@ static const double negligible = 1e-15; /* its square is still a normal float */
 typedef float narrow_chunk __attribute__((vector_size(4 * CHUNK), aligned(4), may_alias));
 #define NARROW_AT(address) (*(const narrow_chunk *)(address))
 
-KERNEL vector peak_of(const double *chunk)
+/* From tail_lanes[n] on, a mask for the last n entries of a chunk. */
+static const int64_t tail_lanes[2 * CHUNK] = {0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
+
+KERNEL vector size_of(vector x)
 {
-    return greater((vector)((vector_bits)AT(chunk) & INT64_MAX),
-                   (vector)((vector_bits)AT(chunk + LANES) & INT64_MAX));
+    return (vector)((vector_bits)x & INT64_MAX);
 }
 
-static void mark(size_t count, const double *x, double floor, uint8_t *marks)
+KERNEL vector peak_of(const double *chunk)
 {
-    for (size_t n = 0; n < count;) {
-        const size_t end = n + GROUP < count ? n + GROUP : count;
-        const double *group = x + n * CHUNK;
-        if (end == n + GROUP &&
-            !lanes_of(greater(greater(peak_of(group), peak_of(group + CHUNK)),
-                              greater(peak_of(group + 2 * CHUNK), peak_of(group + 3 * CHUNK))) >
-                      splat(floor)))
-            n = end;
-        for (; n < end; n++)
-            marks[n] |= lanes_of(peak_of(x + n * CHUNK) > splat(floor)) != 0;
+    return greater(size_of(AT(chunk)), size_of(AT(chunk + LANES)));
+}
+
+KERNEL vector masked(const double *x, const int64_t *lanes)
+{
+    return (vector)((vector_bits)AT(x) & *(const vector_bits *)lanes);
+}
+
+/* Whether any part passes its floor in the GROUP chunks from entry `e` on. */
+KERNEL unsigned group_matters(const row_runs *row, size_t parts, const double *floors, size_t e)
+{
+    unsigned passes = 0;
+    for (size_t part = 0; part < parts; part++) {
+        const double *x = row_part(row, part) + e;
+        passes |= lanes_of(greater(greater(peak_of(x), peak_of(x + CHUNK)),
+                                   greater(peak_of(x + 2 * CHUNK), peak_of(x + 3 * CHUNK))) >
+                           splat(floors[part]));
     }
+    return passes;
+}
+
+/* Copies the last `fresh` entries of the chunk from entry `e` on, and says whether it matters. */
+KERNEL size_t copy_chunk(const row_runs *row, size_t parts, const double *floors, size_t e,
+                         size_t fresh, double *out)
+{
+    vector_bits passes = {0};
+    for (size_t part = 0; part < parts; part++, out += CHUNK) {
+        const double *x = row_part(row, part) + e;
+        const vector low = fresh == CHUNK ? AT(x) : masked(x, tail_lanes + fresh);
+        const vector high =
+            fresh == CHUNK ? AT(x + LANES) : masked(x + LANES, tail_lanes + fresh + LANES);
+        AT(out) = low;
+        AT(out + LANES) = high;
+        passes |= greater(size_of(low), size_of(high)) > splat(floors[part]);
+    }
+    return lanes_of(passes) != 0;
+}
+
+/* The end of a run is a chunk that starts early, with zeros for what the one before it holds. */
+KERNEL size_t pack_long_runs(const row_runs row, size_t parts, const double *floors,
+                             uint32_t *starts, double *out)
+{
+    size_t n = 0;
+    for (size_t r = 0, e = 0; r < row.count; r++, e += row.length) {
+        size_t k = 0;
+        for (; k + CHUNK <= row.length; k += CHUNK) {
+            if (k + GROUP * CHUNK <= row.length && !group_matters(&row, parts, floors, e + k)) {
+                k += (GROUP - 1) * CHUNK;
+                continue;
+            }
+            starts[n] = (uint32_t)(row.starts[r] + k);
+            n += copy_chunk(&row, parts, floors, e + k, CHUNK, out + n * parts * CHUNK);
+        }
+        if (k < row.length) {
+            starts[n] = (uint32_t)(row.starts[r] + row.length - CHUNK);
+            n += copy_chunk(&row, parts, floors, e + row.length - CHUNK, row.length - k,
+                            out + n * parts * CHUNK);
+        }
+    }
+    return n;
+}
+
+static size_t pack_short_runs(const row_runs *row, size_t parts, const double *floors,
+                              size_t features, uint32_t *starts, double *out)
+{
+    const size_t last = features > CHUNK ? features - CHUNK : 0;
+    size_t n = 0;
+    for (size_t r = 0; r < row->count; r++) {
+        unsigned passes = 0;
+        starts[n] = (uint32_t)(row->starts[r] < last ? row->starts[r] : last);
+        for (size_t part = 0; part < parts; part++) {
+            const double *x = row_part(row, part) + r * row->length;
+            double *to = out + (n * parts + part) * CHUNK;
+            AT(to) = AT(to + LANES) = splat(0);
+            for (size_t k = 0; k < row->length; k++) {
+                to[row->starts[r] - starts[n] + k] = x[k];
+                passes |= fabs(x[k]) > floors[part];
+            }
+        }
+        n += passes;
+    }
+    return n;
+}
+
+static size_t pack(const row_runs *row, size_t parts, const double *floors, size_t features,
+                   uint32_t *starts, double *out)
+{
+    if (row->length < CHUNK)
+        return pack_short_runs(row, parts, floors, features, starts, out);
+    if (parts == 1)
+        return pack_long_runs(*row, 1, floors, starts, out);
+    return parts == 3 ? pack_long_runs(*row, 3, floors, starts, out)
+                      : pack_long_runs(*row, parts, floors, starts, out);
+}
+
+static double dot(const row_runs *row, const double *values, const double *g)
+{
+    const size_t length = row->length, rest = length % CHUNK;
+    vector low = {0}, high = {0};
+    for (size_t r = 0; r < row->count; r++, values += length) {
+        const double *y = g + row->starts[r];
+        for (size_t k = 0; k + CHUNK <= length; k += CHUNK) {
+            low += AT(values + k) * AT(y + k);
+            high += AT(values + k + LANES) * AT(y + k + LANES);
+        }
+        if (length < CHUNK) {
+            for (size_t k = 0; k < length; k++)
+                low[0] += values[k] * y[k];
+        } else if (rest) {
+            low += masked(values + length - CHUNK, tail_lanes + rest) * AT(y + length - CHUNK);
+            high +=
+                masked(values + length - LANES, tail_lanes + rest + LANES) * AT(y + length - LANES);
+        }
+    }
+    return lane_sum(low + high);
+}
+
+KERNEL void combine_chunks(size_t width, size_t parts, const double *matrix, size_t count,
+                           const uint32_t *starts, const double *values, const double *weights,
+                           double *out, double *peaks)
+{
+    for (size_t n = 0; n < count; n++, values += parts * CHUNK, out += width * CHUNK) {
+        vector top = {0};
+        for (size_t half = 0; half < CHUNK; half += LANES)
+            for (size_t a = 0; a < width; a++) {
+                vector sum = {0};
+                for (size_t part = 0; part < parts; part++)
+                    sum += matrix[a * parts + part] * AT(values + part * CHUNK + half);
+                sum *= AT(weights + starts[n] + half);
+                AT(out + a * CHUNK + half) = sum;
+                top = greater(top, size_of(sum));
+            }
+        top = greater(top, (vector){top[2], top[3], top[0], top[1]});
+        peaks[n] = top[0] > top[1] ? top[0] : top[1];
+    }
+}
+
+static void combine(size_t width, size_t parts, const double *matrix, size_t count,
+                    const uint32_t *starts, const double *values, const double *weights,
+                    double *out, double *peaks)
+{
+    if (width == 3 && parts == 3)
+        combine_chunks(3, 3, matrix, count, starts, values, weights, out, peaks);
+    else
+        combine_chunks(width, parts, matrix, count, starts, values, weights, out, peaks);
 }
 
 static void spread(size_t count, const uint32_t *starts, const double *values, size_t stride,
@@ -90,7 +226,7 @@ static void narrow(size_t count, double scale, const double *x, float *out)
     typedef float floats __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
     size_t k = 0;
     for (; k + LANES <= count; k += LANES) {
-        const vector v = scale * AT(x + k), size = (vector)((vector_bits)v & INT64_MAX);
+        const vector v = scale * AT(x + k), size = size_of(v);
         *(floats *)(out + k) =
             __builtin_convertvector(choose(size > splat(negligible), v, splat(0)), floats);
     }
@@ -114,4 +250,4 @@ static double gather_narrow(size_t count, const uint32_t *starts, const float *v
     return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
 }
 
-const row_kernels SIMD_TABLE(rows) = {mark, spread, gather, overlap, narrow, gather_narrow};
+const row_kernels SIMD_TABLE(rows) = {pack, dot, combine, spread, gather, overlap, narrow, gather_narrow};

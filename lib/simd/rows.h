@@ -3,6 +3,7 @@
 #ifndef CPGD_SIMD_ROWS_H
 #define CPGD_SIMD_ROWS_H
 
+#include "simd/runs.h"
 #include "simd/simd.h"
 
 #include <stdint.h>
@@ -10,9 +11,18 @@
 enum { CHUNK = 2 * LANES };
 
 typedef struct row_kernels {
-    /* Sets marks[n] for each of the chunks x[count][CHUNK] that has an entry above `floor` in size,
-     * and leaves the other marks alone. */
-    void (*mark)(size_t count, const double *x, double floor, uint8_t *marks);
+    /* Writes the chunks of a row in which any of its first `parts`, values and then slopes, passes
+     * floors[part] in size, as out[chunks][parts][CHUNK], and returns their number. No chunk passes
+     * the last of the `features`, unless there are fewer than CHUNK. */
+    size_t (*pack)(const row_runs *row, size_t parts, const double *floors, size_t features,
+                   uint32_t *starts, double *out);
+    /* <values, g>, for the row's own values or those of one of its slopes. */
+    double (*dot)(const row_runs *row, const double *values, const double *g);
+    /* out[a] = weights times the sum of matrix[a][part] values[part], for each of `count` chunks
+     * values[parts][CHUNK] and out[width][CHUNK]. Each has its largest size in `peaks`. */
+    void (*combine)(size_t width, size_t parts, const double *matrix, size_t count,
+                    const uint32_t *starts, const double *values, const double *weights,
+                    double *out, double *peaks);
     /* y += scale row, and <row, y>, for chunks whose values lie `stride` apart. */
     void (*spread)(size_t count, const uint32_t *starts, const double *values, size_t stride,
                    double scale, double *y);

@@ -79,6 +79,11 @@ cpgd_status cpgd_set_cache_limit(cpgd_solver *solver, size_t bytes)
     SET(solver, solver->space.cache_limit = bytes, cpgd__drop_caches(&solver->space));
 }
 
+cpgd_status cpgd_set_batch_size(cpgd_solver *solver, size_t points)
+{
+    SET(solver, cpgd__workspace_set_batch(&solver->space, points));
+}
+
 cpgd_status cpgd_set_pool(cpgd_solver *solver, cpgd_pool *pool)
 {
     RUN(solver, ALONE, cpgd__workspace_set_pool(&solver->space, pool));

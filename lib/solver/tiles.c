@@ -41,11 +41,12 @@ static cpgd_status make_plan(worker *w, plan *s)
     if (cpgd__team_of(w->space) || !p->model->ops.crop || !w->space->has_reach ||
         !p->loss->ops.pointwise || d > MOST_CHART_AXES)
         return CPGD_OK;
+    for (size_t k = 0; k < p->coordinates; k++)
+        if (p->manifold->axes[k].kind != WALLED)
+            return CPGD_OK;
     TRY(cpgd__reach(w, margin_tolerance, s->margins));
     for (size_t a = 0; a < d; a++) {
         const axis *along = &p->manifold->axes[a];
-        if (along->kind != WALLED)
-            return CPGD_OK;
         const double core = fmax(pow(CORE_CELLS, 1 / (double)d) * w->space->lengths[a],
                                  2 * s->margins[a] / (pow(1 + margin_share, 1 / (double)d) - 1));
         const double count = round((along->upper - along->lower) / core);
@@ -127,6 +128,8 @@ static cpgd_status make_solver(worker *w, const plan *s, subproblem *t)
         TRY(crop_terms(w, t));
     TRY(cpgd_set_stop(t->solver, is_late, w));
     TRY(cpgd_set_proof(t->solver, !s->skips_proof));
+    TRY(cpgd_set_cache_limit(t->solver, w->space->cache_limit / w->space->thread_count));
+    TRY(cpgd_set_batch_size(t->solver, w->space->batch));
     return cpgd_set_tolerance(t->solver, s->tolerance);
 }
 
