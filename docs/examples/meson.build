@@ -5,6 +5,7 @@ examples = [
   'fibres',
   'own_manifold',
   'own_model',
+  'own_spots',
   'regimes',
 ]
 

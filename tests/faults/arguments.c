@@ -123,6 +123,9 @@ static void tables(problem *p)
     MAKES(model,
           cpgd_model_separable(POINTER(&bell), user, SIZE(1), SHAPE(8), with_nan(twos), NULL, OUT));
     user = ticket();
+    MAKES(model, cpgd_model_local(POINTER(&bell_window), user, SIZE(1), SIZE(1), SHAPE(8),
+                                  SHAPE(BELL_WINDOW), NULL, OUT));
+    user = ticket();
     MAKES(model, cpgd_model_zonal(POINTER(&lobe), user, SIZE(2), SIZE(3), NUMBERS(ramp), OUT));
     user = ticket();
     cpgd_manifold *circle;
@@ -152,6 +155,7 @@ static void settings(problem *p)
     GUARDED(cpgd_set_stop(SOLVER, NULL, NULL));
     GUARDED(cpgd_set_progress(SOLVER, NULL, NULL));
     GUARDED(cpgd_set_cache_limit(SOLVER, 0));
+    GUARDED(cpgd_set_batch_size(SOLVER, 0));
     GUARDED(cpgd_set_pool(SOLVER, NULL));
     GUARDED(cpgd_set_retraction(SOLVER, KIND(CPGD_RETRACTION_CANONICAL)));
     GUARDED(cpgd_add_background(SOLVER, SIZE(1), SHAPE(BUMPS), NUMBERS((double[]){BUMPS})));

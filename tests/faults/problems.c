@@ -42,13 +42,17 @@ static void on_grid(flavour which, size_t dimension, const size_t *shape, proble
     const double places[2][SOURCES] = {{0.2, 0.41, 0.8}, {0.3, 0.75, 0.35}};
     for (size_t e = 0; e < dimension * SOURCES; e++)
         p->points[e] = places[e % dimension][e / dimension] * upper[e % dimension];
-    if (which == PROFILE || which == WAVES)
+    if (which == PROFILE || which == WAVES || which == WINDOWED)
         MAKE(cpgd_manifold_torus_periods(dimension, upper, &p->manifold));
     else
         MAKE(cpgd_manifold_box(dimension, lower, upper, &p->manifold));
     if (which == PROFILE) {
         void *user = ticket();
         MAKE(cpgd_model_separable(&bell, user, 1, shape, (double[]){9}, (int[]){1}, &p->model));
+    } else if (which == WINDOWED) {
+        void *user = ticket();
+        MAKE(cpgd_model_local(&bell_window, user, 1, 1, shape, (size_t[]){BELL_WINDOW}, (int[]){1},
+                              &p->model));
     } else if (which == WAVES) {
         MAKE(cpgd_model_dirichlet(dimension, shape, (size_t[]){2, 2}, &p->model));
     } else if (which == LOCAL || which == TILED) {
@@ -85,8 +89,8 @@ static void make_loss(flavour which, problem *p)
 problem problem_start(flavour which, bool exposed)
 {
     static const size_t shapes[FLAVOURS][2] = {
-        [LOCAL] = {LINE}, [PROFILE] = {40},      [IMAGE] = {9, 10},
-        [WAVES] = {5, 6}, [TILED] = {LONG_LINE}, [TILED_POOL] = {LONG_LINE}};
+        [LOCAL] = {LINE},      [PROFILE] = {40},           [IMAGE] = {9, 10}, [WAVES] = {5, 6},
+        [TILED] = {LONG_LINE}, [TILED_POOL] = {LONG_LINE}, [WINDOWED] = {40}};
     const size_t *shape = shapes[which], dimension = shape[1] ? 2 : 1;
     problem p = {.lambda = 0.3, .masses = {20, 12, 16}};
     is_exposed = exposed;

@@ -14,6 +14,7 @@ typedef enum flavour {
     WAVES,      /* built in: a global kernel */
     TILED,      /* LOCAL, but long enough to start from tiles */
     TILED_POOL, /* the same built in, on threads */
+    WINDOWED,   /* PROFILE's phi, from windows */
     FLAVOURS
 } flavour;
 

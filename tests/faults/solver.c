@@ -82,6 +82,7 @@ static answer readings(const void *which)
     CHOICE(cpgd_get_coefficients(watched, MOST_DATA, out));
     CHOICE(cpgd_first_variation(watched, SOURCES, p.points, out, more));
     CHOICE(cpgd_set_proof(watched, 1));
+    CHOICE(cpgd_set_batch_size(watched, 0));
     CHOICE(cpgd_set_stop(watched, NULL, NULL));
     CHOICE(cpgd_gap(watched, out, NULL));
     assert_non_null(cpgd_explanation(watched));
@@ -156,27 +157,29 @@ static void every_callback_was_reached(void **state)
     (void)state;
     char names[] = "project retract sample difference frame walls workspace_new phi grad_phi "
                    "forward adjoint hessian select resolution reach interaction patch scan_start "
-                   "scan bound crop value gradient curvature loss evaluate profile";
+                   "scan bound crop value gradient curvature loss evaluate profile window";
     for (const char *name = strtok(names, " "); name; name = strtok(NULL, " "))
         assert_that(has_aborted(name), "no story comes to %s", name);
 }
 
 int main(int argc, char **argv)
 {
-    static const char *const names[FLAVOURS] = {"plain", "sampled", "local", "profile",   "zonal",
-                                                "image", "waves",   "tiled", "tiled_pool"};
+    static const char *const names[FLAVOURS] = {"plain",      "sampled", "local", "profile",
+                                                "zonal",      "image",   "waves", "tiled",
+                                                "tiled_pool", "windowed"};
     static const struct {
         const char *name;
         story *tell;
         size_t most[FLAVOURS]; /* 0 leaves a problem out */
-    } plan[] = {{"construction", construction, {EACH, EACH, EACH, EACH, EACH, EACH, EACH, 0, 3}},
-                {"solution", solution, {20, ALL, EACH, ALL, 10, ALL, EACH, 2, 3}},
-                {"cropping", cropping, {[TILED] = 1}},
-                {"steps", steps, {2, 3, 3}},
-                {"particles", particles, {2, 3, 3}},
-                {"readings", readings, {2, 3, 3}},
-                {"analysis", analysis, {1, 2, 3}},
-                {"statistics", statistics, {1, 2, 5, [IMAGE] = 10}}};
+    } plan[] = {
+        {"construction", construction, {EACH, EACH, EACH, EACH, EACH, EACH, EACH, 0, 3, EACH}},
+        {"solution", solution, {20, ALL, EACH, ALL, 10, ALL, EACH, 2, 3, 10}},
+        {"cropping", cropping, {[TILED] = 1}},
+        {"steps", steps, {2, 3, 3}},
+        {"particles", particles, {2, 3, 3}},
+        {"readings", readings, {2, 3, 3}},
+        {"analysis", analysis, {1, 2, 3}},
+        {"statistics", statistics, {1, 2, 5, [IMAGE] = 10}}};
     static trial trials[LENGTH(plan) * FLAVOURS];
     static struct CMUnitTest
         tests[LENGTH(trials) + 1]; /* cmocka passes over those without a name */

@@ -301,6 +301,18 @@ static int bell_bound(void *user, size_t axis, size_t order, double *out)
     SPY_EACH("bound", NUMBERS, out, 1, 1, *out = 1.09 * sqrt(tgamma((double)order + 1)));
 }
 
+static int fill_window(void *user, const double *x, ptrdiff_t *origin, double *values,
+                       double *slopes)
+{
+    SPY_EACH("window", NUMBERS, slopes ? slopes : values, BELL_WINDOW, BELL_WINDOW, {
+        *origin = lround(*x) - BELL_WINDOW / 2;
+        const double t = (double)*origin + (double)i + 0.5 - *x;
+        values[i] = exp(-t * t / 2);
+        if (slopes)
+            slopes[i] = t * values[i];
+    });
+}
+
 static int lobe_profile(void *user, size_t count, const double *c, double *values, double *slopes)
 {
     SPY_EACH("profile", NUMBERS, values, count, count, {
@@ -319,6 +331,7 @@ static int ripple(void *user, size_t count, const double *x, double *values, dou
 }
 
 const cpgd_profile_ops bell = {sizeof bell, hand_in, .evaluate = bell_evaluate, bell_bound};
+const cpgd_local_ops bell_window = {sizeof bell_window, hand_in, .window = fill_window};
 const cpgd_zonal_ops lobe = {sizeof lobe, hand_in, .evaluate = lobe_profile};
 const cpgd_function_ops ripples = {sizeof ripples, hand_in, .evaluate = ripple};
 

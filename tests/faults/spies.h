@@ -4,7 +4,7 @@
 
 #include "faults/inject.h"
 
-enum { BUMPS = 12, MOST_DATA = 1 << 15 };
+enum { BUMPS = 12, BELL_WINDOW = 18, MOST_DATA = 1 << 15 };
 
 /* The unit circle in the plane. */
 extern const cpgd_manifold_ops plain_circle, full_circle;
@@ -21,9 +21,10 @@ extern const cpgd_loss_ops plain_squares, curved_squares, pointwise_squares;
 extern double data[MOST_DATA];
 extern size_t features;
 
-extern const cpgd_profile_ops bell;     /* exp(-t^2 / 2) */
-extern const cpgd_zonal_ops lobe;       /* exp(8 (c^2 - 1)) */
-extern const cpgd_function_ops ripples; /* of one coordinate */
+extern const cpgd_profile_ops bell;      /* exp(-t^2 / 2) */
+extern const cpgd_local_ops bell_window; /* the same, on BELL_WINDOW features */
+extern const cpgd_zonal_ops lobe;        /* exp(8 (c^2 - 1)) */
+extern const cpgd_function_ops ripples;  /* of one coordinate */
 
 int spy_progress(void *user, size_t step, double objective, double gap);
 

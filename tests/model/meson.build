@@ -2,6 +2,6 @@ foreach name : ['mixture/mixture', 'network/network', 'separable/profile', 'sepa
                 'sinusoid/sinusoid', 'zonal/zonal']
   programs += {'model/' + name: files(name + '.c', 'conformance.c')}
 endforeach
-foreach name : ['mixture/scales', 'sinusoid/spectra', 'zonal/fibres']
+foreach name : ['mixture/scales', 'sinusoid/spectra', 'windowed', 'zonal/fibres']
   programs += {'model/' + name: files(name + '.c')}
 endforeach

@@ -1,4 +1,4 @@
-foreach name : ['automatic', 'closed_forms', 'continuation', 'control', 'design', 'interface', 'noise',
-                'soak', 'stationary', 'stop', 'tiles']
+foreach name : ['automatic', 'batches', 'closed_forms', 'continuation', 'control', 'design',
+                'interface', 'noise', 'soak', 'stationary', 'stop', 'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach
