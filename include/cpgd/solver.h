@@ -123,8 +123,8 @@ CPGD_API cpgd_status cpgd_set_stop(cpgd_solver *solver, cpgd_stop stop, void *us
 CPGD_API cpgd_status cpgd_set_cache_limit(cpgd_solver *solver, size_t bytes);
 
 /* The points in one call to phi, grad_phi or adjoint: never more, and so many wherever they are
- * wanted at once. It is cut to 2^20, and to what keeps the outputs of phi and grad_phi within 1 GiB.
- * The default, 0, leaves the choice to the library. */
+ * wanted at once. It is cut to 2^20, and to what keeps the outputs of phi and grad_phi within 1
+ * GiB. The default, 0, leaves the choice to the library. */
 CPGD_API cpgd_status cpgd_set_batch_size(cpgd_solver *solver, size_t points);
 
 /* Spreads this solver's work over a pool, to which it takes a reference; NULL makes it serial.

@@ -12,7 +12,8 @@ typedef struct columns {
     double *values; /* [chunks][width][CHUNK] */
 } columns;
 
-/* Appends atom i. `room` holds a matrix from a row's parts to columns, and a peak for each chunk. */
+/* Appends atom i. `room` holds a matrix from a row's parts to columns, and a peak for each chunk.
+ */
 static void convert(const problem *p, const local *at, size_t i, const packed_rows *rows,
                     const double *roots, double tolerance, double *room, columns *a)
 {

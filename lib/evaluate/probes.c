@@ -34,8 +34,7 @@ static cpgd_status probe_row(worker *w, void *context, size_t i, const row_runs 
         s->values[e] = ROWS->dot(row, row->values, g);
         TRY(cpgd__check_output(1, s->values + e, "the model's phi"));
         for (size_t l = 0; l < c && s->gradients; l++)
-            s->gradients[e * c + l] =
-                ROWS->dot(row, row_part(row, l + 1), g);
+            s->gradients[e * c + l] = ROWS->dot(row, row_part(row, l + 1), g);
         TRY(s->gradients ? cpgd__check_output(c, s->gradients + e * c, "the model's grad_phi")
                          : CPGD_OK);
     }

@@ -10,8 +10,8 @@ static const double first_distance = 2, distance_growth = 1.15;
 static const double faint_overlap = 1e-6; /* of a row with itself */
 
 typedef struct walk {
-    double *home;   /* [features]: the size of phi where it starts, and zero otherwise */
-    double overlap; /* of that with the size of the latest row */
+    double *home;       /* [features]: the size of phi where it starts, and zero otherwise */
+    double overlap;     /* of that with the size of the latest row */
     double *move, *end; /* [coordinates] */
 } walk;
 

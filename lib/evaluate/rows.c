@@ -42,9 +42,9 @@ cpgd_status cpgd__visit_rows(worker *w, size_t count, const double *points, bool
         const double *values, *slopes = NULL;
         TRY(cpgd__call_phi(w, rows, points + first * c, &values, with_slopes ? &slopes : NULL));
         for (size_t i = 0; i < rows; i++)
-            TRY(visit(
-                w, context, first + i,
-                &(row_runs){1, n, &start, values + i * n, slopes ? slopes + i * c * n : NULL, NULL}));
+            TRY(visit(w, context, first + i,
+                      &(row_runs){1, n, &start, values + i * n, slopes ? slopes + i * c * n : NULL,
+                                  NULL}));
         cpgd__release(w->scratch, mark);
     }
     return CPGD_OK;

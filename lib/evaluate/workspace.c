@@ -76,11 +76,12 @@ cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool)
 void cpgd__workspace_set_batch(workspace *self, size_t points)
 {
     const cpgd_model *model = self->model;
-    const size_t doubles = size_product(model->ops.phi ? model->features : 1, model->coordinates + 1);
+    const size_t doubles =
+        size_product(model->ops.phi ? model->features : 1, model->coordinates + 1);
     const size_t most = MIN(MAX(MOST_BATCH_DOUBLES / doubles, 1), MOST_BATCH_POINTS);
     const size_t batch = model->runs ? 0 : MIN(points, most); /* runs come one point at a time */
-    if (batch != self->batch)
-        cpgd__drop_caches(self); /* a table's blocks are batches */
+    if (batch != self->batch && self->table)
+        cpgd__drop_table_rows(self->table); /* its blocks are batches */
     self->batch = batch;
 }
 

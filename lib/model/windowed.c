@@ -22,7 +22,7 @@ typedef struct window_work {
     double *given, *inside; /* [coordinates + 1][entries]: the window, and its part in the array */
     double *peaks;          /* [coordinates + 1] */
     size_t *starts, *sources; /* of each run in the array, and of each line in the window */
-    arena lists; /* what patch and crop hand out */
+    arena lists;              /* what patch and crop hand out */
 } window_work;
 
 /* `length` entries along one axis, from `in_window` on, that lie from `in_array` on. */
@@ -137,7 +137,8 @@ static cpgd_status find_peak(const double *point, const row_runs *row, size_t pa
     return FAIL(CPGD_ERROR_NUMERIC,
                 "The output of the model's window is not finite: at the point whose first "
                 "coordinate is %g, %s of feature %zu is %s.",
-                *point, part ? "a slope" : "the value", row->starts[e / row->length] + e % row->length,
+                *point, part ? "a slope" : "the value",
+                row->starts[e / row->length] + e % row->length,
                 isnan(x[e]) ? "NaN or was not written" : "infinite");
 }
 

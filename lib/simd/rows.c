@@ -13,7 +13,8 @@ typedef float narrow_chunk __attribute__((vector_size(4 * CHUNK), aligned(4), ma
 #define NARROW_AT(address) (*(const narrow_chunk *)(address))
 
 /* From tail_lanes[n] on, a mask for the last n entries of a chunk. */
-static const int64_t tail_lanes[2 * CHUNK] = {0, 0, 0, 0, 0, 0, 0, 0, -1, -1, -1, -1, -1, -1, -1, -1};
+static const int64_t tail_lanes[2 * CHUNK] = {0,  0,  0,  0,  0,  0,  0,  0,
+                                              -1, -1, -1, -1, -1, -1, -1, -1};
 
 KERNEL vector size_of(vector x)
 {
@@ -250,4 +251,5 @@ static double gather_narrow(size_t count, const uint32_t *starts, const float *v
     return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
 }
 
-const row_kernels SIMD_TABLE(rows) = {pack, dot, combine, spread, gather, overlap, narrow, gather_narrow};
+const row_kernels SIMD_TABLE(rows) = {pack,   dot,     combine, spread,
+                                      gather, overlap, narrow,  gather_narrow};
