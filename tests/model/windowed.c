@@ -37,12 +37,16 @@ static int window(void *user, const double *x, ptrdiff_t *origin, double *values
             change[a][j] = s->zoom * (exp(-low * low) - exp(-high * high)) / sqrt(M_PI) / unit;
         }
     }
-    for (size_t part = 0; part <= (slopes && s->fault != NO_SLOPES ? s->coordinates : 0); part++)
+    const size_t parts = slopes && s->fault != NO_SLOPES ? s->coordinates + 1 : 1;
+    for (size_t part = 0; part < parts; part++)
         for (size_t e = 0; e < n; e++) {
             double product = part == d + 1 ? 0.25 : gain;
             for (size_t a = d, rest = e; a-- > 0; rest /= s->window[a])
                 product *= (part == a + 1 ? change : profile)[a][rest % s->window[a]];
-            *(part ? slopes + (part - 1) * n + e : values + e) = product;
+            if (!part)
+                values[e] = product;
+            else if (slopes)
+                slopes[(part - 1) * n + e] = product;
         }
     if (s->fault == NAN_VALUE)
         values[n / 2] = NAN;

@@ -1,6 +1,8 @@
 /* The built-in models on shards, against the same problems in one piece. */
 #include "evaluate/ranks/part.h"
 
+#include "base/memory.h"
+
 enum { EFFECTS = 3000, SIZE = 3 };
 
 typedef enum data { EVEN, SORTED, SCATTERED, PRECISE, COUNTED, EXPOSED, TRIED, KINDS } data;
@@ -252,11 +254,61 @@ static void sinusoids_need_one_epoch(void **state)
     all_say(tones_part, &s, CPGD_ERROR_STATE, "differ in the epochs");
 }
 
+enum { LINE = 900, WINDOW = 18 };
+
+static int bell(void *first, const double *x, ptrdiff_t *origin, double *values, double *slopes)
+{
+    const double start = round(*x - WINDOW / 2.0);
+    *origin = (ptrdiff_t)start - *(const ptrdiff_t *)first;
+    for (size_t k = 0; k < WINDOW; k++) {
+        const double t = start + (double)k + 0.5 - *x;
+        values[k] = exp(-t * t / 2);
+        if (slopes)
+            slopes[k] = t * values[k];
+    }
+    return 0;
+}
+
+static cpgd_status windows_part(member *self, void *context)
+{
+    study *s = context;
+    const cpgd_local_ops ops = {.struct_size = sizeof ops, .window = bell};
+    ptrdiff_t first = (ptrdiff_t)shard_start(LINE, self->rank, self->size);
+    const size_t length = shard_start(LINE, self->rank + 1, self->size) - (size_t)first;
+    OWNED(manifold) *line = NULL;
+    OWNED(model) *model = NULL;
+    OWNED(loss) *loss = NULL;
+    OWNED(solver) *solver = NULL;
+    TRY(cpgd_manifold_box(1, (double[]){0}, (double[]){LINE}, &line));
+    TRY(cpgd_model_local(&ops, &first, 1, 1, &length, (size_t[]){WINDOW}, NULL, &model));
+    TRY(cpgd_loss_squared(length, s->values + first, &loss));
+    TRY(cpgd_solver_new(line, model, loss, 2, &solver));
+    TRY(cpgd_set_ranks(solver, self->rank, self->size, world_sum, self));
+    return solve_for(solver, s->answers + self->rank);
+}
+
+/* Most windows miss a rank's part of the line, and some are shared between two. */
+static void windows_are_clipped_to_each_shard(void **state)
+{
+    (void)state;
+    static study s;
+    uint64_t seed = 1;
+    for (size_t k = 0; k < LINE; k++)
+        s.values[k] = normal(&seed) + (k % 150 == 0 ? 5 : 0);
+    world_pass(1, windows_part, &s);
+    const double whole = s.answers->objective;
+    world_pass(SIZE, windows_part, &s);
+    assert_int_equal(s.answers->outcome, CPGD_OPTIMAL);
+    assert_near(s.answers->objective, whole, 1e-7 * whole);
+    assert_memory_equal(s.answers + SIZE - 1, s.answers, sizeof *s.answers);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(mixtures_reach_the_same_likelihood),
                                        cmocka_unit_test(mixtures_refuse_together),
                                        cmocka_unit_test(networks_learn_the_same),
-                                       cmocka_unit_test(sinusoids_need_one_epoch)};
+                                       cmocka_unit_test(sinusoids_need_one_epoch),
+                                       cmocka_unit_test(windows_are_clipped_to_each_shard)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
