@@ -76,6 +76,7 @@ static int scatter(spot *s, size_t count, const double *points, size_t first, si
 {
     const size_t n = volume(s, s->window), features = volume(s, s->shape);
     double *given = calloc((s->coordinates + 1) * n, sizeof *given);
+    assert_that(given, "out of memory");
     memset(out, 0, count * parts * features * sizeof *out);
     for (size_t i = 0; i < count; i++) {
         ptrdiff_t origin[AXES] = {0};
