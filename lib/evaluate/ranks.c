@@ -1,5 +1,6 @@
 #include "evaluate/ranks.h"
 
+#include "evaluate/table.h"
 #include "evaluate/total.h"
 
 static void expect_state(team *t, const problem *p, common_state state)
@@ -14,6 +15,8 @@ static void drop_derived(workspace *space)
 {
     free(space->lengths);
     space->lengths = space->spans = NULL;
+    cpgd__table_free(space->table);
+    space->table = NULL;
     cpgd__drop_caches(space);
 }
 

@@ -36,8 +36,8 @@ cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *cal
 
 void cpgd__drop_caches(workspace *self)
 {
-    cpgd__table_free(self->table);
-    self->table = NULL;
+    if (self->table)
+        cpgd__drop_table_rows(self->table); /* its nodes stay, since all ranks must share them */
     self->is_cache_full = false;
     for (size_t i = 0; i < self->thread_count; i++) {
         for (size_t k = 0; k < KEPT_SETS; k++)
@@ -49,6 +49,7 @@ void cpgd__drop_caches(workspace *self)
 void cpgd__workspace_end(workspace *self)
 {
     cpgd__drop_caches(self);
+    cpgd__table_free(self->table);
     for (size_t i = 0; i < self->thread_count; i++) {
         thread_state *own = self->threads[i];
         if (own->has_model_state && self->model->ops.workspace_free)
