@@ -20,6 +20,7 @@ typedef struct table {
     struct table_block *blocks; /* of rows; those past the cache limit are evaluated again */
     size_t block_count, block_size;
     atomic_size_t bytes;
+    struct table_factors *factors; /* in place of the blocks, or NULL */
 
     /* For the latest g. */
     double *g, *values;

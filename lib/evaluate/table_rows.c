@@ -3,7 +3,7 @@
 #include "evaluate/operator.h"
 #include "evaluate/rows.h"
 #include "evaluate/scan.h"
-#include "evaluate/table.h"
+#include "evaluate/table_factors.h"
 #include "evaluate/total.h"
 #include "simd/dense.h"
 
@@ -61,8 +61,7 @@ static cpgd_status keep_block(worker *w, table *self, size_t rows, const filling
                               table_block *out)
 {
     const size_t bytes = block_bytes(rows, s->chunks);
-    if ((double)(atomic_fetch_add(&self->bytes, bytes) + bytes) >
-        (1 - ATOMS_SHARE) * (double)w->space->cache_limit) {
+    if (atomic_fetch_add(&self->bytes, bytes) + bytes > table_room(w)) {
         atomic_fetch_sub(&self->bytes, bytes);
         w->space->is_cache_full = true;
         return CPGD_OK;
@@ -129,12 +128,23 @@ static cpgd_status apply_rows(worker *w, table *self)
     return CPGD_OK;
 }
 
+/* Rows are the first choice, since they see phi at every node. */
+static cpgd_status apply_own_part(worker *w, table *self)
+{
+    const bool is_dense = !w->space->has_sparse_rows && !w->problem->model->runs;
+    const bool fits =
+        size_product(self->nodes, w->problem->features) <= table_room(w) / sizeof(float);
+    if (is_dense && !fits && !self->blocks && !self->factors)
+        TRY(cpgd__factor_table(w, self));
+    return self->factors ? cpgd__apply_factors(w, self, self->g) : apply_rows(w, self);
+}
+
 cpgd_status cpgd__apply_table(worker *w, table *self)
 {
     self->error = 0;
     if (!w->problem->model->ops.phi)
         return cpgd__scan(w, self->g, self->counts, self->places, self->values);
-    return TOTAL(w, apply_rows(w, self), {self->values, self->nodes}, {&self->error, 1});
+    return TOTAL(w, apply_own_part(w, self), {self->values, self->nodes}, {&self->error, 1});
 }
 
 void cpgd__drop_table_rows(table *self)
@@ -142,6 +152,7 @@ void cpgd__drop_table_rows(table *self)
     for (size_t b = 0; b < self->block_count; b++)
         free(self->blocks[b].peaks);
     free(self->blocks);
+    cpgd__factors_free(hand_over(&self->factors));
     self->blocks = NULL;
     self->block_count = 0;
     atomic_store(&self->bytes, 0);
