@@ -6,13 +6,11 @@
 #include "evaluate/operator.h"
 #include "evaluate/probes.h"
 #include "evaluate/scan.h"
-#include "linalg/blas.h"
 #include "simd/dense.h"
-
-#include <float.h>
+#include "simd/factors.h"
+#include "simd/rows.h"
 
 enum { FEWEST_LINES = 4 }; /* which show the rank of a plane wave */
-enum { TERMS = 128 };      /* in a group, which has one scale at each node */
 enum { TILE_SIDE = 256 };  /* nodes: a tile of u and its factors stay in the second-level cache */
 
 /* Factors must take this many times fewer points than rows, which need no matrix product. */
@@ -26,15 +24,10 @@ static const double checked_entries = 0x1p28;
 /* A larger error, as a share of u or as a multiple of phi's noise, is not that of rounding. */
 static const double accuracy = 1e-3, noise_margin = 100;
 
-typedef struct term_group {
-    double scale;
-    int16_t factors[TERMS];
-} term_group;
-
 typedef struct table_factors {
     cross cross;
     size_t pass_terms, held; /* the second is the first term in `groups`, or SIZE_MAX */
-    term_group *groups;      /* [groups of a pass][nodes of both sides] */
+    factor_group *groups;    /* [groups of a pass][nodes of both sides] */
     double row_error;        /* in the Euclidean norm */
 } table_factors;
 
@@ -56,31 +49,17 @@ static size_t side_nodes(const cross *of)
 typedef struct product_pass {
     const table_factors *of;
     size_t first, end; /* of its terms */
-    const double *g;
-    double *values;
+    const float *g;    /* divided by `unit` */
+    double unit, *values;
     tiling tiles;
 } product_pass;
 
 static void store_factors(void *context, size_t node, const double *factors)
 {
     const product_pass *s = context;
-    term_group *group = s->of->groups + node;
-    for (size_t t = s->first; t < s->end; t += TERMS, factors += TERMS) {
-        const size_t count = MIN(TERMS, s->end - t);
-        *group = (term_group){.scale = MAX(DENSE->largest(count, factors) / INT16_MAX, DBL_MIN)};
-        const double inverse = 1 / group->scale;
-        for (size_t k = 0; k < count; k++)
-            group->factors[k] = (int16_t)(factors[k] * inverse + copysign(0.5, factors[k]));
-        group += side_nodes(&s->of->cross);
-    }
-}
-
-static void widen(size_t count, const term_group *restrict groups, const double *restrict weights,
-                  double *restrict out)
-{
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < TERMS; k++)
-            out[i * TERMS + k] = groups[i].scale * weights[k] * groups[i].factors[k];
+    factor_group *groups = s->of->groups;
+    for (size_t t = 0; t < s->end - s->first; t += GROUP_TERMS, groups += side_nodes(&s->of->cross))
+        FACTORS->round(MIN(GROUP_TERMS, s->end - s->first - t), factors + t, groups + node);
 }
 
 static cpgd_status multiply_tile(worker *w, void *context, size_t index)
@@ -89,19 +68,15 @@ static cpgd_status multiply_tile(worker *w, void *context, size_t index)
     const cross *of = &s->of->cross;
     size_t first[MOST_CHART_AXES], counts[MOST_CHART_AXES];
     cpgd__tile(&s->tiles, index, first, counts);
-    SCRATCH(w->scratch, double, a, counts[0] * TERMS);
-    SCRATCH(w->scratch, double, b, counts[1] * TERMS);
-    const term_group *groups = s->of->groups;
-    for (size_t t = s->first; t < s->end; t += TERMS, groups += side_nodes(of)) {
-        double g[TERMS], ones[TERMS];
-        for (size_t k = 0; k < TERMS; k++) {
-            g[k] = t + k < s->end ? s->g[of->terms[t + k].feature] : 0;
-            ones[k] = 1;
-        }
-        widen(counts[0], groups + first[0], g, a);
-        widen(counts[1], groups + of->nodes[0] + first[1], ones, b);
-        cpgd__gemm(AS_IS, TRANSPOSED, counts[0], counts[1], TERMS, a, TERMS, b, TERMS, 1,
-                   s->values + first[0] * of->nodes[1] + first[1], of->nodes[1]);
+    SCRATCH(w->scratch, float, spare, counts[0] * GROUP_TERMS);
+    const factor_group *groups = s->of->groups;
+    for (size_t t = s->first; t < s->end; t += GROUP_TERMS, groups += side_nodes(of)) {
+        float weights[GROUP_TERMS];
+        for (size_t k = 0; k < GROUP_TERMS; k++)
+            weights[k] = t + k < s->end ? s->g[of->terms[t + k].feature] : 0;
+        FACTORS->multiply(counts[0], counts[1], groups + first[0], groups + of->nodes[0] + first[1],
+                          weights, s->unit, spare, s->values + first[0] * of->nodes[1] + first[1],
+                          of->nodes[1]);
     }
     return cpgd__check_time(w);
 }
@@ -110,9 +85,17 @@ cpgd_status cpgd__apply_factors(worker *w, table *self, const double *g)
 {
     table_factors *f = self->factors;
     const cross *of = &f->cross;
-    product_pass s = {f, .g = g, self->values, {2, .cells = {of->nodes[0], of->nodes[1]}}};
+    const size_t n = w->problem->features;
+    SCRATCH(w->scratch, float, narrow, n);
+    product_pass s = {f,
+                      .g = narrow,
+                      DENSE->largest(n, g),
+                      self->values,
+                      {2, .cells = {of->nodes[0], of->nodes[1]}}};
+    ROWS->narrow(n, isnormal(s.unit) ? 1 / s.unit : 0, g, narrow);
     cpgd__cut_tiles(&s.tiles, (size_t)TILE_SIDE * TILE_SIDE);
     ZERO(self->values, self->nodes);
+    w->space->is_cache_full |= f->pass_terms < of->term_count;
     for (; s.first < of->term_count; s.first = s.end) {
         s.end = MIN(s.first + f->pass_terms, of->term_count);
         if (f->held != s.first) {
@@ -122,7 +105,7 @@ cpgd_status cpgd__apply_factors(worker *w, table *self, const double *g)
         }
         TRY(cpgd__parallel(w, s.tiles.count, multiply_tile, &s));
     }
-    self->error = f->row_error * sqrt(DENSE->dot(w->problem->features, g, g));
+    self->error = f->row_error * sqrt(DENSE->dot(n, g, g));
     return CPGD_OK;
 }
 
@@ -207,11 +190,11 @@ static cpgd_status try_cross(worker *w, table *self, const cross *sides, bool *a
     *f = (table_factors){*sides, .held = SIZE_MAX};
     bool is_low;
     TRY(cpgd__find_cross(w, self, &f->cross, &is_low));
-    const size_t needed = divide_up(f->cross.term_count, TERMS);
-    const size_t groups = MIN(needed, table_room(w) / sizeof(term_group) / side_nodes(sides));
+    const size_t needed = divide_up(f->cross.term_count, GROUP_TERMS);
+    const size_t groups = MIN(needed, table_room(w) / sizeof(factor_group) / side_nodes(sides));
     if (!is_low || !groups || !repays(self, sides, divide_up(needed, groups)))
         return CPGD_OK;
-    f->pass_terms = groups * TERMS;
+    f->pass_terms = groups * GROUP_TERMS;
     TRY(RESIZE(f->groups, groups * side_nodes(sides)));
     return check_factors(w, self, agrees);
 }
@@ -224,7 +207,7 @@ cpgd_status cpgd__factor_table(worker *w, table *self)
     for (sides.lines = FEWEST_LINES;
          !self->factors && sides.lines <= MOST_LINES && sides.lines * sides.lines <= most_rows &&
          repays(self, &sides, 1);
-         sides.lines *= 2) {
+         sides.lines += sides.lines / 2) {
         bool agrees = false;
         const cpgd_status status = try_cross(w, self, &sides, &agrees);
         if (status != CPGD_OK || !agrees)
