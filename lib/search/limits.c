@@ -58,10 +58,14 @@ cpgd_certificate cpgd__proof_kind(const worker *w)
     const problem *p = w->problem;
     const double nodes = cpgd__dense_nodes(w);
     const bool is_dense = cpgd__is_cheap(w) || OFFERS(p, bound) || p->dimension > 3;
-    const bool affordable =
-        OFFERS(p, scan) ? nodes <= scanned_proof
-                        : nodes <= (is_dense ? deep_proof : plain_proof) &&
-                              (is_dense ? nodes : grid_nodes(w)) * row_entries(w) <= proof_entries;
+    /* Only a grid finds every narrow valley of a wide domain, so a table is worth its time. Its
+     * cost may also be far below its entries. */
+    const double entries = is_dense            ? nodes * row_entries(w)
+                           : p->model->ops.phi ? 0
+                                               : grid_nodes(w) * row_entries(w);
+    const bool affordable = OFFERS(p, scan) ? nodes <= scanned_proof
+                                            : nodes <= (is_dense ? deep_proof : plain_proof) &&
+                                                  entries <= proof_entries;
     if (p->dimension > MOST_CHART_AXES || !affordable || p->has_kinks)
         return CPGD_CERTIFICATE_NONE;
     return OFFERS(p, bound) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
