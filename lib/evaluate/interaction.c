@@ -1,6 +1,6 @@
 /* K comes from the model if it offers it; otherwise from a product of the rows of A, if they fit;
- * otherwise column by column, through forward and adjoint. A loss with a full Hessian always takes
- * the rows, as many at a time as fit. */
+ * otherwise column by column, through forward and adjoint. With a phi callback, or a loss with a
+ * full Hessian, it always takes the rows, as many at a time as fit. */
 #include "evaluate/interaction.h"
 
 #include "evaluate/coupling.h"
@@ -264,9 +264,24 @@ static cpgd_status rows_of_nodes(worker *w, const local *at, size_t first, size_
     return CPGD_OK;
 }
 
-/* The lower triangle of A' H A for a full H. If the rows do not all fit, each group of nodes meets
+static cpgd_status curve_rows(worker *w, const assembly *k, size_t count, const double *rows,
+                              double *images)
+{
+    const problem *p = w->problem;
+    const size_t n = p->features;
+    TRY(cpgd__check_time(w));
+    if (!k->diagonal)
+        return cpgd__loss_hessian_products(p->loss, w->scratch, k->nu->f, k->nu->g, count, rows,
+                                           images);
+    for (size_t row = 0; row < count; row++)
+        for (size_t e = 0; e < n; e++)
+            images[row * n + e] = k->h[e] * rows[row * n + e];
+    return CPGD_OK;
+}
+
+/* The lower triangle of A' H A for any H. If the rows do not all fit, each group of nodes meets
  * every earlier one, whose rows are made again. */
-static cpgd_status with_full_hessian(worker *w, const assembly *k, size_t nodes, double *dense)
+static cpgd_status by_groups(worker *w, const assembly *k, size_t nodes, double *dense)
 {
     const problem *p = w->problem;
     const size_t n = p->features, q = p->dimension + 1, size = nodes * q;
@@ -276,12 +291,9 @@ static cpgd_status with_full_hessian(worker *w, const assembly *k, size_t nodes,
     for (size_t i = 0; i < nodes; i += group) {
         const size_t height = MIN(group, nodes - i) * q;
         TRY(rows_of_nodes(w, k->at, i, i + height / q, rows));
-        for (size_t row = 0; row < height; row += PRODUCT_BATCH) {
-            TRY(cpgd__check_time(w));
-            TRY(cpgd__loss_hessian_products(p->loss, w->scratch, k->nu->f, k->nu->g,
-                                            MIN(PRODUCT_BATCH, height - row), rows + row * n,
-                                            images + row * n));
-        }
+        for (size_t row = 0; row < height; row += PRODUCT_BATCH)
+            TRY(curve_rows(w, k, MIN(PRODUCT_BATCH, height - row), rows + row * n,
+                           images + row * n));
         cpgd__gemm(AS_IS, TRANSPOSED, height, height, n, images, n, rows, n, 0,
                    dense + i * q * (size + 1), size);
         for (size_t j = 0; j < i; j += group) {
@@ -309,10 +321,10 @@ static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
     const size_t count = k->diagonal ? k->at->count : out->nodes, size = count * out->width;
     const bool fits = size_product(size, p->features) <= LARGEST_PRODUCT;
     SCRATCH(w->scratch, double, dense, size_product(size, size));
-    if (!k->diagonal)
-        TRY(with_full_hessian(w, k, count, dense));
-    else if (p->model->ops.phi && (fits || p->model->ops.select))
+    if (k->diagonal && p->model->ops.phi && (fits || p->model->ops.select))
         TRY(cpgd__sum_over_ranges(w, count, product_range, k, size * size, dense));
+    else if (!k->diagonal || p->model->ops.phi)
+        TRY(by_groups(w, k, count, dense));
     else if (fits)
         TRY(product_of_columns(w, k, dense));
     else
