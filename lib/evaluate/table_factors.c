@@ -16,10 +16,11 @@ enum { TILE_SIDE = 256 };  /* nodes: a tile of u and its factors stay in the sec
 /* Factors must take this many times fewer points than rows, which need no matrix product. */
 static const double least_gain = 4;
 
-/* The lines miss whatever lies between them, so phi is also asked at other nodes: at a few, which
- * most failures show in, and then at as many as have so many entries, which takes seconds. */
+/* The lines miss whatever lies between them, so phi is also asked at other nodes: first at a few,
+ * where most failures show. Then at all, if their entries take no more than some twenty seconds,
+ * and otherwise at a sample that takes a few. */
 enum { FIRST_CHECKS = 64, CHECKS_AT_ONCE = 64 };
-static const double checked_entries = 0x1p28;
+static const double whole_entries = 0x1p31, sample_entries = 0x1p28;
 
 /* A larger error, as a share of u or as a multiple of phi's noise, is not that of rounding. */
 static const double accuracy = 1e-3, noise_margin = 100;
@@ -151,7 +152,9 @@ static cpgd_status check_factors(worker *w, table *self, bool *agrees)
     const double size =
         sqrt(DENSE->dot(self->nodes, self->values, self->values) / (double)self->nodes);
     const double allowed = MAX(accuracy, noise_margin * w->space->phi_noise) * size;
-    const size_t counts[] = {FIRST_CHECKS, MAX((size_t)checked_entries / n, FIRST_CHECKS)};
+    const bool is_whole = (double)self->nodes * (double)n <= whole_entries;
+    const size_t counts[] = {
+        FIRST_CHECKS, is_whole ? self->nodes : MAX((size_t)sample_entries / n, FIRST_CHECKS)};
     *agrees = true;
     for (size_t k = 0; k < 2 && *agrees; k++) {
         comparison s = {self, random.g, MIN(counts[k], self->nodes),
