@@ -1,6 +1,5 @@
 #include "simd/factors.h"
 
-#include "base/arithmetic.h"
 #include "simd/vector.h"
 
 #include <float.h>
@@ -15,8 +14,8 @@ static void round_group(size_t count, const double *x, factor_group *out)
 {
     double peak = 0;
     for (size_t k = 0; k < count; k++)
-        peak = MAX(peak, fabs(x[k]));
-    *out = (factor_group){.scale = MAX(peak / INT16_MAX, DBL_MIN)};
+        peak = fabs(x[k]) > peak ? fabs(x[k]) : peak;
+    *out = (factor_group){.scale = fmax(peak / INT16_MAX, DBL_MIN)};
     const double inverse = 1 / out->scale;
     for (size_t k = 0; k < count; k++)
         out->factors[k] = (int16_t)(x[k] * inverse + copysign(0.5, x[k]));
@@ -72,7 +71,7 @@ static void multiply(size_t rows, size_t columns, const factor_group *a, const f
             spare[i * GROUP_TERMS + k] = weights[k] * (float)a[i].factors[k];
     for (size_t j = 0; j < columns; j += WIDTH) {
         panel part;
-        pack(MIN(WIDTH, columns - j), b + j, scale, &part);
+        pack(columns - j < WIDTH ? columns - j : WIDTH, b + j, scale, &part);
         size_t i = 0;
         for (; i + HEIGHT <= rows; i += HEIGHT)
             multiply_tile(HEIGHT, a + i, spare + i * GROUP_TERMS, &part, c + i * c_stride + j,
