@@ -17,10 +17,10 @@ enum { TILE_SIDE = 256 };  /* nodes: a tile of u and its factors stay in the sec
 static const double least_gain = 4;
 
 /* The lines miss whatever lies between them, so phi is also asked at other nodes: first at a few,
- * where most failures show. Then at all, if their entries take no more than some twenty seconds,
+ * where most failures show. Then at all, if their entries take no more than half a minute,
  * and otherwise at a sample that takes a few. */
 enum { FIRST_CHECKS = 64, CHECKS_AT_ONCE = 64 };
-static const double whole_entries = 0x1p31, sample_entries = 0x1p28;
+static const double whole_entries = 0x1p32, sample_entries = 0x1p28;
 
 /* A larger error, as a share of u or as a multiple of phi's noise, is not that of rounding. */
 static const double accuracy = 1e-3, noise_margin = 100;
