@@ -6,13 +6,15 @@
 #include "linalg/spectral.h"
 #include "simd/dense.h"
 
-enum { NODES = 24, SMOOTH_MODES = 16, ZOOMS = 2 };
+enum { NODES = 24, SMOOTH_MODES = 16, LINES = 4 }; /* each about an eighth of the last */
+enum { TRIES = 3 }; /* a short line may lose the jump that a longer one crossed */
 
 static const double line_length =
     1.5; /* in resolutions, over which a window's edge passes a pixel */
-static const double kept_share = 0.15; /* that noise keeps, and a kink does not, in one zoom */
+static const double kept_share = 0.15; /* that noise keeps, and a kink does not, two lines on */
 /* Shares of phi. Less than the first is rounding, and more than the second is a true jump. */
 static const double least_noise = 1e-11, most_noise = 0.03;
+static const double notable_miss = 1e-7; /* less, once lost, is not worth another try */
 
 static const double noise_reach = 3; /* the worst of many places, over the worst along one line */
 
@@ -68,14 +70,14 @@ static cpgd_status measure_miss(worker *w, probes *probing, segment *s, double *
 }
 
 /* A line near the middle of the domain, in no special direction. */
-static cpgd_status choose_segment(worker *w, const double *lengths, segment *s)
+static cpgd_status choose_segment(worker *w, const double *lengths, uint64_t seed, segment *s)
 {
     const size_t d = w->problem->dimension, c = w->problem->coordinates;
     const double *spans = lengths + c;
     SCRATCH(w->scratch, double, start, 2 * d);
     SCRATCH(w->scratch, double, points, NODES * c);
     generator random;
-    cpgd__seed(&random, 0);
+    cpgd__seed(&random, seed);
     for (size_t a = 0; a < d; a++) {
         start[a] = (1 + cpgd__uniform(&random)) / 4;
         start[d + a] =
@@ -89,21 +91,34 @@ static cpgd_status choose_segment(worker *w, const double *lengths, segment *s)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__measure_noise(worker *w, probes *s, const double *lengths)
+/* The first line may miss more than the noise, where phi is steep. */
+static cpgd_status zoom_in(worker *w, probes *s, segment *line, bool *lost)
 {
-    segment line;
-    double first, miss, size, unused;
-    w->space->phi_noise = w->space->probe_noise = 0;
-    TRY(choose_segment(w, lengths, &line));
-    TRY(measure_miss(w, s, &line, &first, &size));
-    for (int zoom = 0; zoom < ZOOMS && first > least_noise * size; zoom++) {
-        TRY(measure_miss(w, s, &line, &miss, &unused));
-        if (miss > kept_share * first && miss < most_noise * size && miss > least_noise * size) {
-            w->space->probe_noise = MAX(first, miss);
-            w->space->phi_noise = w->space->probe_noise / size;
+    double misses[LINES], sizes[LINES];
+    *lost = false;
+    for (int k = 0; k < LINES; k++) {
+        TRY(measure_miss(w, s, line, &misses[k], &sizes[k]));
+        if (!(misses[k] > least_noise * sizes[0])) {
+            *lost = k && misses[k - 1] > notable_miss * sizes[0];
             break;
         }
-        first = miss;
+        if (k >= 2 && misses[k] > kept_share * misses[k - 2] && misses[k] < most_noise * sizes[0]) {
+            w->space->probe_noise = MAX(misses[k - 2], misses[k]);
+            w->space->phi_noise = w->space->probe_noise / sizes[0];
+            break;
+        }
+    }
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__measure_noise(worker *w, probes *s, const double *lengths)
+{
+    w->space->phi_noise = w->space->probe_noise = 0;
+    bool lost = true;
+    for (uint64_t turn = 0; turn < TRIES && lost; turn++) {
+        segment line;
+        TRY(choose_segment(w, lengths, turn, &line));
+        TRY(zoom_in(w, s, &line, &lost));
     }
     return CPGD_OK;
 }

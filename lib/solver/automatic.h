@@ -19,7 +19,7 @@ typedef struct automatic_state {
     double violation; /* the largest that the latest search found; 0 before the first */
     double least_violation, least_objective;
     int idle_rounds;   /* in a row, that lowered neither */
-    int kinked_rounds; /* in a row, that ended with an atom on a kink of phi */
+    int kinked_rounds; /* that ended with an atom on a kink of phi */
     bool found_kinks;  /* so many that phi counts as nonsmooth, though the model declares none */
     bool polished;     /* Newton's method has nothing left to do */
     bool certified;    /* the search's gap is that of the present measure */

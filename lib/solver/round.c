@@ -78,7 +78,8 @@ static cpgd_status improve_by_newton(const automatic *a, bool proved)
     state->accuracy = run.accuracy;
     state->polished =
         !spent && (run.violation > run.target || run.violation <= settled_violation(a));
-    state->kinked_rounds = on_kink ? state->kinked_rounds + 1 : 0;
+    /* Atoms that have met a kink may crawl along it, so only a solve's start forgets one. */
+    state->kinked_rounds += on_kink || (state->kinked_rounds && state->idle_rounds);
     state->found_kinks = state->kinked_rounds >=
                          (a->w->problem->dimension > 1 ? KINKED_ROUNDS : KINKED_ROUNDS_ON_A_LINE);
     return CPGD_OK;

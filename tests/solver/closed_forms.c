@@ -242,10 +242,11 @@ static void undeclared_kinks_do_not_use_up_the_budget(void **state)
 {
     (void)state;
     const cpgd_model_ops ops = {sizeof ops, .phi = rectified_phi, .grad_phi = rectified_grad_phi};
-    for (size_t c = 2; c <= 3; c++) {
+    for (uint64_t draw = 0; draw < 12; draw++) {
+        size_t c = 2 + draw % 2;
         const double teacher[] = {0.6, 0.8, 0}, mass = 2;
         double y[SAMPLES], along = 0;
-        uint64_t seed = c;
+        uint64_t seed = 2 + draw;
         cpgd_manifold *sphere;
         cpgd_model *model;
         assert_ok(cpgd_manifold_sphere(c - 1, &sphere));
