@@ -17,6 +17,10 @@ static const double plain_grid = 0x1p22, plane_entries = 0x1p34, space_entries =
 /* For a proof: its nodes in up to three dimensions and in more, and the entries of a grid. */
 static const double plain_proof = 0x1p28, deep_proof = 0x1p25, proof_entries = 0x1p37;
 
+/* Nodes in a resolution. In one dimension, a table that sees as much as a dense proof costs little.
+ */
+static const double line_density = 4.5;
+
 static double grid_nodes(const worker *w)
 {
     double nodes = 1;
@@ -89,8 +93,9 @@ bool cpgd__has_grid(const worker *w)
 /* Where samples are cheap a table has more than it needs, since only they can reveal a defect. */
 cpgd_status cpgd__start_search(worker *w, const search *s, const double *g)
 {
+    const double on_a_line = w->problem->dimension == 1 ? line_density * w->space->spans[0] : 0;
     const double least_nodes =
-        cpgd__is_cheap(w) ? 0 : CHEAP_ENTRIES / (double)w->space->all_features;
+        cpgd__is_cheap(w) ? 0 : fmax(CHEAP_ENTRIES / (double)w->space->all_features, on_a_line);
     start_scans(w);
     return cpgd__uses_table(w) ? cpgd__load_table(w, g, s->scale, least_nodes) : CPGD_OK;
 }

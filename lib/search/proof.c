@@ -56,6 +56,7 @@ static cpgd_status prove_tile(worker *w, void *context, size_t index)
     }
     if (s->bounded)
         TRY(ask_bounds(w, &whole, t));
+    TRY(s->table && index == 0 ? cpgd__pursue_defects(w, t) : CPGD_OK);
     return cpgd__decide_panels(w, t, first_source(s), &first, counts);
 }
 

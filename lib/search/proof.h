@@ -58,4 +58,7 @@ cpgd_status cpgd__settle_doubts(worker *w, tile_proof *t, const region *r,
 /* Decides the two halves of a region along axis `a`, if the tile's budget allows. */
 cpgd_status cpgd__halve(worker *w, tile_proof *t, source from, const region *r, size_t a);
 
+/* Looks all over the table for the fringes of bumps that it does not resolve, and decides those. */
+cpgd_status cpgd__pursue_defects(worker *w, tile_proof *t);
+
 #endif
