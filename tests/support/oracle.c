@@ -1,6 +1,8 @@
 /* The independent side of a scene: phi, grad R, and the gap by brute force. */
 #include "support/scene.h"
 
+#include <gsl/gsl_cblas.h>
+
 static double pixel_profile(const scene *s, size_t c, double x, size_t j)
 {
     const double n = (double)s->side, offset = (double)j + 0.5 - x, sigma = s->width * n / 2;
@@ -47,10 +49,61 @@ static double argument(const scene *s, size_t k, const double *point, double *sl
     return sum;
 }
 
+/* The profiles along one coordinate, and their slopes. A bump ends where rounding would hide it. */
+static void lattice_profiles(const scene *s, size_t c, double x, double *values, double *slopes)
+{
+    const bool periodic = s->domain.periodic[c];
+    const double unit = s->domain.units[c], rate = (periodic ? 1 : 0.8) * M_PI;
+    const double turn[] = {cos(rate * x / unit), sin(rate * x / unit)};
+    double wave[] = {1, 0};
+    for (size_t j = 0, harmonic = 0; j < s->side && s->kernel == WAVES; j++) {
+        if (j % 2) {
+            const double cosine = wave[0] * turn[0] - wave[1] * turn[1];
+            wave[1] = wave[1] * turn[0] + wave[0] * turn[1];
+            wave[0] = cosine;
+            harmonic++;
+        }
+        values[j] = wave[j % 2];
+        slopes[j] = rate * (double)harmonic / unit * (j % 2 ? wave[0] : -wave[1]);
+    }
+    for (size_t j = 0; j < s->side && s->kernel != WAVES; j++) {
+        double offset = x / unit + 1 - (double)(2 * j + 1) / (double)s->side;
+        offset -= periodic && offset > 1 ? 2 : 0;
+        values[j] = slopes[j] = 0;
+        if (fabs(offset) > 9 * s->width * (periodic && s->width > 0.02 ? M_PI_2 : 1))
+            continue;
+        const double z = (periodic ? sin(M_PI_2 * offset) / M_PI_2 : offset) / s->width;
+        values[j] = exp(-z * z / 2);
+        slopes[j] = -values[j] * z * (periodic ? cos(M_PI_2 * offset) : 1) / s->width / unit;
+    }
+}
+
+static void lattice(const scene *s, const double *point, double *phi, double *gradients)
+{
+    const size_t coordinates = s->domain.coordinates, n = s->side;
+    double values[MOST_FEATURES], slopes[MOST_FEATURES];
+    for (size_t c = coordinates, length = 1; c-- > 0; length *= n) {
+        lattice_profiles(s, c, point[c], values, slopes);
+        for (size_t r = 0; r <= (gradients ? coordinates : 0); r++) {
+            double *row = r ? gradients + (r - 1) * s->features : phi;
+            const double *factors = r == c + 1 ? slopes : values;
+            if (length == 1)
+                memcpy(row, factors, n * sizeof *row);
+            for (size_t j = n; length > 1 && j-- > 0;)
+                for (size_t k = 0; k < length; k++)
+                    row[j * length + k] = factors[j] * row[k];
+        }
+    }
+}
+
 void scene_phi(const scene *s, const double *point, double *phi, double *gradients)
 {
     if (s->kernel == PIXELS) {
         pixels(s, point, phi);
+        return;
+    }
+    if (s->is_lattice) {
+        lattice(s, point, phi, gradients);
         return;
     }
     for (size_t k = 0; k < s->features; k++) {
@@ -79,11 +132,9 @@ void scene_gradient(const scene *s, const double *f, double *g)
 
 static double correlation(const scene *s, const double *g, const double *point)
 {
-    double phi[MOST_FEATURES], sum = 0;
+    double phi[MOST_FEATURES];
     scene_phi(s, point, phi, NULL);
-    for (size_t k = 0; k < s->features; k++)
-        sum += phi[k] * g[k];
-    return sum;
+    return cblas_ddot((int)s->features, phi, 1, g, 1);
 }
 
 static double height_at(const scene *s, const double *g, const double *u)

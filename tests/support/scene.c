@@ -10,7 +10,8 @@ static int workspace_new(void *user, void **workspace)
 /* Rows 0 for phi and 1 + c for its derivatives, at one point. */
 static void rows_at(const view *v, const double *point, bool derivatives, double *rows)
 {
-    const scene *s = v->user;
+    scene *s = v->user;
+    s->points++;
     assert_that(domain_holds(&s->domain, point), "a point is off the %s", s->domain.name);
     scene_phi(s, point, rows, derivatives ? rows + s->features : NULL);
 }
@@ -143,6 +144,40 @@ scene scene_at_random(uint64_t seed)
     const bool positive = s.kernel != WAVES && !(s.kernel == PIXELS && s.domain.periodic[0]);
     if (s.misfit == COUNTS && (!positive || s.is_signed))
         s.misfit = SQUARED;
+    return s;
+}
+
+void scene_set_lattice(scene *s, size_t side, double sigma)
+{
+    s->is_lattice = true;
+    s->side = side;
+    s->features = (size_t)pow((double)side, (double)s->domain.coordinates);
+    s->width = (s->kernel == WAVES ? 1 / M_PI : sigma) * 2 / (double)side;
+}
+
+scene scene_for_a_table(uint64_t seed)
+{
+    scene s = scene_at_random(seed);
+    seed = (seed + 1) * 0xD1B54A32D192ED03U;
+    static const kernel kernels[] = {BUMPS, BUMPS, BUMPS, BUMPS, WAVES, WAVES, OPERATOR, SAMPLES};
+    s.kernel = kernels[pick(&seed, LENGTH(kernels))];
+    const bool has_gaps = s.domain.shape == OWN_PAIR || s.domain.shape == OWN_DISC; /* with f = 0 */
+    s.misfit = s.misfit == COUNTS && (s.kernel == WAVES || has_gaps) ? SQUARED : s.misfit;
+    s.has_offset |= s.misfit == COUNTS; /* since no bump comes near the centre of a sphere */
+    s.noise = fmin(s.noise, 0.05);
+    s.fraction = between(&seed, s.sources ? 0.03 : 0.5, 1.1);
+    const size_t d = s.domain.dimension, c = s.domain.coordinates;
+    if (d == 2 && !pick(&seed, 8)) { /* scattered, so that phi is no product */
+        s.features = 100 + pick(&seed, 30);
+        s.width = between(&seed, 0.15, 0.25);
+        return s;
+    }
+    if (d == 1 && c == 2) /* a lattice around a circle has too few profiles on it */
+        s.domain = domain_of(LOOP, s.domain.units[0]);
+    const double features = s.kernel == WAVES ? between(&seed, d == 1 ? 160 : 100, 300)
+                                              : between(&seed, 400, MOST_FEATURES);
+    scene_set_lattice(&s, (size_t)pow(features, 1 / (double)s.domain.coordinates),
+                      between(&seed, 0.6, 1.3));
     return s;
 }
 

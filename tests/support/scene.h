@@ -5,7 +5,7 @@
 
 #include "support/domains.h"
 
-enum { MOST_FEATURES = 256 };
+enum { MOST_FEATURES = 1024 };
 
 typedef enum kernel {
     BUMPS,    /* Gaussians around scattered centres, through phi and grad_phi */
@@ -31,6 +31,7 @@ typedef struct scene {
     kernel kernel;
     misfit misfit;
     bool is_signed, has_offset; /* the offset is one unpenalised constant */
+    bool is_lattice; /* bumps or waves are products of `side` profiles along each coordinate */
     size_t features, sources;
     double width;    /* of phi, in units of the domain */
     double height;   /* the scale of the data */
@@ -40,7 +41,8 @@ typedef struct scene {
     /* Set by scene_start. */
     double centres[MOST_FEATURES][MOST_TEST_COORDINATES], data[MOST_FEATURES];
     double weights[MOST_FEATURES], lambda;
-    size_t side; /* pixels along each axis */
+    size_t side;           /* pixels or profiles along each axis */
+    _Atomic size_t points; /* that the callbacks have been given */
     cpgd_manifold *manifold;
     cpgd_model *model;
     cpgd_loss *loss;
@@ -52,6 +54,13 @@ scene scene_on(shape which);
 
 /* Draws every setting, and then mends the combinations that make no sense. */
 scene scene_at_random(uint64_t seed);
+
+/* The same through callbacks, with so many features and resolutions that the search uses a table.
+ */
+scene scene_for_a_table(uint64_t seed);
+
+/* Makes it a lattice. Its bumps have a width of `sigma` cells. */
+void scene_set_lattice(scene *s, size_t side, double sigma);
 
 /* The scene must not move afterwards. */
 void scene_start(scene *s, uint64_t seed);
