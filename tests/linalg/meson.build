@@ -1,4 +1,4 @@
-foreach name : ['fourier', 'inverse', 'nonnegative', 'sparse']
+foreach name : ['fourier', 'inverse', 'nonnegative', 'sparse', 'spectral']
   programs += {'linalg/' + name: files(name + '.c')}
 endforeach
 

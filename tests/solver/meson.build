@@ -1,5 +1,5 @@
 foreach name : ['automatic', 'batches', 'closed_forms', 'continuation', 'control', 'design',
-                'interface', 'noise', 'soak', 'stationary', 'stop', 'tiles']
+                'interface', 'narrow', 'noise', 'soak', 'stationary', 'stop', 'table', 'tiles']
   programs += {'solver/' + name: files(name + '.c')}
 endforeach
 programs += {'solver/factors': files('factors.c')}
