@@ -125,6 +125,7 @@ int main(int argc, char **argv)
            "Unless a table\nsays otherwise they are the processor time of one thread.",
            cpgd_version(), options.seed);
     race_tables();
+    plain_table();
     feature_tables();
     command_tables();
     putchar('\n');

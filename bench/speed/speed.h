@@ -124,6 +124,7 @@ cpgd_manifold *own_cube(size_t *dimension); /* which it keeps */
 /* ---- The tables ---- */
 
 void race_tables(void);
+void plain_table(void);
 void feature_tables(void);
 void command_tables(void);
 
