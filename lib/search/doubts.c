@@ -8,6 +8,10 @@
 static const double missing_speed = 1.3; /* of the modes that a table lacks, over its fastest */
 static const double finest_phase = 0.25; /* a box in which they turn less is not worth halving */
 
+/* Of u. A table that is wrong by more, unawares, has missed a bump there; it is not so everywhere.
+ */
+static const double bump_share = 0.01;
+
 static double phase_across(const table *from, const region *r, size_t a)
 {
     return missing_speed * cpgd__axis_phase(&from->axes[a], r->lower[a], r->lower[a] + r->width[a]);
@@ -23,10 +27,9 @@ static size_t order_for(double phase, double share)
 }
 
 /* Adds to a panel's `values` the interpolant of phi's difference from the table on these axes. */
-static cpgd_status correct(worker *w, tile_proof *t, const region *box, const spectral_axis *axes,
-                           double *values)
+static cpgd_status correct(worker *w, const proof *s, const region *box, const spectral_axis *axes,
+                           double *values, double *largest)
 {
-    const proof *s = t->proof;
     const size_t d = s->basis.dimension;
     size_t counts[MOST_CHART_AXES], orders[MOST_CHART_AXES], total = 1;
     double *places[MOST_CHART_AXES], *nodes[MOST_CHART_AXES];
@@ -44,9 +47,21 @@ static cpgd_status correct(worker *w, tile_proof *t, const region *box, const sp
     TRY(cpgd__scan(w, s->g, counts, places, difference));
     TRY(scan_table(w, counts, places, difference + total));
     DENSE->add_scaled(total, -1, difference + total, difference);
-    t->seen_error = MAX(t->seen_error, DENSE->largest(total, difference));
+    *largest = DENSE->largest(total, difference);
     TRY(cpgd__interpolate(w->scratch, d, axes, difference, orders, nodes, values + s->basis.size));
     DENSE->add_scaled(s->basis.size, 1, values + s->basis.size, values);
+    return CPGD_OK;
+}
+
+/* Whether a valley is about as deep in phi itself. Where the chart is singular, what the table
+ * misses is not smooth, and a correction can invent one. */
+static cpgd_status confirm(worker *w, const proof *s, finding *valley, bool *holds)
+{
+    double *places[MOST_CHART_AXES], u;
+    for (size_t a = 0; a < s->basis.dimension; a++)
+        places[a] = &valley->place[a];
+    TRY(cpgd__scan(w, s->g, ONE_PANEL, places, &u));
+    *holds = w->problem->lambda + valley->sign * u <= (valley->value + s->known) / 2;
     return CPGD_OK;
 }
 
@@ -66,10 +81,23 @@ static cpgd_status settle_box(worker *w, tile_proof *t, const region *box, doubl
     const arena_mark mark = mark_of(w->scratch);
     SCRATCH(w->scratch, double, values, 2 * s->basis.size);
     TRY(cpgd__scan_panels(w, s, FROM_TABLE, box, ONE_PANEL, values));
-    TRY(correct(w, t, box, axes, values));
-    TRY(cpgd__decide(w, t, FROM_PHI, box, values, allowed));
+    double difference;
+    TRY(correct(w, s, box, axes, values, &difference));
+    const double bound = t->bound;
+    const size_t witnesses = t->witnesses->count;
+    bool holds = difference <= MAX(s->table_error, bump_share * s->table->peak);
+    if (holds) {
+        t->seen_error = MAX(t->seen_error, difference);
+        TRY(cpgd__decide(w, t, FROM_PHI, box, values, allowed));
+    }
     cpgd__release(w->scratch, mark);
-    return CPGD_OK;
+    for (size_t i = witnesses; i < t->witnesses->count && holds; i++)
+        TRY(confirm(w, s, &t->witnesses->items[i], &holds));
+    if (holds)
+        return CPGD_OK;
+    t->bound = bound;
+    t->witnesses->count = witnesses;
+    return cpgd__decide_panels(w, t, FROM_PHI, box, ONE_PANEL);
 }
 
 cpgd_status cpgd__settle_doubts(worker *w, tile_proof *t, const region *r,
