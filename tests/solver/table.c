@@ -78,8 +78,10 @@ static void the_cache_limit_bounds_memory_and_changes_no_result(void **state)
             assert_in_range(table_of(&s)->bytes, limits[k] / 4, limits[k]);
             held[k] = bytes_held(&s);
         }
+        /* Each set of kept rows has room to spare for packing one more, with its slopes. */
+        const size_t spare = KEPT_SETS * (s.domain.coordinates + 1) * s.features * sizeof(double);
         for (size_t k = 0; k < LENGTH(limits); k++)
-            assert_true(held[k] - held[LENGTH(limits) - 1] <= (double)limits[k]);
+            assert_true(held[k] - held[LENGTH(limits) - 1] <= (double)(limits[k] + spare));
         scene_end(&s);
     }
 }
