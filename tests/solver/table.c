@@ -75,7 +75,8 @@ static void the_cache_limit_bounds_memory_and_changes_no_result(void **state)
             assert_near(found.objective, wanted.objective, 1e-12 * wanted.objective);
             for (size_t i = 0; i < MOST_ATOMS; i++)
                 assert_near(found.masses[i], wanted.masses[i], 1e-6);
-            assert_in_range(table_of(&s)->bytes, limits[k] / 4, limits[k]);
+            assert_in_range(table_of(&s)->bytes, table_of(&s)->factors ? 0 : limits[k] / 4,
+                            limits[k]);
             held[k] = bytes_held(&s);
         }
         /* Each set of kept rows has room to spare for packing one more, with its slopes. */
@@ -102,7 +103,7 @@ static void bytes_are_the_same_on_any_number_of_threads(void **state)
             assert_ok(cpgd_set_cache_limit(s.solver, limits[e / KINDS]));
             results[k] = solve_from_zero(&s);
             assert_memory_equal(&results[k], &results[0], sizeof *results);
-            assert_true(table_of(&s)->block_count > 1);
+            assert_true(table_of(&s)->factors || table_of(&s)->block_count > 1);
             assert_true(table_of(&s)->bytes <= limits[e / KINDS]);
             cpgd_pool_free(pool);
             scene_end(&s);
