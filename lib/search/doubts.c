@@ -8,8 +8,7 @@
 static const double missing_speed = 1.3; /* of the modes that a table lacks, over its fastest */
 static const double finest_phase = 0.25; /* a box in which they turn less is not worth halving */
 
-/* Of u. A table that is wrong by more, unawares, has missed a bump there; it is not so everywhere.
- */
+/* Of u. A table that is wrong by more has missed a bump in that one place. */
 static const double bump_share = 0.01;
 
 static double phase_across(const table *from, const region *r, size_t a)
@@ -108,13 +107,15 @@ cpgd_status cpgd__settle_doubts(worker *w, tile_proof *t, const region *r,
     for (size_t a = 0; a < s->basis.dimension; a++)
         doubts.finest[a] = finest_phase / phase_across(s->table, r, a);
     TRY(cpgd__panel_doubts(w->scratch, &s->basis, coefficients, &doubts));
-    t->bound = MIN(t->bound, doubts.bound);
-    for (region *box = doubts.boxes; box < doubts.boxes + doubts.count; box++) {
+    const size_t witnesses = t->witnesses->count; for (region *box = doubts.boxes; box < doubts.boxes + doubts.count; box++) {
         for (size_t a = 0; a < s->basis.dimension; a++) {
             box->lower[a] = r->lower[a] + box->lower[a] * r->width[a];
             box->width[a] *= r->width[a];
         }
-        TRY(settle_box(w, t, box, doubts.level));
-    }
+        TRY(settle_box(w, t, box, doubts.level)); }
+    /* The table showed a valley that phi does not have, so its bound is of no use here. */
+    if (doubts.level < s->known - s->slack && t->witnesses->count == witnesses)
+        return cpgd__decide_panels(w, t, FROM_PHI, r, ONE_PANEL);
+    t->bound = MIN(t->bound, doubts.bound);
     return CPGD_OK;
 }

@@ -17,8 +17,7 @@ static const double plain_grid = 0x1p22, plane_entries = 0x1p34, space_entries =
 /* For a proof: its nodes in up to three dimensions and in more, and the entries of a grid. */
 static const double plain_proof = 0x1p28, deep_proof = 0x1p25, proof_entries = 0x1p37;
 
-/* Nodes in a resolution. In one dimension, a table that sees as much as a dense proof costs little.
- */
+/* Nodes in a resolution. On a line, a table that sees as much as a dense proof costs little. */
 static const double line_density = 4.5;
 
 static double grid_nodes(const worker *w)
