@@ -107,12 +107,14 @@ cpgd_status cpgd__settle_doubts(worker *w, tile_proof *t, const region *r,
     for (size_t a = 0; a < s->basis.dimension; a++)
         doubts.finest[a] = finest_phase / phase_across(s->table, r, a);
     TRY(cpgd__panel_doubts(w->scratch, &s->basis, coefficients, &doubts));
-    const size_t witnesses = t->witnesses->count; for (region *box = doubts.boxes; box < doubts.boxes + doubts.count; box++) {
+    const size_t witnesses = t->witnesses->count;
+    for (region *box = doubts.boxes; box < doubts.boxes + doubts.count; box++) {
         for (size_t a = 0; a < s->basis.dimension; a++) {
             box->lower[a] = r->lower[a] + box->lower[a] * r->width[a];
             box->width[a] *= r->width[a];
         }
-        TRY(settle_box(w, t, box, doubts.level)); }
+        TRY(settle_box(w, t, box, doubts.level));
+    }
     /* The table showed a valley that phi does not have, so its bound is of no use here. */
     if (doubts.level < s->known - s->slack && t->witnesses->count == witnesses)
         return cpgd__decide_panels(w, t, FROM_PHI, r, ONE_PANEL);

@@ -27,7 +27,6 @@ static const double birth_share = 0.1, mass_share = 0.25; /* of that, to which m
  * though a valley is deep. */
 static const double idle_share = 0.1, futile_share = 0.01;
 
-
 /* It looks along one line through each atom: that of the slope which descent could not remove. */
 static cpgd_status rests_on_kink(worker *w, const measure *nu, bool *found)
 {
