@@ -69,7 +69,8 @@ static void a_stopped_search_gives_no_gap(void **state)
     scene s = scene_on(SQUARE);
     scene_start(&s, 1);
     double gap;
-    assert_ok(cpgd_set_stop(s.solver, stop_when_due, &(request){.due = 1}));
+    request at_once = {.due = 1};
+    assert_ok(cpgd_set_stop(s.solver, stop_when_due, &at_once));
     assert_fails(cpgd_gap(s.solver, &gap, NULL), CPGD_ERROR_CALLBACK, "stop");
     assert_ok(cpgd_set_stop(s.solver, NULL, NULL));
     assert_ok(cpgd_gap(s.solver, &gap, NULL));
