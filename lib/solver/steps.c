@@ -151,7 +151,8 @@ static cpgd_status step_conditional(cpgd_solver *solver, bool slides, size_t ite
     if (!slides)
         return cpgd__frank_wolfe(a.w, a.nu, &a.search->valleys);
     TRY(cpgd__fill_valleys(a.w, a.nu, &a.search->valleys));
-    quasi_newton slide = {(int)MIN(iterations, INT_MAX - 1), .target = settled_violation(&a)};
+    quasi_newton slide = {(int)MIN(iterations, INT_MAX - 1), .target = settled_violation(&a),
+                          .is_ungrouped = true};
     TRY(cpgd__quasi_newton(a.w, a.nu, a.trial, &slide));
     return cpgd__merge_met(a.w, a.nu, a.trial);
 }

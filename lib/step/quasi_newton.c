@@ -38,7 +38,7 @@ typedef struct lbfgs {
     arena_mark before_guess;
     double *normals; /* [count][coordinates]: what walls take from steepest descent */
     double *direction;
-    bool masses_only;
+    bool masses_only, is_ungrouped;
 } lbfgs;
 
 static size_t length_of(const lbfgs *s)
@@ -290,6 +290,13 @@ static cpgd_status advance(worker *w, lbfgs *s, double *violation)
     return CPGD_OK;
 }
 
+static cpgd_status regroup(worker *w, lbfgs *s)
+{
+    for (size_t i = 0; i < s->nu->count; i++)
+        s->groups[i] = i;
+    return s->is_ungrouped ? CPGD_OK : cpgd__group_atoms(w, s->nu, s->groups);
+}
+
 static cpgd_status start(worker *w, lbfgs *s, double *violation)
 {
     TAKE(w->scratch, s->vectors, size_product(VECTORS, s->stride));
@@ -297,7 +304,7 @@ static cpgd_status start(worker *w, lbfgs *s, double *violation)
     TAKE(w->scratch, s->normals, s->stride);
     TAKE(w->scratch, s->bending, s->stride);
     TAKE(w->scratch, s->groups, s->nu->count);
-    TRY(cpgd__group_atoms(w, s->nu, s->groups));
+    TRY(regroup(w, s));
     s->before_guess = mark_of(w->scratch);
     TRY(measure_interaction(w, s));
     return read_gradient(w, s, violation);
@@ -315,7 +322,8 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
                p->coordinates + 1,
                nu->count * (p->coordinates + 1),
                .scale = 1,
-               .masses_only = run->masses_only};
+               .masses_only = run->masses_only,
+               .is_ungrouped = run->is_ungrouped};
     TRY(start(w, &s, &run->violation));
     double objective = nu->objective, violation = run->violation; /* when the window opened */
     run->settled = run->violation <= run->target;
@@ -328,7 +336,7 @@ cpgd_status cpgd__quasi_newton(worker *w, measure *nu, measure *trial, quasi_new
         run->settled = found ? run->violation <= run->target : !s.pairs;
         s.pairs = found ? s.pairs : 0;
         if (step % STEPS_TO_REGROUP == 0)
-            TRY(cpgd__group_atoms(w, nu, s.groups));
+            TRY(regroup(w, &s));
         if (step % WINDOW == 0) {
             const double gain = objective - nu->objective;
             run->settled |= gain < run->least_gain ||

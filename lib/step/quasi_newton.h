@@ -11,6 +11,7 @@ typedef struct quasi_newton {
     double least_gain; /* or once ten steps together lower J by less than this */
     double enough;     /* or is within this and no longer falls quickly */
     bool masses_only;  /* the points are held */
+    bool is_ungrouped; /* close atoms get no block of their own, which a few steps do not repay */
 
     double violation; /* out: the largest |J'|, or slope of J' over one resolution, at an atom */
     bool settled;     /* out: it stopped for one of those reasons, or since no step lowers J */
