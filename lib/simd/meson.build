@@ -1,5 +1,5 @@
 kernel_sources += files('activation.c', 'bernstein.c', 'blocks.c', 'dense.c', 'elementary.c', 'likelihoods.c',
-                        'factors.c', 'profile.c', 'rows.c', 'waves.c', 'window.c')
+                        'factors.c', 'filter.c', 'profile.c', 'rows.c', 'waves.c', 'window.c')
 
 # glibc's libm brings in its vector functions, which came in two releases.
 foreach release, names : {'2_22': ['exp', 'log', 'sin', 'cos'], '2_35': ['log1p', 'erfc']}
