@@ -28,6 +28,7 @@
 /* Built-in losses and models */
 #include "cpgd/likelihood.h"
 #include "cpgd/separable.h"
+#include "cpgd/tabulated.h"
 #include "cpgd/sinusoid.h"
 #include "cpgd/zonal.h"
 

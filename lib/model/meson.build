@@ -5,5 +5,5 @@ sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mix
                  'separable/gridded.c', 'separable/interaction.c', 'separable/patch.c',
                  'separable/profile.c', 'separable/scan.c', 'separable/separable.c',
                  'sinusoid/lattice.c', 'sinusoid/sinusoid.c', 'windowed.c', 'zonal/zonal.c')
-sources += files('blur/background.c', 'blur/bead.c', 'blur/repair.c', 'blur/smooth.c',
-                 'blur/spline.c', 'blur/table.c')
+sources += files('blur/background.c', 'blur/bead.c', 'blur/model.c', 'blur/repair.c',
+                 'blur/scan.c', 'blur/smooth.c', 'blur/spline.c', 'blur/table.c')

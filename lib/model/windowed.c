@@ -1,9 +1,10 @@
 /* A user's local phi: all that a model offers, from one window of the array for each point. */
+#include "model/windowed.h"
+
 #include "linalg/spectral.h"
-#include "model/model.h"
 #include "simd/dense.h"
 
-enum { AXES = 3, LAST = AXES - 1 };
+enum { LAST = AXES - 1 };
 enum { CROP_NODES = 3 }; /* along each side of a box: its ends, and the middle in case it is bent */
 
 #define UNWRITTEN PTRDIFF_MIN
@@ -11,6 +12,7 @@ enum { CROP_NODES = 3 }; /* along each side of a box: its ends, and the middle i
 /* An array of fewer dimensions has leading axes of length 1. */
 typedef struct windowed {
     cpgd_local_ops ops;
+    local_extras extras;
     void *user;
     size_t coordinates, dimension, shape[AXES], window[AXES];
     bool periodic[AXES];
@@ -23,6 +25,7 @@ typedef struct window_work {
     double *peaks;          /* [coordinates + 1] */
     size_t *starts, *sources; /* of each run in the array, and of each line in the window */
     arena lists;              /* what patch and crop hand out */
+    local_scan scanning;
 } window_work;
 
 /* `length` entries along one axis, from `in_window` on, that lie from `in_array` on. */
@@ -288,6 +291,32 @@ static int crop(void *workspace, const double *lower, const double *upper, cpgd_
     return make_model(&block, out);
 }
 
+static int resolution(void *workspace, double *lengths)
+{
+    const windowed *model = ((window_work *)workspace)->model;
+    COPY(lengths, model->extras.resolution, model->coordinates);
+    return CPGD_OK;
+}
+
+static int scan_start(void *workspace, const double *g)
+{
+    (void)g;
+    ((window_work *)workspace)->scanning.kept = NULL;
+    return CPGD_OK;
+}
+
+static int scan(void *workspace, const double *g, const size_t *counts, const double *const *nodes,
+                double *values)
+{
+    window_work *work = workspace;
+    const windowed *model = work->model;
+    cpgd__release(&work->scanning.scratch, (arena_mark){0});
+    work->scanning.g = g;
+    work->scanning.shape = model->shape;
+    work->scanning.corner = model->corner;
+    return model->extras.scan(model->user, &work->scanning, counts, nodes, values);
+}
+
 static void workspace_free(void *workspace)
 {
     window_work *work = workspace;
@@ -295,13 +324,16 @@ static void workspace_free(void *workspace)
     free(work->peaks);
     free(work->starts);
     cpgd__arena_free(&work->lists);
+    cpgd__arena_free(&work->scanning.scratch);
+    cpgd__arena_free(&work->scanning.memory);
     free(work);
 }
 
 static int workspace_new(void *user, void **out)
 {
     const windowed *model = user;
-    const size_t doubles = size_product(volume(model->window), model->coordinates + 1);
+    const size_t doubles =
+        MAX(size_product(volume(model->window), model->coordinates + 1), model->extras.room);
     const size_t most_runs = model->window[0] * model->window[1] * runs_in_a_line(model);
     window_work *work;
     TRY(ALLOCATE(work, 1));
@@ -335,7 +367,10 @@ static cpgd_status make_model(const windowed *description, cpgd_model **out)
                                 .workspace_free = workspace_free,
                                 .phi = phi,
                                 .grad_phi = grad_phi,
+                                .resolution = description->extras.resolution ? resolution : NULL,
                                 .patch = patch,
+                                .scan_start = description->extras.scan ? scan_start : NULL,
+                                .scan = description->extras.scan ? scan : NULL,
                                 .crop = crop,
                                 .flags = description->ops.flags};
     windowed *model;
@@ -350,12 +385,12 @@ static cpgd_status make_model(const windowed *description, cpgd_model **out)
     return CPGD_OK;
 }
 
-cpgd_status cpgd_model_local(const cpgd_local_ops *ops, void *user, size_t coordinates,
-                             size_t dimension, const size_t *shape, const size_t *window,
-                             const int *periodic, cpgd_model **out)
+cpgd_status cpgd__model_local(const cpgd_local_ops *ops, local_extras extras, void *user,
+                              size_t coordinates, size_t dimension, const size_t *shape,
+                              const size_t *window, const int *periodic, cpgd_model **out)
 {
     REQUIRE_OUT(out);
-    windowed model = {.user = user, coordinates, dimension, {1, 1, 1}, {1, 1, 1}};
+    windowed model = {.extras = extras, user, coordinates, dimension, {1, 1, 1}, {1, 1, 1}};
     TRY(COPY_TABLE(ops, model.ops));
     REQUIRE(model.ops.window, "A local model needs the callback `window`.");
     REQUIRE(dimension >= 1 && dimension <= AXES, "`dimension` is %zu; it must be 1, 2 or 3.",
@@ -375,4 +410,12 @@ cpgd_status cpgd_model_local(const cpgd_local_ops *ops, void *user, size_t coord
     REQUIRE(volume(model.window) <= LARGEST_COUNT, "`window` has more than %zu entries.",
             LARGEST_COUNT);
     return make_model(&model, out);
+}
+
+cpgd_status cpgd_model_local(const cpgd_local_ops *ops, void *user, size_t coordinates,
+                             size_t dimension, const size_t *shape, const size_t *window,
+                             const int *periodic, cpgd_model **out)
+{
+    return cpgd__model_local(ops, (local_extras){0}, user, coordinates, dimension, shape, window,
+                             periodic, out);
 }

@@ -118,18 +118,41 @@ static void contract_leading(const scan_axis *along, size_t outer, size_t inner,
     }
 }
 
-static cpgd_status cover(const pixel_axis *line, arena *scratch, size_t count, const double *nodes,
-                         scan_axis *out)
+static scan_axis cover(const band *windows, size_t count)
 {
-    *out = (scan_axis){.count = count, .first = SIZE_MAX};
-    TRY(cpgd__fill_band(line, scratch, scratch, &(abscissae){count, 1, 0, nodes}, 1,
-                        &out->windows));
+    scan_axis out = {*windows, count, .first = SIZE_MAX};
     size_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        out->first = MIN(out->first, out->windows.starts[i]);
-        last = MAX(last, out->windows.starts[i]);
+        out.first = MIN(out.first, windows->starts[i]);
+        last = MAX(last, windows->starts[i]);
     }
-    out->span = last - out->first + line->width;
+    out.span = last - out.first + windows->width;
+    return out;
+}
+
+cpgd_status cpgd__scan_bands(arena *scratch, size_t dimension, const band *bands,
+                             const size_t *counts, const double *array, pitches pitch,
+                             double *values)
+{
+    scan_axis along[AXES] = {{.count = 1, .span = 1}, {.count = 1, .span = 1}};
+    size_t room = 0;
+    for (size_t c = 0, p = AXES - dimension; c < dimension; c++, p++) {
+        along[p] = cover(&bands[c], counts[c]);
+        room = MAX(room, GROUP * widest_group(&bands[c]));
+    }
+    node_group nearby = {0};
+    TAKE(scratch, nearby.matrix, room);
+    const size_t depth = along[0].span, columns = along[2].count, plane = along[1].count * columns;
+    double *lines = values, *planes = values;
+    if (dimension > 1)
+        TAKE(scratch, lines, size_product(depth * along[1].span, columns));
+    if (dimension == AXES)
+        TAKE(scratch, planes, size_product(depth, plane));
+    contract_last(along, array, pitch, &nearby, lines);
+    if (dimension > 1)
+        contract_leading(&along[1], depth, columns, lines, &nearby, planes);
+    if (dimension == AXES)
+        contract_leading(&along[0], 1, plane, planes, &nearby, values);
     return CPGD_OK;
 }
 
@@ -144,24 +167,12 @@ int cpgd__separable_scan(void *user, const double *g, const size_t *counts,
             return CPGD_OK;
     if (dimension == 1)
         return scan_line(work, array, counts[0], nodes[0], values);
-    scan_axis along[AXES] = {{.count = 1, .span = 1}};
-    size_t room = 0;
-    for (size_t c = 0, p = AXES - dimension; c < dimension; c++, p++) {
-        TRY(cover(&work->model->axes[c], &work->scratch, counts[c], nodes[c], &along[p]));
-        room = MAX(room, GROUP * widest_group(&along[p].windows));
-    }
-    node_group nearby = {0};
-    TAKE(&work->scratch, nearby.matrix, room);
-    const size_t depth = along[0].span, columns = along[2].count, plane = along[1].count * columns;
-    SCRATCH(&work->scratch, double, lines, size_product(depth * along[1].span, columns));
-    double *planes = values;
-    if (dimension == AXES)
-        TAKE(&work->scratch, planes, size_product(depth, plane));
-    contract_last(along, array, work->announced.pitch, &nearby, lines);
-    contract_leading(&along[1], depth, columns, lines, &nearby, planes);
-    if (dimension == AXES)
-        contract_leading(&along[0], 1, plane, planes, &nearby, values);
-    return CPGD_OK;
+    band bands[AXES] = {{0}};
+    for (size_t c = 0; c < dimension; c++)
+        TRY(cpgd__fill_band(&work->model->axes[c], &work->scratch, &work->scratch,
+                            &(abscissae){counts[c], 1, 0, nodes[c]}, 1, &bands[c]));
+    return cpgd__scan_bands(&work->scratch, dimension, bands, counts, array, work->announced.pitch,
+                            values);
 }
 
 /* max |g| over the pixels that the windows of points in a box can cover. */

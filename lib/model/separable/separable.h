@@ -131,6 +131,12 @@ cpgd_status cpgd__from_pixels(const separable *model, arena *store, bool spectra
 /* Brings a copy up to date. One solver's calls often share their g, whose map can be costly. */
 cpgd_status cpgd__update_copy(const separable *model, const double *g, working_copy *copy);
 
+/* Contracts an array along each of its axes with the windows of that axis's nodes, of which there
+ * is at least one. That gives values[counts[0]][counts[1]]... */
+cpgd_status cpgd__scan_bands(arena *scratch, size_t dimension, const band *bands,
+                             const size_t *counts, const double *array, pitches pitch,
+                             double *values);
+
 int cpgd__separable_interaction(void *user, size_t count, const double *points,
                                 const double *curvature, double tolerance, size_t pair_count,
                                 const size_t *pairs, double *blocks);
