@@ -14,6 +14,7 @@ static const double faintest_form = 0.25;
 typedef struct blur_model {
     blur *blur;
     size_t window[2];
+    double reach[2]; /* to the middles of the pixels that get light */
     double resolution[BLUR_COORDINATES];
 } blur_model;
 
@@ -28,7 +29,7 @@ static box window_at(const blur_model *m, const double *point)
     ptrdiff_t first[2] = {0, 0};
     for (size_t a = m->blur->is_signal; a < 2; a++)
         first[a] = (ptrdiff_t)floor(
-            fmin(fmax(point[a] - m->blur->reach[a], -(double)INT32_MAX), (double)INT32_MAX));
+            fmin(fmax(point[a] + 0.5 - m->reach[a], -(double)INT32_MAX), (double)INT32_MAX));
     return (box){first[ALONG_Y], first[ALONG_X], m->window[ALONG_Y], m->window[ALONG_X]};
 }
 
@@ -107,19 +108,20 @@ cpgd_status cpgd__blur_model(const blur *source, const size_t shape[2], cpgd_mod
     REQUIRE_POINTER(shape);
     REQUIRE(!source->is_signal || shape[0] == 1,
             "The blur has one row, which suits a signal, but the image has %zu.", shape[0]);
+    const blur_table *t = cpgd__as_table(source);
     OWNED_ARRAY blur_model *m = NULL;
     OWNED_ARRAY blur *copy = NULL;
     TRY(ALLOCATE(m, 1));
     TRY(cpgd__allocate(&copy, source->bytes, 1));
     *m = (blur_model){memcpy(copy, source, source->bytes), .window = {1, 1}};
     for (size_t a = source->is_signal; a < 2; a++) {
-        const double side = ceil(2 * source->reach[a]) + 1;
+        m->reach[a] = source->reach[a] + (t ? 0 : 0.5); /* a table has the pixel's width in it */
+        const double side = ceil(2 * m->reach[a]);
         REQUIRE(side <= (source->is_signal ? MOST_TABLE_SAMPLES : WIDEST_WINDOW),
                 "The blur is %g pixels wide, which is too wide to draw.", side);
         m->window[a] = (size_t)side;
     }
     TRY(measure_resolution(m));
-    const blur_table *t = cpgd__as_table(copy);
     const cpgd_local_ops ops = {sizeof ops, destroy, fill_window, CPGD_CONCURRENT};
     const local_extras extras = {window_room(m), m->resolution,
                                  t && cpgd__table_scans(t) ? scan : NULL};
