@@ -379,6 +379,7 @@ static cpgd_status make_model(const windowed *description, cpgd_model **out)
                              out));
     *model = *description;
     (*out)->runs = runs;
+    (*out)->has_knots = model->extras.has_knots;
     (*out)->most_entries = runs_in_a_line(model);
     for (size_t a = 0; a < AXES; a++)
         (*out)->most_entries *= MIN(model->window[a], model->shape[a]);

@@ -17,6 +17,7 @@ typedef struct local_scan {
 
 typedef struct local_extras {
     size_t room; /* numbers that the window may use from its `values` on; the slopes follow those */
+    bool has_knots; /* as in cpgd_model */
     /* Each may be NULL, and means what it does in cpgd_model_ops. */
     const double *resolution; /* which must last as long as `user` */
     cpgd_status (*scan)(const void *user, local_scan *state, const size_t *counts,

@@ -9,8 +9,9 @@ enum { MOST_COEFFICIENTS = 1 << 28, DEEPEST = 24 };
 enum { HALVINGS_FOR_A_BEND = 3 }; /* of each axis, after which the bends are measured again */
 
 /* Coefficients that fall by this factor in two orders are trusted to go on so. Slower decay, as at
- * a kink, leaves a tail of about ORDER of them. */
+ * a kink, leaves a tail of about ORDER of them. A spline's fall that fast only by chance. */
 static const double fast_decay = 0.1;
+enum { TAIL = 4 }; /* coefficients that show the decay */
 
 static void transpose(axis_map *map)
 {
@@ -78,19 +79,35 @@ static void apply(const panel_basis *b, const axis_map *map, size_t a, const dou
                         stride);
 }
 
+/* The largest of the last two Chebyshev coefficients along an axis, and of the two before them.
+ * They come in pairs, since a symmetric function has every other one. */
+static void find_tails(const panel_basis *b, size_t a, const double *values, double *spare,
+                       double *last, double *before)
+{
+    const size_t stride = stride_of(b, a), lines = b->size / ORDER;
+    const axis_map *map = &b->to_chebyshev;
+    if (stride == 1) {
+        DENSE->multiply(lines, TAIL, ORDER, values, ORDER, *map->columns + ORDER - TAIL, ORDER,
+                        spare + TAIL * lines, TAIL);
+        for (size_t line = 0; line < lines; line++)
+            for (size_t k = 0; k < TAIL; k++)
+                spare[k * lines + line] = spare[TAIL * (lines + line) + k];
+    }
+    for (size_t line = 0; stride > 1 && line < lines; line += stride)
+        DENSE->multiply(TAIL, stride, ORDER, map->rows[ORDER - TAIL], ORDER, values + line * ORDER,
+                        stride, spare + line, lines);
+    *before = DENSE->largest(2 * lines, spare);
+    *last = DENSE->largest(2 * lines, spare + 2 * lines);
+}
+
 void cpgd__panel_errors(const panel_basis *b, const double *values, double *spare, double *errors)
 {
     for (size_t a = 0; a < b->dimension; a++) {
-        const size_t stride = stride_of(b, a);
-        double last = 0, before = 0; /* in pairs, since a symmetric function has every other one */
-        apply(b, &b->to_chebyshev, a, values, spare);
-        for (const double *end = spare + ORDER * stride; end <= spare + b->size;
-             end += ORDER * stride) {
-            last = fmax(last, DENSE->largest(2 * stride, end - 2 * stride));
-            before = fmax(before, DENSE->largest(2 * stride, end - 4 * stride));
-        }
+        double last, before;
+        find_tails(b, a, values, spare, &last, &before);
         const double decay = last < before ? last / before : 1;
-        errors[a] = last * (decay < fast_decay ? decay / fast_decay : ORDER);
+        errors[a] = b->has_knots ? ORDER * fmax(last, fast_decay * before)
+                                 : last * (decay < fast_decay ? decay / fast_decay : ORDER);
     }
 }
 

@@ -17,6 +17,7 @@ typedef struct axis_map {
 
 typedef struct panel_basis {
     size_t dimension, size; /* ORDER^dimension */
+    bool has_knots;         /* the function is a spline; false unless the caller sets it */
     double nodes[ORDER];
     axis_map to_chebyshev, to_bernstein, bends;
 } panel_basis;

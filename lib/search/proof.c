@@ -138,6 +138,7 @@ cpgd_status cpgd__prove(worker *w, search *state, const double *g, double known,
     const arena_mark mark = mark_of(w->scratch);
     proof s = {g, known, slack, .bounded = OFFERS(p, bound), .grid.dimension = p->dimension};
     cpgd__panel_basis(p->dimension, &s.basis);
+    s.basis.has_knots = p->model->has_knots;
     TRY(cpgd__noise_in(w, g, &s.noise));
     s.slack = MAX(slack, 2 * s.noise);
     start_scans(w);

@@ -123,7 +123,7 @@ cpgd_status cpgd__blur_model(const blur *source, const size_t shape[2], cpgd_mod
     }
     TRY(measure_resolution(m));
     const cpgd_local_ops ops = {sizeof ops, destroy, fill_window, CPGD_CONCURRENT};
-    const local_extras extras = {window_room(m), m->resolution,
+    const local_extras extras = {window_room(m), t != NULL, m->resolution,
                                  t && cpgd__table_scans(t) ? scan : NULL};
     TRY(cpgd__model_local(&ops, extras, m, coordinates_of(copy), 2, shape, m->window, NULL, out));
     hand_over(&m);
