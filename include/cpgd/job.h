@@ -29,13 +29,15 @@ typedef enum cpgd_setting {
     CPGD_SETTING_BACKGROUND = 4,         /* a constant; by default a smooth one is fitted */
     CPGD_SETTING_BACKGROUND_SPACING = 5, /* pixels between the knots of a fitted one */
     CPGD_SETTING_SATURATION = 6,         /* pixels from this value up are masked */
-    CPGD_SETTING_LOSS = 7,               /* a cpgd_image_loss; set it before the next three */
+    CPGD_SETTING_LOSS = 7,               /* a cpgd_image_loss */
     CPGD_SETTING_OFFSET = 8,             /* photons = (pixel - offset) / gain */
     CPGD_SETTING_GAIN = 9,
-    CPGD_SETTING_READ_NOISE = 10, /* in photons; by default from each frame's darkest quarter */
+    CPGD_SETTING_READ_NOISE = 10, /* in photons; by default from each frame */
 
     /* Spectra: the degree, from 0 to 8. By default from the data, or 0 if lambda is given. */
-    CPGD_SETTING_TREND = 11
+    CPGD_SETTING_TREND = 11,
+
+    CPGD_SETTING_HOLD_SIGMA = 12 /* images: with 1, the blur is exactly the given one */
 } cpgd_setting;
 
 /* NAN restores the default. A setting that this kind of job lacks, or that contradicts another, is
@@ -43,8 +45,8 @@ typedef enum cpgd_setting {
 CPGD_API cpgd_status cpgd_job_set(cpgd_job *job, cpgd_setting setting, double value);
 
 /* The job's solver, which the job owns; NULL for NULL. Set its tolerance, seed, limits, pool and
- * progress as you like, but not its problem. After a run it holds the minimiser, for cpgd_gap and
- * cpgd_first_variation. */
+ * progress as you like, but not its problem. After a run it holds the minimiser, for
+ * cpgd_first_variation, unless the answer has CPGD_ANSWER_SCORES. */
 CPGD_API cpgd_solver *cpgd_job_solver(cpgd_job *job);
 
 /* ---- The run ---- */
@@ -67,7 +69,9 @@ typedef enum cpgd_answer_part {
     CPGD_ANSWER_FIT = 1,  /* at each pixel or sample, in the order in which they were given */
     CPGD_ANSWER_DATA = 2, /* an image in the units of its fit, and NaN where it is masked */
     CPGD_ANSWER_COEFFICIENTS = 3,      /* a spectrum's offsets, and then those of its trend */
-    CPGD_ANSWER_COEFFICIENT_ERRORS = 4 /* unless lambda is given */
+    CPGD_ANSWER_COEFFICIENT_ERRORS = 4, /* unless lambda is given */
+    CPGD_ANSWER_BACKGROUND = 5, /* an image's fit without its sources */
+    CPGD_ANSWER_SCORES = 6 /* of a further source at each pixel, in deviations of the pixels' noise */
 } cpgd_answer_part;
 
 /* The number of doubles in a part: 0 without an answer, or if the answer has no such part. */
@@ -86,11 +90,27 @@ typedef enum cpgd_summary {
     CPGD_SUMMARY_MISSING = 5, /* this and the next two count pixels */
     CPGD_SUMMARY_SATURATED = 6,
     CPGD_SUMMARY_HOT = 7,              /* or dead */
-    CPGD_SUMMARY_SHARP_BACKGROUND = 8, /* 1 if it needed the closest knots, and otherwise 0 */
-    CPGD_SUMMARY_LOG_LIKELIHOOD = 9    /* of a mixture */
+    CPGD_SUMMARY_BLANK = 8, /* pixels in a border or mask of one value */
+    CPGD_SUMMARY_LOG_LIKELIHOOD = 9, /* of a mixture */
+
+    /* An image's blur: the width of the nearest Gaussian, its widths along x and y and their
+     * correlation, and the share of the light that the profile has beyond it. */
+    CPGD_SUMMARY_SIGMA = 10,
+    CPGD_SUMMARY_SIGMA_X = 11,
+    CPGD_SUMMARY_SIGMA_Y = 12,
+    CPGD_SUMMARY_TILT = 13,
+    CPGD_SUMMARY_WINGS = 14,
+    CPGD_SUMMARY_SIGMA_SPREAD = 15, /* the standard deviation of the sources' log widths */
+    CPGD_SUMMARY_BLUR_ERROR = 16,   /* by how much their images depart from it, over their norms */
+    CPGD_SUMMARY_WITNESSES = 17,    /* the number of sources that all this was learnt from */
+    CPGD_SUMMARY_SHOT_NOISE = 18,   /* the rise of a pixel's variance with its light */
+    CPGD_SUMMARY_MISFITS = 19       /* the number of rows whose pixels the model does not fit */
 } cpgd_summary;
 
 /* NaN without an answer, or if the answer has no such number. */
 CPGD_API double cpgd_job_summary(const cpgd_job *job, cpgd_summary key);
+
+/* The answer's certificate, as cpgd_gap gives it. */
+CPGD_API cpgd_status cpgd_job_gap(cpgd_job *job, double *gap, cpgd_certificate *kind);
 
 #endif

@@ -1,14 +1,12 @@
 /* The life of an estimate, and its settings. */
 #include "inference/refit.h"
 
-static const double default_false_alarms = 0.01;
-
 cpgd_status cpgd_estimate_new(cpgd_estimate **out)
 {
     REQUIRE_OUT(out);
     TRY(ALLOCATE(*out, 1));
     (*out)->settings.most_noise = INFINITY;
-    (*out)->settings.false_alarms = default_false_alarms;
+    (*out)->settings.false_alarms = DEFAULT_FALSE_ALARMS;
     return CPGD_OK;
 }
 

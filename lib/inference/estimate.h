@@ -2,7 +2,10 @@
 #ifndef CPGD_INFERENCE_ESTIMATE_H
 #define CPGD_INFERENCE_ESTIMATE_H
 
+#include "inference/pixels.h"
 #include "solver/solver.h"
+
+#define DEFAULT_FALSE_ALARMS 0.01
 
 enum { PARTS = CPGD_ESTIMATE_THRESHOLD + 1 };
 
@@ -34,12 +37,7 @@ cpgd_status cpgd__estimate_until(cpgd_estimate *estimate, cpgd_solver *solver, d
 
 /* ---- Grids of pixels ---- */
 
-enum { MOST_AXES = 3 };
 enum { LEAST_SPACING = 2 }; /* of knots, in pixels; closer ones would outnumber them */
-
-/* Checks a user's grid, also against `model` unless that is NULL, and counts its pixels. */
-cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
-                             size_t *area);
 
 /* Checks the arguments of cpgd_add_background. */
 cpgd_status cpgd__check_splines(const cpgd_solver *solver, size_t dimension, const size_t *shape,

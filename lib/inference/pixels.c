@@ -1,5 +1,4 @@
-/* What a camera's pixels tell before any fit: which are defective, and the read noise. */
-#include "inference/estimate.h"
+#include "inference/pixels.h"
 
 #include "inference/noise.h"
 
@@ -16,6 +15,8 @@ static const double least_full_scale = 255, plateau_score = 20;
 
 static const double least_read_variance = 0.25; /* keeps the weight of a dark pixel finite */
 enum { QUARTER = 4 };
+
+enum { MOST_SAMPLES = 4096 }; /* of the pixels, for a figure of the whole grid */
 
 cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
                              size_t *area)
@@ -52,22 +53,111 @@ static double bump(const lines *l, size_t k, size_t place)
     return l->pixels[k] - (beside(l, k, place, -1) + beside(l, k, place, 1)) / 2;
 }
 
-/* The deviation of a bump, and at least one step if the pixels are whole numbers. */
-static double roughness(const lines *l, double *work)
+static lines lines_along(raster grid, size_t along)
 {
+    size_t stride = 1;
+    for (size_t a = along + 1; a < grid.dimension; a++)
+        stride *= grid.shape[a];
+    return (lines){grid.pixels, grid.area, grid.shape[along], stride};
+}
+
+static size_t longest_axis(raster grid)
+{
+    size_t longest = grid.dimension - 1;
+    for (size_t a = longest; a-- > 0;)
+        longest = grid.shape[a] > grid.shape[longest] ? a : longest;
+    return longest;
+}
+
+/* Samples step through the grid by the golden section, so that they meet no pattern in it. */
+static size_t sample_at(size_t area, size_t n)
+{
+    const double turns = (double)n * 0.6180339887498949;
+    return area <= MOST_SAMPLES ? n : (size_t)((turns - floor(turns)) * (double)area);
+}
+
+/* The deviation of a bump, and at least one step if the pixels are whole numbers. */
+static cpgd_status find_roughness(arena *scratch, raster grid, double *out)
+{
+    const lines l = lines_along(grid, longest_axis(grid));
+    SCRATCH(scratch, double, squares, MOST_SAMPLES);
     size_t count = 0;
     bool whole = true;
-    for (size_t k = 0; k < l->area; k++) {
-        work[count] = pow(bump(l, k, k / l->stride % l->length), 2);
-        count += isfinite(work[count]);
-        whole &= !(l->pixels[k] > floor(l->pixels[k]));
+    for (size_t n = 0; n < MIN(l.area, MOST_SAMPLES); n++) {
+        const size_t k = sample_at(l.area, n);
+        const double rise = bump(&l, k, k / l.stride % l.length);
+        squares[count] = rise * rise;
+        count += isfinite(squares[count]);
+        whole &= !(l.pixels[k] > floor(l.pixels[k]));
     }
-    return fmax(count ? sqrt(cpgd__clipped_variance(count, work)) : INFINITY, whole);
+    *out = fmax(count ? sqrt(cpgd__clipped_variance(count, squares)) : INFINITY, whole);
+    return CPGD_OK;
+}
+
+/* The median and the least of a sample of the usable pixels; NaN if it has none. */
+static cpgd_status find_levels(arena *scratch, raster grid, double *median, double *least)
+{
+    SCRATCH(scratch, double, values, MOST_SAMPLES);
+    size_t count = 0;
+    for (size_t n = 0; n < MIN(grid.area, MOST_SAMPLES); n++) {
+        const size_t k = sample_at(grid.area, n);
+        values[count] = grid.pixels[k];
+        count += grid.states[k] == USABLE;
+    }
+    *least = count ? gsl_stats_min(values, 1, count) : NAN;
+    *median = count ? gsl_stats_median(values, 1, count) : NAN;
+    return CPGD_OK;
+}
+
+/* The second difference along each of the last two axes, or the fourth along the only one. */
+cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out)
+{
+    static const double weights[] = {1, -2, 1};
+    const size_t width = grid.shape[grid.dimension - 1];
+    const bool is_flat = grid.area >= 3 * width && width >= 3;
+    const size_t down = is_flat ? width : 1, span = 2 * down + 2;
+    SCRATCH(scratch, double, squares, MOST_SAMPLES);
+    size_t count = 0;
+    for (size_t n = 0; n + span < grid.area && n < MOST_SAMPLES; n++) {
+        const size_t first = sample_at(grid.area - span, n);
+        double sum = 0;
+        pixel_state flaws = is_flat && first % width + 2 >= width;
+        for (size_t i = 0; i < 3; i++)
+            for (size_t j = 0, k = first + i * down; j < 3; j++, k++) {
+                sum += weights[i] * weights[j] * grid.pixels[k];
+                flaws |= grid.states[k];
+            }
+        squares[count] = sum * sum / (is_flat ? 36 : 70); /* the sums of the weights' squares */
+        count += !flaws;
+    }
+    *out = count ? cpgd__clipped_variance(count, squares) : 0;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__guess_slope(arena *scratch, raster grid, double *out)
+{
+    double variance, median, least, squares = 0, sum = 0;
+    TRY(cpgd__fine_variance(scratch, grid, &variance));
+    TRY(find_levels(scratch, grid, &median, &least));
+    if (median > least) {
+        *out = variance / (median - least);
+        return CPGD_OK;
+    }
+    /* Most pixels are dark, so one that lies alone above them holds a photon or two. */
+    for (size_t k = 1; k + 1 < grid.area; k++) {
+        const double rise = grid.pixels[k] - least;
+        if (grid.states[k] == USABLE && grid.pixels[k - 1] == least && grid.pixels[k + 1] == least) {
+            squares += rise * rise;
+            sum += rise;
+        }
+    }
+    *out = sum > 0 ? squares / sum : 0;
+    return CPGD_OK;
 }
 
 /* A blurred source that rises this far above its neighbours lifts them by its own profile's share.
  * The test allows twice that, for signed sources and a blur that is not known exactly. */
-static bool is_spike(const lines *l, size_t k, double sharpness, ptrdiff_t reach, double noise)
+static bool is_spike(const lines *l, size_t k, double steepness, ptrdiff_t reach, double noise)
 {
     const size_t place = k / l->stride % l->length;
     const double before = beside(l, k, place, -1), after = beside(l, k, place, 1);
@@ -82,40 +172,84 @@ static bool is_spike(const lines *l, size_t k, double sharpness, ptrdiff_t reach
     }
     const bool one_sided = isnan(before) || isnan(after); /* a source may then lie to the side */
     return rise > spike_score * noise +
-                      2 * (one_sided ? pow(1 + sharpness, 4) - 1 : sharpness) * (high - low);
+                      2 * (one_sided ? pow(1 + steepness, 4) - 1 : steepness) * (high - low);
+}
+
+/* Few pixels differ from both their neighbours by enough for the whole test. */
+static void mark_along(raster grid, size_t along, sharpness blur, double noise)
+{
+    const lines l = lines_along(grid, along);
+    const size_t stride = l.stride, block = stride * l.length;
+    const double *pixels = l.pixels, bar = spike_score * noise, steepness = 1 / blur.lift - 1;
+    for (size_t first = 0; first < l.area; first += block)
+        for (size_t k = first, end = first + block; k < end; k++) {
+            const bool is_plain = k >= first + stride && k + stride < end &&
+                                  (fabs(pixels[k] - pixels[k - stride]) <= bar ||
+                                   fabs(pixels[k] - pixels[k + stride]) <= bar);
+            if (!is_plain && grid.states[k] <= SATURATED && is_spike(&l, k, steepness, blur.reach, noise))
+                grid.states[k] = HOT;
+        }
+}
+
+cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *along)
+{
+    double noise;
+    TRY(find_roughness(scratch, grid, &noise));
+    for (size_t a = 0; a < grid.dimension; a++)
+        if (along[a].lift > least_lift && grid.shape[a] >= SHORTEST_LINE)
+            mark_along(grid, a, along[a], noise);
+    return CPGD_OK;
+}
+
+sharpness cpgd__gaussian_sharpness(double sigma)
+{
+    const double variance = sigma * sigma + 1.0 / 12, reach = sqrt(-2 * variance * log(faint_share));
+    return (sharpness){exp(-0.5 / variance), (ptrdiff_t)fmin(fmax(ceil(reach), 2), INT32_MAX)};
 }
 
 /* `blur` is the model at the centre of pixel `centre`. */
-static void mark_spikes(const lines *l, const double *blur, size_t centre, double noise,
-                        bool *marks)
+static sharpness measure_sharpness(lines profile, const double *blur, size_t centre)
 {
-    const lines profile = {blur, l->area, l->length, l->stride};
-    const double next = beside(&profile, centre, l->length / 2, -1) / blur[centre];
-    ptrdiff_t reach = 2;
-    while (beside(&profile, centre, l->length / 2, -reach) > faint_share * blur[centre])
-        reach++;
-    for (size_t k = 0; k < l->area && next > least_lift && l->length >= SHORTEST_LINE; k++)
-        marks[k] |= is_spike(l, k, 1 / next - 1, reach, noise);
+    profile.pixels = blur;
+    sharpness out = {beside(&profile, centre, profile.length / 2, -1) / blur[centre], 2};
+    while (beside(&profile, centre, profile.length / 2, -out.reach) > faint_share * blur[centre])
+        out.reach++;
+    return out;
 }
 
 /* Noise and symmetry also give ties, but not many that lie far above most pixels. */
-static double find_saturation(const lines *l, double noise, double *work)
+static cpgd_status find_saturation(arena *scratch, raster grid, double *out)
 {
     size_t count = 0, ties = 0;
-    double top = -INFINITY;
-    for (size_t k = 0; k < l->area; k++) {
-        if (!isfinite(l->pixels[k]))
-            continue;
-        work[count++] = l->pixels[k];
-        ties = l->pixels[k] > top ? 1 : ties + (l->pixels[k] == top);
-        top = MAX(top, l->pixels[k]);
+    double top = -INFINITY, noise, median, least;
+    for (size_t k = 0; k < grid.area; k++) {
+        count += grid.states[k] == USABLE;
+        if (grid.pixels[k] >= top && grid.states[k] == USABLE) {
+            ties = grid.pixels[k] > top ? 1 : ties + 1;
+            top = grid.pixels[k];
+        }
     }
     int bits;
     const bool full_scale = top >= least_full_scale && frexp(top + 1, &bits) == 0.5;
-    if (!(full_scale || ties > 2) || 2 * ties >= count)
-        return INFINITY;
-    return full_scale || top - gsl_stats_median(work, 1, count) > plateau_score * noise ? top
-                                                                                        : INFINITY;
+    *out = full_scale && 2 * ties < count ? top : INFINITY;
+    if (full_scale || ties <= 2 || 2 * ties >= count)
+        return CPGD_OK;
+    TRY(find_roughness(scratch, grid, &noise));
+    TRY(find_levels(scratch, grid, &median, &least));
+    *out = top - median > plateau_score * noise ? top : INFINITY;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__mark_saturated(arena *scratch, raster grid, double level)
+{
+    const double *restrict pixels = grid.pixels;
+    pixel_state *restrict states = grid.states;
+    for (size_t k = 0; k < grid.area; k++)
+        states[k] = fabs(pixels[k]) < INFINITY ? USABLE : MISSING;
+    TRY(isnan(level) ? find_saturation(scratch, grid, &level) : CPGD_OK);
+    for (size_t k = 0; k < grid.area && level < INFINITY; k++)
+        states[k] = states[k] == USABLE && pixels[k] >= level ? SATURATED : states[k];
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_camera_mask_defects(cpgd_model *model, size_t dimension, const size_t *shape,
@@ -126,32 +260,30 @@ cpgd_status cpgd_camera_mask_defects(cpgd_model *model, size_t dimension, const 
     REQUIRE_POINTER(pixels);
     REQUIRE_POINTER(saturated);
     REQUIRE_POINTER(hot);
-    size_t area;
-    TRY(cpgd__check_grid(dimension, shape, model, &area));
+    raster grid = {dimension, .pixels = pixels};
+    TRY(cpgd__check_grid(dimension, shape, model, &grid.area));
     REQUIRE(model->coordinates == dimension, "The model has %zu coordinates but the grid %zu axes.",
             model->coordinates, dimension);
+    COPY(grid.shape, shape, dimension);
     LOCAL_ARENA(scratch);
-    SCRATCH(&scratch, double, work, area);
-    SCRATCH(&scratch, bool, marks, area);
-    double point[MOST_AXES], unit = 1;
-    lines along[MOST_AXES];
-    size_t centre = 0, longest = dimension - 1;
-    for (size_t a = dimension, stride = 1; a-- > 0; stride *= shape[a]) {
-        along[a] = (lines){pixels, area, shape[a], stride};
+    SCRATCH(&scratch, double, blur, grid.area);
+    TAKE(&scratch, grid.states, grid.area);
+    double point[MOST_AXES];
+    sharpness along[MOST_AXES];
+    size_t centre = 0;
+    for (size_t a = 0; a < dimension; a++) {
         point[a] = floor((double)shape[a] / 2) + 0.5;
-        centre += shape[a] / 2 * stride;
-        longest = shape[a] > shape[longest] ? a : longest;
+        centre = centre * shape[a] + shape[a] / 2;
     }
-    const double noise = roughness(&along[longest], work);
-    saturation = isnan(saturation) ? find_saturation(along, noise, work) : saturation;
-    TRY(cpgd_model_forward(model, 1, point, &unit, work));
-    ZERO(marks, area);
+    TRY(cpgd_model_forward(model, 1, point, &(double){1}, blur));
     for (size_t a = 0; a < dimension; a++)
-        mark_spikes(&along[a], work, centre, noise, marks);
+        along[a] = measure_sharpness(lines_along(grid, a), blur, centre);
+    TRY(cpgd__mark_saturated(&scratch, grid, saturation));
+    TRY(cpgd__mark_spikes(&scratch, grid, along));
     *saturated = *hot = 0;
-    for (size_t k = 0; k < area; k++)
-        if (isfinite(pixels[k]) && (marks[k] || pixels[k] >= saturation)) {
-            ++*(marks[k] ? hot : saturated);
+    for (size_t k = 0; k < grid.area; k++)
+        if (grid.states[k] == SATURATED || grid.states[k] == HOT) {
+            ++*(grid.states[k] == HOT ? hot : saturated);
             pixels[k] = NAN;
         }
     return CPGD_OK;

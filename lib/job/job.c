@@ -116,6 +116,8 @@ static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)
         TRY(cpgd_set_lambda(job->solver, SETTING(job, LAMBDA)));
     TRY(job->kind->run(job, outcome));
     job->answer.sizes[CPGD_ANSWER_ROWS] = job->answer.row_count * cpgd_job_column_count(job);
+    if (job->answer.is_apart)
+        return CPGD_OK;
     summary[CPGD_SUMMARY_LAMBDA] = cpgd_lambda(job->solver);
     if (isnan(summary[CPGD_SUMMARY_OBJECTIVE]))
         TRY(cpgd_objective(job->solver, summary + CPGD_SUMMARY_OBJECTIVE));
@@ -132,8 +134,13 @@ cpgd_status cpgd_job_run(cpgd_job *job, cpgd_outcome *outcome)
     REQUIRE_POINTER(outcome);
     job->is_running = true;
     const cpgd_status status = run(job, outcome);
-    job->is_running = false;
     job->has_run = job->answer.exists = status == CPGD_OK;
+    return cpgd__job_end_run(job, status);
+}
+
+cpgd_status cpgd__job_end_run(cpgd_job *job, cpgd_status status)
+{
+    job->is_running = false;
     if (!job->is_abandoned)
         return status;
     cpgd_job_free(job);
@@ -183,4 +190,18 @@ double cpgd_job_summary(const cpgd_job *job, cpgd_summary key)
 {
     const bool is_known = job && job->answer.exists && (unsigned)key < LENGTH(job->answer.summary);
     return is_known ? job->answer.summary[key] : NAN;
+}
+
+cpgd_status cpgd_job_gap(cpgd_job *job, double *gap, cpgd_certificate *kind)
+{
+    TRY(cpgd__job_require_idle(job));
+    REQUIRE_POINTER(gap);
+    if (!job->answer.exists)
+        return FAIL(CPGD_ERROR_STATE, "The job holds no answer; run it first.");
+    if (!job->answer.is_apart)
+        return cpgd_gap(job->solver, gap, kind);
+    *gap = job->answer.gap;
+    if (kind)
+        *kind = isnan(*gap) ? CPGD_CERTIFICATE_NONE : CPGD_CERTIFICATE_SAMPLED;
+    return CPGD_OK;
 }

@@ -37,8 +37,10 @@ typedef struct job_kind {
 
 typedef struct job_answer {
     bool exists;
-    size_t row_count, sizes[CPGD_ANSWER_COEFFICIENT_ERRORS + 1];
-    double summary[CPGD_SUMMARY_LOG_LIKELIHOOD + 1];
+    size_t row_count, sizes[CPGD_ANSWER_SCORES + 1];
+    double summary[CPGD_SUMMARY_MISFITS + 1];
+    bool is_apart; /* from the solver's measure; its certificate is then this gap: */
+    double gap;
 } job_answer;
 
 struct cpgd_job {
@@ -46,8 +48,8 @@ struct cpgd_job {
     void *subject; /* the data, as the kind keeps them */
     cpgd_solver *solver;
     cpgd_estimate *estimate; /* NULL where the rows are the minimiser */
-    double settings[CPGD_SETTING_TREND + 1];
-    bool has_run; /* with these settings */
+    double settings[CPGD_SETTING_HOLD_SIGMA + 1];
+    bool has_run, has_learnt; /* with these settings */
     bool is_running, is_abandoned;
     job_answer answer;
     particles found;
@@ -62,6 +64,9 @@ cpgd_status cpgd__job_keep(cpgd_status status, cpgd_job **out);
 
 /* An error unless the job may be changed now. */
 cpgd_status cpgd__job_require_idle(const cpgd_job *job);
+
+/* Follows work during which `is_running` was set, and which had this `status`. */
+cpgd_status cpgd__job_end_run(cpgd_job *job, cpgd_status status);
 
 /* Forgets earlier runs. Unless lambda is given, it makes an estimate with the job's settings. */
 cpgd_status cpgd__job_restart(cpgd_job *job, double least_noise, size_t radius_count,

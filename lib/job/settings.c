@@ -18,14 +18,14 @@ static const struct {
              {"offset", "finite", -DBL_MAX, DBL_MAX, false},
              {"gain", "finite and positive", DBL_TRUE_MIN, DBL_MAX, false},
              {"read_noise", "finite and not negative", 0, DBL_MAX, false},
-             {"trend", "a degree from 0 to 8", 0, 8, true}};
+             {"trend", "a degree from 0 to 8", 0, 8, true},
+             {"hold_sigma", "0 or 1", 0, 1, true}};
 
 static cpgd_status check_together(const cpgd_job *job)
 {
     const bool is_poisson = SETTING(job, LOSS) == CPGD_IMAGE_POISSON;
-    REQUIRE(is_poisson ||
-                !(IS_GIVEN(job, OFFSET) || IS_GIVEN(job, GAIN) || IS_GIVEN(job, READ_NOISE)),
-            "`offset`, `gain` and `read_noise` describe the camera of `loss` poisson.");
+    REQUIRE(!(IS_GIVEN(job, NOISE) && IS_GIVEN(job, READ_NOISE)),
+            "`noise` is all of a pixel's noise, so `read_noise` cannot go with it.");
     REQUIRE(!(is_poisson && IS_GIVEN(job, NOISE)),
             "`noise` is for the squared loss; `loss` poisson takes `gain` and `read_noise`.");
     REQUIRE(!IS_GIVEN(job, LAMBDA) ||
@@ -52,7 +52,7 @@ cpgd_status cpgd_job_set(cpgd_job *job, cpgd_setting setting, double value)
             "`%s` must be %s, not %g.", name, RULES[setting].range, value);
     cpgd_job changed = *job;
     changed.settings[setting] = value;
-    changed.has_run = changed.answer.exists = false;
+    changed.has_run = changed.has_learnt = changed.answer.exists = false;
     TRY(check_together(&changed));
     *job = changed;
     return CPGD_OK;

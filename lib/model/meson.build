@@ -7,3 +7,4 @@ sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mix
                  'sinusoid/lattice.c', 'sinusoid/sinusoid.c', 'windowed.c', 'zonal/zonal.c')
 sources += files('blur/background.c', 'blur/bead.c', 'blur/model.c', 'blur/repair.c',
                  'blur/scan.c', 'blur/smooth.c', 'blur/spline.c', 'blur/table.c')
+sources += files('blur/gaussian.c', 'blur/radial.c', 'blur/sampled.c')

@@ -1,4 +1,4 @@
-kernel_sources += files('activation.c', 'bernstein.c', 'blocks.c', 'dense.c', 'elementary.c', 'likelihoods.c',
+kernel_sources += files('activation.c', 'bernstein.c', 'blocks.c', 'dense.c', 'elementary.c', 'likelihoods.c', 'pixels.c',
                         'factors.c', 'filter.c', 'profile.c', 'rows.c', 'waves.c', 'window.c')
 
 # glibc's libm brings in its vector functions, which came in two releases.

@@ -7,7 +7,7 @@
 
 /* By cpgd_setting; NaN unless the option is given. */
 typedef struct settings {
-    double of[CPGD_SETTING_TREND + 1];
+    double of[CPGD_SETTING_HOLD_SIGMA + 1];
 } settings;
 
 settings settings_default(void);

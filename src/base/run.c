@@ -133,9 +133,9 @@ static int is_interrupted(void *self)
     return run_interruption(self) != CPGD_RUNNING;
 }
 
-static cpgd_status find_gap(run *self, cpgd_solver *solver, verdict *out)
+static cpgd_status find_gap(run *self, cpgd_job *job, verdict *out)
 {
-    const cpgd_status status = cpgd_gap(solver, &out->gap, &out->certificate);
+    const cpgd_status status = cpgd_job_gap(job, &out->gap, &out->certificate);
     if (status != CPGD_ERROR_CALLBACK || !is_interrupted(self))
         return status;
     out->outcome = run_interruption(self);
@@ -154,14 +154,14 @@ cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
     require(cpgd_set_progress(solver, on_step, self));
     require(cpgd_set_stop(solver, is_interrupted, self));
     cpgd_status status = cpgd_job_run(job, &out->outcome);
-    out->lambda = cpgd_lambda(solver);
+    out->lambda = cpgd_job_summary(job, CPGD_SUMMARY_LAMBDA);
     out->objective = cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE);
     /* Someone who stops the run does not want to wait for one more search of the domain. */
     const bool is_stopped = out->outcome == CPGD_CANCELLED || out->outcome == CPGD_BUDGET_SPENT;
     if (status == CPGD_OK && is_stopped && run_interruption(self) != CPGD_RUNNING)
         out->outcome = run_interruption(self);
     else if (status == CPGD_OK)
-        status = find_gap(self, solver, out);
+        status = find_gap(self, job, out);
     if (!isnan(out->gap) && out->certificate == CPGD_CERTIFICATE_NONE)
         append(out->explanation, sizeof out->explanation, "%s", cpgd_explanation(solver));
     out->atoms = cpgd_particle_count(solver);

@@ -21,6 +21,9 @@ typedef struct batch {
     settings given;
     double pixel_size; /* or NaN */
     cpgd_job **jobs;   /* one for each worker; the first names the columns, which no run changes */
+    cpgd_job *teacher;
+    frame_options reading;
+    double sigma;
     bool plot_is_taken;
 
     verdict total; /* sums, the largest gap and the worst outcome */
@@ -36,7 +39,7 @@ typedef struct frame_result {
     bool is_plotted;
     verdict verdict;
     double *pixels; /* until the job has them */
-    double *rows, summary[CPGD_SUMMARY_SHARP_BACKGROUND + 1];
+    double *rows, summary[CPGD_SUMMARY_MISFITS + 1];
     phrase failure; /* empty, or why there is no answer */
 } frame_result;
 
@@ -133,8 +136,10 @@ static void solve_frame(void *user, size_t worker, void *result)
     batch *self = user;
     frame_result *frame = result;
     cpgd_job **job = self->jobs + worker;
-    if (!*job)
+    if (!*job) {
         *job = job_for(self, &self->movie.frames, self->movie.cutoff);
+        require(cpgd_image_copy_learning(*job, self->teacher));
+    }
     if (!*frame->failure.text)
         require(cpgd_image_set_pixels(*job, frame->pixels));
     free(frame->pixels);
@@ -189,7 +194,7 @@ static void tally(batch *self, const frame_result *frame)
     self->masked += (size_t)frame->summary[CPGD_SUMMARY_MISSING];
     self->saturated += (size_t)frame->summary[CPGD_SUMMARY_SATURATED];
     self->hot += (size_t)frame->summary[CPGD_SUMMARY_HOT];
-    self->sharp_backgrounds += (size_t)frame->summary[CPGD_SUMMARY_SHARP_BACKGROUND];
+    self->sigma = frame->summary[CPGD_SUMMARY_SIGMA];
     const double share = 1 / (double)++self->fitted;
     total->lambda += share * (part->lambda - total->lambda);
     self->noise += share * (frame->summary[CPGD_SUMMARY_NOISE] - self->noise);
@@ -220,6 +225,21 @@ static void write_frame(void *user, void *result)
                       run_seconds(&self->run) * (count - done) / done);
 }
 
+static int read_sample(void *user, size_t index, double *pixels)
+{
+    batch *self = user;
+    char range[32] = "";
+    append(range, sizeof range, "%zu", index + 1);
+    self->reading.range = range;
+    frames one = frames_open(&self->run.options, &self->reading);
+    double *read = NULL;
+    if (!frames_read(&one, &read))
+        memcpy(pixels, read, frames_area(&one) * sizeof *read);
+    free(read);
+    frames_close(&one);
+    return 0;
+}
+
 static void solve_frames(batch *self)
 {
     const size_t workers = cpgd_pool_workers(self->run.pool);
@@ -227,6 +247,9 @@ static void solve_frames(batch *self)
     self->plot_is_taken = !self->run.plot;
     self->run.is_batch = is_stack(self);
     *self->jobs = job_for(self, &self->movie.frames, self->movie.cutoff);
+    self->teacher = workers > 1 ? job_for(self, &self->movie.frames, self->movie.cutoff) : *self->jobs;
+    require(cpgd_image_learn(self->teacher, self->movie.frames.range.last, read_sample, self, &(cpgd_outcome){0}));
+    require(cpgd_image_copy_learning(*self->jobs, self->teacher));
     const stream items = {.user = self,
                           .count = frames_count(&self->movie.frames),
                           .result_size = sizeof(frame_result),
@@ -300,6 +323,7 @@ static void summarise(batch *self)
     if (isnan(self->total.gap))
         self->total.certificate = CPGD_CERTIFICATE_NONE;
     report_number(&self->run, "background", self->given.of[CPGD_SETTING_BACKGROUND]);
+    report_number(&self->run, "sigma", self->sigma);
     report_count(&self->run, "frames", self->done);
     report_count(&self->run, "masked", self->masked);
     report_count(&self->run, "saturated", self->saturated);
@@ -365,6 +389,7 @@ int deconvolve_main(int argc, const char **argv)
     cpgd_job_free(
         job_for(&self, &(frames){.dimension = 1, .shape = {1}}, cutoff == NOT_GIVEN ? NAN : 0));
     self.run = run_start(common);
+    self.reading = reading;
     self.movie.frames = frames_open(&common, &reading);
     if (self.movie.frames.coordinates && !isnan(self.pixel_size))
         refuse("--pixel-size and --x both give the positions a unit; choose one");

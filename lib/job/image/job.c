@@ -1,132 +1,17 @@
-/* From a frame of pixels to its point sources. */
-#include "job/job.h"
-#include "inference/estimate.h"
+/* The public side of an image job. */
+#include "job/image/image.h"
 
-/* Widths of the blur between the knots of a background, which then cannot pass for a source. They
- * start twice as far apart if the data may bring them closer. */
-#define KNOT_WIDTHS 12
-/* The sigma of a Gaussian like the Dirichlet kernel's main lobe, over the way to its first zero. */
-#define LOBE_SIGMA 0.4
+#include "model/blur/sampled.h"
+#include "model/model.h"
 
-typedef struct image {
-    size_t dimension, shape[2], area;
-    double widths[2]; /* of the blur, and at least a pixel */
-    cpgd_model *model;
-    double *pixels; /* as they were given */
-    double level;   /* the constant that the loss adds to the solver's fit */
-} image;
-
-static bool is_poisson(const cpgd_job *job)
+double *cpgd__write_place(const image *self, const double *y_x_z, double mass, double *row)
 {
-    return SETTING(job, LOSS) == CPGD_IMAGE_POISSON;
-}
-
-static double photons(const cpgd_job *job, double pixel)
-{
-    return (pixel - given_or(SETTING(job, OFFSET), 0)) / given_or(SETTING(job, GAIN), 1);
-}
-
-static size_t copy_finite(const image *self, double *data)
-{
-    size_t missing = 0;
-    for (size_t k = 0; k < self->area; k++) {
-        data[k] = isfinite(self->pixels[k]) ? self->pixels[k] : NAN;
-        missing += !isfinite(self->pixels[k]);
-    }
-    return missing;
-}
-
-/* The pixels as the loss sees them. With a given lambda, defects are only counted: the rows are the
- * minimiser for the frame as it is. */
-static cpgd_status mask_and_convert(cpgd_job *job, double *data)
-{
-    const image *self = job->subject;
-    size_t saturated, hot;
-    job->answer.summary[CPGD_SUMMARY_MISSING] = (double)copy_finite(self, data);
-    TRY(cpgd_camera_mask_defects(self->model, self->dimension, self->shape,
-                                 SETTING(job, SATURATION), data, &saturated, &hot));
-    job->answer.summary[CPGD_SUMMARY_SATURATED] = (double)saturated;
-    job->answer.summary[CPGD_SUMMARY_HOT] = (double)hot;
-    if (IS_GIVEN(job, LAMBDA) && !IS_GIVEN(job, SATURATION))
-        copy_finite(self, data);
-    if (IS_GIVEN(job, OFFSET) || IS_GIVEN(job, GAIN))
-        for (size_t k = 0; k < self->area; k++)
-            data[k] = photons(job, data[k]);
-    return CPGD_OK;
-}
-
-/* The weights and levels are touched only if they are needed. A fitted background starts from the
- * pixels' mean. */
-static cpgd_status set_loss(cpgd_job *job)
-{
-    image *self = job->subject;
-    const size_t area = self->area;
-    OWNED_ARRAY double *data = NULL;
-    OWNED(loss) *plain = NULL, *masked = NULL;
-    TRY(ALLOCATE(data, 3 * area));
-    double sum = 0, *weights = data + area, *levels = weights + area;
-    size_t usable = 0;
-    TRY(mask_and_convert(job, data));
-    for (size_t k = 0; k < area; k++) {
-        sum += given_or(data[k], 0);
-        usable += !isnan(data[k]);
-    }
-    REQUIRE(usable, "Every pixel is missing or NaN%s.",
-            job->answer.summary[CPGD_SUMMARY_MISSING] < (double)area ? ", or saturated" : "");
-    self->level = given_or(photons(job, SETTING(job, BACKGROUND)), sum / (double)usable);
-    const bool poisson = is_poisson(job);
-    double variance = pow(SETTING(job, READ_NOISE), 2);
-    if (poisson && isnan(variance))
-        TRY(cpgd_camera_read_variance(self->dimension, self->shape, data, &variance));
-    job->answer.summary[CPGD_SUMMARY_READ_NOISE] = sqrt(variance);
-    for (size_t k = 0; k < area; k++) {
-        if (usable < area)
-            weights[k] = !isnan(data[k]);
-        if (poisson)
-            levels[k] = self->level;
-        data[k] = given_or(data[k] - (poisson ? 0 : self->level), 0);
-    }
-    TRY(poisson ? cpgd_loss_poisson(area, data, levels, variance, &plain)
-                : cpgd_loss_squared(area, data, &plain));
-    TRY(usable < area ? cpgd_loss_weighted(plain, weights, &masked) : CPGD_OK);
-    return cpgd_set_loss(job->solver, masked ? masked : plain);
-}
-
-static cpgd_status solve(cpgd_job *job, cpgd_outcome *outcome)
-{
-    const image *self = job->subject;
-    const bool is_fitted = !IS_GIVEN(job, BACKGROUND),
-               adapts = job->estimate && is_fitted && !IS_GIVEN(job, BACKGROUND_SPACING);
-    double spacing[2], *is_sharp = job->answer.summary + CPGD_SUMMARY_SHARP_BACKGROUND;
-    for (size_t a = 0; a < 2; a++)
-        spacing[a] = given_or(SETTING(job, BACKGROUND_SPACING),
-                              (adapts ? 2 : 1) * KNOT_WIDTHS * self->widths[a]);
-    *is_sharp = 0;
-    if (adapts) {
-        const double first = *spacing;
-        TRY(cpgd_estimate_with_background(job->estimate, job->solver, self->dimension, self->shape,
-                                          spacing, outcome));
-        *is_sharp = *spacing < first / 3; /* it was halved twice */
-        return CPGD_OK;
-    }
-    if (!job->has_run) /* otherwise the last frame's terms serve */
-        TRY(cpgd_set_terms(job->solver, 0, NULL, NULL, NULL));
-    if (!job->has_run && is_fitted)
-        TRY(cpgd_add_background(job->solver, self->dimension, self->shape, spacing));
-    return job->estimate ? cpgd_estimate_solve(job->estimate, job->solver, outcome)
-                         : cpgd_solve(job->solver, outcome);
-}
-
-/* Writes the columns from `first` on. A point is (y, x), and a row starts with x. */
-static void write_columns(cpgd_job *job, size_t dimension, size_t first, const double *points,
-                          const double *masses)
-{
-    for (size_t i = 0; i < job->found.count; i++) {
-        double *row = job->rows + i * job->width + first;
-        for (size_t a = 0; a < dimension; a++)
-            row[dimension - 1 - a] = points[i * dimension + a];
-        row[dimension] = masses[i];
-    }
+    const size_t count = coordinates_in(self);
+    COPY(row, y_x_z, count);
+    row[0] = y_x_z[self->dimension - 1];
+    row[self->dimension - 1] = y_x_z[0];
+    row[count] = mass;
+    return row + count + 1;
 }
 
 static int by_y_then_x(const void *first, const void *second)
@@ -138,32 +23,19 @@ static int by_y_then_x(const void *first, const void *second)
 static cpgd_status run(cpgd_job *job, cpgd_outcome *outcome)
 {
     const image *self = job->subject;
-    const size_t d = self->dimension;
-    const particles *found = &job->found;
-    TRY(cpgd__job_restart(job, is_poisson(job), d,
-                          (double[]){SETTING(job, MERGE), SETTING(job, MERGE)}));
-    TRY(set_loss(job));
-    TRY(solve(job, outcome));
-    TRY(cpgd__job_collect(job));
-    write_columns(job, d, 0, found->points, found->masses);
-    if (job->estimate)
-        write_columns(job, d, d + 1, part_of(job->estimate, CPGD_ESTIMATE_POINT_ERRORS),
-                      part_of(job->estimate, CPGD_ESTIMATE_MASS_ERRORS));
-    qsort(job->rows, found->count, job->width * sizeof *job->rows,
-          d == 1 ? cpgd__by_first : by_y_then_x);
-    job->answer.sizes[CPGD_ANSWER_FIT] = job->answer.sizes[CPGD_ANSWER_DATA] = self->area;
+    size_t *sizes = job->answer.sizes;
+    TRY(uses_solver(job) ? cpgd__minimise_image(job, outcome) : cpgd__search_image(job, outcome));
+    qsort(job->rows, job->answer.row_count, job->width * sizeof *job->rows,
+          self->dimension == 1 ? cpgd__by_first : by_y_then_x);
+    sizes[CPGD_ANSWER_FIT] = sizes[CPGD_ANSWER_DATA] = sizes[CPGD_ANSWER_BACKGROUND] = self->area;
     return CPGD_OK;
 }
 
 static cpgd_status get(cpgd_job *job, cpgd_answer_part part, double *out)
 {
-    const image *self = job->subject;
-    if (part == CPGD_ANSWER_DATA)
-        return mask_and_convert(job, out);
-    TRY(job->estimate ? cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_FIT, self->area, out)
-                      : cpgd_get_fit(job->solver, self->area, out));
-    for (size_t k = 0; k < self->area; k++)
-        out[k] += self->level;
+    if (uses_solver(job))
+        return cpgd__get_minimised(job, part, out);
+    cpgd__get_searched(job->subject, part, out);
     return CPGD_OK;
 }
 
@@ -171,74 +43,171 @@ static void release(cpgd_job *job)
 {
     image *self = job->subject;
     cpgd_model_free(self->model);
+    cpgd__frame_free(&self->frame);
+    for (size_t map = 0; map < MAPS; map++)
+        free(self->maps[map]);
+    free(self->measured);
     free(self->pixels);
     free(self);
 }
 
 enum { SETTINGS = 2 * TAKES(READ_NOISE) - 1 }; /* all up to that one */
-static const char *const SIGNAL_COLUMNS[] = {"x", "mass", "x_error", "mass_error", NULL};
-static const char *const COLUMNS[] = {"x", "y", "mass", "x_error", "y_error", "mass_error", NULL};
-static const job_kind KINDS[] = {{"a signal", SETTINGS, NULL, SIGNAL_COLUMNS, 2, run, get, release},
-                                 {"an image", SETTINGS, NULL, COLUMNS, 3, run, get, release}};
+#define KIND(name, settings, inferred, ...)                                                        \
+    {name, settings, NULL, (const char *const[]){__VA_ARGS__, NULL}, inferred, run, get, release}
+#define QUALITY "sigma", "background", "misfit", "doubtful"
+#define SIGNAL "x", "mass", "x_error", "mass_error"
+#define IMAGE "x", "y", "mass", "x_error", "y_error", "mass_error"
 
-static cpgd_status make_blur(image *self, double sigma, double cutoff, cpgd_manifold **domain)
+/* Each is by the dimension. */
+static const job_kind PERIODIC_KINDS[] = {KIND("a signal with a cutoff", SETTINGS, 2, SIGNAL),
+                                          KIND("an image with a cutoff", SETTINGS, 3, IMAGE)};
+static const job_kind FLAT_KINDS[] = {KIND("a signal", SETTINGS | TAKES(HOLD_SIGMA), 6, SIGNAL, QUALITY),
+                                      KIND("an image", SETTINGS | TAKES(HOLD_SIGMA), 7, IMAGE, QUALITY)};
+static const job_kind DEEP_KINDS[] = {
+    KIND("a signal with depth", SETTINGS, 7, "x", "z", "mass", "x_error", "z_error", "mass_error", QUALITY),
+    KIND("an image with depth", SETTINGS, 8, "x", "y", "z", "mass", "x_error", "y_error", "z_error", "mass_error", QUALITY)};
+
+/* A blur that is to be learnt has a width of one pixel here, which is never used. */
+static cpgd_status make_model(image *self)
 {
-    const size_t d = self->dimension;
-    const double lengths[] = {(double)self->shape[0], (double)self->shape[1]};
-    for (size_t a = 0; a < 2; a++)
-        self->widths[a] = fmax(given_or(sigma, LOBE_SIGMA * (lengths[a] / (2 * cutoff + 1))), 1);
-    if (isnan(cutoff)) {
-        TRY(cpgd_model_gaussian(d, self->shape, (double[]){sigma, sigma}, &self->model));
-        return cpgd_manifold_box(d, (double[]){0, 0}, lengths, domain);
-    }
-    const size_t shortest = MIN(self->shape[0], self->shape[1]), most = (shortest - 1) / 2;
+    const size_t *shape = grid_of(self), d = self->dimension;
+    const double sigma = given_or(self->sigma, 1), cutoff = self->cutoff;
+    if (isnan(cutoff))
+        return cpgd_model_gaussian(d, shape, (double[]){sigma, sigma}, &self->model);
+    const size_t shortest = MIN(shape[0], shape[d - 1]), most = (shortest - 1) / 2;
     REQUIRE(cutoff >= 0 && cutoff <= (double)most && cutoff == floor(cutoff),
             "On an axis of %zu pixels, `cutoff` is a whole number of at most %zu.", shortest, most);
-    TRY(cpgd_model_dirichlet(d, self->shape, (size_t[]){(size_t)cutoff, (size_t)cutoff},
-                             &self->model));
-    return cpgd_manifold_torus_periods(d, lengths, domain);
+    return cpgd_model_dirichlet(d, shape, (size_t[]){(size_t)cutoff, (size_t)cutoff}, &self->model);
 }
 
-/* The solver has a loss on zeros until the first run. */
-static cpgd_status assemble(cpgd_job *job, image given, const double *pixels, double sigma,
-                            double cutoff, bool is_signed)
+static cpgd_status make_domain(const image *self, cpgd_manifold **out)
 {
+    const double *forms = self->measured ? self->measured->forms : (double[]){0, 0};
+    const double lower[] = {0, 0, forms[0]};
+    const double upper[] = {(double)self->shape[0], (double)self->shape[1], forms[1]};
+    const size_t first = 2 - self->dimension;
+    return isnan(self->cutoff)
+               ? cpgd_manifold_box(coordinates_in(self), lower + first, upper + first, out)
+               : cpgd_manifold_torus_periods(self->dimension, upper + first, out);
+}
+
+/* The solver has a loss on zeros until it is needed. */
+static cpgd_status assemble(cpgd_job *job, const double *pixels, cpgd_model *model)
+{
+    image *self = job->subject;
     OWNED(manifold) *domain = NULL, *doubled = NULL;
     OWNED(loss) *loss = NULL;
-    image *self;
-    TRY(ALLOCATE(self, 1));
-    *self = given;
-    job->subject = self;
-    TRY(make_blur(self, sigma, cutoff, &domain));
-    self->area = cpgd_model_features(self->model);
+    if (model) {
+        retain(&model->references);
+        self->model = model;
+        TRY(cpgd__blur_of_model(model, self->shape, &self->measured));
+        job->kind = self->measured->has_depth ? DEEP_KINDS + self->dimension - 1 : job->kind;
+        job->width += self->measured->has_depth ? 2 : 0;
+    }
+    TRY(model ? CPGD_OK : make_model(self));
+    TRY(make_domain(self, &domain));
     TRY(ALLOCATE(self->pixels, self->area));
     TRY(cpgd_loss_squared(self->area, self->pixels, &loss));
     for (size_t k = 0; k < self->area; k++)
         self->pixels[k] = pixels ? pixels[k] : NAN;
-    TRY(is_signed ? cpgd_manifold_signed(domain, &doubled) : CPGD_OK);
-    return cpgd_solver_new(is_signed ? doubled : domain, self->model, loss, 0, &job->solver);
+    TRY(self->is_signed ? cpgd_manifold_signed(domain, &doubled) : CPGD_OK);
+    return cpgd_solver_new(doubled ? doubled : domain, self->model, loss, 0, &job->solver);
+}
+
+static cpgd_status new_job(const size_t *shape, const double *pixels, cpgd_model *model,
+                           image *given, cpgd_job **out)
+{
+    const size_t d = given->dimension;
+    image *self;
+    REQUIRE(d == 1 || d == 2, "`dimension` is %zu; it must be 1 or 2.", d);
+    TRY(cpgd__check_grid(d, shape, model, &given->area));
+    given->shape[0] = d == 2 ? shape[0] : 1;
+    given->shape[1] = shape[d - 1];
+    TRY(cpgd__job_new((isnan(given->cutoff) ? FLAT_KINDS : PERIODIC_KINDS) + d - 1, 0, out));
+    TRY(cpgd__job_keep(ALLOCATE(self, 1), out));
+    (*out)->subject = memcpy(self, given, sizeof *self);
+    return cpgd__job_keep(assemble(*out, pixels, model), out);
 }
 
 cpgd_status cpgd_image_job(size_t dimension, const size_t *shape, const double *pixels,
                            double sigma, double cutoff, int is_signed, cpgd_job **out)
 {
     REQUIRE_OUT(out);
-    REQUIRE(dimension == 1 || dimension == 2, "`dimension` is %zu; it must be 1 or 2.", dimension);
-    REQUIRE_POINTER(shape);
-    REQUIRE(!isnan(sigma) != !isnan(cutoff),
-            "Exactly one of `sigma` and `cutoff` must describe the blur.");
-    TRY(cpgd__job_new(KINDS + dimension - 1, 0, out));
-    const image given = {dimension, .shape = {shape[0], shape[dimension - 1]}};
-    return cpgd__job_keep(assemble(*out, given, pixels, sigma, cutoff, is_signed), out);
+    REQUIRE(isnan(sigma) || isnan(cutoff), "Only one of `sigma` and `cutoff` can describe the blur.");
+    return new_job(shape, pixels, NULL,
+                   &(image){dimension, .sigma = sigma, .cutoff = cutoff, .is_signed = is_signed}, out);
+}
+
+cpgd_status cpgd_image_job_with_blur(size_t dimension, const size_t *shape, const double *pixels,
+                                     cpgd_model *model, int is_signed, cpgd_job **out)
+{
+    REQUIRE_OUT(out);
+    REQUIRE_POINTER(model);
+    return new_job(shape, pixels, model,
+                   &(image){dimension, .sigma = NAN, .cutoff = NAN, .is_signed = is_signed}, out);
+}
+
+static cpgd_status require_image(const cpgd_job *job)
+{
+    TRY(cpgd__job_require_idle(job));
+    REQUIRE(job->kind->run == run, "The job is for %s, which has no pixels.", job->kind->name);
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_image_set_pixels(cpgd_job *job, const double *pixels)
 {
-    TRY(cpgd__job_require_idle(job));
+    TRY(require_image(job));
     REQUIRE_POINTER(pixels);
-    REQUIRE(job->kind->run == run, "The job is for %s, which has no pixels.", job->kind->name);
     image *self = job->subject;
     COPY(self->pixels, pixels, self->area);
+    job->answer.exists = false;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_image_set_map(cpgd_job *job, cpgd_setting setting, const double *map)
+{
+    TRY(require_image(job));
+    REQUIRE(setting >= CPGD_SETTING_OFFSET && setting <= CPGD_SETTING_READ_NOISE,
+            "Setting %d has no map; only the offset, the gain and the read noise have.", (int)setting);
+    image *self = job->subject;
+    double *copy = NULL, **place = self->maps + (setting - CPGD_SETTING_OFFSET);
+    TRY(map ? ALLOCATE(copy, self->area) : CPGD_OK);
+    COPY(copy, map, map ? self->area : 0);
+    free(*place);
+    *place = copy;
+    job->has_learnt = job->answer.exists = false;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_image_learn(cpgd_job *job, size_t count, cpgd_frame_reader read, void *user,
+                             cpgd_outcome *outcome)
+{
+    TRY(require_image(job));
+    REQUIRE_COUNT(count);
+    REQUIRE_POINTER(read);
+    REQUIRE_POINTER(outcome);
+    vigil limits;
+    const watch guard = cpgd__start_vigil(job, &limits);
+    job->is_running = true;
+    const cpgd_status status = uses_solver(job) ? CPGD_OK : cpgd__learn_image(job, count, read, user, guard);
+    job->answer.exists = false;
+    job->has_learnt = status == CPGD_OK;
+    *outcome = status == EXPIRED ? outcome_of(&limits) : CPGD_STATIONARY;
+    return cpgd__job_end_run(job, status == EXPIRED ? CPGD_OK : cpgd__public(status));
+}
+
+cpgd_status cpgd_image_copy_learning(cpgd_job *job, const cpgd_job *from)
+{
+    TRY(require_image(job));
+    TRY(require_image(from));
+    image *self = job->subject;
+    const image *other = from->subject;
+    REQUIRE(job->kind == from->kind && !self->measured == !other->measured,
+            "The two jobs have different kinds of blur.");
+    if (!from->has_learnt)
+        return FAIL(CPGD_ERROR_STATE, "The other job has learnt nothing.");
+    self->learnt = other->learnt;
+    job->has_learnt = true;
     job->answer.exists = false;
     return CPGD_OK;
 }

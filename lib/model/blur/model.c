@@ -127,7 +127,7 @@ cpgd_status cpgd__blur_model(const blur *source, const size_t shape[2], cpgd_mod
                                  t && cpgd__table_scans(t) ? scan : NULL};
     TRY(cpgd__model_local(&ops, extras, m, coordinates_of(copy), 2, shape, m->window, NULL, out));
     hand_over(&m);
-    hand_over(&copy);
+    (*out)->blur = hand_over(&copy);
     return CPGD_OK;
 }
 

@@ -1,0 +1,19 @@
+/* What most of a set of readings agree on, when a third of them may be of something else. */
+#ifndef CPGD_INFERENCE_FRAME_ROBUST_H
+#define CPGD_INFERENCE_FRAME_ROBUST_H
+
+#include <stddef.h>
+
+/* A measurement and its variance. */
+typedef struct reading {
+    double value, variance;
+} reading;
+
+/* Their common value. Each variance is taken as `floor` larger. It sorts the readings. */
+reading cpgd__consensus(size_t count, reading *readings, double floor);
+
+/* Here each value is chi-squared with `freedom` degrees, from 1 to 6, times 1 + excess / variance.
+ * Returns the excess, or 0 if that is not clear. */
+double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom);
+
+#endif

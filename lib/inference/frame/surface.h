@@ -1,0 +1,39 @@
+/* A quantity that varies across a frame as fast as its measurements show, and no faster. */
+#ifndef CPGD_INFERENCE_FRAME_SURFACE_H
+#define CPGD_INFERENCE_FRAME_SURFACE_H
+
+#include "base/memory.h"
+
+/* Values at the centres of equal cells that cover the frame. */
+typedef struct surface {
+    size_t rows, columns;
+    double *values;
+} surface;
+
+static inline size_t cells_of(surface s)
+{
+    return s.rows * s.columns;
+}
+
+/* Of `cells` along an axis, the one that holds the centre of part `index` of `parts`. */
+static inline size_t cell_of(size_t index, size_t parts, size_t cells)
+{
+    return (2 * index + 1) * cells / (2 * parts);
+}
+
+/* Bilinear interpolation, which goes on in straight lines to the edges. */
+cpgd_status cpgd__regrid(arena *scratch, surface from, surface to);
+
+/* Replaces measurements, whose precisions are `weights`, by estimates. Cells are pooled in twos
+ * along each axis, again and again. From the coarsest down, each cell's departure from the coarser
+ * estimate is kept as far as those around it show more than noise; the `stiff` finest steps keep
+ * none. Each estimate's variance goes to `posterior`, and what that would be without its own
+ * measurement to `prior`. */
+cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights, size_t stiff,
+                         double *posterior, double *prior);
+
+/* Sets `out` to the highest surface under `s` that has no peak narrower than three cells. Cells
+ * that are NaN do not count. */
+cpgd_status cpgd__lower_envelope(arena *scratch, surface s, double *out);
+
+#endif

@@ -1,0 +1,49 @@
+/* What a camera's pixels tell before any fit. */
+#ifndef CPGD_INFERENCE_PIXELS_H
+#define CPGD_INFERENCE_PIXELS_H
+
+#include "base/memory.h"
+
+enum { MOST_AXES = 3 };
+
+typedef unsigned char pixel_state;
+enum { USABLE, SATURATED, MISSING, HOT, BLANK };
+
+/* A row-major grid. Its pixels that are not finite are MISSING. */
+typedef struct raster {
+    size_t dimension, shape[MOST_AXES], area;
+    const double *pixels;
+    pixel_state *states;
+} raster;
+
+/* Checks a user's grid, also against `model` unless that is NULL, and counts its pixels. */
+cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
+                             size_t *area);
+
+/* Sets all states: MISSING, SATURATED from `level` up, and otherwise USABLE. A level of NaN is
+ * found from the pixels. */
+cpgd_status cpgd__mark_saturated(arena *scratch, raster grid, double level);
+
+/* How a source on a pixel lights the others along an axis: the share that the next one gets, and
+ * how many get any to speak of. */
+typedef struct sharpness {
+    double lift;
+    ptrdiff_t reach;
+} sharpness;
+
+sharpness cpgd__gaussian_sharpness(double sigma);
+
+/* Marks as HOT the pixels that stand out of their neighbours more than along[dimension] allows. */
+cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *along);
+
+/* Marks as BLANK the regions of one value that end abruptly, as a border or a mask does. */
+void cpgd__mark_blanks(raster grid);
+
+/* The variance of the finest differences between usable pixels, which a blur hardly reaches. */
+cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out);
+
+/* How the variance would rise with the light if all of it were shot noise, and the darkest pixel
+ * had none. */
+cpgd_status cpgd__guess_slope(arena *scratch, raster grid, double *out);
+
+#endif

@@ -1,0 +1,124 @@
+/* From a camera's pixels to photons. */
+#include "job/image/image.h"
+
+#include "simd/dense.h"
+
+double cpgd__background_photons(const cpgd_job *job)
+{
+    const image *self = job->subject;
+    const double area = (double)self->area;
+    double figures[] = {given_or(SETTING(job, OFFSET), 0), given_or(SETTING(job, GAIN), 1)};
+    for (size_t map = OFFSETS; map <= GAINS && IS_GIVEN(job, BACKGROUND); map++) {
+        double sum = 0, missing = 0;
+        for (size_t k = 0; k < self->area && self->maps[map]; k++)
+            *(isfinite(self->maps[map][k]) ? &sum : &missing) += isfinite(self->maps[map][k]) ? self->maps[map][k] : 1;
+        figures[map] = self->maps[map] ? sum / (area - missing) : figures[map];
+    }
+    return (SETTING(job, BACKGROUND) - figures[OFFSETS]) / figures[GAINS];
+}
+
+static void convert_row(const cpgd_job *job, size_t first, size_t count, const double *pixels,
+                        double *out, pixel_state *states)
+{
+    double *const *maps = ((const image *)job->subject)->maps;
+    const double offset = given_or(SETTING(job, OFFSET), 0), gain = given_or(SETTING(job, GAIN), 1);
+    if (!maps[OFFSETS] && !maps[GAINS] && !maps[READ_NOISES]) {
+        for (size_t j = 0; j < count; j++)
+            out[j] = (pixels[j] - offset) / gain;
+        return;
+    }
+    for (size_t j = 0, k = first; j < count; j++, k++) {
+        const double own_gain = maps[GAINS] ? maps[GAINS][k] : gain;
+        out[j] = (pixels[j] - (maps[OFFSETS] ? maps[OFFSETS][k] : offset)) / own_gain;
+        if (!(own_gain > 0 && isfinite(out[j] + own_gain + (maps[READ_NOISES] ? maps[READ_NOISES][k] : 0)))) {
+            out[j] = NAN;
+            states[j] = MISSING;
+        }
+    }
+}
+
+cpgd_status cpgd__load_photons(const cpgd_job *job, const double *pixels, box part, double width,
+                               frame *into)
+{
+    const image *self = job->subject;
+    TRY(cpgd__frame_open(into, part.height, part.width));
+    raster grid = pixels_of(into);
+    grid.pixels = pixels;
+    TRY(cpgd__mark_saturated(&into->scratch, grid, SETTING(job, SATURATION)));
+    if (!uses_solver(job))
+        cpgd__mark_blanks(grid);
+    for (size_t i = 0, k = 0; i < part.height; i++, k += part.width)
+        convert_row(job, ((size_t)part.top + i) * self->shape[1] + (size_t)part.left, part.width,
+                    pixels + k, into->data + k, into->states + k);
+    const sharpness along = cpgd__gaussian_sharpness(width);
+    /* Steps of the converter are a floor on the noise, and only the camera's own values show them. */
+    return cpgd__mark_spikes(&into->scratch, self->maps[OFFSETS] || self->maps[GAINS] ? pixels_of(into) : grid,
+                             (sharpness[]){along, along});
+}
+
+/* The unit is a power of two, so that the answer does not depend on it. */
+static cpgd_status find_units(const frame *f, units *out)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (size_t k = 0; k < f->height * f->width; k++) {
+        low = f->states[k] <= SATURATED && f->data[k] < low ? f->data[k] : low;
+        high = f->states[k] <= SATURATED && f->data[k] > high ? f->data[k] : high;
+    }
+    REQUIRE(high - low < INFINITY, "The pixels' range is too wide for a double to hold.");
+    int exponent = 0;
+    frexp(high > low ? high - low : 1, &exponent);
+    *out = (units){high < low ? 0 : low, ldexp(1, MAX(exponent - 1, -1000))};
+    return CPGD_OK;
+}
+
+static cpgd_status map_read_noise(const image *self, box part, double unit, frame *f)
+{
+    SCRATCH(&f->planes, double, variances, part.height * part.width);
+    for (size_t i = 0, k = 0; i < part.height; i++)
+        for (size_t j = 0; j < part.width; j++, k++) {
+            const double noise = self->maps[READ_NOISES][((size_t)part.top + i) * self->shape[1] + (size_t)part.left + j] / unit;
+            variances[k] = isfinite(noise) ? noise * noise : 0;
+        }
+    f->read_variance = variances;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__adopt_units(const cpgd_job *job, box part, units *in, frame *f)
+{
+    const image *self = job->subject;
+    TRY(in->unit > 0 ? CPGD_OK : find_units(f, in));
+    const double zero = in->zero, scale = 1 / in->unit;
+    double *data = f->data;
+    for (size_t k = 0, area = f->height * f->width; k < area; k++)
+        data[k] = (data[k] - zero) * scale;
+    const double read_noise = self->maps[READ_NOISES] ? 0 : given_or(SETTING(job, READ_NOISE), 0) * scale;
+    f->settings = (frame_settings){self->is_signed,
+                                   SETTING(job, HOLD_SIGMA) == 1 || self->measured,
+                                   given_or(SETTING(job, FALSE_ALARMS), DEFAULT_FALSE_ALARMS),
+                                   given_or(SETTING(job, MERGE), 0),
+                                   SETTING(job, NOISE) * scale,
+                                   (cpgd__background_photons(job) - zero) * scale,
+                                   SETTING(job, BACKGROUND_SPACING),
+                                   .least_slope = is_poisson(job) ? scale : 0,
+                                   .dark = -zero * scale,
+                                   .least_variance = read_noise * read_noise};
+    return self->maps[READ_NOISES] && !IS_GIVEN(job, NOISE) ? map_read_noise(self, part, in->unit, f) : CPGD_OK;
+}
+
+cpgd_status cpgd__count_flaws(cpgd_job *job, const frame *f)
+{
+    const size_t area = f->height * f->width;
+    size_t counts[BLANK + 1] = {0}, flawed = 0;
+    for (size_t k = 0; k < area; k++)
+        flawed += f->states[k] != USABLE;
+    for (size_t k = 0; k < area && flawed; k++)
+        if (f->states[k] != USABLE)
+            counts[f->states[k]]++;
+    double *summary = job->answer.summary;
+    summary[CPGD_SUMMARY_MISSING] = (double)counts[MISSING];
+    summary[CPGD_SUMMARY_SATURATED] = (double)counts[SATURATED];
+    summary[CPGD_SUMMARY_HOT] = (double)counts[HOT];
+    summary[CPGD_SUMMARY_BLANK] = (double)counts[BLANK];
+    REQUIRE(flawed < area, "Every pixel is missing or NaN%s.", counts[MISSING] < area ? ", or saturated" : "");
+    return CPGD_OK;
+}
