@@ -3,4 +3,4 @@ sources += files('answer.c', 'background.c', 'estimate.c', 'field.c', 'footprint
 sources += files('blanks.c', 'frame/background.c', 'frame/blend.c', 'frame/evidence.c',
                  'frame/filters.c', 'frame/frame.c', 'frame/learn.c', 'frame/modes.c',
                  'frame/moves.c', 'frame/peaks.c', 'frame/robust.c', 'frame/rows.c',
-                 'frame/search.c', 'frame/surface.c')
+                 'frame/search.c', 'frame/shot_noise.c', 'frame/surface.c')

@@ -7,7 +7,8 @@
 
 /* A cell is about as large as the area over which a source's score sums. */
 static const double cell_widths = 3, least_cell = 4;
-static const double distrust = 0.25; /* share of a source's light that may be wrongly modelled */
+#include "inference/frame/tune.h"
+#define distrust P(distrus,0.25) /* share of a source's light that may be wrongly modelled */
 
 /* At the start, a cell that lies so many deviations above the lower envelope holds a source. */
 static const double peak_height = 4, peak_weight = 1e-6;
@@ -81,6 +82,56 @@ static double least_variance_at(const frame *self, double level)
     return MAX(given->least_variance + given->least_slope * (level - given->dark), self->least_variance);
 }
 
+/* A cell's mean square about its own mean, and what the noise should give. */
+typedef struct scatter {
+    double seen, expected, variance; /* the last is that of the first, under noise */
+} scatter;
+
+static scatter scatter_in(const frame *self, const cell_sums *cell)
+{
+    const double *sum = cell->of, mean = sum[SUM_WR] / sum[SUM_W], slope = self->by.slope;
+    const double pixels = sum[SUM_W] / sum[SUM_WW] * sum[SUM_W], kept = MAX(1 - 1 / pixels, 0.5);
+    const double squares = sum[SUM_WWRR] - mean * (2 * sum[SUM_WWR] - mean * sum[SUM_WW]);
+    const double expected = sum[SUM_WWV] / sum[SUM_WW];
+    return (scatter){squares / kept / sum[SUM_WW], expected,
+                     (2 / sum[SUM_WW] + slope * slope * expected / pixels) / kept};
+}
+
+/* The mean square that a plane gives across a cell, as far as the cells on both sides agree. */
+static double sloping_square(const double *means, size_t place, size_t length, size_t stride)
+{
+    if (length < 2)
+        return 0;
+    const double *first = means - (place ? stride : 0), *last = means + (place + 1 < length ? stride : 0);
+    const double before = place ? *means - *first : *last - *means;
+    const double after = place + 1 < length ? *last - *means : before;
+    return before * after > 0 ? MIN(before * before, after * after) / 12 : 0;
+}
+
+/* Light that is not yet modelled makes a cell rough, where haze would leave it smooth. Such a cell
+ * says little of the background, but that it lies lower. Adds the residuals' means to the levels. */
+static void measure_levels(frame *self, const cell_sums *cells, double *weights, double *means)
+{
+    const size_t rows = self->levels.rows, columns = self->levels.columns;
+    for (size_t k = 0; k < rows * columns; k++)
+        means[k] = cells[k].of[SUM_WR] / cells[k].of[SUM_W];
+    for (size_t i = 0, k = 0; i < rows; i++)
+        for (size_t j = 0; j < columns; j++, k++) {
+            const scatter s = scatter_in(self, cells + k);
+            double excess = s.seen - s.expected;
+            weights[k] = cells[k].of[SUM_W];
+            self->levels.values[k] += means[k];
+            if (excess * fabs(excess) <= P(clearrough,16) * s.variance)
+                continue;
+            excess -= sqrt(P(clearrough,16) * s.variance) + P(slopef,2) * (sloping_square(means + k, i, rows, columns) + sloping_square(means + k, j, columns, 1));
+            if (excess <= 0)
+                continue;
+            weights[k] = 1 / (1 / weights[k] + P(roughk,16) * excess);
+            if (!self->settings.is_signed && !self->count)
+                self->levels.values[k] -= P(roughdrop,1) * sqrt(excess);
+        }
+}
+
 /* Each cell's scatter about its own mean, less what the model expects, corrects its variance. The
  * estimate errs upwards by its own standard error. */
 static cpgd_status update_variances(frame *self, const cell_sums *cells, double *work)
@@ -88,20 +139,16 @@ static cpgd_status update_variances(frame *self, const cell_sums *cells, double 
     const size_t count = cells_of(self->levels);
     double *values = self->variances.values, *weights = work, *posterior = work + count;
     double *least = work + 3 * count;
-    const double pixels = (double)(self->height * self->width) / (double)count;
-    const double slope = self->by.slope;
     for (size_t k = 0; k < count; k++) {
-        const double *sum = cells[k].of, mean = sum[SUM_WR] / sum[SUM_W];
-        const double scatter = sum[SUM_WWRR] - mean * (2 * sum[SUM_WWR] - mean * sum[SUM_WW]);
-        const double kept = 1 - MIN(sum[SUM_WW] / sum[SUM_W] / sum[SUM_W], 0.5);
-        weights[k] = 1 / (2 / sum[SUM_WW] + slope * slope * values[k] / pixels) * kept;
+        const scatter s = scatter_in(self, cells + k);
+        weights[k] = 1 / s.variance;
         least[k] = MAX(steepest_fall * values[k], least_variance_at(self, self->levels.values[k]));
-        values[k] += (scatter / kept - sum[SUM_WWV]) / sum[SUM_WW];
+        values[k] += s.seen - s.expected;
     }
     TRY(cpgd__smooth(&self->scratch, self->variances, weights, COARSER_FOR_NOISE, posterior,
                      work + 2 * count));
     for (size_t k = 0; k < count; k++)
-        values[k] = MAX(values[k] + MIN(sqrt(posterior[k]), fabs(values[k])), least[k]);
+        values[k] = MAX(MAX(values[k], 0) + sqrt(posterior[k]), least[k]);
     return spread_variances(self);
 }
 
@@ -111,15 +158,16 @@ cpgd_status cpgd__update_background(frame *self, double *change)
     const size_t count = cells_of(self->levels);
     cell_sums *cells;
     TRY(sum_cells(self, &cells));
-    SCRATCH(&self->scratch, double, weights, 5 * count);
-    COPY(weights, self->variances.values, count);
-    TRY(isnan(self->settings.noise) ? update_variances(self, cells, weights + count) : CPGD_OK);
+    SCRATCH(&self->scratch, double, weights, 6 * count);
+    double *before = weights + count;
+    measure_levels(self, cells, weights, before);
+    COPY(before, self->variances.values, count);
+    TRY(isnan(self->settings.noise) ? update_variances(self, cells, before + count) : CPGD_OK);
     double largest = 1;
     for (size_t k = 0; k < count; k++) {
-        const double ratio = weights[k] / self->variances.values[k];
+        const double ratio = before[k] / self->variances.values[k];
         largest = MAX(largest, MAX(ratio, 1 / ratio));
-        weights[k] = cells[k].of[SUM_W] * MIN(ratio, 1);
-        self->levels.values[k] += cells[k].of[SUM_WR] / cells[k].of[SUM_W];
+        weights[k] = MIN(weights[k], cells[k].of[SUM_W] * ratio);
     }
     *change = log(largest);
     TRY(smooth_levels(self, weights, weights + count));
@@ -139,7 +187,7 @@ static cpgd_status discount_peaks(frame *self, double sign, const cell_sums *cel
     TRY(cpgd__lower_envelope(&self->scratch, means, envelope));
     for (size_t k = 0; k < count; k++) {
         const double rise = means.values[k] - envelope[k];
-        const double square = rise * rise * cells[k].of[SUM_W];
+        const double square = rise * rise * weights[k];
         if (square > peak_height * peak_height)
             weights[k] *= peak_weight / square;
     }
@@ -207,10 +255,7 @@ cpgd_status cpgd__start_background(frame *self)
     cell_sums *cells;
     TRY(sum_cells(self, &cells));
     SCRATCH(&self->scratch, double, weights, 2 * count);
-    for (size_t k = 0; k < count; k++) {
-        weights[k] = cells[k].of[SUM_W];
-        self->levels.values[k] = cells[k].of[SUM_WR] / weights[k];
-    }
+    measure_levels(self, cells, weights, weights + count);
     TRY(discount_peaks(self, 1, cells, weights));
     TRY(self->settings.is_signed ? discount_peaks(self, -1, cells, weights) : CPGD_OK);
     TRY(smooth_levels(self, weights, weights + count));

@@ -3,6 +3,7 @@
 #include "linalg/blas.h"
 #include "simd/dense.h"
 #include "simd/pixels.h"
+#include "inference/frame/tune.h"
 
 enum { MOST_STEPS = 30 };
 
@@ -75,9 +76,29 @@ static void censor(const blend *self)
                 self->base[k] = self->light[k] > self->target[k] ? UNSEEN : self->uncensored[k];
 }
 
+/* The density of a log mass is normal, plus a floor for the sources that are unlike the rest. */
+static double mass_density(const frame *f, double mass, double *score)
+{
+    *score = log(fabs(mass) / f->usual_mass) / f->mass_spread;
+    return exp(-*score * *score / 2) + P(unusual,0.02);
+}
+
+double cpgd__mass_cost(const frame *f, double mass)
+{
+    return f->mass_spread > 0 ? -2 * log(mass_density(f, mass, &(double){0})) : 0;
+}
+
 static void add_priors(const frame *f, account *a)
 {
     const size_t n = unknowns_of(a);
+    for (size_t i = 0; i < a->count && f->mass_spread > 0; i++) {
+        double score;
+        const double mass = a->sources[i].mass, density = mass_density(f, mass, &score);
+        const double usual = 1 - P(unusual,0.02) / density, rate = 1 / (f->mass_spread * mass);
+        a->information[a->starts[i] * (n + 1)] += usual * rate * rate;
+        a->descent[a->starts[i]] -= usual * rate * score;
+        a->cost -= 2 * log(density);
+    }
     for (size_t i = 0; i < a->count; i++) {
         const double spread = form_spread(f, a->sources + i), form = a->sources[i].point[ALONG_FORM];
         if (spread == 0)
@@ -262,22 +283,10 @@ bool cpgd__fit_account(const blend *self, account *a, double enough, double goal
 
 cpgd_status cpgd__adopt_account(const blend *self, const account *a)
 {
-    frame *f = self->frame;
-    for (size_t i = 0; i < self->member_count; i++) {
-        TRY(cpgd__shine(f, f->sources + self->members[i], -1));
-        f->sources[self->members[i]].mass = 0;
-    }
-    for (size_t i = 0; i < a->count; i++) {
-        if (a->indices[i] == NEW_SOURCE) {
-            TRY(cpgd__add_source(f, a->sources[i]));
-            continue;
-        }
-        source *s = f->sources + a->indices[i];
-        const size_t next = s->next;
-        *s = a->sources[i];
-        s->next = next;
-        TRY(cpgd__shine(f, s, 1));
-    }
+    for (size_t i = 0; i < self->member_count; i++)
+        TRY(cpgd__remove_source(self->frame, self->members[i]));
+    for (size_t i = 0; i < a->count; i++)
+        TRY(cpgd__put_source(self->frame, a->indices[i], a->sources + i));
     return CPGD_OK;
 }
 

@@ -8,7 +8,6 @@
 enum { MOST_BLENDED = 6, SOURCE_UNKNOWNS = 1 + BLUR_COORDINATES };
 enum { MOST_UNKNOWNS = MOST_BLENDED * SOURCE_UNKNOWNS, MOST_MODES = SPLINES + 3 };
 enum { BLEND_ROWS = MOST_UNKNOWNS + 1 + MOST_MODES };
-#define NEW_SOURCE SIZE_MAX
 
 /* One account of the pixels, with its linear model. A source's unknowns are its mass and then its
  * free coordinates. */
@@ -68,6 +67,9 @@ enum { SIZE_MODE, STRETCH_MODE, SHEAR_MODE, LOPSIDED_MODES, SHAPE_MODES = LOPSID
 void cpgd__shape_modes(const blend *self, const account *a, size_t i, size_t count);
 
 /* ---- Tests ---- */
+
+/* What a mass costs beforehand, in a crowded frame. */
+double cpgd__mass_cost(const frame *f, double mass);
 
 /* What noise and the blur's error add to the variance of source i's mass, as shares of its
  * variance under the pixels' noise alone. */

@@ -9,28 +9,6 @@
 static const double least_score = 30, least_wing_score = 200;
 static const double neighbour_radius = 4; /* in widths */
 static const double close_gain = 0.01;    /* at which a fit ends */
-static const double dark_share = 0.01;    /* of a pixel's variance, for the square of its light */
-
-/* The light of source 0 over the variance tells how much each pixel says of the slope. The fit has
- * taken one unit of chi-squared for each unknown, from the pixels that that unknown sees. */
-static reading read_slope(const blend *b, const account *a)
-{
-    const double *residuals = residuals_of(b, a), mass = a->sources->mass;
-    double *shares = modes_of(b, a), excess = 0, information = 0;
-    for (size_t k = 0; k < b->area; k++) {
-        shares[k] = MAX(mass * b->rows[k], 0) * b->roots[k];
-        excess += shares[k] * (residuals[k] * residuals[k] - 1);
-        information += shares[k] * shares[k];
-    }
-    for (const double *row = b->rows; row < residuals; row += b->length) {
-        double taken = 0;
-        for (size_t k = 0; k < b->area; k++)
-            taken += shares[k] * row[k] * row[k];
-        excess += taken > 0 ? taken / DENSE->dot(b->area, row, row) : 0;
-    }
-    return information > 0 ? (reading){b->frame->by.slope + excess / information, 2 / information}
-                           : (reading){0, INFINITY};
-}
 
 /* The gain of the modes from `first` up to `end`, whose coefficients go to `solved`. */
 static double gain_of(size_t count, const double *scores, const double *information, size_t first,
@@ -161,7 +139,6 @@ static cpgd_status hear_source(frame *f, const source *s, const radial_blur *pro
     if (heard.score < least_score * (1 + added))
         return CPGD_OK;
     free_width(&b, &a);
-    heard.slope = read_slope(&b, &a);
     if (!cpgd__account_covariance(&a, covariance) || !read_shape(&b, &a, &heard))
         return CPGD_OK;
     const size_t e = a.starts[1] - 1;
@@ -172,18 +149,6 @@ static cpgd_status hear_source(frame *f, const source *s, const radial_blur *pro
     return shows_wings ? hear_wings(f, s, profile, out) : CPGD_OK;
 }
 
-static void hear_darkness(const frame *f, evidence *out)
-{
-    for (size_t k = 0; k < f->height * f->width; k++) {
-        const double variance = f->variance[k], residual = f->data[k] - f->background[k] - f->light[k];
-        if (variance >= UNSEEN || f->light[k] * f->light[k] > dark_share * variance)
-            continue;
-        out->squares += residual * residual;
-        out->cubes += residual * residual * residual;
-        out->normal_cubes += variance * variance * variance;
-    }
-}
-
 cpgd_status cpgd__hear_frame(frame *f, const radial_blur *profile, evidence *out)
 {
     for (size_t i = 0; i < f->count; i++) {
@@ -192,6 +157,5 @@ cpgd_status cpgd__hear_frame(frame *f, const radial_blur *profile, evidence *out
         TRY(hear_source(f, f->sources + i, profile, out));
         cpgd__release(&f->scratch, mark);
     }
-    hear_darkness(f, out);
-    return CPGD_OK;
+    return cpgd__hear_noise(f, &out->noise);
 }

@@ -3,9 +3,6 @@
 
 #include "simd/dense.h"
 
-/* A source stays in the bucket of its birth until the next sweep, and may move meanwhile. */
-static const double drift = 1; /* in widths */
-
 cpgd_status cpgd__frame_open(frame *self, size_t height, size_t width)
 {
     const size_t area = height * width;
@@ -47,7 +44,7 @@ box cpgd__box_around(const frame *self, const double *point, const double *radii
     return (box){(ptrdiff_t)first[0], (ptrdiff_t)first[1], end[0] - first[0], end[1] - first[1]};
 }
 
-cpgd_status cpgd__shine(frame *self, const source *s, double sign)
+cpgd_status cpgd__shine(frame *self, const source *s, double sign, double *plane)
 {
     const blur *b = self->by.blur;
     const double factor = size_factor(self, s), mass = sign * s->mass;
@@ -57,7 +54,7 @@ cpgd_status cpgd__shine(frame *self, const source *s, double sign)
     const size_t area = lit.height * lit.width;
     SCRATCH(&self->scratch, double, values, area + drawing_room(lit));
     b->draw(b, s->point, lit, values, NULL, 0, values + area);
-    double *row = self->light + (size_t)lit.top * self->width + lit.left;
+    double *row = plane + (size_t)lit.top * self->width + lit.left;
     for (size_t i = 0; i < lit.height; i++)
         DENSE->add_scaled(lit.width, mass, values + i * lit.width, row + i * self->width);
     cpgd__release(&self->scratch, mark);
@@ -70,22 +67,38 @@ static size_t bucket_along(const frame *self, size_t a, double place)
     return (size_t)MIN(MAX(place * count / (double)(a ? self->width : self->height), 0), count - 1);
 }
 
+static size_t *bucket_of(frame *self, const source *s)
+{
+    return self->buckets + bucket_along(self, ALONG_Y, s->point[ALONG_Y]) * self->bucket_counts[ALONG_X] +
+           bucket_along(self, ALONG_X, s->point[ALONG_X]);
+}
+
 static void file_source(frame *self, size_t index)
 {
-    source *s = self->sources + index;
-    size_t *first = self->buckets +
-                    bucket_along(self, ALONG_Y, s->point[ALONG_Y]) * self->bucket_counts[ALONG_X] +
-                    bucket_along(self, ALONG_X, s->point[ALONG_X]);
-    s->next = *first;
+    size_t *first = bucket_of(self, self->sources + index);
+    self->sources[index].next = *first;
     *first = index + 1;
 }
 
-cpgd_status cpgd__add_source(frame *self, source s)
+cpgd_status cpgd__put_source(frame *self, size_t index, const source *s)
 {
     TRY(RESERVE(self->sources, self->capacity, self->count + 1));
-    TRY(cpgd__shine(self, &s, 1));
-    self->sources[self->count] = s;
-    file_source(self, self->count++);
+    TRY(cpgd__shine(self, s, 1, self->light));
+    index = index == NEW_SOURCE ? self->count++ : index;
+    self->sources[index] = *s;
+    file_source(self, index);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__remove_source(frame *self, size_t index)
+{
+    source *s = self->sources + index;
+    TRY(cpgd__shine(self, s, -1, self->light));
+    size_t *link = bucket_of(self, s);
+    while (*link != index + 1)
+        link = &self->sources[*link - 1].next;
+    *link = s->next;
+    s->mass = 0;
     return CPGD_OK;
 }
 
@@ -118,7 +131,7 @@ void cpgd__vicinity(const frame *self, const source *centre, double radius, vici
 {
     size_t first[2], last[2];
     for (size_t a = 0; a < 2; a++) {
-        const double reach = (radius + drift) * self->bank.widths[a];
+        const double reach = radius * self->bank.widths[a];
         first[a] = bucket_along(self, a, centre->point[a] - reach);
         last[a] = bucket_along(self, a, centre->point[a] + reach);
     }
@@ -129,7 +142,7 @@ void cpgd__vicinity(const frame *self, const source *centre, double radius, vici
                  n = self->sources[n - 1].next) {
                 const source *s = self->sources + n - 1;
                 const double square = square_apart(self, s->point, centre->point);
-                if (s->mass != 0 && square <= radius * radius)
-                    insert_near(out, n - 1, square);
+                if (square <= radius * radius)
+                    insert_near(out, n - 1, s == centre ? -0x1p-1022 : square);
             }
 }

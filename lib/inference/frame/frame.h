@@ -90,6 +90,7 @@ typedef struct frame {
     size_t count, capacity;
     size_t *buckets, bucket_counts[2]; /* the first source in each, plus 1 */
     double crowded_bar;                /* what a source beside another must gain */
+    double usual_mass, mass_spread; /* of the logarithms, in a crowded frame; otherwise both are 0 */
     double leniency;                   /* a factor on what a new source must gain */
     size_t births;                     /* in the present round */
     double change;                     /* the most that a fit has gained since the last background */
@@ -127,17 +128,22 @@ cpgd_status cpgd__merge_close(frame *self);
 
 /* ---- The sources ---- */
 
-/* Adds `sign` times a source to `light`. */
-cpgd_status cpgd__shine(frame *self, const source *s, double sign);
-cpgd_status cpgd__add_source(frame *self, source s);
+/* Adds `sign` times a source's light to a plane. */
+cpgd_status cpgd__shine(frame *self, const source *s, double sign, double *plane);
 
-/* Removes those that are gone, and sorts the rest into their buckets again. */
+/* Puts a source in the place of one that was removed, or with NEW_SOURCE after all others. */
+#define NEW_SOURCE SIZE_MAX
+cpgd_status cpgd__put_source(frame *self, size_t index, const source *s);
+cpgd_status cpgd__remove_source(frame *self, size_t index);
+
+/* Closes the gaps of those that were removed, which changes the indices. */
 void cpgd__sweep_sources(frame *self);
 
 enum { MOST_NEAR = 48 };
 #define FARTHEST_NEAR 7.0 /* in widths */
 
-/* The sources within `radius` widths of one, and the squares of their distances, nearest first. */
+/* The sources within `radius` widths of one, and the squares of their distances, nearest first.
+ * If it is one of the frame's own, it is the very first. */
 typedef struct vicinity {
     size_t count, indices[MOST_NEAR];
     double squares[MOST_NEAR];

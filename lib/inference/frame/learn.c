@@ -8,7 +8,7 @@
 #include "inference/frame/tune.h"
 
 enum { ENOUGH_WITNESSES = 100, FEW_WITNESSES = 4 };
-enum { TOLERANT_PASSES = 8, STRICT_PASSES = 3 };
+enum { TOLERANT_PASSES = 8, STRICT_PASSES = 5 };
 
 static const double tolerant_spread = 0.3, tolerant_error = 0.15;
 static const double least_error = 1e-6;
@@ -32,6 +32,7 @@ typedef struct learner {
     const blur *measured;
     calibration *now;
     radial_blur *room; /* [2]: the present blur, and the same as a profile */
+    size_t wanted; /* witnesses */
     evidence heard;
     reading *readings;
     size_t capacity;
@@ -66,7 +67,7 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
         cpgd__radial_blur(self->is_signal, &now->shape, self->room + 1);
     self->heard = (evidence){self->heard.witnesses, .capacity = self->heard.capacity};
     const double width = (frees_width ? sharper : 1) * narrowest_width(b);
-    for (size_t piece = 0; self->heard.count < P(enough,ENOUGH_WITNESSES); piece++) {
+    for (size_t piece = 0; self->heard.count < self->wanted; piece++) {
         bool exists, is_done;
         TRY(self->from.load(self->from.context, piece, width, f, &exists));
         if (!exists)
@@ -83,6 +84,11 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
     }
     self->now->witnesses = self->heard.count;
     return RESERVE(self->readings, self->capacity, self->heard.count + 1);
+}
+
+static bool is_crowded(const evidence *heard)
+{
+    return (double)heard->crowded > P(crowdshare,0.25) * (double)heard->sources;
 }
 
 static reading consensus_of(learner *self, size_t offset, double floor)
@@ -139,16 +145,18 @@ static void discount_blends(learner *self, const double *steps)
 }
 
 /* Returns the largest of its steps. */
-static double correct_outline(learner *self)
+static double correct_outline(learner *self, bool is_tolerant)
 {
     outline *shape = &self->now->shape;
     double steps[2];
     find_elongation(self, steps);
-    discount_blends(self, steps);
+    if (is_tolerant || P(strictdisc,0))
+        discount_blends(self, steps);
     const reading size = CONSENSUS(self, size, form_floor);
-    const double step = if_clear(size), spread = sqrt(SCATTER(self, size, size.value));
+    const double damping = !is_tolerant && is_crowded(&self->heard) ? 1 - P(damp,0.5) * (double)self->heard.crowded / (double)self->heard.sources : 1;
+    const double step = damping * if_clear(size), spread = sqrt(SCATTER(self, size, size.value));
     DBG("   size %.4f(%.4f) spread %.4f\n", size.value, sqrt(size.variance), spread);
-    self->now->spread = self->heard.count < FEW_WITNESSES ? 0 : spread;
+    self->now->spread = self->heard.count < FEW_WITNESSES ? 0 : MIN(spread, tolerant_spread);
     shape->widths[ALONG_Y] = MAX(shape->widths[ALONG_Y] * exp(step + steps[0]), least_width);
     shape->widths[ALONG_X] = MAX(shape->widths[ALONG_X] * exp(step - steps[0]), least_width);
     shape->tilt = MIN(MAX(tanh(atanh(shape->tilt) + 2 * steps[1]), -most_tilt), most_tilt);
@@ -176,18 +184,12 @@ static bool correct_wings(learner *self)
     return true;
 }
 
-/* Without sources that show the slope, the skewness of the background does: for shot noise the
- * third cumulant is the slope times the second. Returns whether it changed by much. */
+/* Returns whether it changed by much. */
 static bool correct_slope(learner *self)
 {
-    const evidence *heard = &self->heard;
     if (!isnan(self->frame->settings.noise))
         return false;
-    const double before = self->frame->by.slope;
-    const reading lit = CONSENSUS(self, slope, before * small_slope);
-    const reading dark = {heard->cubes / heard->squares, 15 * heard->normal_cubes / heard->squares / heard->squares};
-    const double slope = if_clear(lit) > 0 ? lit.value : MAX(if_clear(dark), 0);
-    DBG("   slope %.4g(%.2g) dark %.4g(%.2g) before %.4g\n", lit.value, sqrt(lit.variance), dark.value, sqrt(dark.variance), before);
+    const double before = self->frame->by.slope, slope = cpgd__slope_of(&self->heard.noise);
     self->now->slope = MAX(slope, self->frame->settings.least_slope);
     return fabs(self->now->slope - before) > small_slope * MAX(self->now->slope, before);
 }
@@ -197,25 +199,25 @@ static void measure_error(learner *self)
 {
     const evidence *heard = &self->heard;
     const bool counts_elongation = !self->is_signal && heard->count >= FEW_WITNESSES &&
-                                   (double)heard->crowded < P(crowdshare,0.5) * (double)heard->sources;
+                                   !is_crowded(heard);
     const size_t modes = self->is_signal ? 1 : SHAPE_MODES - (counts_elongation ? STRETCH_MODE : LOPSIDED_MODES);
     for (size_t i = 0; i < heard->count; i++) {
         const witness *w = heard->witnesses + i;
         self->readings[i] = (reading){w->lopsided + (counts_elongation ? w->uneven : 0), (double)modes / w->score};
     }
     const double known = self->measured ? self->measured->error : 0;
-    self->now->error = MAX(sqrt(cpgd__excess_variance(heard->count, self->readings, modes)), MAX(known, least_error));
+    self->now->error = MAX(MIN(sqrt(cpgd__excess_variance(heard->count, self->readings, modes)), tolerant_error), MAX(known, least_error));
 }
 
 /* Returns whether another pass of the kind would change much. */
 static bool correct(learner *self, bool is_tolerant)
 {
     const double error = self->now->error;
-    bool has_changed = correct_slope(self);
+    bool has_changed = correct_slope(self) && !(is_tolerant && is_crowded(&self->heard));
     if (self->learns_shape) {
-        const double step = correct_outline(self);
-        has_changed |= step > small_step;
-        has_changed |= is_tolerant && step < 3 * small_step && correct_wings(self);
+        const double step = correct_outline(self, is_tolerant);
+        has_changed |= step > (!is_crowded(&self->heard) ? small_step : is_tolerant ? P(crowdstep,0.1) : 0.01);
+        has_changed |= is_tolerant && step < 0.1 && correct_wings(self);
     }
     measure_error(self);
     DBG("pass %d: n %zu of %zu (%zu crowded) widths %.4f %.4f tilt %.3f spread %.3f error %.4f slope %.4g\n", is_tolerant, self->heard.count, self->heard.sources, self->heard.crowded, self->now->shape.widths[0], self->now->shape.widths[1], self->now->shape.tilt, self->now->spread, self->now->error, self->now->slope);
@@ -275,7 +277,7 @@ cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *ou
 {
     const double start = known.width;
     REQUIRE(known.measured || !known.is_held || !isnan(start), "`hold_sigma` needs a `sigma` to hold.");
-    SCOPED(release) learner self = {f, from, known.is_signal, !known.measured && !known.is_held, known.measured, .now = out};
+    SCOPED(release) learner self = {f, from, known.is_signal, !known.measured && !known.is_held, known.measured, .now = out, .wanted = ENOUGH_WITNESSES};
     f->by.slope = f->settings.least_slope = 0;
     const double width = isnan(start) ? first_width : start;
     *out = (calibration){.shape.widths = {width, width}, .error = least_error, .slope = NAN};
@@ -287,6 +289,12 @@ cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *ou
     if (stands)
         return CPGD_OK;
     TRY(make_passes(&self, true, true));
-    const bool may_hide_blends = out->error > least_error || out->spread > 0 || 2 * self.heard.crowded > self.heard.sources;
-    return may_hide_blends && self.heard.count >= FEW_WITNESSES ? make_passes(&self, false, false) : CPGD_OK;
+    if (is_crowded(&self.heard)) {
+        out->error = least_error;
+        out->spread = 0;
+        self.wanted *= (size_t)P(more,3);
+    } else if (self.heard.count < FEW_WITNESSES || (out->error == least_error && out->spread == 0)) {
+        return CPGD_OK;
+    }
+    return make_passes(&self, false, false);
 }

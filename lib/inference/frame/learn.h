@@ -3,7 +3,7 @@
 #define CPGD_INFERENCE_FRAME_LEARN_H
 
 #include "inference/frame/blend.h"
-#include "inference/frame/robust.h"
+#include "inference/frame/shot_noise.h"
 
 typedef struct calibration {
     outline shape; /* unless the blur is measured */
@@ -36,7 +36,6 @@ void cpgd__blur_of_outline(bool is_signal, const outline *shape, radial_blur *ro
 
 typedef struct witness {
     reading size, stretch, shear; /* as logarithms, against the present blur */
-    reading slope;
     double score;                  /* the square of its own */
     double uneven, lopsided;       /* the gains of the stretch with the shear, and of the rest */
     bool is_odd, is_lone;
@@ -50,7 +49,7 @@ typedef struct evidence {
     size_t count, capacity;
     size_t sources, crowded;                             /* in all, and those with a neighbour */
     double wing_scores[SPLINES], wing_information[SPLINES * SPLINES];
-    double squares, cubes, normal_cubes; /* of the residuals away from sources; the last of their variances */
+    noise_evidence noise;
 } evidence;
 
 /* Adds a frame that has been searched. Unless `profile` is NULL, it adds to the wings' sums. */

@@ -4,12 +4,12 @@
 #include "linalg/blas.h"
 #include "inference/frame/tune.h"
 
-#define blend_radius P(blend,3.5)
-#define beside P(besid,3.5)
+#define blend_radius P(blend,3)
+#define beside P(besid,3)
 #define split_radius 2.
 #define disturbed_radius P(dist,5)
 #define rough_gain P(rough,0.3)
-#define fine_gain P(fine,0.01)
+#define fine_gain (self->crowded_bar < 8 ? P(fine,0.1) : 0.01)
 #define notable_gain P(notable,1)
 #define error_tail P(tail,9)
 #define least_promise P(promise,0.6)
@@ -31,7 +31,8 @@ static double bar_for(const blend *b, const account *a, size_t i, double gain)
         is_beside |= j != i && square_apart(f, s->point, a->sources[j].point) < beside * beside;
     const double own_share = is_beside ? MIN(gain / (s->mass * s->mass * precision_of(a, i)), 1) : 1;
     const double alone = f->bank.threshold * f->bank.threshold;
-    return (is_beside ? f->crowded_bar : alone) * (1 + MAX(own_share, 0) * added.background) +
+    const double sharper = f->crowded_bar + (f->mass_spread > 0 ? 2 * log(MAX(f->mass_spread / 0.25, 1)) : 3) + log(MAX(s->mass * s->mass * precision_of(a, i) / P(s0,400), 1));
+    return (is_beside ? MIN(sharper, alone) : alone - cpgd__mass_cost(f, s->mass)) * (1 + MAX(own_share, 0) * added.background) +
            error_tail * added.blur;
 }
 
@@ -135,9 +136,11 @@ static bool try_death(const blend *b, account *a, account *trial)
         return false;
     const double promise = cpgd__account_covariance(a, covariance) ? linear_gain(a, covariance) : 0;
     const double bar = bar_for(b, a, 0, promise);
+    const frame *f = b->frame;
+    const double doubt = bar + MAX(cpgd__mass_cost(f, s->mass) + (has_heir ? cpgd__mass_cost(f, next->mass) - cpgd__mass_cost(f, s->mass + next->mass) : 0), 0);
     const bool has_few_photons = b->frame->by.slope * b->frame->by.slope > b->frame->variances.values[cell_under(b->frame, s->point)];
     a->sources->is_marginal = promise < marginal * bar;
-    if (promise > (has_heir ? most_overstated : marginal / 2) * bar && !has_few_photons)
+    if (promise > (has_heir ? most_overstated : marginal / 2) * doubt && !has_few_photons)
         return false;
     remove_first(a, has_heir, trial);
     cpgd__evaluate_account(b, trial);
@@ -208,7 +211,8 @@ static double try_split(const blend *b, const account *a, const promises *p, acc
         other->point[c] = MIN(MAX(other->point[c] + p->half[c], 0), lengths[c]);
     }
     const double least = f->leniency * f->crowded_bar + error_tail * cpgd__added_noise(b, a, 0).blur;
-    if (p->split < least_promise * least)
+    const double prior = cpgd__mass_cost(f, a->sources->mass) - 2 * cpgd__mass_cost(f, one->mass);
+    if (!(p->split > 0) || p->split < least_promise * (least - MAX(prior, P(minprior,-2))))
         return 0;
     cpgd__evaluate_account(b, trial);
     cpgd__fit_account(b, trial, rough_gain, a->cost - least);
@@ -221,7 +225,7 @@ static double try_split(const blend *b, const account *a, const promises *p, acc
 static double try_own_width(const blend *b, const account *a, const promises *p, account *trial)
 {
     const frame *f = b->frame;
-    if (f->settings.holds_width || f->by.blur->has_depth || a->sources->is_odd || f->crowded_bar < P(oddcrowd,0))
+    if (f->settings.holds_width || f->by.blur->has_depth || a->sources->is_odd || f->crowded_bar < P(oddcrowd,8))
         return 0;
     const double bar = MAX(f->leniency, 1) * odd_bar(b, a, 0);
     if (p->width < least_promise * bar)
@@ -251,7 +255,7 @@ cpgd_status cpgd__revisit(frame *self, size_t index)
     const source centre = self->sources[index];
     blend b;
     account a, trials[2];
-    TRY(cpgd__blend_open(self, &centre, overlap_radius(self, blend_radius) * MAX(size_factor(self, &centre), 1), NULL, &b, &a));
+    TRY(cpgd__blend_open(self, self->sources + index, overlap_radius(self, blend_radius) * MAX(size_factor(self, &centre), 1), NULL, &b, &a));
     const double before = a.cost;
     const bool is_latest = cpgd__fit_account(&b, &a, fine_gain, INFINITY);
     account *better = find_better(&b, &a, is_latest, trials);

@@ -83,17 +83,6 @@ static cpgd_status describe(frame *self, size_t index, source_row *out, bool *is
     return CPGD_OK;
 }
 
-static cpgd_status move_to_background(frame *self, source *s)
-{
-    double *light = self->light;
-    TRY(cpgd__shine(self, s, -1));
-    self->light = self->background;
-    const cpgd_status status = cpgd__shine(self, s, 1);
-    self->light = light;
-    s->mass = 0;
-    return status;
-}
-
 cpgd_status cpgd__describe_sources(frame *self, source_row *rows, size_t *count)
 {
     cpgd__sweep_sources(self);
@@ -103,8 +92,12 @@ cpgd_status cpgd__describe_sources(frame *self, source_row *rows, size_t *count)
         TRY(describe(self, i, rows + *count, is_ridge + i));
         *count += !is_ridge[i];
     }
-    for (size_t i = 0; i < self->count; i++)
-        TRY(is_ridge[i] ? move_to_background(self, self->sources + i) : CPGD_OK);
+    for (size_t i = 0; i < self->count; i++) {
+        if (!is_ridge[i])
+            continue;
+        TRY(cpgd__shine(self, self->sources + i, 1, self->background));
+        TRY(cpgd__remove_source(self, i));
+    }
     return CPGD_OK;
 }
 

@@ -30,7 +30,23 @@ static double crowded_bar(const frame *self)
     }
     const double alone = self->bank.threshold * self->bank.threshold;
     const double share = MAX(pairs - 1, 0) / (double)(self->count + 1);
-    return MIN(MAX(P(barbase,6) - P(barslope,4) * log(share), P(barleast,5)), alone);
+    return MIN(MAX(P(barbase,1.5) - P(barslope,4) * log(share), P(barleast,1.5)), alone);
+}
+
+#include <gsl/gsl_statistics_double.h>
+/* Blends lie above the usual mass, so the spread is read from the lighter half. */
+static cpgd_status learn_masses(frame *self)
+{
+    if (self->count < 30 || self->crowded_bar > P(massbar,10))
+        return CPGD_OK;
+    SCRATCH(&self->scratch, double, masses, self->count);
+    for (size_t i = 0; i < self->count; i++)
+        masses[i] = fabs(self->sources[i].mass);
+    self->usual_mass = gsl_stats_select(masses, 1, self->count, (size_t)(P(qhigh,0.3) * (double)self->count));
+    const double low = gsl_stats_select(masses, 1, self->count, (size_t)(P(qlow,0.07) * (double)self->count));
+    self->mass_spread = MAX(log(self->usual_mass / low) / P(qdiv,1.2), 0.15);
+    DBG("masses %g %g\n", self->usual_mass, self->mass_spread);
+    return CPGD_OK;
 }
 
 static void unsettle(frame *self, bool all)
@@ -86,6 +102,7 @@ static cpgd_status start(frame *self)
     TAKE(&self->planes, self->buckets, self->bucket_counts[0] * self->bucket_counts[1]);
     cpgd__sweep_sources(self);
     self->crowded_bar = self->bank.threshold * self->bank.threshold;
+    self->usual_mass = self->mass_spread = 0;
     self->leniency = first_leniency;
     TRY(cpgd__start_background(self));
     return give_births(self);
@@ -97,8 +114,15 @@ cpgd_status cpgd__find_sources(frame *self, bool *is_done)
     *is_done = false;
     TRY(start(self));
     self->leniency = later_leniency;
-    unsettle(self, true);
-    TRY(settle(self, &is_settled));
+    for (int round = 0; round <= P(early,2); round++) {
+        unsettle(self, !round);
+        if (round >= P(massfrom,1)) { TRY(learn_masses(self)); unsettle(self, self->mass_spread > 0); }
+        TRY(settle(self, &is_settled));
+        if (round == P(early,2) || self->crowded_bar > P(earlybar,12))
+            break;
+        self->births = 0;
+        TRY(give_births(self));
+    }
     for (int round = 0, backgrounds = 0; round < MOST_ROUNDS && !*is_done; round++) {
         double variance_change = 0;
         if (needs_background && backgrounds++ < MOST_BACKGROUNDS) {

@@ -4,6 +4,7 @@
 #include "inference/frame/rows.h"
 #include "model/blur/table.h"
 #include "simd/dense.h"
+#include "inference/frame/tune.h"
 
 static const double least_read_variance = 0.25; /* as cpgd_camera_read_variance has it */
 
@@ -24,6 +25,7 @@ static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
     const calibration *learnt = &self->learnt;
     const box whole = {0, 0, self->shape[0], self->shape[1]};
     TRY(job->has_learnt ? CPGD_OK : cpgd__learn_image(job, 1, NULL, NULL, guard));
+    if (P(force,0)) self->learnt = (calibration){.shape.widths = {P(force,0), P(force,0)}, .spread=P(fspread,0), .error=P(ferror,1e-6), .slope=P(fslope,3.6)};
     if (!self->measured)
         cpgd__blur_of_outline(self->dimension == 1, &learnt->shape, &self->drawn);
     const blur *b = blur_of(self);
@@ -35,6 +37,7 @@ static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
     f->guard = guard;
     const cpgd_status status = cpgd__find_sources(f, is_done);
     self->has_planes = f->is_scored;
+    if (getenv("dump")) { FILE *o = fopen(getenv("dump"), "w"); double h[] = {(double)f->height, (double)f->width, (double)f->levels.rows, (double)f->levels.columns, self->units.unit, self->units.zero}; fwrite(h, 8, 6, o); fwrite(f->data, 8, 4 * self->area, o); fwrite(f->doubts, 8, cells_of(f->levels), o); fclose(o); }
     return status;
 }
 

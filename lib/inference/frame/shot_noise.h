@@ -1,0 +1,20 @@
+/* How fast a pixel's variance rises with its light. */
+#ifndef CPGD_INFERENCE_FRAME_SHOT_NOISE_H
+#define CPGD_INFERENCE_FRAME_SHOT_NOISE_H
+
+#include "inference/frame/frame.h"
+#include "inference/frame/robust.h"
+
+/* Sums over frames. It starts as zeros. */
+typedef struct noise_evidence {
+    double rise, spread, rise_variance; /* of the regression of the squares on the light */
+    double squares, cubes, cube_variance; /* of the residuals away from the sources */
+} noise_evidence;
+
+/* Adds a frame that has been searched. */
+cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out);
+
+/* 0 unless it is clear. */
+double cpgd__slope_of(const noise_evidence *heard);
+
+#endif
