@@ -1,6 +1,6 @@
 sources += files('answer.c', 'background.c', 'estimate.c', 'field.c', 'footprint.c', 'lambda.c',
                  'linear.c', 'noise.c', 'pairs.c', 'pixels.c', 'refit.c', 'terms.c')
 sources += files('blanks.c', 'frame/background.c', 'frame/blend.c', 'frame/evidence.c',
-                 'frame/filters.c', 'frame/frame.c', 'frame/learn.c', 'frame/modes.c',
+                 'frame/filters.c', 'frame/frame.c', 'frame/impostors.c', 'frame/learn.c', 'frame/modes.c',
                  'frame/moves.c', 'frame/peaks.c', 'frame/robust.c', 'frame/rows.c',
                  'frame/search.c', 'frame/shot_noise.c', 'frame/surface.c')

@@ -66,27 +66,31 @@ static void whiten(size_t count, pixel_run run, double *restrict out)
         out[k] = residual_at(run, k) / sqrt(variance_at(run, k));
 }
 
-KERNEL void gather_into(size_t count, pixel_run run, double distrust, double *restrict w,
-                        double *restrict wr, double *restrict ww, double *restrict wwr,
-                        double *restrict wwrr, double *restrict wwv)
+static void gather(size_t count, pixel_run run, double distrust, double y, double *restrict sums)
 {
-    for (size_t k = 0; k < count; k++) {
-        const double variance = variance_at(run, k), doubt = distrust * run.light[k];
-        const double weight = 1 / (variance + doubt * doubt), term = weight * residual_at(run, k);
-        w[k] += weight;
-        wr[k] += term;
-        ww[k] += weight * weight;
-        wwr[k] += weight * term;
-        wwrr[k] += term * term;
-        wwv[k] += weight * weight * variance;
+    enum { STRETCH = 128 };
+    double weights[STRETCH], terms[STRETCH], variances[STRETCH];
+    for (size_t first = 0; first < count; first += STRETCH) {
+        const size_t length = count - first < STRETCH ? count - first : STRETCH;
+        for (size_t k = 0; k < length; k++) {
+            const double doubt = distrust * run.light[first + k];
+            variances[k] = variance_at(run, first + k);
+            weights[k] = 1 / (variances[k] + doubt * doubt);
+            terms[k] = weights[k] * residual_at(run, first + k);
+        }
+#define ADD(sum, term)                                                                             \
+    for (size_t k = 0; k < length; k++)                                                            \
+    sums[(sum)*count + first + k] += (term)
+        ADD(SUM_W, weights[k]);
+        ADD(SUM_WR, terms[k]);
+        ADD(SUM_WY, y * weights[k]);
+        ADD(SUM_WYY, y * y * weights[k]);
+        ADD(SUM_WYR, y * terms[k]);
+        ADD(SUM_WW, weights[k] * weights[k]);
+        ADD(SUM_WWR, weights[k] * terms[k]);
+        ADD(SUM_WWRR, terms[k] * terms[k]);
+        ADD(SUM_WWV, weights[k] * weights[k] * variances[k]);
     }
-}
-
-static void gather(size_t count, pixel_run run, double distrust, double *sums)
-{
-    gather_into(count, run, distrust, sums + SUM_W * count, sums + SUM_WR * count,
-                sums + SUM_WW * count, sums + SUM_WWR * count, sums + SUM_WWRR * count,
-                sums + SUM_WWV * count);
 }
 
 static void between(size_t count, const double *from, const double *to, double share,

@@ -17,8 +17,8 @@ typedef struct pixel_run {
     double slope;
 } pixel_run;
 
-/* What `gather` sums, for residuals r of variance v under weights w. */
-enum { SUM_W, SUM_WR, SUM_WW, SUM_WWR, SUM_WWRR, SUM_WWV, PIXEL_SUMS };
+/* What `gather` sums, for residuals r of variance v under weights w, in a row y. */
+enum { SUM_W, SUM_WR, SUM_WY, SUM_WYY, SUM_WYR, SUM_WW, SUM_WWR, SUM_WWRR, SUM_WWV, PIXEL_SUMS };
 
 typedef struct pixel_kernels {
     /* A Gaussian of width `sigma` over `count` pixels, of which the first starts `offset` from its
@@ -31,7 +31,7 @@ typedef struct pixel_kernels {
     /* out = r / sqrt(v) */
     void (*whiten)(size_t count, pixel_run run, double *out);
     /* Adds to sums[PIXEL_SUMS][count], with 1 / w = v + (distrust light)^2. */
-    void (*gather)(size_t count, pixel_run run, double distrust, double *sums);
+    void (*gather)(size_t count, pixel_run run, double distrust, double y, double *sums);
     /* out = from + share (to - from) */
     void (*between)(size_t count, const double *from, const double *to, double share, double *out);
 

@@ -5,42 +5,71 @@
 #include "simd/dense.h"
 #include "simd/pixels.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 /* A cell is about as large as the area over which a source's score sums. */
 static const double cell_widths = 3, least_cell = 4;
 #include "inference/frame/tune.h"
 #define distrust P(distrus,0.25) /* share of a source's light that may be wrongly modelled */
-
-/* At the start, a cell that lies so many deviations above the lower envelope holds a source. */
-static const double peak_height = 4, peak_weight = 1e-6;
 
 /* Floors on the noise: a share of the largest pixel, and one of a photon. */
 static const double dynamic_range = 1e-7, least_photons = 0.03;
 static const double steepest_fall = 1e-3; /* of a variance in one update */
 enum { COARSER_FOR_NOISE = 1 };           /* levels: one cell has too few pixels for a variance */
 
-typedef struct cell_sums {
-    double of[PIXEL_SUMS];
-} cell_sums;
+/* What the residuals in a cell show. */
+typedef struct cell {
+    double weight, mean;
+    double seen, expected; /* their mean square about that, and what noise should give */
+    double variance;       /* of `seen`, under noise */
+    double sloping;        /* the part of it that a plane explains */
+} cell;
 
-static cpgd_status sum_cells(frame *self, cell_sums **out)
+/* What a straight line explains of the mean square, from sums of w, w r, w t, w t^2 and w t r. */
+static double line_square(double w, double wr, double wt, double wtt, double wtr)
+{
+    const double spread = wtt * w - wt * wt, rise = wtr - wt * wr / w;
+    return spread > 1e-9 * wtt * w ? rise * rise / spread : 0;
+}
+
+/* From sums[PIXEL_SUMS][width] of each column, for the columns from `first` up to `end`. */
+static cell describe_cell(const frame *self, const double *sums, size_t first, size_t end)
+{
+    const size_t width = self->width;
+    double sum[PIXEL_SUMS] = {0}, wx = 0, wxx = 0, wxr = 0, x = 0;
+    for (size_t j = first; j < end; j++, x++) {
+        for (size_t n = 0; n < PIXEL_SUMS; n++)
+            sum[n] += sums[n * width + j];
+        wx += x * sums[SUM_W * width + j];
+        wxx += x * x * sums[SUM_W * width + j];
+        wxr += x * sums[SUM_WR * width + j];
+    }
+    const double weight = sum[SUM_W], mean = sum[SUM_WR] / weight, least = 1 / sum[SUM_WW];
+    const double share = sum[SUM_WW] / (weight * weight); /* of one pixel */
+    const double lost = 1 / MAX(1 - share, 0.5), slope = self->by.slope;
+    const double squares = sum[SUM_WWRR] - mean * (2 * sum[SUM_WWR] - mean * sum[SUM_WW]);
+    const double expected = sum[SUM_WWV] * least;
+    return (cell){weight, mean, squares * least * lost, expected,
+                  (2 * least + slope * slope * expected * share) * lost,
+                  line_square(weight, sum[SUM_WR], wx, wxx, wxr) +
+                      line_square(weight, sum[SUM_WR], sum[SUM_WY], sum[SUM_WYY], sum[SUM_WYR])};
+}
+
+static cpgd_status describe_cells(frame *self, cell **out)
 {
     const size_t width = self->width, rows = self->levels.rows, columns = self->levels.columns;
     TAKE(&self->scratch, *out, rows * columns);
     SCRATCH(&self->scratch, double, sums, PIXEL_SUMS * width);
-    SCRATCH(&self->scratch, size_t, ends, columns);
+    SCRATCH(&self->scratch, size_t, starts, columns + 1);
+    *starts = 0;
     for (size_t j = 0; j < width; j++)
-        ends[cell_of(j, width, columns)] = j + 1;
+        starts[cell_of(j, width, columns) + 1] = j + 1;
     for (size_t row = 0, i = 0; row < rows; row++) {
         ZERO(sums, PIXEL_SUMS * width);
-        for (; i < self->height && cell_of(i, self->height, rows) == row; i++)
-            PIXELS->gather(width, run_from(self, i * width), distrust, sums);
-        for (size_t column = 0, j = 0; column < columns; column++) {
-            cell_sums cell = {{0}};
-            for (; j < ends[column]; j++)
-                for (size_t n = 0; n < PIXEL_SUMS; n++)
-                    cell.of[n] += sums[n * width + j];
-            (*out)[row * columns + column] = cell;
-        }
+        for (const size_t top = i; i < self->height && cell_of(i, self->height, rows) == row; i++)
+            PIXELS->gather(width, run_from(self, i * width), distrust, (double)(i - top), sums);
+        for (size_t j = 0; j < columns; j++)
+            (*out)[row * columns + j] = describe_cell(self, sums, starts[j], starts[j + 1]);
     }
     return CPGD_OK;
 }
@@ -62,13 +91,13 @@ static cpgd_status spread_variances(frame *self)
     return CPGD_OK;
 }
 
-static cpgd_status smooth_levels(frame *self, const double *weights, double *work)
+static cpgd_status smooth_levels(frame *self, const double *weights, bool is_first, double *work)
 {
     const double side = (double)self->width / (double)self->levels.columns;
     const double halvings = round(log2(self->settings.spacing / side));
     if (isnan(self->settings.background))
         TRY(cpgd__smooth(&self->scratch, self->levels, weights,
-                         halvings > 0 ? (size_t)MIN(halvings, 64) : 0, work, self->doubts));
+                         (smoothing){halvings > 0 ? (size_t)MIN(halvings, 64) : 0, (size_t)(is_first ? P(guarded0,1) : P(guarded,0)), is_first && P(hold,1), self->settings.is_signed}, work, self->doubts));
     else
         for (size_t k = 0; k < cells_of(self->levels); k++)
             self->levels.values[k] = self->settings.background;
@@ -82,70 +111,37 @@ static double least_variance_at(const frame *self, double level)
     return MAX(given->least_variance + given->least_slope * (level - given->dark), self->least_variance);
 }
 
-/* A cell's mean square about its own mean, and what the noise should give. */
-typedef struct scatter {
-    double seen, expected, variance; /* the last is that of the first, under noise */
-} scatter;
-
-static scatter scatter_in(const frame *self, const cell_sums *cell)
+/* Light that is not yet modelled makes a cell rough, where haze would leave it near a plane. Such a
+ * cell says little of the background, but that it lies lower. Adds the residuals to the levels. */
+static void measure_levels(frame *self, const cell *cells, double *weights)
 {
-    const double *sum = cell->of, mean = sum[SUM_WR] / sum[SUM_W], slope = self->by.slope;
-    const double pixels = sum[SUM_W] / sum[SUM_WW] * sum[SUM_W], kept = MAX(1 - 1 / pixels, 0.5);
-    const double squares = sum[SUM_WWRR] - mean * (2 * sum[SUM_WWR] - mean * sum[SUM_WW]);
-    const double expected = sum[SUM_WWV] / sum[SUM_WW];
-    return (scatter){squares / kept / sum[SUM_WW], expected,
-                     (2 / sum[SUM_WW] + slope * slope * expected / pixels) / kept};
-}
-
-/* The mean square that a plane gives across a cell, as far as the cells on both sides agree. */
-static double sloping_square(const double *means, size_t place, size_t length, size_t stride)
-{
-    if (length < 2)
-        return 0;
-    const double *first = means - (place ? stride : 0), *last = means + (place + 1 < length ? stride : 0);
-    const double before = place ? *means - *first : *last - *means;
-    const double after = place + 1 < length ? *last - *means : before;
-    return before * after > 0 ? MIN(before * before, after * after) / 12 : 0;
-}
-
-/* Light that is not yet modelled makes a cell rough, where haze would leave it smooth. Such a cell
- * says little of the background, but that it lies lower. Adds the residuals' means to the levels. */
-static void measure_levels(frame *self, const cell_sums *cells, double *weights, double *means)
-{
-    const size_t rows = self->levels.rows, columns = self->levels.columns;
-    for (size_t k = 0; k < rows * columns; k++)
-        means[k] = cells[k].of[SUM_WR] / cells[k].of[SUM_W];
-    for (size_t i = 0, k = 0; i < rows; i++)
-        for (size_t j = 0; j < columns; j++, k++) {
-            const scatter s = scatter_in(self, cells + k);
-            double excess = s.seen - s.expected;
-            weights[k] = cells[k].of[SUM_W];
-            self->levels.values[k] += means[k];
-            if (excess * fabs(excess) <= P(clearrough,16) * s.variance)
-                continue;
-            excess -= sqrt(P(clearrough,16) * s.variance) + P(slopef,2) * (sloping_square(means + k, i, rows, columns) + sloping_square(means + k, j, columns, 1));
-            if (excess <= 0)
-                continue;
-            weights[k] = 1 / (1 / weights[k] + P(roughk,16) * excess);
-            if (!self->settings.is_signed && !self->count)
-                self->levels.values[k] -= P(roughdrop,1) * sqrt(excess);
-        }
+    for (size_t k = 0; k < cells_of(self->levels); k++) {
+        const cell *c = cells + k;
+        double excess = c->seen - P(slopef,0.9) * c->sloping - c->expected;
+        weights[k] = c->weight;
+        self->levels.values[k] += c->mean;
+        if (excess * fabs(excess) <= P(clearrough,9) * c->variance)
+            continue;
+        excess -= sqrt(P(clearrough,9) * c->variance);
+        weights[k] = 1 / (1 / weights[k] + P(roughk,32) * excess);
+        if (!self->settings.is_signed && !self->count)
+            self->levels.values[k] -= P(roughdrop,1) * sqrt(excess + c->sloping);
+    }
 }
 
 /* Each cell's scatter about its own mean, less what the model expects, corrects its variance. The
  * estimate errs upwards by its own standard error. */
-static cpgd_status update_variances(frame *self, const cell_sums *cells, double *work)
+static cpgd_status update_variances(frame *self, const cell *cells, double *work)
 {
     const size_t count = cells_of(self->levels);
     double *values = self->variances.values, *weights = work, *posterior = work + count;
     double *least = work + 3 * count;
     for (size_t k = 0; k < count; k++) {
-        const scatter s = scatter_in(self, cells + k);
-        weights[k] = 1 / s.variance;
+        weights[k] = 1 / cells[k].variance;
         least[k] = MAX(steepest_fall * values[k], least_variance_at(self, self->levels.values[k]));
-        values[k] += s.seen - s.expected;
+        values[k] += cells[k].seen - cells[k].expected;
     }
-    TRY(cpgd__smooth(&self->scratch, self->variances, weights, COARSER_FOR_NOISE, posterior,
+    TRY(cpgd__smooth(&self->scratch, self->variances, weights, (smoothing){.stiff = COARSER_FOR_NOISE}, posterior,
                      work + 2 * count));
     for (size_t k = 0; k < count; k++)
         values[k] = MAX(MAX(values[k], 0) + sqrt(posterior[k]), least[k]);
@@ -156,41 +152,22 @@ cpgd_status cpgd__update_background(frame *self, double *change)
 {
     const arena_mark mark = mark_of(&self->scratch);
     const size_t count = cells_of(self->levels);
-    cell_sums *cells;
-    TRY(sum_cells(self, &cells));
+    cell *cells;
+    TRY(describe_cells(self, &cells));
     SCRATCH(&self->scratch, double, weights, 6 * count);
     double *before = weights + count;
-    measure_levels(self, cells, weights, before);
+    measure_levels(self, cells, weights);
     COPY(before, self->variances.values, count);
     TRY(isnan(self->settings.noise) ? update_variances(self, cells, before + count) : CPGD_OK);
     double largest = 1;
     for (size_t k = 0; k < count; k++) {
         const double ratio = before[k] / self->variances.values[k];
         largest = MAX(largest, MAX(ratio, 1 / ratio));
-        weights[k] = MIN(weights[k], cells[k].of[SUM_W] * ratio);
+        weights[k] = MIN(weights[k], cells[k].weight * ratio);
     }
     *change = log(largest);
-    TRY(smooth_levels(self, weights, weights + count));
+    TRY(smooth_levels(self, weights, false, weights + count));
     cpgd__release(&self->scratch, mark);
-    return CPGD_OK;
-}
-
-/* Takes the weight from the cells that stand out on the side of `sign`. */
-static cpgd_status discount_peaks(frame *self, double sign, const cell_sums *cells, double *weights)
-{
-    const size_t count = cells_of(self->levels);
-    surface means = self->levels;
-    TAKE(&self->scratch, means.values, 2 * count);
-    double *envelope = means.values + count;
-    for (size_t k = 0; k < count; k++)
-        means.values[k] = cells[k].of[SUM_W] * sqrt(UNSEEN) > 1 ? sign * self->levels.values[k] : NAN;
-    TRY(cpgd__lower_envelope(&self->scratch, means, envelope));
-    for (size_t k = 0; k < count; k++) {
-        const double rise = means.values[k] - envelope[k];
-        const double square = rise * rise * weights[k];
-        if (square > peak_height * peak_height)
-            weights[k] *= peak_weight / square;
-    }
     return CPGD_OK;
 }
 
@@ -252,13 +229,24 @@ cpgd_status cpgd__start_background(frame *self)
     ZERO(self->background, area);
     ZERO(self->light, area);
     const size_t count = cells_of(self->levels);
-    cell_sums *cells;
-    TRY(sum_cells(self, &cells));
+    cell *cells;
+    TRY(describe_cells(self, &cells));
     SCRATCH(&self->scratch, double, weights, 2 * count);
-    measure_levels(self, cells, weights, weights + count);
-    TRY(discount_peaks(self, 1, cells, weights));
-    TRY(self->settings.is_signed ? discount_peaks(self, -1, cells, weights) : CPGD_OK);
-    TRY(smooth_levels(self, weights, weights + count));
+    const bool has_shot_noise = self->by.slope > 0 && isnan(self->settings.noise);
+    for (size_t k = 0; k < count; k++)
+        weights[k] = cells[k].mean;
+    const double usual = gsl_stats_median(weights, 1, count), variance = *self->variances.values;
+    for (size_t k = 0; k < count && has_shot_noise; k++) {
+        const double factor = MAX(1 + self->by.slope * (cells[k].mean - usual) / cells[k].expected, 1);
+        cells[k].weight /= factor;
+        cells[k].expected *= factor;
+        cells[k].variance *= factor * factor;
+    }
+    measure_levels(self, cells, weights);
+    TRY(smooth_levels(self, weights, true, weights + count));
+    for (size_t k = 0; k < count && has_shot_noise; k++)
+        self->variances.values[k] = variance + self->by.slope * MAX(self->levels.values[k] - usual, 0);
+    TRY(spread_variances(self));
     cpgd__release(&self->scratch, mark);
     return CPGD_OK;
 }

@@ -6,7 +6,7 @@
 #include "model/blur/radial.h"
 
 enum { MOST_BLENDED = 6, SOURCE_UNKNOWNS = 1 + BLUR_COORDINATES };
-enum { MOST_UNKNOWNS = MOST_BLENDED * SOURCE_UNKNOWNS, MOST_MODES = SPLINES + 3 };
+enum { MOST_UNKNOWNS = MOST_BLENDED * SOURCE_UNKNOWNS, MOST_MODES = SPLINES + 4 };
 enum { BLEND_ROWS = MOST_UNKNOWNS + 1 + MOST_MODES };
 
 /* One account of the pixels, with its linear model. A source's unknowns are its mass and then its
@@ -78,9 +78,6 @@ typedef struct added_noise {
 } added_noise;
 
 added_noise cpgd__added_noise(const blend *self, const account *a, size_t i);
-
-/* Whether a step or a ridge in the background explains the pixels as well as source 0 does. */
-cpgd_status cpgd__is_ridge(const blend *self, const account *a, bool *out);
 
 static inline size_t unknowns_of(const account *a)
 {

@@ -52,7 +52,7 @@ static void free_width(const blend *b, account *a)
         cpgd__evaluate_account(b, a);
 }
 
-/* The background has taken up part of the wings, so a plane stands in for it here. */
+/* The background has taken up part of the wings, so a paraboloid stands in for it here. */
 static void restore_background(const blend *b)
 {
     const frame *f = b->frame;
@@ -67,14 +67,18 @@ static void restore_background(const blend *b)
 
 static size_t draw_wing_modes(const blend *b, const account *a, const radial_blur *profile)
 {
-    const size_t length = b->length, terms = PLANE_TERMS - (b->where.height == 1);
+    const size_t length = b->length, terms = MOST_MODES - SPLINES - (b->where.height == 1);
+    const double *point = a->sources->point;
     double *modes = modes_of(b, a), *plane = modes + SPLINES * length;
     cpgd__draw_splines(profile, a->sources->point, b->where, modes, length);
     for (size_t i = 0, k = 0; i < b->where.height; i++)
         for (size_t j = 0; j < b->where.width; j++, k++) {
+            const double y = (double)b->where.top + (double)i + 0.5 - point[ALONG_Y];
+            const double x = (double)b->where.left + (double)j + 0.5 - point[ALONG_X];
             plane[k] = 1;
-            plane[length + k] = (double)j;
-            plane[2 * length + k] = (double)i;
+            plane[length + k] = x * x + y * y;
+            plane[2 * length + k] = x;
+            plane[3 * length + k] = y;
         }
     PIXELS->scale_rows(SPLINES + terms, length, b->roots, modes);
     return SPLINES + terms;
@@ -92,7 +96,7 @@ static double eliminate(size_t count, size_t m, double *scores, double *informat
 }
 
 /* A source counts for less the more of its residuals no profile can explain. */
-static cpgd_status hear_wings(frame *f, const source *s, const radial_blur *profile, evidence *out)
+static cpgd_status hear_wings(frame *f, const source *s, const radial_blur *profile, double haze, evidence *out)
 {
     const double factor = RADIAL_WIDTHS * size_factor(f, s), *widths = f->bank.widths;
     double scores[MOST_MODES], information[MOST_MODES * MOST_MODES];
@@ -116,7 +120,7 @@ static cpgd_status hear_wings(frame *f, const source *s, const radial_blur *prof
     for (size_t m = SPLINES; m-- > 0;)
         left -= eliminate(SPLINES, m, own_scores, own_information);
     const double freedom = MAX((double)b.area - (double)count, 1), mass = a.sources->mass;
-    const double weight = 1 / (1 + MAX(left - freedom, 0) / sqrt(freedom) / P(wingtol,4));
+    const double weight = 1 / (1 + P(winghaze,1) * haze + MAX(left - freedom, 0) / sqrt(freedom) / P(wingtol,4));
     for (size_t m = 0; m < SPLINES; m++) {
         out->wing_scores[m] += weight * mass * scores[m];
         DENSE->add_scaled(SPLINES, weight * mass * mass, information + m * count,
@@ -146,7 +150,7 @@ static cpgd_status hear_source(frame *f, const source *s, const radial_blur *pro
     TRY(RESERVE(out->witnesses, out->capacity, out->count + 1));
     out->witnesses[out->count++] = heard;
     const bool shows_wings = profile && heard.is_lone && heard.score > least_wing_score * (1 + added);
-    return shows_wings ? hear_wings(f, s, profile, out) : CPGD_OK;
+    return shows_wings ? hear_wings(f, s, profile, added, out) : CPGD_OK;
 }
 
 cpgd_status cpgd__hear_frame(frame *f, const radial_blur *profile, evidence *out)

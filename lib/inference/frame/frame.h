@@ -126,6 +126,10 @@ cpgd_status cpgd__revisit(frame *self, size_t index);
 /* Joins the sources that lie within the user's distance of each other. */
 cpgd_status cpgd__merge_close(frame *self);
 
+/* Whether a step, a ridge or a smooth hill explains the pixels around a source as well as it and
+ * its like do. */
+cpgd_status cpgd__is_background(frame *self, const source *s, bool *out);
+
 /* ---- The sources ---- */
 
 /* Adds `sign` times a source's light to a plane. */

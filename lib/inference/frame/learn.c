@@ -5,6 +5,7 @@
 
 #include "linalg/blas.h"
 #include "model/blur/gaussian.h"
+#include "simd/dense.h"
 #include "inference/frame/tune.h"
 
 enum { ENOUGH_WITNESSES = 100, FEW_WITNESSES = 4 };
@@ -122,13 +123,19 @@ static double scatter_of(learner *self, size_t offset, double centre)
 static void find_elongation(learner *self, double *steps)
 {
     steps[0] = steps[1] = 0;
-    if (self->is_signal || self->heard.count < FEW_WITNESSES)
+    if (self->is_signal || self->heard.count < 2)
         return;
     const reading stretch = CONSENSUS(self, stretch, form_floor), shear = CONSENSUS(self, shear, form_floor);
     const double scatter = SCATTER(self, stretch, stretch.value) + SCATTER(self, shear, shear.value);
     DBG("   stretch %.4f(%.4f) shear %.4f(%.4f) scatter %.4f\n", stretch.value, sqrt(stretch.variance), shear.value, sqrt(shear.variance), sqrt(scatter));
     if (stretch.value * stretch.value + shear.value * shear.value < scatter)
         return;
+    for (size_t i = 0; i < self->heard.count && self->heard.count < FEW_WITNESSES; i++) {
+        const witness *w = self->heard.witnesses + i;
+        const double apart = hypot(w->stretch.value - stretch.value, w->shear.value - shear.value);
+        if (apart > clear * sqrt(w->stretch.variance + form_floor * form_floor))
+            return;
+    }
     steps[0] = if_clear(stretch);
     steps[1] = if_clear(shear);
 }
@@ -173,6 +180,12 @@ static bool correct_wings(learner *self)
         information[m * (SPLINES + 1)] = (1 + 1e-9) * information[m * (SPLINES + 1)] + 1 / (size * size);
         scores[m] = step[m] = self->heard.wing_scores[m] - wings[m] / (size * size);
     }
+    /* The masses and widths would follow a change along these, and drift off with it. */
+    double moments[2 * SPLINES];
+    cpgd__spline_moments(self->is_signal, moments);
+    const double stiffness = 1e4 * DENSE->largest((size_t)SPLINES * SPLINES, information);
+    for (size_t e = 0; e < (size_t)2 * SPLINES; e++)
+        DENSE->add_scaled(SPLINES, stiffness * moments[e], moments + e / SPLINES * SPLINES, information + e % SPLINES * SPLINES);
     if (!cpgd__cholesky(SPLINES, information))
         return false;
     cpgd__cholesky_solve(SPLINES, information, 1, step);
@@ -258,6 +271,10 @@ static cpgd_status start_stands(learner *self, bool *stands)
 {
     const size_t peaks = self->heard.sources;
     const calibration before = *self->now;
+    double steps[2];
+    find_elongation(self, steps);
+    if (steps[0] != 0 || steps[1] != 0)
+        return CPGD_OK;
     for (int pass = 0; pass < STRICT_PASSES; pass++) {
         TRY(hear_sample(self, false));
         if (!correct_slope(self))

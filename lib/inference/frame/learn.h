@@ -41,8 +41,6 @@ typedef struct witness {
     bool is_odd, is_lone;
 } witness;
 
-enum { PLANE_TERMS = 3 };
-
 /* It starts as zeros. */
 typedef struct evidence {
     witness *witnesses;

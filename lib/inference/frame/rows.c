@@ -75,10 +75,10 @@ static cpgd_status describe(frame *self, size_t index, source_row *out, bool *is
     COPY(out->point, s->point, BLUR_COORDINATES);
     measure_misfit(&b, &a, out);
     measure_errors(&b, &a, added, out);
-    *is_ridge = false;
-    if (!self->by.blur->is_signal && isnan(self->settings.background) && P(ridge,1) &&
+    *is_ridge = s->is_odd && s->point[ALONG_FORM] < -MAX(0.5, 4 * self->by.spread);
+    if (!*is_ridge && isnan(self->settings.background) && P(ridge,1) &&
         (a.count > 1 || added.background > rough_background))
-        TRY(cpgd__is_ridge(&b, &a, is_ridge));
+        TRY(cpgd__is_background(self, s, is_ridge));
     cpgd__release(&self->scratch, mark);
     return CPGD_OK;
 }

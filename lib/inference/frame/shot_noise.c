@@ -24,7 +24,7 @@ static void regress(const frame *f, size_t down, const double *differences, cons
                     noise_evidence *out)
 {
     const double energy = down > 1 ? 36 : 70; /* the sum of the squares of a difference's weights */
-    double total = 0, x = 0, y = 0, xx = 0, xy = 0, variance = 0;
+    double total = 0, x = 0, y = 0, xx = 0, xy = 0, variance = 0, whole = 0;
     for (size_t first = 0; first + 2 * (down > 1 ? down : 0) < f->height * f->width; first += f->width)
         for (size_t k = first; k + (down > 1 ? 2 : 4) < first + f->width; k++) {
             if (isnan(differences[k]))
@@ -32,6 +32,7 @@ static void regress(const frame *f, size_t down, const double *differences, cons
             const double expected = f->variance[k + down + 1] + f->by.slope * lights[k];
             const double weight = 1 / (expected * expected), square = differences[k] * differences[k] / energy;
             total += weight;
+            whole += weight * f->variance[k + down + 1];
             x += weight * lights[k];
             y += weight * square;
             xx += weight * lights[k] * lights[k];
@@ -40,6 +41,8 @@ static void regress(const frame *f, size_t down, const double *differences, cons
         }
     if (!(total > 0))
         return;
+    out->fine += y;
+    out->whole += whole;
     out->rise += xy - x * y / total;
     out->spread += xx - x * x / total;
     out->rise_variance += variance_factor * variance;
@@ -75,7 +78,7 @@ double cpgd__slope_of(const noise_evidence *heard)
     const double error = is_lit ? sqrt(heard->rise_variance) / heard->spread : INFINITY;
     DBG("   slope %.4g(%.2g) dark %.4g(%.2g)\n", lit, error, heard->cubes / heard->squares, sqrt(heard->cube_variance) / heard->squares);
     if (lit > clear * error)
-        return lit;
+        return lit * (heard->whole > 2 * heard->fine && heard->fine > 0 ? MIN(heard->whole / heard->fine, 1000) : 1);
     if (!(heard->cubes > clear * sqrt(heard->cube_variance)))
         return 0;
     return MAX(MIN(heard->cubes / heard->squares, lit + 2 * error), 0);

@@ -8,6 +8,7 @@
 /* Sums over frames. It starts as zeros. */
 typedef struct noise_evidence {
     double rise, spread, rise_variance; /* of the regression of the squares on the light */
+    double fine, whole; /* the variance that differences show, and that of the pixels */
     double squares, cubes, cube_variance; /* of the residuals away from the sources */
 } noise_evidence;
 

@@ -1,6 +1,7 @@
 #include "inference/frame/surface.h"
 
 #include "simd/pixels.h"
+#include "inference/frame/tune.h"
 
 /* Departures are judged over 3, 9 and 27 cells along each axis, and need so many standard errors.
  * In the wider two, squares are clipped, so that an edge does not pass for a rough region. */
@@ -60,7 +61,7 @@ static void add_neighbours(surface s, size_t step, double *work)
 }
 
 /* The variance of the departures beyond their noise, where that is clear, and otherwise 0. */
-static cpgd_status find_roughness(arena *scratch, surface departures, const double *weights,
+static cpgd_status find_roughness(arena *scratch, surface departures, const double *weights, smoothing how,
                                   double *out)
 {
     const size_t cells = cells_of(departures);
@@ -71,8 +72,10 @@ static cpgd_status find_roughness(arena *scratch, surface departures, const doub
     information.values = work + 3 * cells;
     for (size_t k = 0; k < cells; k++) {
         const double square = weights[k] * departures.values[k] * departures.values[k];
-        excess.values[k] = weights[k] * (square - 1);
-        clipped.values[k] = weights[k] * (MIN(square, clip) / kept_mean - 1);
+        const double bounded = MIN(square, clip) / kept_mean;
+        const double below = how.is_signed ? bounded : departures.values[k] < 0 ? 2 * square : 0;
+        excess.values[k] = weights[k] * ((how.guarded ? below : square) - 1);
+        clipped.values[k] = weights[k] * (bounded - 1);
         information.values[k] = weights[k] * weights[k];
     }
     add_neighbours(excess, 1, work);
@@ -80,7 +83,7 @@ static cpgd_status find_roughness(arena *scratch, surface departures, const doub
         add_neighbours(clipped, step, work);
         add_neighbours(information, step, work);
         const double *sums = n ? clipped.values : excess.values;
-        const double clear = 2 * clear_roughness[n] * clear_roughness[n];
+        const double clear = (!n && how.guarded && !how.is_signed ? P(onesided,3) : 2) * clear_roughness[n] * clear_roughness[n];
         for (size_t k = 0; k < cells; k++)
             if (sums[k] * fabs(sums[k]) > clear * information.values[k])
                 out[k] = MAX(out[k], sums[k] / information.values[k]);
@@ -108,7 +111,7 @@ static void pool(surface fine, const double *weights, size_t *parents, surface c
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the cells along both axes */
-cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights, size_t stiff,
+cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights, smoothing how,
                          double *posterior, double *prior)
 {
     const size_t cells = cells_of(measured);
@@ -126,16 +129,19 @@ cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights
     coarse.values = work;
     expected.values = work + 3 * pooled;
     pool(measured, weights, parents, coarse, coarse_weights);
-    TRY(cpgd__smooth(scratch, coarse, coarse_weights, stiff - (stiff > 0), inherited, prior));
+    TRY(cpgd__smooth(scratch, coarse, coarse_weights, (smoothing){how.stiff - (how.stiff > 0), how.guarded - (how.guarded > 0), false, how.is_signed}, inherited, prior));
     TRY(cpgd__regrid(scratch, coarse, expected));
     for (size_t k = 0; k < cells; k++)
         measured.values[k] -= expected.values[k];
     ZERO(prior, cells);
-    TRY(stiff ? CPGD_OK : find_roughness(scratch, measured, weights, prior));
+    TRY(how.stiff ? CPGD_OK : find_roughness(scratch, measured, weights, how, prior));
     for (size_t i = 0, k = 0; i < measured.rows; i++) {
         const double *above = inherited + cell_of(i, measured.rows, coarse.rows) * coarse.columns;
         for (size_t j = 0; j < measured.columns; j++, k++) {
-            const double left = 1 / (1 + prior[k] * weights[k]);
+            double left = 1 / (1 + prior[k] * weights[k]);
+            const double rise = how.is_signed ? fabs(measured.values[k]) : MAX(measured.values[k], 0);
+            if (how.holds_finest || (how.guarded && rise * rise * weights[k] * left > P(standout,9)))
+                left = 1;
             measured.values[k] = expected.values[k] + (1 - left) * measured.values[k];
             posterior[k] = left * (prior[k] + left * above[parents[j]]);
             prior[k] += above[parents[j]];
@@ -145,28 +151,3 @@ cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights
     return CPGD_OK;
 }
 
-static double least_known(double a, double b)
-{
-    return b < a || isnan(a) ? b : a;
-}
-
-/* out = -(the least of each cell and the eight around it). `out` may be the values. */
-static void erode_and_negate(surface s, double *work, double *out)
-{
-    const size_t cells = cells_of(s);
-    for (size_t k = 0; k < cells; k += s.columns)
-        for (size_t j = k, last = k + s.columns - 1; j <= last; j++)
-            work[j] = least_known(least_known(s.values[j - (j > k)], s.values[j]),
-                                  s.values[j + (j < last)]);
-    for (size_t k = 0; k < cells; k++)
-        out[k] = -least_known(least_known(work[k < s.columns ? k : k - s.columns], work[k]),
-                              work[k + s.columns < cells ? k + s.columns : k]);
-}
-
-cpgd_status cpgd__lower_envelope(arena *scratch, surface s, double *out)
-{
-    SCRATCH(scratch, double, work, cells_of(s));
-    erode_and_negate(s, work, out);
-    erode_and_negate((surface){s.rows, s.columns, out}, work, out);
-    return CPGD_OK;
-}

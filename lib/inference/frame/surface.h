@@ -24,16 +24,19 @@ static inline size_t cell_of(size_t index, size_t parts, size_t cells)
 /* Bilinear interpolation, which goes on in straight lines to the edges. */
 cpgd_status cpgd__regrid(arena *scratch, surface from, surface to);
 
+/* How the finest steps of a smoothing go. */
+typedef struct smoothing {
+    size_t stiff;   /* so many keep no departure */
+    size_t guarded; /* so many keep none that stands out as a source would */
+    bool holds_finest;
+    bool is_signed; /* a source may be negative */
+} smoothing;
+
 /* Replaces measurements, whose precisions are `weights`, by estimates. Cells are pooled in twos
  * along each axis, again and again. From the coarsest down, each cell's departure from the coarser
- * estimate is kept as far as those around it show more than noise; the `stiff` finest steps keep
- * none. Each estimate's variance goes to `posterior`, and what that would be without its own
- * measurement to `prior`. */
-cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights, size_t stiff,
+ * estimate is kept as far as those around it show more than noise. Each estimate's variance goes to
+ * `posterior`, and what that would be without its own measurement to `prior`. */
+cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights, smoothing how,
                          double *posterior, double *prior);
-
-/* Sets `out` to the highest surface under `s` that has no peak narrower than three cells. Cells
- * that are NaN do not count. */
-cpgd_status cpgd__lower_envelope(arena *scratch, surface s, double *out);
 
 #endif

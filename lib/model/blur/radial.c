@@ -83,6 +83,21 @@ void cpgd__draw_splines(const radial_blur *self, const double *point, box where,
     }
 }
 
+void cpgd__spline_moments(bool is_signal, double *out)
+{
+    ZERO(out, (size_t)2 * SPLINES);
+    for (size_t node = 0; node < RADIAL_NODES; node++) {
+        const double radius = ((double)node + 0.5) / NODES_IN_A_WIDTH;
+        const double weight = exp(-radius * radius / 2) * (is_signal ? 1 : radius) / NODES_IN_A_WIDTH;
+        const spline_terms terms = splines_at(radius);
+        for (size_t n = 0; n < 4; n++)
+            if (terms.indices[n] < SPLINES) {
+                out[terms.indices[n]] += weight * terms.values[n];
+                out[SPLINES + terms.indices[n]] += weight * terms.values[n] * radius * radius;
+            }
+    }
+}
+
 /* Returns the profile's integral over the Gaussian's, and sets the radius at which it ends. */
 static double tabulate(bool is_signal, const double *wings, radial_blur *out, double *rim)
 {

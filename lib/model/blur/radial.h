@@ -25,6 +25,10 @@ typedef struct radial_blur {
 
 void cpgd__radial_blur(bool is_signal, const outline *shape, radial_blur *out);
 
+/* out[2][SPLINES]: the products of each spline with the Gaussian, and with it times radius^2. The
+ * Gaussian is the nearest one while the wings are orthogonal to both. */
+void cpgd__spline_moments(bool is_signal, double *out);
+
 /* Sets rows[SPLINES][stride] to the derivatives of the drawing by `wings`, but for a multiple of
  * the drawing itself. */
 void cpgd__draw_splines(const radial_blur *self, const double *point, box where, double *rows,
