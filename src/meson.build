@@ -13,8 +13,7 @@ command_dep = declare_dependency(
 
 command_sources = files('main.c', 'base/job.c')
 subdir('network')
-command_sources += files('deconvolve/deconvolve.c', 'deconvolve/frames.c', 'deconvolve/grid.c',
-                         'deconvolve/picture.c', 'deconvolve/planes.c', 'deconvolve/tiff.c')
+subdir('deconvolve')
 command_sources += files('mixture/mixture.c', 'mixture/picture.c', 'mixture/samples.c')
 command_sources += files('spectrum/picture.c', 'spectrum/report.c', 'spectrum/spectrum.c')
 

@@ -142,10 +142,9 @@ static cpgd_status find_gap(run *self, cpgd_job *job, verdict *out)
     return CPGD_OK;
 }
 
-cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
+void run_prepare(run *self, cpgd_job *job)
 {
     cpgd_solver *solver = cpgd_job_solver(job);
-    *out = (verdict){.gap = NAN};
     has_work_to_save = true;
     if (!self->is_batch)
         require(cpgd_set_pool(solver, self->pool));
@@ -153,6 +152,13 @@ cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
     require(cpgd_set_seed(solver, self->options.seed));
     require(cpgd_set_progress(solver, on_step, self));
     require(cpgd_set_stop(solver, is_interrupted, self));
+}
+
+cpgd_status run_job(run *self, cpgd_job *job, verdict *out)
+{
+    cpgd_solver *solver = cpgd_job_solver(job);
+    *out = (verdict){.gap = NAN};
+    run_prepare(self, job);
     cpgd_status status = cpgd_job_run(job, &out->outcome);
     out->lambda = cpgd_job_summary(job, CPGD_SUMMARY_LAMBDA);
     out->objective = cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE);

@@ -44,6 +44,9 @@ cpgd_outcome run_interruption(const run *self);
 /* Whether it is time to draw the progress bar again. */
 bool run_progress_due(run *self);
 
+/* Gives a job the user's tolerance and seed, and makes an interruption stop it. run_job does so. */
+void run_prepare(run *self, cpgd_job *job);
+
 /* Runs with the user's tolerance and seed, until the run is interrupted. In a batch, several
  * threads may call this at once. */
 cpgd_status run_job(run *self, cpgd_job *job, verdict *out);

@@ -32,9 +32,9 @@ static void write_finished(queue *self)
 }
 
 /* The lock is held except during `work`. */
-static void serve(void *context, size_t turn, size_t worker)
+static void serve(void *context, size_t worker, size_t thread)
 {
-    (void)turn;
+    (void)thread;
     queue *self = context;
     const stream *items = self->stream;
     pthread_mutex_lock(&self->lock);
@@ -59,9 +59,15 @@ static void serve(void *context, size_t turn, size_t worker)
     pthread_mutex_unlock(&self->lock);
 }
 
+size_t stream_workers(size_t count, const cpgd_pool *pool)
+{
+    return count > 0 && count < cpgd_pool_workers(pool) ? count : cpgd_pool_workers(pool);
+}
+
 void stream_run(const stream *self, cpgd_pool *pool)
 {
-    const size_t workers = cpgd_pool_workers(pool), slots = SLOTS_FOR_EACH_WORKER * workers;
+    const size_t workers = stream_workers(self->count, pool),
+                 slots = SLOTS_FOR_EACH_WORKER * workers;
     queue shared = {.stream = self,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .has_room = PTHREAD_COND_INITIALIZER,

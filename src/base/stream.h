@@ -16,6 +16,9 @@ typedef struct stream {
     void (*write)(void *user, void *result); /* for every item that was read */
 } stream;
 
+/* How many work at once. Each call's `worker` is below this. */
+size_t stream_workers(size_t count, const cpgd_pool *pool);
+
 void stream_run(const stream *self, cpgd_pool *pool);
 
 #endif

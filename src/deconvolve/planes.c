@@ -53,7 +53,7 @@ static plane_run run_of(const char *file, size_t count, const char *letters, con
     }
     /* tifffile, for one, calls a plain stack's only axis its channels. */
     if (run.count > 1 && run.axes[CHANNEL].size == run.count && choice->wanted[CHANNEL] == 0) {
-        if (!choice->axes_are_told)
+        if (!choice->axes_are_told && !choice->is_fixed)
             complain(
                 "%s calls its %zu planes channels; each is a frame, unless --channel N chooses one",
                 file, run.count);
@@ -285,7 +285,11 @@ bool planes_take(const plane_map *map, size_t plane, plane_choice *choice)
             return false;
     }
     for (size_t i = 0; i < LABELS; i++) {
-        if (choice->wanted[i] == 0 && choice->seen[i] != 0 && choice->seen[i] != labels[i])
+        const bool is_mixed =
+            choice->wanted[i] == 0 && choice->seen[i] != 0 && choice->seen[i] != labels[i];
+        if (is_mixed && choice->is_fixed)
+            refuse("%s has several %ss; save one of them alone", map->file, LABEL_NAMES[i]);
+        if (is_mixed)
             refuse("%s: the stack has several %ss; choose one with --%s N, or give --%s all to "
                    "take the planes of all as frames",
                    map->file, LABEL_NAMES[i], LABEL_NAMES[i], LABEL_NAMES[i]);

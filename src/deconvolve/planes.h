@@ -9,9 +9,10 @@
 enum { CHANNEL, POSITION, LABELS };
 #define ALL_PLANES SIZE_MAX
 
-/* What the files of one stack share. It starts zeroed, but for `wanted`. */
+/* What the files of one stack share. It starts zeroed, but for the first two. */
 typedef struct plane_choice {
     size_t wanted[LABELS]; /* from 1, or ALL_PLANES, or 0 if there must be only one */
+    bool is_fixed;         /* no option chooses among these planes */
     size_t seen[LABELS];   /* of the first plane that was taken; or 0 */
     char *ome;             /* the last full OME description, for files that refer to it */
     json_t *other_files;   /* the names of those that it speaks of, as an object's keys; or NULL */

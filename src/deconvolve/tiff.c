@@ -9,6 +9,8 @@
 
 /* libtiff remembers every directory that it has read, so a long stack is opened afresh. */
 enum { DIRECTORIES_FOR_EACH_OPENING = 512 };
+/* A jump to a frame walks from the mark before it, which costs less than decoding a frame. */
+enum { FRAMES_FOR_EACH_MARK = 16 };
 enum { TAG_METAMORPH_PLANES = 33629 }; /* UIC2, which has an entry for each plane */
 
 typedef struct layout {
@@ -17,17 +19,24 @@ typedef struct layout {
     uint16_t bits, format, compression;
 } layout;
 
+typedef struct mark {
+    uint64_t directory; /* its offset */
+    size_t plane;
+} mark;
+
 struct tiff_stack {
     const char *name;
     int descriptor;
     uint64_t file_size, position, start;
-    bool is_big, is_big_endian;
-    TIFF *file;
-    size_t directories; /* read so far */
+    bool is_big, is_big_endian, can_reopen;
+    TIFF *file;         /* NULL while it is put aside */
+    size_t directories; /* read since the last jump */
     size_t plane;       /* the present one, from 0; those that the choice takes are frames */
     size_t frame;       /* the number of the present one */
-    size_t shape[2];    /* of them all; zero until one is checked */
-    bool is_read;
+    size_t *shape;      /* of them all; zero until one is checked */
+    frame_range held;
+    mark *marks;
+    size_t mark_capacity;
     plane_map map;
     plane_choice *choice;
     uint64_t packed_from; /* where planes follow each other with no directories; or 0 */
@@ -119,7 +128,8 @@ static bool is_thumbnail(TIFF *file)
 static _Noreturn void refuse_frame(const tiff_stack *self, size_t first, const char *trouble)
 {
     char remedy[80] = "";
-    if (self->frame > first)
+    first = first > self->held.first ? first : self->held.first;
+    if (self->frame > first && !self->choice->is_fixed)
         append(remedy, sizeof remedy, "; --frames %zu-%zu reads those before it", first,
                self->frame - 1);
     refuse("%s, frame %zu: %s%s", self->name, self->frame, trouble, remedy);
@@ -263,17 +273,19 @@ static const uint16_t *greys_of(const tiff_stack *self, const layout *form)
 }
 
 /* Levels have 16 bits, except from old writers, and are cut to the pixels' depth. */
-static void apply_greys(const uint16_t *greys, const layout *form, double *pixels)
+static void apply_greys(const uint16_t *greys, const layout *form, size_t count, double *pixels)
 {
     int shift = 0;
     for (size_t i = 0; i < (size_t)1 << form->bits; i++)
         shift = greys[i] >> form->bits ? 16 - form->bits : shift;
-    for (size_t k = 0; k < (size_t)form->width * form->height; k++)
+    for (size_t k = 0; k < count; k++)
         pixels[k] = greys[(size_t)pixels[k]] >> shift;
 }
 
-static void check_frame(tiff_stack *self, size_t first)
+/* NULL, or why the present frame cannot be read, until the next call. */
+static const char *fault_of(tiff_stack *self)
 {
+    static char why[200];
     size_t *shape = self->shape;
     const layout form = layout_of(self->file);
     uint16_t samples;
@@ -284,7 +296,7 @@ static void check_frame(tiff_stack *self, size_t first)
         shape[0] = form.height;
         shape[1] = form.width;
     }
-    char why[200] = "";
+    *why = '\0';
     if (samples != 1 || (has_palette(self) && !greys_of(self, &form)))
         append(why, sizeof why, "it is in colour or has several channels; save one as greyscale");
     else if (depth != 1)
@@ -304,7 +316,13 @@ static void check_frame(tiff_stack *self, size_t first)
         append(why, sizeof why, "libtiff cannot read its compression, number %u", form.compression);
     else if (!is_whole(self, &form))
         append(why, sizeof why, "the file is truncated");
-    if (*why)
+    return *why ? why : NULL;
+}
+
+static void check_frame(tiff_stack *self, size_t first)
+{
+    const char *why = fault_of(self);
+    if (why)
         refuse_frame(self, first, why);
 }
 
@@ -334,46 +352,54 @@ static void describe(tiff_stack *self)
     }
 }
 
-static void survey(tiff_stack *self, frame_range *range)
+static void leave_mark(tiff_stack *self)
 {
-    uint64_t start = 0;
-    size_t first_plane = 0;
-    bool found = find_frame(self);
-    for (; found; self->frame++, found = next_plane(self) && find_frame(self)) {
-        if (self->frame == range->first) {
-            start = TIFFCurrentDirOffset(self->file);
-            first_plane = self->plane;
-        }
-        if (self->frame >= range->first)
-            check_frame(self, range->first);
-        if (self->frame == range->last)
-            break;
-    }
-    if (!found && *last_error) {
-        char why[sizeof last_error + 64] = "";
-        append(why, sizeof why, "the file is truncated or damaged (%s)", last_error);
-        refuse_frame(self, range->first, why);
-    }
-    if (!found && (double)self->plane < self->map.declared)
-        complain("%s declares %.0f planes, but holds %zu", self->name, self->map.declared,
-                 self->plane);
-    range->last = self->frame - !found;
-    self->frame = range->first;
-    self->plane = first_plane;
-    reopen(self, start);
+    const size_t index = (self->frame - self->held.first) / FRAMES_FOR_EACH_MARK;
+    self->marks = reserve(self->marks, &self->mark_capacity, index + 1, sizeof(mark));
+    self->marks[index] = (mark){TIFFCurrentDirOffset(self->file), self->plane};
 }
 
-tiff_stack *tiff_open(input *in, plane_choice *choice, size_t before, frame_range *range,
-                      size_t *shape)
+static void check_end(const tiff_stack *self, frame_range range)
+{
+    if (*last_error && self->frame <= range.last) {
+        char why[sizeof last_error + 64] = "";
+        append(why, sizeof why, "the file is truncated or damaged (%s)", last_error);
+        refuse_frame(self, range.first, why);
+    }
+    if (!*last_error && (double)self->plane < self->map.declared)
+        complain("%s declares %.0f planes, but holds %zu", self->name, self->map.declared,
+                 self->plane);
+}
+
+static void survey(tiff_stack *self, frame_range range, bool wants_all)
+{
+    bool found = find_frame(self);
+    for (; found; self->frame++, found = next_plane(self) && find_frame(self)) {
+        if ((self->frame - self->held.first) % FRAMES_FOR_EACH_MARK == 0)
+            leave_mark(self);
+        if (self->frame >= range.first && self->frame <= range.last)
+            check_frame(self, range.first);
+        if (self->frame == range.last && !wants_all)
+            break;
+    }
+    if (!found)
+        check_end(self, range);
+    self->held.last = self->frame - !found;
+}
+
+tiff_stack *tiff_open(input *in, plane_choice *choice, size_t before, frame_range range,
+                      bool wants_all, size_t *shape)
 {
     TIFFSetErrorHandler(keep_error);
     TIFFSetWarningHandler(NULL); /* microscopes write many private tags */
     tiff_stack *self = allocate(1, sizeof *self);
     *self = (tiff_stack){.name = in->name,
                          .descriptor = input_seekable(in),
+                         .can_reopen = in->can_reopen,
                          .frame = before + 1,
-                         .shape = {shape[0], shape[1]},
+                         .held.first = before + 1,
                          .choice = choice};
+    self->shape = shape;
     self->is_big_endian = in->head[0] == 'M';
     self->is_big = in->head[2] + in->head[3] == TIFF_VERSION_BIG;
     self->file_size = (uint64_t)lseek(self->descriptor, 0, SEEK_END);
@@ -381,18 +407,68 @@ tiff_stack *tiff_open(input *in, plane_choice *choice, size_t before, frame_rang
     if (is_thumbnail(self->file) && !next_plane(self))
         reopen(self, 0);
     describe(self);
-    survey(self, range);
-    memcpy(shape, self->shape, sizeof self->shape);
+    survey(self, range, wants_all);
     return self;
 }
 
-static const char *read_packed(tiff_stack *self, const layout *form, double *pixels)
+size_t tiff_last(const tiff_stack *self)
 {
-    const size_t size = frame_bytes(form);
-    const tmsize_t count = (tmsize_t)form->width * form->height;
+    return self->held.last;
+}
+
+static void go_to(tiff_stack *self, size_t frame)
+{
+    const size_t index = (frame - self->held.first) / FRAMES_FOR_EACH_MARK;
+    const size_t marked = self->held.first + index * FRAMES_FOR_EACH_MARK;
+    if (!self->file) {
+        input in = input_open(self->name);
+        self->descriptor = input_seekable(&in);
+    }
+    if (!self->file || frame < self->frame || marked > self->frame + 1) {
+        reopen(self, self->marks[index].directory);
+        self->plane = self->marks[index].plane;
+        self->frame = marked;
+        self->directories = 0;
+    }
+    for (; self->frame < frame; self->frame++)
+        if (!next_plane(self) || !find_frame(self))
+            refuse("%s has changed since it was opened", self->name);
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Where two windows meet; it may have no rows or no columns. */
+static window overlap(window a, window b)
+{
+    const size_t top = a.top > b.top ? a.top : b.top, left = a.left > b.left ? a.left : b.left;
+    const size_t bottom = least(a.top + a.height, b.top + b.height);
+    const size_t right = least(a.left + a.width, b.left + b.width);
+    return (window){top, left, bottom - least(top, bottom), right - least(left, right)};
+}
+
+/* `samples` are those of `block`, and `pixels` those of `part`. */
+static void convert_block(const layout *form, window block, const char *samples, window part,
+                          double *pixels)
+{
+    const converter convert = converter_of(form);
+    const window both = overlap(block, part);
+    for (size_t i = both.top; i < both.top + both.height; i++)
+        convert(samples +
+                    ((i - block.top) * block.width + both.left - block.left) * (form->bits / 8),
+                both.width, pixels + (i - part.top) * part.width + both.left - part.left);
+}
+
+static const char *read_packed(tiff_stack *self, const layout *form, window part, double *pixels)
+{
+    const size_t row_size = (size_t)form->width * (form->bits / 8), size = part.height * row_size;
+    const tmsize_t count = (tmsize_t)(form->width * part.height);
     self->block = reserve(self->block, &self->block_capacity, size, 1);
-    const off_t offset = (off_t)(self->packed_from + self->plane * size);
-    if (pread(self->descriptor, self->block, size, offset) != (ssize_t)size)
+    const uint64_t start = self->packed_from + self->plane * frame_bytes(form);
+    if (pread(self->descriptor, self->block, size, (off_t)(start + part.top * row_size)) !=
+        (ssize_t)size)
         return "the file cannot be read";
     const int swapped_bits = TIFFIsByteSwapped(self->file) ? form->bits : 0;
     if (swapped_bits == 16)
@@ -401,53 +477,66 @@ static const char *read_packed(tiff_stack *self, const layout *form, double *pix
         TIFFSwabArrayOfLong(self->block, count);
     else if (swapped_bits == 64)
         TIFFSwabArrayOfLong8(self->block, count);
-    converter_of(form)(self->block, (size_t)count, pixels);
+    convert_block(form, (window){part.top, 0, part.height, form->width}, self->block, part, pixels);
     return NULL;
 }
 
-static const char *read_blocks(tiff_stack *self, const layout *form, double *pixels)
+static const char *read_blocks(tiff_stack *self, const layout *form, window part, double *pixels)
 {
-    const converter convert = converter_of(form);
     const size_t row_size = (size_t)form->block_width * (form->bits / 8);
     const size_t size = row_size * form->block_height;
     self->block = reserve(self->block, &self->block_capacity, size, 1);
     uint32_t index = 0;
     *last_error = '\0';
     for (size_t top = 0; top < form->height; top += form->block_height)
-        for (size_t left = 0; left < form->width; left += form->block_width) {
-            const size_t below = form->height - top, beside = form->width - left;
-            const size_t rows = below < form->block_height ? below : form->block_height;
+        for (size_t left = 0; left < form->width; left += form->block_width, index++) {
+            const window block = {top, left, least(form->height - top, form->block_height),
+                                  form->block_width};
+            const window wanted = overlap(block, part);
+            if (wanted.height == 0 || wanted.width == 0)
+                continue;
             const tmsize_t got =
                 (TIFFIsTiled(self->file) ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-                    self->file, index++, self->block, (tmsize_t)size);
-            if (got < (tmsize_t)(rows * row_size))
+                    self->file, index, self->block, (tmsize_t)size);
+            if (got < (tmsize_t)(block.height * row_size))
                 return *last_error ? last_error : "its data are too short";
-            for (size_t row = 0; row < rows; row++)
-                convert((char *)self->block + row * row_size,
-                        beside < form->block_width ? beside : form->block_width,
-                        pixels + (top + row) * form->width + left);
+            convert_block(form, block, self->block, part, pixels);
         }
     return NULL;
 }
 
-const char *tiff_read(tiff_stack *self, double *pixels)
+const char *tiff_read(tiff_stack *self, size_t frame, window part, double *pixels)
 {
-    self->frame += self->is_read;
-    if (self->is_read && !(next_plane(self) && find_frame(self)))
-        refuse_frame(self, self->frame, "the file has changed since it was opened");
-    self->is_read = true;
-    check_frame(self, self->frame); /* again, in case the camera is still writing */
+    go_to(self, frame);
     const layout form = layout_of(self->file);
-    const char *failure = (self->packed_from ? read_packed : read_blocks)(self, &form, pixels);
+    /* Only the frames to be solved were checked, and the camera may still be writing. */
+    const char *failure = fault_of(self);
+    if (!failure)
+        failure = (self->packed_from ? read_packed : read_blocks)(self, &form, part, pixels);
     if (!failure && has_palette(self))
-        apply_greys(greys_of(self, &form), &form, pixels);
+        apply_greys(greys_of(self, &form), &form, part.height * part.width, pixels);
     return failure;
+}
+
+static void close_file(tiff_stack *self)
+{
+    if (self->file)
+        TIFFClose(self->file);
+    free(self->block);
+    self->file = self->block = NULL;
+    self->block_capacity = 0;
+}
+
+void tiff_put_aside(tiff_stack *self)
+{
+    if (self->can_reopen)
+        close_file(self);
 }
 
 void tiff_close(tiff_stack *self)
 {
-    TIFFClose(self->file);
+    close_file(self);
     free(self->map.runs);
-    free(self->block);
+    free(self->marks);
     free(self);
 }
