@@ -1,2 +1,2 @@
-command_sources += files('batch.c', 'camera.c', 'columns.c', 'deconvolve.c', 'frames.c', 'grid.c',
-                         'movie.c', 'picture.c', 'planes.c', 'summary.c', 'tiff.c')
+command_sources += files('batch.c', 'camera.c', 'columns.c', 'deconvolve.c', 'evidence.c', 'frames.c',
+                         'grid.c', 'movie.c', 'picture.c', 'planes.c', 'summary.c', 'tiff.c')
