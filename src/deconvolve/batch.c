@@ -24,7 +24,7 @@ typedef struct batch {
 typedef struct frame_result {
     digest digest;
     bool is_plotted;
-    double *pixels; /* until the job has them */
+    double *pixels; /* until the job has them, unless they are plotted */
     char *lines;
     size_t length;
 } frame_result;
@@ -88,7 +88,10 @@ static void solve_frame(void *user, size_t worker, void *result)
     cpgd_job *job = self->jobs[worker];
     if (!*found->failure.text)
         require(cpgd_image_set_pixels(job, frame->pixels));
-    free(frame->pixels);
+    if (!frame->is_plotted) {
+        free(frame->pixels);
+        frame->pixels = NULL;
+    }
     if (*found->failure.text)
         return;
     if (run_job(self->run, job, &found->verdict)) {
@@ -99,7 +102,7 @@ static void solve_frame(void *user, size_t worker, void *result)
     frame->lines = columns_format(self->columns, found->frame, job, &frame->length);
     if (!frame->is_plotted)
         return;
-    picture_draw(self->run->plot, self->movie, job, &found->verdict, found->frame);
+    picture_draw(self->run->plot, self->movie, frame->pixels, job, &found->verdict, found->frame);
     output_check();
 }
 
@@ -122,6 +125,7 @@ static void write_frame(void *user, void *result)
         output_check();
         summary_add(&self->summary, found);
     }
+    free(frame->pixels);
     free(frame->lines);
     const double count = (double)frames_count(&self->movie->frames);
     const double done = (double)self->summary.done;

@@ -56,7 +56,7 @@ static void add_for_importers(columns *self, const cpgd_job *job)
 {
     const movie *source = self->movie;
     const double size = source->pixel_size;
-    const bool has_photons = source->camera.texts[GAIN] || movie_is_poisson(source);
+    const bool has_photons = movie_has_photons(source);
     const size_t sigma =
         !movie_is_searched(source) && !isnan(source->sigma) ? SIGMA_GIVEN : place_of(job, "sigma");
     add(self, "x [nm]", self->x, size);
@@ -120,8 +120,7 @@ static void convert(const columns *self, double *values)
     values[UNCERTAINTY] = hypot(values[self->x_error], values[other]) / M_SQRT2;
 }
 
-/* All 17 digits, which read back exactly. A search for fewer would cost as much as a quarter of
- * the work on a sparse frame. */
+/* All 17 digits, which read back exactly. Trying fewer first takes up to five calls. */
 static void write_number(FILE *stream, double value, bool is_plain)
 {
     value = is_plain && !isfinite(value) ? FOR_INFINITY : value;

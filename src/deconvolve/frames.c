@@ -150,7 +150,7 @@ static void describe(const frames *self, const char *name)
         append(size, sizeof size, "%zu x %zu pixels", self->whole[1], self->whole[0]);
     if (frames_area(self) < area)
         append(size, sizeof size, ", of which --roi takes %zu", frames_area(self));
-    if (self->range.last > 1)
+    if (self->total > 1)
         note("%s: frames %zu to %zu, of %s", name, self->range.first, self->range.last, size);
     else
         note("%s: %s of %s", name, self->dimension == 1 ? "a signal" : "an image", size);

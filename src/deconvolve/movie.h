@@ -41,6 +41,11 @@ static inline bool movie_is_poisson(const movie *self)
     return self->given.of[CPGD_SETTING_LOSS] == CPGD_IMAGE_POISSON;
 }
 
+static inline bool movie_has_photons(const movie *self)
+{
+    return self->camera.texts[GAIN] || movie_is_poisson(self);
+}
+
 /* Whether the rows come from a search under what was learnt, and not from a minimiser. */
 static inline bool movie_is_searched(const movie *self)
 {

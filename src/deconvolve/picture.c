@@ -20,7 +20,8 @@ typedef struct scene {
     evidence evidence;
 } scene;
 
-static scene scene_of(const movie *self, cpgd_job *job)
+/* A job that was stopped before its first fit has no data to give, so the file's `pixels` serve. */
+static scene scene_of(const movie *self, const double *pixels, cpgd_job *job)
 {
     scene view = {.area = frames_area(&self->frames),
                   .atoms = cpgd_job_row_count(job),
@@ -32,6 +33,8 @@ static scene scene_of(const movie *self, cpgd_job *job)
                   .mass = job_column(job, "mass"),
                   .doubtful = job_column(job, "doubtful"),
                   .evidence = evidence_of(self, job)};
+    if (isinf(plot_range_of(view.area, view.data).low))
+        memcpy(view.data, pixels, view.area * sizeof *pixels);
     for (size_t k = 0; k < view.area; k++)
         view.residual[k] = view.data[k] - view.fit[k];
     for (size_t i = 0; i < view.atoms; i++) {
@@ -143,10 +146,10 @@ static void draw_image(FILE *stream, plot_figure figure, const movie *self, cons
     char certificate[80] = "";
     if (!view->evidence.is_score)
         append(certificate, sizeof certificate, "Certificate %s", view->evidence.name);
+    else if (isfinite(view->evidence.high))
+        append(certificate, sizeof certificate, "Scores up to the threshold, %.2f", view->evidence.high);
     else
-        append(certificate, sizeof certificate, "Score of a further source");
-    if (view->evidence.is_score && isfinite(view->evidence.high))
-        append(certificate, sizeof certificate, " (threshold %.2f)", view->evidence.high);
+        append(certificate, sizeof certificate, "Scores");
     const plot_panel panels[] = {{"Data", x, y, &data, 0, NULL},
                                  {"Fit", x, y, &fit, 1, &sized},
                                  {"Data − fit", x, y, &residual, 1, &doubts},
@@ -173,16 +176,15 @@ static void describe(char *text, size_t size, const movie *self, cpgd_job *job,
         append(text, size, ", with a gap of %.2g", result->gap);
 }
 
-void picture_draw(FILE *stream, const movie *self, cpgd_job *job, const verdict *result,
-                  size_t frame)
+void picture_draw(FILE *stream, const movie *self, const double *pixels, cpgd_job *job, const verdict *result, size_t frame)
 {
     const char *slash = strrchr(self->frames.name, '/');
     char title[320] = "", subtitle[160] = "";
     append(title, sizeof title, "%s", slash ? slash + 1 : self->frames.name);
-    if (self->frames.range.last > 1)
+    if (self->frames.total > 1)
         append(title, sizeof title, ", frame %zu", frame);
     describe(subtitle, sizeof subtitle, self, job, result);
-    const scene view = scene_of(self, job);
+    const scene view = scene_of(self, pixels, job);
     const plot_figure figure = {.title = title, .subtitle = subtitle};
     double *background = self->frames.dimension == 1 ? job_part(job, CPGD_ANSWER_BACKGROUND) : NULL;
     if (background)

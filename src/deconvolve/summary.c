@@ -109,6 +109,9 @@ static void note_flaws(const summary *self)
         !movie_has(source, CPGD_SETTING_LAMBDA) || movie_has(source, CPGD_SETTING_SATURATION);
     note_pixels(self, CPGD_SUMMARY_MISSING, "missing", true);
     note_pixels(self, CPGD_SUMMARY_SATURATED, "saturated", masks);
+    if (count_of(self, CPGD_SUMMARY_SATURATED) > 0 && !movie_is_searched(source))
+        note("%s: a source that saturates more than a few pixels may come out as several",
+             source->frames.name);
     note_pixels(self, CPGD_SUMMARY_HOT, "hot or dead", masks);
     note_pixels(self, CPGD_SUMMARY_BLANK, "blank", true);
 }
@@ -244,6 +247,9 @@ verdict summary_finish(summary *self)
     const movie *source = self->movie;
     note_flaws(self);
     note_noise(self);
+    if (!isnan(source->pixel_size) && !movie_has_photons(source))
+        note("%s: intensities are in the camera's units; --gain gives the photons that Picasso needs",
+             source->frames.name);
     if (self->counts[CPGD_SUMMARY_WITNESSES] && !source->psf &&
         !movie_has(source, CPGD_SETTING_HOLD_SIGMA))
         note_learnt_blur(self);
