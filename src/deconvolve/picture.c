@@ -147,7 +147,8 @@ static void draw_image(FILE *stream, plot_figure figure, const movie *self, cons
     if (!view->evidence.is_score)
         append(certificate, sizeof certificate, "Certificate %s", view->evidence.name);
     else if (isfinite(view->evidence.high))
-        append(certificate, sizeof certificate, "Scores up to the threshold, %.2f", view->evidence.high);
+        append(certificate, sizeof certificate, "Scores up to the threshold, %.2f",
+               view->evidence.high);
     else
         append(certificate, sizeof certificate, "Scores");
     const plot_panel panels[] = {{"Data", x, y, &data, 0, NULL},
@@ -176,7 +177,8 @@ static void describe(char *text, size_t size, const movie *self, cpgd_job *job,
         append(text, size, ", with a gap of %.2g", result->gap);
 }
 
-void picture_draw(FILE *stream, const movie *self, const double *pixels, cpgd_job *job, const verdict *result, size_t frame)
+void picture_draw(FILE *stream, const movie *self, const double *pixels, cpgd_job *job,
+                  const verdict *result, size_t frame)
 {
     const char *slash = strrchr(self->frames.name, '/');
     char title[320] = "", subtitle[160] = "";

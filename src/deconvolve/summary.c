@@ -248,7 +248,8 @@ verdict summary_finish(summary *self)
     note_flaws(self);
     note_noise(self);
     if (!isnan(source->pixel_size) && !movie_has_photons(source))
-        note("%s: intensities are in the camera's units; --gain gives the photons that Picasso needs",
+        note("%s: intensities are in the camera's units; --gain gives the photons that Picasso "
+             "needs",
              source->frames.name);
     if (self->counts[CPGD_SUMMARY_WITNESSES] && !source->psf &&
         !movie_has(source, CPGD_SETTING_HOLD_SIGMA))

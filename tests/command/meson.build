@@ -9,8 +9,8 @@ test('command/number',
 
 read_series = executable('read_series', 'read_series.c', dependencies: command_dep)
 draw_figures = executable('draw_figures', 'draw_figures.c', dependencies: [plot_dep, libm])
-foreach name : ['automatic', 'deconvolve', 'known', 'manual', 'mixture', 'network', 'plot',
-                'process', 'spectrum', 'tables', 'tiff', 'tubes']
+foreach name : ['automatic', 'deconvolve', 'known', 'manual', 'microscope', 'mixture', 'network',
+                'plot', 'process', 'spectrum', 'tables', 'tiff', 'tubes']
   program = {'tables': read_series, 'plot': draw_figures}.get(name, cpgd_command)
   test('command/' + name, python, args: ['-B', files('test_' + name + '.py'), program],
        suite: 'command', env: test_env, timeout: 300)

@@ -48,8 +48,8 @@ def records(text):
     return [{k: float(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
 
 
-def gaussian(length, x):
-    edges = [math.erf((j - x) / (SIGMA * math.sqrt(2))) / 2 for j in range(length + 1)]
+def gaussian(length, x, sigma=SIGMA):
+    edges = [math.erf((j - x) / (sigma * math.sqrt(2))) / 2 for j in range(length + 1)]
     return [edges[j + 1] - edges[j] for j in range(length)]
 
 

@@ -31,11 +31,11 @@ class Automatic(Case):
             self.assertLess(atom["x_error"], 0.1)
 
     def test_noise_errors_and_columns(self):
-        atoms = self.solve(table(noisy(CLEAN)), "--pixel-size=100", "--plot=p.svg")
+        atoms = self.solve(table(noisy(CLEAN)))
         self.assert_sources(atoms)
         self.assertAlmostEqual(self.report["noise"], 2, delta=0.15)
         bound = 2 * math.sqrt(8 * math.pi) * (SIGMA**2 + 1 / 12) / 3000
-        self.assertAlmostEqual(atoms[1]["uncertainty [nm]"] / (100 * bound), 1, delta=0.1)
+        self.assertAlmostEqual(atoms[1]["x_error"] / bound, 1, delta=0.1)
         self.assertEqual(self.solve(table(noisy(image(32, 32, [])))), [])
 
     def test_a_background_that_needs_closer_knots(self):
@@ -84,7 +84,7 @@ class Automatic(Case):
             first, second = profile(99, 30.2), profile(99, 70.7)
             signal = [50 + 300 * first[j] - 200 * second[j] for j in range(99)]
             atoms = self.solve(table(noisy([signal])), "--signed", *words)
-            self.assertEqual(list(atoms[0]), ["x", "mass", "x_error", "mass_error"])
+            self.assertEqual(list(atoms[0])[:4], ["x", "mass", "x_error", "mass_error"])
             self.assertEqual([round(atom["mass"], -2) for atom in atoms], [300, -200])
 
     def test_data_without_noise(self):
@@ -92,16 +92,20 @@ class Automatic(Case):
         self.assertEqual([round(atom["mass"], 3) for atom in atoms], [s[2] for s in SOURCES])
         self.assertEqual(self.solve(table([[0.1] * 20] * 20)), [])
         self.assertEqual(self.solve("5\n"), [])
-        self.assertIn("too few pixels", self.notes)
+        self.assertIn("no source showed the blur", self.notes)
 
     def test_options_that_do_not_go_together(self):
         for words, cause in [
-            (["--gain=2"], "camera of --loss poisson"),
+            (["--noise=2", "--read-variance=1"], "--read-variance cannot go"),
+            (["--read-noise=2", "--read-variance=1"], "choose one"),
+            (["--psf-step=10"], "--psf, which is not given"),
             (["--lambda=1", "--merge=1"], "minimiser itself"),
             (["--loss=poisson", "--offset=100", "--background=40"], "below --offset"),
             (["--false-alarms=2"], "probability"),
         ]:
             self.assert_refused(["deconvolve", "--sigma=1", *words, "absent"], cause)
+        self.assert_refused(["deconvolve", "--hold-sigma", "absent"], "needs the --sigma")
+        self.assert_refused(["deconvolve", "--lambda=1", "absent"], "blur is not learnt")
 
 
 unittest.main()

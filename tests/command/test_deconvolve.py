@@ -125,7 +125,8 @@ class Answers(Case):
 
     def test_nanometres(self):
         (atom,) = self.solve(table(PIXELS), "--pixel-size", 100)
-        self.assertEqual((atom["x [nm]"], atom["y [nm]"]), (100 * atom["x"], 100 * atom["y"]))
+        self.assertEqual((atom["x [nm]"], atom["y [nm]"]), (100 * atom["x_pixels"], 100 * atom["y_pixels"]))
+        self.assertEqual((atom["sigma [nm]"], atom["intensity [ADU]"]), (120, atom["mass"]))
 
     def test_plots(self):
         for text, maps in (table([SIGNAL]), 0), (table(PIXELS), 8):
@@ -140,7 +141,7 @@ class Answers(Case):
             (["--sigma", 0, name], "--sigma must be above 0"),
             (["--lambda", "nan", name], "--lambda needs a number"),
             (["--threads", -1, name], "--threads needs a whole number"),
-            (["--cutoff", 3, name], "one of --sigma and --cutoff"),
+            (["--cutoff", 3, name], "one of --sigma, --cutoff and --psf"),
             (["--frames", "3-2", name], "--frames needs a range"),
             (["--frames", 2, name], "has 1 frame,"),
             (["--colour", name], "--colour: unknown option"),
