@@ -71,7 +71,7 @@ static bool has_size(const frames *map, size_t height, size_t width)
 
 static double *read_map(size_t figure, const char *path, const frames *grid)
 {
-    frames map = frames_open_calibration(path);
+    frames map = frames_open_calibration(path, grid);
     const window region = grid->region;
     if (map.total != 1)
         refuse("%s has %zu frames, but a map for --%s is one image", path, map.total,

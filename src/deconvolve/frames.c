@@ -17,6 +17,7 @@ typedef struct frame_reader {
     size_t count, present;
     size_t shape[2];
     plane_choice choice;
+    table_options table;
 } frame_reader;
 
 static frame_range parse_range(const char *text)
@@ -132,6 +133,7 @@ static frames open_inputs(const options *common, const frame_options *given, pla
     frames self = {.range = parse_range(given->range ? given->range : "1-"),
                    .reader = allocate(1, sizeof(frame_reader))};
     self.reader->choice = choice;
+    self.reader->table = common->table;
     open_parts(&self, common, given);
     self.range.last = self.total < self.range.last ? self.total : self.range.last;
     memcpy(self.whole, self.reader->shape, sizeof self.whole);
@@ -177,10 +179,11 @@ frames frames_open(const options *common, const frame_options *given)
     return self;
 }
 
-frames frames_open_calibration(const char *path)
+frames frames_open_calibration(const char *path, const frames *movie)
 {
-    const options file = {.inputs = &path, .input_count = 1, .table.header = NOT_GIVEN};
-    return open_inputs(&file, &(frame_options){0}, (plane_choice){.is_fixed = true});
+    const options file = {.inputs = &path, .input_count = 1, .table = movie->reader->table};
+    const frame_options given = {.table.image = movie->dimension == 2};
+    return open_inputs(&file, &given, (plane_choice){.is_fixed = true});
 }
 
 static part *part_with(frame_reader *reader, size_t frame)

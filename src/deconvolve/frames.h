@@ -28,8 +28,8 @@ typedef struct frames {
 /* Checks all inputs, and notes what it found. */
 frames frames_open(const options *common, const frame_options *given);
 
-/* All frames of a file that describes the instrument, such as a camera's map. */
-frames frames_open_calibration(const char *path);
+/* All frames of a file that describes the instrument of `movie`, such as a camera's map. */
+frames frames_open_calibration(const char *path, const frames *movie);
 
 /* Chooses the part to read, which lies within the frames. */
 void frames_set_region(frames *self, window region);

@@ -40,7 +40,7 @@ static void shape_of(const frames *grid, size_t shape[2])
 
 static void read_psf(movie *self)
 {
-    frames bead = frames_open_calibration(self->psf);
+    frames bead = frames_open_calibration(self->psf, &self->frames);
     self->slices = bead.total;
     if (bead.total > MOST_SLICES || bead.total * frames_area(&bead) > MOST_SAMPLES)
         refuse("%s has %zu slices of %zu pixels; --psf takes up to %d slices and %d pixels in all",

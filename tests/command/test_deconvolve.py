@@ -125,7 +125,9 @@ class Answers(Case):
 
     def test_nanometres(self):
         (atom,) = self.solve(table(PIXELS), "--pixel-size", 100)
-        self.assertEqual((atom["x [nm]"], atom["y [nm]"]), (100 * atom["x_pixels"], 100 * atom["y_pixels"]))
+        self.assertEqual(
+            (atom["x [nm]"], atom["y [nm]"]), (100 * atom["x_pixels"], 100 * atom["y_pixels"])
+        )
         self.assertEqual((atom["sigma [nm]"], atom["intensity [ADU]"]), (120, atom["mass"]))
 
     def test_plots(self):

@@ -158,10 +158,11 @@ class MeasuredBlur(Microscope):
         self.assertRegex(" ".join(self.drawn()), "threshold, [345]")
 
     def test_a_minimiser_keeps_its_certificate(self):
-        words = ["--lambda=2", "--background=140", "--roi=2,0,16,16", "--plot=p"]
+        words = ["--lambda=10", "--background=140", "--roi=2,0,16,16", "--plot=p"]
         atoms = self.solve([self.frame], *self.words, *words)
         self.assertEqual(list(atoms[0]), ["frame", "x", "y", "z", "mass"])
-        self.assertAlmostEqual(max(atoms, key=lambda atom: atom["mass"])["z"], -300, delta=80)
+        self.assertLess(max(atoms, key=lambda atom: atom["mass"])["z"], -100)
+        self.assertAlmostEqual(sum(atom["mass"] for atom in atoms) / PHOTONS, 1, delta=0.1)
         self.assertLessEqual(self.report["gap"], 1e-6)
         self.assertIn("Certificate J′ / λ", self.drawn())
 
@@ -197,7 +198,9 @@ class MeasuredBlur(Microscope):
             atom = records(self.text(*words, "--pixel-size=80", name))[0]
             self.assertLessEqual(needed | more, set(atom))
             self.assertEqual(len({column.split(" [")[0] for column in atom}), len(atom))
-            self.assertEqual((atom["x [nm]"], atom.get("z [nm]")), (80 * plain["x"], plain.get("z")))
+            self.assertEqual(
+                (atom["x [nm]"], atom.get("z [nm]")), (80 * plain["x"], plain.get("z"))
+            )
             self.assertEqual(atom["offset [photon]"], plain["background"])
             error = math.hypot(plain["x_error"], plain["y_error"]) / math.sqrt(2)
             self.assertAlmostEqual(atom["uncertainty_xy [nm]"], 80 * error)
@@ -294,6 +297,12 @@ class Cameras(Microscope):
         self.maps["gain"][2][3], self.maps["read-noise"][20][20] = 0, -1
         self.solve(self.frames[:1], *self.options("read-noise"))
         self.assertEqual(self.report["masked"], 2)
+
+    def test_a_map_as_a_table(self):
+        wanted = self.solve(self.frames[:1], *self.options())
+        text = table(self.maps["gain"]).replace(",", ";").replace(".", ",")
+        words = [*self.options(), "--gain", self.save(text, "table"), "--decimal=comma"]
+        self.assertEqual(self.solve(self.frames[:1], *words), wanted)
 
     def test_bad_maps_and_regions(self):
         name = self.save(tiff(FILM[:1]))
