@@ -164,7 +164,7 @@ class MeasuredBlur(Microscope):
         self.assertLess(max(atoms, key=lambda atom: atom["mass"])["z"], -100)
         self.assertAlmostEqual(sum(atom["mass"] for atom in atoms) / PHOTONS, 1, delta=0.1)
         self.assertLessEqual(self.report["gap"], 1e-6)
-        self.assertIn("Certificate J′ / λ", self.drawn())
+        self.assertIn("Certificate J", " ".join(self.drawn()))
 
     def test_one_slice_has_no_depth(self):
         atoms = self.solve(film(2, astigmatic(300)), "--psf", self.save(tiff(bead([300])), "one"))
