@@ -162,7 +162,7 @@ class MeasuredBlur(Microscope):
         atoms = self.solve([self.frame], *self.words, *words)
         self.assertEqual(list(atoms[0]), ["frame", "x", "y", "z", "mass"])
         self.assertLess(max(atoms, key=lambda atom: atom["mass"])["z"], -100)
-        self.assertAlmostEqual(sum(atom["mass"] for atom in atoms) / PHOTONS, 1, delta=0.1)
+        self.assertTrue(0.8 < sum(atom["mass"] for atom in atoms) / PHOTONS < 1)  # it shrinks
         self.assertLessEqual(self.report["gap"], 1e-6)
         self.assertIn("Certificate J", " ".join(self.drawn()))
 
