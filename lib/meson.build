@@ -15,14 +15,22 @@ foreach folder : layers
   subdir(folder)
 endforeach
 
-kernel_builds = {'portable': []}
+kernel_builds = {'portable': [kernel_sources, []]}
 if have_avx2
-  kernel_builds += {'avx2': ['-DCPGD_BUILD_AVX2', '-mavx2', '-mfma', '-ffp-contract=fast']}
+  fused = ['-mavx2', '-mfma', '-ffp-contract=fast']
+  kernel_builds += {'avx2': [kernel_sources, fused + '-DCPGD_BUILD_AVX2']}
+  wide_sources = []
+  foreach name : wide_kernels
+    wide_sources += 'simd' / name + '.c'
+    private_args += '-DCPGD_WIDE_@0@=,'.format(name)
+  endforeach
+  kernel_builds += {'avx512': [wide_sources, fused + ['-DCPGD_BUILD_AVX512', '-mavx512f',
+                                                      '-mavx512dq', '-mavx512vl']]}
 endif
 kernels = []
-foreach name, flags : kernel_builds
-  kernels += static_library('kernels_' + name, kernel_sources, pic: true,
-                            c_args: private_args + flags + cc.get_supported_arguments('-Wno-psabi'),
+foreach name, build : kernel_builds
+  kernels += static_library('kernels_' + name, build[0], pic: true,
+                            c_args: private_args + build[1] + cc.get_supported_arguments('-Wno-psabi'),
                             include_directories: private_include, gnu_symbol_visibility: 'hidden')
 endforeach
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MOST_INPUTS = 100 };
+enum { BLUR_SIDE = 17, BLUR_SLICES = 9 }; /* about what is kept of a bead */
 
 static const double LOWEST_TONE = 0.005, HIGHEST_TONE = 1, SKY = 20;
 
@@ -37,6 +38,8 @@ static cpgd_manifold *new_manifold(const recipe *r)
         lower[a] = r->family == SIGMOID ? -2 : 0;
         upper[a] = r->family == SIGMOID ? 2 : (double)r->size;
     }
+    if (r->traits & ASTIGMATIC)
+        upper[2] = (BLUR_SLICES - 1) / 2.0, lower[2] = -upper[2];
     cpgd_manifold *base = NULL, *doubled = NULL;
     if (r->family == DIRICHLET)
         must(cpgd_manifold_torus_periods(r->dimension, upper, &base));
@@ -47,7 +50,8 @@ static cpgd_manifold *new_manifold(const recipe *r)
     else if (r->family == RELU)
         must(cpgd_manifold_sphere(r->dimension - 1, &base));
     else
-        must(cpgd_manifold_box(r->dimension, lower, upper, &base));
+        must(cpgd_manifold_box(r->dimension + (r->traits & ASTIGMATIC ? 1 : 0), lower, upper,
+                               &base));
     if (!(r->traits & SIGNED))
         return base;
     must(cpgd_manifold_signed(base, &doubled));
@@ -63,6 +67,29 @@ static double *filled(size_t count, double value)
     return array;
 }
 
+static double pixel_share(size_t index, double sigma)
+{
+    const double edge = (double)index - BLUR_SIDE / 2.0;
+    return (erf((edge + 1) / sigma * M_SQRT1_2) - erf(edge / sigma * M_SQRT1_2)) / 2;
+}
+
+/* The foci along y and x lie at 0.4 of the greatest depth to either side. */
+static cpgd_model *new_tabulated(const recipe *r, const size_t *shape)
+{
+    const size_t slices = r->traits & ASTIGMATIC ? BLUR_SLICES : 1;
+    double blur[BLUR_SLICES][BLUR_SIDE][BLUR_SIDE];
+    for (size_t k = 0; k < slices; k++) {
+        const double depth = slices > 1 ? 2 * (double)k / (BLUR_SLICES - 1) - 1 : 0;
+        for (size_t i = 0; i < BLUR_SIDE; i++)
+            for (size_t j = 0; j < BLUR_SIDE; j++)
+                blur[k][i][j] = pixel_share(i, r->width * hypot(1, (depth + 0.4) / 0.8)) *
+                                pixel_share(j, r->width * hypot(1, (depth - 0.4) / 0.8));
+    }
+    cpgd_model *model;
+    must(cpgd_model_tabulated(shape, slices, (size_t[]){BLUR_SIDE, BLUR_SIDE}, 1, **blur, &model));
+    return model;
+}
+
 static cpgd_model *new_model(problem *p)
 {
     const recipe *r = &p->recipe;
@@ -70,6 +97,8 @@ static cpgd_model *new_model(problem *p)
     cpgd_model *model = NULL;
     if (r->traits & (OWN_PROFILE | OWN_PHI | OWN_OPERATOR)) {
         model = own_model(p);
+    } else if (r->traits & TABULATED) {
+        model = new_tabulated(r, shape);
     } else if (r->family == GAUSSIAN) {
         must(cpgd_model_gaussian(r->dimension, shape, (double[]){r->width, r->width, r->width},
                                  &model));

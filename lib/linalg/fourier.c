@@ -145,7 +145,7 @@ static cpgd_status prepare(fourier *self)
 {
     const double span = cpgd__time_span(self->samples, self->times, &self->middle_time);
     /* The samples and their windows fill the middle half of the grid. */
-    TRY(grid_new(2 * (4 * self->half_band * span + TAPS + LANES), &self->grid));
+    TRY(grid_new(2 * (4 * self->half_band * span + TAPS + LEAST_LANES), &self->grid));
     const size_t weights = self->series * self->samples, size = 2 * self->grid->nodes;
     TRY(ALLOCATE(self->scratch, weights + (self->series + 1) * size));
     self->arrays = self->scratch + size;

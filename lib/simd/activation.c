@@ -8,8 +8,9 @@
 #define SIGMOID_RANGE 300
 
 enum {
-    GROUPS = 8, /* of LANES samples, whose gates fill one 32-bit word */
-    RUN = GROUPS * LANES,
+    GROUP = 4,  /* samples whose subsets are tabulated */
+    GROUPS = 8, /* whose gates fill one 32-bit word */
+    RUN = GROUPS * GROUP,
     PARTS = GATED_WIDTH / LANES,
     BATCH = 512 /* rows that share one table of subset sums, and so repay it */
 };
@@ -36,7 +37,7 @@ KERNEL vector sigmoid_slope_times(vector a, vector g)
 
 /* A product with a matrix of zeros and ones, by the method of the four Russians: the 16 subset sums
  * of each four samples are tabulated, and one addition then stands for four multiply-adds. */
-typedef vector subset_sums[GROUPS][1 << LANES][PARTS];
+typedef vector subset_sums[GROUPS][1 << GROUP][PARTS];
 
 /* For `samples` rows of x, leaving out their first `skip` columns. */
 KERNEL void tabulate(size_t samples, const double *g, const double *x, size_t width, size_t skip,
@@ -46,11 +47,10 @@ KERNEL void tabulate(size_t samples, const double *g, const double *x, size_t wi
         for (size_t part = 0; part < PARTS; part++)
             table[group][0][part] = splat(0);
     for (size_t k = 0; k < samples; k++) {
-        vector(*sums)[PARTS] = table[k / LANES];
-        const size_t bit = (size_t)1 << k % LANES;
+        vector(*sums)[PARTS] = table[k / GROUP];
+        const size_t bit = (size_t)1 << k % GROUP;
         for (size_t part = 0; part < PARTS; part++) {
-            const vector_bits kept =
-                (vector_bits){0, 1, 2, 3} + (int64_t)(part * LANES) >= (int64_t)skip;
+            const vector_bits kept = LANE_NUMBERS + (int64_t)(part * LANES) >= (int64_t)skip;
             const vector term = choose(kept, g[k] * AT(x + k * width + part * LANES), splat(0));
             for (size_t subset = 0; subset < bit; subset++)
                 sums[bit + subset][part] = sums[subset][part] + term;
@@ -68,7 +68,7 @@ KERNEL void add_subsets(uint32_t gates, subset_sums table, double *sums)
     for (size_t group = 0; group < GROUPS; group++) {
         UNROLL
         for (size_t part = 0; part < PARTS; part++)
-            total[part] += table[group][gates >> LANES * group & 15][part];
+            total[part] += table[group][gates >> GROUP * group & ((1U << GROUP) - 1)][part];
     }
     UNROLL
     for (size_t part = 0; part < PARTS; part++)
@@ -84,7 +84,7 @@ KERNEL void add_gated_run(size_t count, size_t samples, size_t width, const doub
     for (size_t i = 0; i < count; i++) {
         gates[i] = 0;
         for (size_t k = 0; k < samples; k += LANES)
-            gates[i] |= lanes_of(AT(a + i * a_stride + k) > 0) << k;
+            gates[i] |= lanes_of(load_padded(a + i * a_stride + k, samples - k) > 0) << k;
     }
     for (size_t done = 0; done < width; done += GATED_WIDTH) {
         const size_t column = done + GATED_WIDTH <= width ? done : width - GATED_WIDTH;
@@ -106,7 +106,7 @@ static void add_gated(size_t count, size_t samples, size_t width, const double *
 
 /* With few inputs, a matrix product would spend its time on storing the activations. Here they stay
  * in registers, for a block of BLOCK units by NARROW_RUN samples. */
-enum { BLOCK = 3, RUN_VECTORS = NARROW_RUN / LANES };
+enum { BLOCK = (int)LANES == LEAST_LANES ? 3 : 4, RUN_VECTORS = NARROW_RUN / LANES };
 
 KERNEL void activate_block(bool is_relu, const narrow_tile *t, size_t first, size_t units, size_t k,
                            vector a[BLOCK][RUN_VECTORS])
@@ -200,21 +200,22 @@ KERNEL void adjoint_block(bool is_relu, const narrow_tile *t, size_t first, size
     for (; first < tile.units; first++)                                                            \
     kernel(is_relu, &tile, first, 1, __VA_ARGS__)
 
-#define ACTIVATION(name, is_relu, gated)                                                           \
+#define ACTIVATION(name, is_relu)                                                                  \
     static void activate_##name(size_t length, double *z, double mass, double *f)                  \
     {                                                                                              \
         for (size_t k = 0; k < length; k += LANES) {                                               \
-            const vector a = name(AT(z + k));                                                      \
-            AT(z + k) = a;                                                                         \
-            AT(f + k) += mass * a;                                                                 \
+            const vector a = name(load_padded(z + k, length - k));                                 \
+            store_padded(z + k, length - k, a);                                                    \
+            store_padded(f + k, length - k, load_padded(f + k, length - k) + mass * a);            \
         }                                                                                          \
     }                                                                                              \
     static double differentiate_##name(size_t length, double *a, const double *g)                  \
     {                                                                                              \
         vector sum = splat(0), other = splat(0); /* two chains hide the latency of the sum */      \
         for (size_t k = 0; k < length; k += LANES) {                                               \
-            const vector value = AT(a + k), weight = AT(g + k), next = other + value * weight;     \
-            AT(a + k) = name##_slope_times(value, weight);                                         \
+            const vector value = load_padded(a + k, length - k);                                   \
+            const vector weight = load_padded(g + k, length - k), next = other + value * weight;   \
+            store_padded(a + k, length - k, name##_slope_times(value, weight));                    \
             other = sum;                                                                           \
             sum = next;                                                                            \
         }                                                                                          \
@@ -228,9 +229,11 @@ KERNEL void adjoint_block(bool is_relu, const narrow_tile *t, size_t first, size
                                double *gradients)                                                  \
     {                                                                                              \
         BY_BLOCKS(adjoint_block, is_relu, g, values, gradients);                                   \
-    }                                                                                              \
-    const activation_kernels SIMD_TABLE(name) = {activate_##name, differentiate_##name, gated,     \
-                                                 forward_##name, adjoint_##name};
+    }
 
-ACTIVATION(relu, true, add_gated)
-ACTIVATION(sigmoid, false, NULL)
+ACTIVATION(relu, true)
+ACTIVATION(sigmoid, false)
+
+const activations SIMD_TABLE(activation) = {
+    {activate_relu, differentiate_relu, add_gated, forward_relu, adjoint_relu},
+    {activate_sigmoid, differentiate_sigmoid, NULL, forward_sigmoid, adjoint_sigmoid}};

@@ -6,13 +6,14 @@
 #include "simd/simd.h"
 
 enum {
-    ACTIVATION_PADDING = LANES,
-    GATED_WIDTH = 4 * LANES /* columns at a time, whose subset sums fit the first-level cache */
+    ACTIVATION_PADDING = LEAST_LANES,
+    GATED_WIDTH =
+        4 * LEAST_LANES /* columns at a time, whose subset sums fit the first-level cache */
 };
 
 /* Units with few inputs, on a tile of samples. `samples` is a multiple of NARROW_RUN up to
  * NARROW_SAMPLES, and input c of sample k is x[c * stride + k]. */
-enum { NARROW_RUN = 4 * LANES, NARROW_SAMPLES = 256 };
+enum { NARROW_RUN = 4 * LEAST_LANES, NARROW_SAMPLES = 256 };
 typedef struct narrow_tile {
     size_t units, inputs, samples, stride;
     const double *weights, *x;
@@ -34,7 +35,11 @@ typedef struct activation_kernels {
                            double *gradients);
 } activation_kernels;
 
-SIMD_DECLARE(activation_kernels, relu);
-SIMD_DECLARE(activation_kernels, sigmoid);
+typedef struct activations {
+    activation_kernels relu, sigmoid;
+} activations;
+
+SIMD_DECLARE(activations, activation);
+#define ACTIVATIONS SIMD_CHOOSE(activation)
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+NEEDS_LEAST_LANES;
+
 /* Four polynomials at once. `right` comes in as the whole and leaves as its right half. The means
  * of neighbours are kept as sums, and scaled only when they are done. */
 KERNEL void split(vector *right, vector *left, vector *lowest)

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdbool.h>
 
+NEEDS_LEAST_LANES;
+
 /* As shares of its diagonal entry: a pivot that is rounding, and one that no rounding explains. */
 #define VANISHING_PIVOT 1e-14
 #define NEGATIVE_PIVOT (-1e-10)

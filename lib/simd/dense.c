@@ -22,10 +22,9 @@ KERNEL double accumulate(size_t count, const double *x, const double *y)
     }
     for (; i + LANES <= count; i += LANES)
         sums[0] += AT(x + i) * (y ? AT(y + i) : splat(1));
-    double total = lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    for (; i < count; i++)
-        total += x[i] * (y ? y[i] : 1);
-    return total;
+    if (i < count)
+        sums[1] += load_first(x + i, count - i) * (y ? load_first(y + i, count - i) : splat(1));
+    return lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
 static double sum(size_t count, const double *x)
@@ -47,23 +46,17 @@ static double largest(size_t count, const double *x)
         UNROLL
         for (size_t c = 0; c < 4; c++) {
             const vector v = AT(x + i + c * LANES);
-            top[c] = greater(top[c], (vector)((vector_bits)v & INT64_MAX));
+            top[c] = greater(top[c], size_of(v));
             zeros[c] += v * 0;
         }
     }
-    for (; i + LANES <= count; i += LANES) {
-        top[0] = greater(top[0], (vector)((vector_bits)AT(x + i) & INT64_MAX));
-        zeros[0] += AT(x + i) * 0;
+    for (; i < count; i += LANES) {
+        const vector v = load_first(x + i, count - i);
+        top[0] = greater(top[0], size_of(v));
+        zeros[0] += v * 0;
     }
-    double result = 0, rest = lane_sum((zeros[0] + zeros[1]) + (zeros[2] + zeros[3]));
-    const vector both = greater(greater(top[0], top[1]), greater(top[2], top[3]));
-    for (size_t lane = 0; lane < LANES; lane++)
-        result = both[lane] > result ? both[lane] : result;
-    for (; i < count; i++) {
-        result = fabs(x[i]) > result ? fabs(x[i]) : result;
-        rest += x[i] * 0;
-    }
-    return result + rest;
+    return lane_max(greater(greater(top[0], top[1]), greater(top[2], top[3]))) +
+           lane_sum((zeros[0] + zeros[1]) + (zeros[2] + zeros[3]));
 }
 
 static double least(size_t count, const double *x)
@@ -74,10 +67,7 @@ static double least(size_t count, const double *x)
         low[0] = lesser(low[0], AT(x + i));
         low[1] = lesser(low[1], AT(x + i + LANES));
     }
-    double result = INFINITY;
-    const vector both = lesser(low[0], low[1]);
-    for (size_t lane = 0; lane < LANES; lane++)
-        result = both[lane] < result ? both[lane] : result;
+    double result = -lane_max(-lesser(low[0], low[1]));
     for (; i < count; i++)
         result = x[i] < result ? x[i] : result;
     return result;
@@ -98,24 +88,31 @@ typedef struct product {
     double *c;
 } product;
 
-/* `height` rows by `width` vectors of the product, held in registers. */
-KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t height, size_t width)
+/* `height` rows by `width` vectors of the product, held in registers. The last vector starts `last`
+ * columns after the first, so it may overlap the one before it. It has `lanes` columns. */
+KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t height, size_t width,
+                          ptrdiff_t last, size_t lanes)
 {
     vector c[TILE_ROWS][TILE_VECTORS] = {{{0}}};
     const double *a = p->a + row * p->a_stride, *b = p->b + column;
     for (size_t k = 0; k < p->inner; k++, b += p->b_stride) {
         UNROLL
-        for (size_t i = 0; i < height; i++) {
+        for (size_t j = 0; j < width; j++) {
+            const vector entry =
+                lanes < LANES ? load_first(b, lanes) : AT(j + 1 < width ? b + j * LANES : b + last);
             UNROLL
-            for (size_t j = 0; j < width; j++)
-                c[i][j] += a[i * p->a_stride + k] * AT(b + j * LANES);
+            for (size_t i = 0; i < height; i++)
+                c[i][j] += a[i * p->a_stride + k] * entry;
         }
     }
     UNROLL
     for (size_t i = 0; i < height; i++) {
+        double *out = p->c + (row + i) * p->c_stride + column;
         UNROLL
-        for (size_t j = 0; j < width; j++)
-            AT(p->c + (row + i) * p->c_stride + column + j * LANES) = c[i][j];
+        for (size_t j = 0; j < width && lanes >= LANES; j++)
+            AT(j + 1 < width ? out + j * LANES : out + last) = c[i][j];
+        if (lanes < LANES)
+            store_first(out, lanes, c[i][0]);
     }
 }
 
@@ -123,20 +120,18 @@ KERNEL void multiply_rows(const product *p, size_t row, size_t height, size_t co
 {
     size_t column = 0;
     for (; column + TILE_VECTORS * LANES <= columns; column += TILE_VECTORS * LANES)
-        multiply_tile(p, row, column, height, TILE_VECTORS);
-    for (; column + LANES <= columns; column += LANES)
-        multiply_tile(p, row, column, height, 1);
-    if (column < columns && column) { /* overlap the last full vector instead of a scalar tail */
-        multiply_tile(p, row, columns - LANES, height, 1);
+        multiply_tile(p, row, column, height, TILE_VECTORS, (TILE_VECTORS - 1) * LANES, LANES);
+    const ptrdiff_t last = (ptrdiff_t)(columns - column) - LANES;
+    if (column == columns)
         return;
-    }
-    for (; column < columns; column++)
-        for (size_t i = row; i < row + height; i++) {
-            double total = 0;
-            for (size_t k = 0; k < p->inner; k++)
-                total += p->a[i * p->a_stride + k] * p->b[k * p->b_stride + column];
-            p->c[i * p->c_stride + column] = total;
-        }
+    if (columns < LANES)
+        multiply_tile(p, row, 0, height, 1, 0, columns);
+    else if (last <= 0)
+        multiply_tile(p, row, column, height, 1, last, LANES);
+    else if (last <= LANES)
+        multiply_tile(p, row, column, height, 2, last, LANES);
+    else
+        multiply_tile(p, row, column, height, TILE_VECTORS, last, LANES);
 }
 
 static void multiply(size_t rows, size_t columns, size_t inner, const double *a, size_t a_stride,
@@ -146,7 +141,9 @@ static void multiply(size_t rows, size_t columns, size_t inner, const double *a,
     size_t row = 0;
     for (; row + TILE_ROWS <= rows; row += TILE_ROWS)
         multiply_rows(&p, row, TILE_ROWS, columns);
-    for (; row < rows; row++)
+    for (; row + 2 <= rows; row += 2)
+        multiply_rows(&p, row, 2, columns);
+    if (row < rows)
         multiply_rows(&p, row, 1, columns);
 }
 

@@ -10,12 +10,9 @@ KERNEL void apply(vector (*function)(vector), size_t count, const double *x, dou
         AT(out + i) = function(AT(x + i));
     if (i == count)
         return;
-    vector tail = splat(1);
-    for (size_t lane = 0; i + lane < count; lane++)
-        tail[lane] = x[i + lane];
-    tail = function(tail);
-    for (size_t lane = 0; i + lane < count; lane++)
-        out[i + lane] = tail[lane];
+    const vector_bits given = LANE_NUMBERS < (int64_t)(count - i);
+    store_first(out + i, count - i,
+                function(choose(given, load_first(x + i, count - i), splat(1))));
 }
 
 #define OVER_ARRAYS(name)                                                                          \

@@ -26,9 +26,11 @@ KERNEL vector log_poisson(vector root, vector s)
 
 /* For a count, (s, c) is (x, unused), or the sine and cosine of x. A binomial likelihood is the
  * product of the Poisson likelihoods of its successes and its failures. */
-KERNEL jet log_likelihood(family kind, const sample_columns *samples, size_t k, double s, double c)
+KERNEL jet log_likelihood(family kind, const sample_columns *samples, size_t k, size_t left,
+                          double s, double c)
 {
-    const vector y = AT(samples->values + k), rate = AT(samples->rates + k);
+    const vector y = load_padded(samples->values + k, left);
+    const vector rate = load_padded(samples->rates + k, left);
     if (kind == GAUSSIAN) {
         const vector z = (y - samples->origin - s) * rate;
         return (jet){-0.5 * z * z, z * rate, -rate * rate};
@@ -37,7 +39,7 @@ KERNEL jet log_likelihood(family kind, const sample_columns *samples, size_t k, 
     if (kind == POISSON)
         return (jet){log_poisson(y, rate * (fabs(s) / 2)), up - rate * rate * (s / 2),
                      -up * (1 / s) - rate * rate * 0.5};
-    const vector rest = AT(samples->failures + k), down = rest * rest * (2 / c);
+    const vector rest = load_padded(samples->failures + k, left), down = rest * rest * (2 / c);
     return (jet){log_poisson(y, rate * (fabs(s) / 2)) + log_poisson(rest, rate * (fabs(c) / 2)),
                  up * c - down * s, -up * (1 / s) - down * (1 / c)};
 }
@@ -46,11 +48,11 @@ KERNEL void fill_family(family kind, sample_columns samples, size_t first, size_
                         double c, bool derivatives, size_t stride, double *out)
 {
     for (size_t k = 0; k < length; k += LANES) {
-        const jet log = log_likelihood(kind, &samples, first + k, s, c);
-        AT(out + k) = log.value;
+        const jet log = log_likelihood(kind, &samples, first + k, length - k, s, c);
+        store_padded(out + k, length - k, log.value);
         if (derivatives) {
-            AT(out + stride + k) = log.slope;
-            AT(out + 2 * stride + k) = log.slope * log.slope + log.bend;
+            store_padded(out + stride + k, length - k, log.slope);
+            store_padded(out + 2 * stride + k, length - k, log.slope * log.slope + log.bend);
         }
     }
 }
@@ -69,31 +71,32 @@ static void fill(const sample_columns *samples, size_t first, size_t length, dou
                     derivatives, stride, out);
     for (size_t k = 0; k < length && form != LOGARITHMS; k += LANES) {
         /* What is dropped here would give subnormal products. */
-        const vector_bits kept = AT(out + k) > -200;
-        const vector likelihood = choose(kept, vector_exp(AT(out + k)), splat(0));
-        AT(out + k) = likelihood;
-        for (size_t row = 1; derivatives && row < 3; row++)
-            AT(out + row * stride + k) =
-                choose(kept, AT(out + row * stride + k) * likelihood, splat(0));
+        const vector log = load_padded(out + k, length - k);
+        const vector_bits kept = log > -200;
+        const vector likelihood = choose(kept, vector_exp(log), splat(0));
+        store_padded(out + k, length - k, likelihood);
+        for (size_t at = k + stride; derivatives && at <= k + 2 * stride; at += stride)
+            store_padded(out + at, length - k,
+                         choose(kept, load_padded(out + at, length - k) * likelihood, splat(0)));
     }
 }
 
 /* Four vectors at a time, since each recurrence waits on itself. */
 enum { CHAINS = 4, STRIDE = CHAINS * LANES };
 
-KERNEL void expand_chains(size_t chains, const double *weights, const double *offsets,
+KERNEL void expand_chains(size_t chains, size_t left, const double *weights, const double *offsets,
                           const double *excesses, vector *sums)
 {
     vector term[CHAINS], before[CHAINS] = {{0}};
     UNROLL
     for (size_t c = 0; c < chains; c++)
-        term[c] = AT(weights + c * LANES);
+        term[c] = load_padded(weights + c * LANES, left);
     for (int n = 0; n < HERMITE_TERMS; n++) {
         UNROLL
         for (size_t c = 0; c < chains; c++) {
-            const vector next = AT(offsets + c * LANES) * term[c] + before[c];
+            const vector next = load_padded(offsets + c * LANES, left) * term[c] + before[c];
             sums[n] += term[c];
-            before[c] = AT(excesses + c * LANES) * (double)(n + 1) * term[c];
+            before[c] = load_padded(excesses + c * LANES, left) * (double)(n + 1) * term[c];
             term[c] = next;
         }
     }
@@ -105,9 +108,9 @@ static void expand(size_t count, const double *weights, const double *offsets,
     vector sums[HERMITE_TERMS] = {{0}};
     size_t k = 0;
     for (; k + STRIDE <= count; k += STRIDE)
-        expand_chains(CHAINS, weights + k, offsets + k, excesses + k, sums);
+        expand_chains(CHAINS, STRIDE, weights + k, offsets + k, excesses + k, sums);
     for (; k < count; k += LANES)
-        expand_chains(1, weights + k, offsets + k, excesses + k, sums);
+        expand_chains(1, count - k, weights + k, offsets + k, excesses + k, sums);
     for (size_t n = 0; n < HERMITE_TERMS; n++)
         series[n] += lane_sum(sums[n]);
 }

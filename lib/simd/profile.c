@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+NEEDS_LEAST_LANES;
+
 /* Points are placed a batch at a time, so that the polynomials never wait for that long chain. */
 enum { BATCH = 32 };
 

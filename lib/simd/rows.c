@@ -3,9 +3,11 @@
 #include "simd/vector.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { GROUP = 4 };          /* chunks that are passed over together, or summed side by side */
-enum { WIDEST_OVERLAP = 4 }; /* rows whose sums fit in registers */
+enum { GROUP = 4 };              /* chunks that are passed over together, or summed side by side */
+enum { PIECES = CHUNK / LANES }; /* vectors in a chunk */
+enum { WIDEST_OVERLAP = 4 };     /* rows whose sums fit in registers */
 
 static const double negligible = 1e-15; /* its square is still a normal float */
 
@@ -16,14 +18,20 @@ typedef float narrow_chunk __attribute__((vector_size(4 * CHUNK), aligned(4), ma
 static const int64_t tail_lanes[2 * CHUNK] = {0,  0,  0,  0,  0,  0,  0,  0,
                                               -1, -1, -1, -1, -1, -1, -1, -1};
 
-KERNEL vector size_of(vector x)
-{
-    return (vector)((vector_bits)x & INT64_MAX);
-}
-
 KERNEL vector peak_of(const double *chunk)
 {
-    return greater(size_of(AT(chunk)), size_of(AT(chunk + LANES)));
+    vector peak = size_of(AT(chunk));
+    for (size_t piece = 1; piece < PIECES; piece++)
+        peak = greater(peak, size_of(AT(chunk + piece * LANES)));
+    return peak;
+}
+
+KERNEL double sum_of(const vector *pieces)
+{
+    vector sum = pieces[0];
+    for (size_t piece = 1; piece < PIECES; piece++)
+        sum += pieces[piece];
+    return lane_sum(sum);
 }
 
 KERNEL vector masked(const double *x, const int64_t *lanes)
@@ -51,12 +59,9 @@ KERNEL size_t copy_chunk(const row_runs *row, size_t parts, const double *floors
     vector_bits passes = {0};
     for (size_t part = 0; part < parts; part++, out += CHUNK) {
         const double *x = row_part(row, part) + e;
-        const vector low = fresh == CHUNK ? AT(x) : masked(x, tail_lanes + fresh);
-        const vector high =
-            fresh == CHUNK ? AT(x + LANES) : masked(x + LANES, tail_lanes + fresh + LANES);
-        AT(out) = low;
-        AT(out + LANES) = high;
-        passes |= greater(size_of(low), size_of(high)) > splat(floors[part]);
+        for (size_t k = 0; k < CHUNK; k += LANES)
+            AT(out + k) = fresh == CHUNK ? AT(x + k) : masked(x + k, tail_lanes + fresh + k);
+        passes |= peak_of(out) > splat(floors[part]);
     }
     return lanes_of(passes) != 0;
 }
@@ -96,7 +101,7 @@ static size_t pack_short_runs(const row_runs *row, size_t parts, const double *f
         for (size_t part = 0; part < parts; part++) {
             const double *x = row_part(row, part) + r * row->length;
             double *to = out + (n * parts + part) * CHUNK;
-            AT(to) = AT(to + LANES) = splat(0);
+            memset(to, 0, sizeof(double[CHUNK]));
             for (size_t k = 0; k < row->length; k++) {
                 to[row->starts[r] - starts[n] + k] = x[k];
                 passes |= fabs(x[k]) > floors[part];
@@ -121,23 +126,18 @@ static size_t pack(const row_runs *row, size_t parts, const double *floors, size
 static double dot(const row_runs *row, const double *values, const double *g)
 {
     const size_t length = row->length, rest = length % CHUNK;
-    vector low = {0}, high = {0};
+    vector sums[PIECES] = {{0}};
     for (size_t r = 0; r < row->count; r++, values += length) {
         const double *y = g + row->starts[r];
-        for (size_t k = 0; k + CHUNK <= length; k += CHUNK) {
-            low += AT(values + k) * AT(y + k);
-            high += AT(values + k + LANES) * AT(y + k + LANES);
-        }
-        if (length < CHUNK) {
-            for (size_t k = 0; k < length; k++)
-                low[0] += values[k] * y[k];
-        } else if (rest) {
-            low += masked(values + length - CHUNK, tail_lanes + rest) * AT(y + length - CHUNK);
-            high +=
-                masked(values + length - LANES, tail_lanes + rest + LANES) * AT(y + length - LANES);
+        for (size_t k = 0; k + CHUNK <= length; k += CHUNK)
+            for (size_t piece = 0; piece < PIECES; piece++)
+                sums[piece] += AT(values + k + piece * LANES) * AT(y + k + piece * LANES);
+        for (size_t piece = 0; piece < PIECES && piece * LANES < rest; piece++) {
+            const size_t k = length - rest + piece * LANES;
+            sums[piece] += load_first(values + k, length - k) * load_first(y + k, length - k);
         }
     }
-    return lane_sum(low + high);
+    return sum_of(sums);
 }
 
 KERNEL void combine_chunks(size_t width, size_t parts, const double *matrix, size_t count,
@@ -155,8 +155,7 @@ KERNEL void combine_chunks(size_t width, size_t parts, const double *matrix, siz
                 AT(out + a * CHUNK + half) = sum;
                 top = greater(top, size_of(sum));
             }
-        top = greater(top, (vector){top[2], top[3], top[0], top[1]});
-        peaks[n] = top[0] > top[1] ? top[0] : top[1];
+        peaks[n] = lane_max(top);
     }
 }
 
@@ -166,6 +165,8 @@ static void combine(size_t width, size_t parts, const double *matrix, size_t cou
 {
     if (width == 3 && parts == 3)
         combine_chunks(3, 3, matrix, count, starts, values, weights, out, peaks);
+    else if (width == 4 && parts == 4)
+        combine_chunks(4, 4, matrix, count, starts, values, weights, out, peaks);
     else
         combine_chunks(width, parts, matrix, count, starts, values, weights, out, peaks);
 }
@@ -173,21 +174,19 @@ static void combine(size_t width, size_t parts, const double *matrix, size_t cou
 static void spread(size_t count, const uint32_t *starts, const double *values, size_t stride,
                    double scale, double *y)
 {
-    for (size_t n = 0; n < count; n++, values += stride) {
-        AT(y + starts[n]) += scale * AT(values);
-        AT(y + starts[n] + LANES) += scale * AT(values + LANES);
-    }
+    for (size_t n = 0; n < count; n++, values += stride)
+        for (size_t k = 0, start = starts[n]; k < CHUNK; k += LANES)
+            AT(y + start + k) += scale * AT(values + k);
 }
 
 static double gather(size_t count, const uint32_t *starts, const double *values, size_t stride,
                      const double *y)
 {
-    vector low = {0}, high = {0};
-    for (size_t n = 0; n < count; n++, values += stride) {
-        low += AT(y + starts[n]) * AT(values);
-        high += AT(y + starts[n] + LANES) * AT(values + LANES);
-    }
-    return lane_sum(low + high);
+    vector sums[PIECES] = {{0}};
+    for (size_t n = 0; n < count; n++, values += stride)
+        for (size_t piece = 0; piece < PIECES; piece++)
+            sums[piece] += AT(y + starts[n] + piece * LANES) * AT(values + piece * LANES);
+    return sum_of(sums);
 }
 
 KERNEL void overlap_in_registers(size_t width, size_t count, const uint32_t *starts,

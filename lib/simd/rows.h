@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-enum { CHUNK = 2 * LANES };
+enum { CHUNK = 2 * LEAST_LANES };
 
 typedef struct row_kernels {
     /* Writes the chunks of a row in which any of its first `parts`, values and then slopes, passes

@@ -10,20 +10,28 @@
 /* exp is exactly 0 below this, since an underflow takes twenty times as long. */
 #define LEAST_EXPONENT (-700)
 
-#define FROM_LIBMVEC(name, function) vector name(vector x) __asm__("_ZGVdN4v_" #function);
+#if defined(CPGD_BUILD_AVX512)
+#define LIBMVEC_PREFIX "_ZGVeN8v_"
+#elif defined(CPGD_BUILD_AVX2)
+#define LIBMVEC_PREFIX "_ZGVdN4v_"
+#endif
+
+#define FROM_LIBMVEC(name, function) vector name(vector x) __asm__(LIBMVEC_PREFIX #function);
 #define FROM_LIBM(name, function)                                                                  \
     KERNEL vector name(vector x)                                                                   \
     {                                                                                              \
-        return (vector){function(x[0]), function(x[1]), function(x[2]), function(x[3])};           \
+        for (size_t lane = 0; lane < LANES; lane++)                                                \
+            x[lane] = function(x[lane]);                                                           \
+        return x;                                                                                  \
     }
 
-#if defined(CPGD_BUILD_AVX2) && defined(CPGD_HAVE_MVEC_2_22)
+#if defined(LIBMVEC_PREFIX) && defined(CPGD_HAVE_MVEC_2_22)
 #define SINCE_GLIBC_2_22 FROM_LIBMVEC
 #else
 #define SINCE_GLIBC_2_22 FROM_LIBM
 #endif
 
-#if defined(CPGD_BUILD_AVX2) && defined(CPGD_HAVE_MVEC_2_35)
+#if defined(LIBMVEC_PREFIX) && defined(CPGD_HAVE_MVEC_2_35)
 #define SINCE_GLIBC_2_35 FROM_LIBMVEC
 #else
 #define SINCE_GLIBC_2_35 FROM_LIBM

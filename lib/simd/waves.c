@@ -6,7 +6,7 @@
 
 /* Taylor's series of a quarter of the angle, which is within pi / 4, doubled twice: with the range
  * already reduced, that takes half the time of libmvec's sine and cosine. */
-KERNEL void turn(vector turns, double *cosines, double *sines)
+KERNEL void turn(size_t count, vector turns, double *cosines, double *sines)
 {
     /* 1 / p! for the even and the odd p, from the highest down */
     static const double terms[][2] = {{1 / 87178291200., 1 / 1307674368000.},
@@ -27,8 +27,8 @@ KERNEL void turn(vector turns, double *cosines, double *sines)
     s *= x;
     const vector twice = s + s, half_sine = twice * c, half_cosine = 1 - twice * s;
     const vector doubled = half_sine + half_sine;
-    AT(cosines) = 1 - doubled * half_sine;
-    AT(sines) = doubled * half_cosine;
+    store_padded(cosines, count, 1 - doubled * half_sine);
+    store_padded(sines, count, doubled * half_cosine);
 }
 
 static void waves(size_t count, const double *times, double frequency, const double *shifts,
@@ -36,15 +36,20 @@ static void waves(size_t count, const double *times, double frequency, const dou
 {
     const double rounder = 0x1.8p52; /* a sum with it has no fraction */
     for (size_t k = 0; k < count; k += LANES) {
-        const vector time = AT(times + k), phase = shift + (shifts ? AT(shifts + k) : splat(0));
+        const vector time = load_padded(times + k, count - k);
+        const vector phase = shift + (shifts ? load_padded(shifts + k, count - k) : splat(0));
         const vector whole = (frequency * time + phase + rounder) - rounder;
-        AT(sines + k) = (frequency * time - whole) + phase;
+        store_padded(sines + k, count - k, (frequency * time - whole) + phase);
     }
     for (size_t k = 0; k < count; k += LANES)
-        turn(AT(sines + k), cosines + k, sines + k);
+        turn(count - k, load_padded(sines + k, count - k), cosines + k, sines + k);
 }
 
 enum { PAIRS = 2 * TAPS / LANES };
+
+#define LOW_TWICE(lane) (lane) / 2
+#define HIGH_TWICE(lane) (LANES + (lane)) / 2
+#define IS_REAL ((LANE_NUMBERS & 1) == 0)
 
 /* Each weight twice, for a real and an imaginary part. Returns the first one's offset in a grid. */
 KERNEL size_t weights_at(const grid_window *window, double position, vector *weights)
@@ -57,8 +62,8 @@ KERNEL size_t weights_at(const grid_window *window, double position, vector *wei
 #pragma GCC unroll 32
         for (size_t p = TAP_TERMS - 1; p > 0; p--)
             w = w * s + AT(window->terms[p - 1] + v * LANES);
-        weights[2 * v] = (vector){w[0], w[0], w[1], w[1]};
-        weights[2 * v + 1] = (vector){w[2], w[2], w[3], w[3]};
+        weights[2 * v] = __builtin_shufflevector(w, w, EACH_LANE(LOW_TWICE));
+        weights[2 * v + 1] = __builtin_shufflevector(w, w, EACH_LANE(HIGH_TWICE));
     }
     return 2 * (size_t)(node + 1 - TAPS / 2);
 }
@@ -69,7 +74,7 @@ static void spread(const grid_window *window, size_t count, const double *positi
     for (size_t k = 0; k < count; k++) {
         vector weights[PAIRS];
         double *nodes = grid + weights_at(window, positions[k], weights);
-        const vector value = {real[k], imaginary[k], real[k], imaginary[k]};
+        const vector value = choose(IS_REAL, splat(real[k]), splat(imaginary[k]));
         UNROLL
         for (size_t v = 0; v < PAIRS; v++)
             AT(nodes + v * LANES) += weights[v] * value;
@@ -87,8 +92,11 @@ static void gather(const grid_window *window, size_t count, const double *positi
             UNROLL
             for (size_t v = 0; v < PAIRS; v++)
                 sum += weights[v] * AT(nodes + v * LANES);
-            out[0] = sum[0] + sum[2];
-            out[1] = sum[1] + sum[3];
+            double parts[2] = {sum[0], sum[1]};
+            UNROLL
+            for (size_t lane = 2; lane < LANES; lane++)
+                parts[lane % 2] += sum[lane];
+            out[0] = parts[0], out[1] = parts[1];
         }
     }
 }

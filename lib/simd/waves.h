@@ -5,10 +5,10 @@
 #include "simd/simd.h"
 
 enum {
-    BLOCK = 256,     /* samples taken at once: a few rows of them stay in the first-level cache */
-    PADDING = LANES, /* kernels may read and write up to the next whole vector */
-    TAPS = 16,       /* the fewest whole vectors of nodes whose window aliases less than 1e-13 */
-    TAP_TERMS = 18   /* of a tap's Taylor series, after which they are lost in rounding */
+    BLOCK = 256, /* samples taken at once: a few rows of them stay in the first-level cache */
+    PADDING = LEAST_LANES, /* kernels may read and write up to the next whole vector */
+    TAPS = 16,     /* the fewest whole vectors of nodes whose window aliases less than 1e-13 */
+    TAP_TERMS = 18 /* of a tap's Taylor series, after which they are lost in rounding */
 };
 
 /* A window TAPS nodes wide. At the position n + 1/2 + s, with n whole and |s| <= 1/2, the node

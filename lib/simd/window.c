@@ -4,33 +4,6 @@
 
 #include <stdbool.h>
 
-#ifdef CPGD_BUILD_AVX2
-#include <immintrin.h>
-#endif
-
-/* Loads once. Left alone, gcc repeats an unaligned load in each product that uses it. */
-KERNEL vector load_once(const double *address)
-{
-    vector v = AT(address);
-#ifdef CPGD_BUILD_AVX2
-    __asm__("" : "+x"(v));
-#endif
-    return v;
-}
-
-/* The first `count` doubles at an address, at most LANES, and zeros after them. */
-KERNEL vector load_first(const double *address, size_t count)
-{
-#ifdef CPGD_BUILD_AVX2
-    const vector_bits lanes = {0, 1, 2, 3};
-    return _mm256_maskload_pd(address, (__m256i)(lanes < (int64_t)count));
-#else
-    if (count >= LANES)
-        return AT(address);
-    return (vector){address[0], count > 1 ? address[1] : 0, count > 2 ? address[2] : 0, 0};
-#endif
-}
-
 KERNEL size_t corner_of(const band *bands, size_t i, pitches pitch)
 {
     return (bands[0].stride ? bands[0].starts[i] * pitch.plane : 0) +
@@ -115,7 +88,8 @@ KERNEL void contract_tile(size_t n, size_t kinds, const box_weights *w, size_t k
             UNROLL
             for (size_t v = 0; v < n; v++)
                 if (wanted(kinds, a, b))
-                    sums[a][b] += columns[a][v] * AT(w->rows[2][b] + k + v * LANES);
+                    sums[a][b] += columns[a][v] * load_padded(w->rows[2][b] + k + v * LANES,
+                                                              v + 1 < n ? LANES : rest);
         }
     }
 }
@@ -123,13 +97,13 @@ KERNEL void contract_tile(size_t n, size_t kinds, const box_weights *w, size_t k
 KERNEL void contract_plane(size_t kinds, const box_weights *w, size_t pitch, const double *array,
                            double out[PRODUCTS][PRODUCTS])
 {
-    const size_t widest = kinds <= 2 ? TILE : TILE / 2, length = whole_vectors(w->lengths[2]);
+    const size_t widest = kinds <= 2 ? TILE : TILE / 2, length = w->lengths[2];
     vector sums[PRODUCTS][PRODUCTS];
     UNROLL
     for (size_t i = 0; i < kinds * kinds; i++)
         sums[i / kinds][i % kinds] = splat(0);
     for (size_t k = 0; k < length; k += widest * LANES) {
-        const size_t left = (length - k) / LANES;
+        const size_t left = (length - k + LANES - 1) / LANES;
         WITH_TILE(left < widest ? left : widest,
                   if (n <= widest) contract_tile(n, kinds, w, k, pitch, array, sums))
     }
@@ -172,7 +146,8 @@ KERNEL void contract_line(size_t orders, const box_weights *w, const double *arr
     for (; k < length; k += LANES) {
         UNROLL
         for (size_t n = 0; n < orders; n++)
-            sums[0][n] += load_first(array + k, length - k) * AT(w->rows[2][n] + k);
+            sums[0][n] +=
+                load_first(array + k, length - k) * load_padded(w->rows[2][n] + k, length - k);
     }
     UNROLL
     for (size_t n = 0; n < orders; n++)
@@ -268,7 +243,7 @@ static void weigh(const cut *a, const cut *b, size_t dimension, pitches pitch, c
             multiply_cuts(a + p, b + p, k, length, products);
             UNROLL
             for (size_t c = 0; c < PRODUCTS; c++)
-                AT(scratch + c * stride + k) = products[c];
+                store_padded(scratch + c * stride + k, length - k, products[c]);
         }
         UNROLL
         for (size_t c = 0; c < PRODUCTS; c++, scratch += stride)

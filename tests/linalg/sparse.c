@@ -2,7 +2,7 @@
 #include "linalg/sparse.h"
 #include "linalg/blas.h"
 #include "simd/blocks.h"
-#include "support/check.h"
+#include "simd/builds.h"
 
 enum { MOST_UNKNOWNS = 1200, WIDEST = 7 };
 
@@ -113,12 +113,12 @@ static void a_large_factor_heeds_its_watch(void **state)
     }
 }
 
-static void the_portable_kernels_agree(void **state)
+static void every_build_solves(void **state)
 {
     (void)state;
     size_t starts[] = {0, 2, 3}, row_starts[] = {0, 0, 1};
     uint32_t rows[] = {0, 1, 1}, columns[] = {0}, places[] = {1};
-    const block_kernels *builds[] = {BLOCKS, &cpgd__blocks_portable};
+    const block_kernels *builds[] = ALL_TABLES(blocks);
     for (size_t b = 0; b < LENGTH(builds); b++) {
         double values[3 * 8], work[2 * 8] = {4, 2, 0, 0, 2, 5, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0};
         const block_factor l = {2, 2, 4, starts, rows, values, row_starts, columns, places};
@@ -160,8 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(factors_solve_and_follow_their_diagonal),
-        cmocka_unit_test(a_large_factor_heeds_its_watch),
-        cmocka_unit_test(the_portable_kernels_agree),
+        cmocka_unit_test(a_large_factor_heeds_its_watch), cmocka_unit_test(every_build_solves),
         cmocka_unit_test(a_gram_matrix_of_local_rows_is_their_product)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* Each half of a polynomial must take the values of the whole. */
 #include "simd/bernstein.h"
-#include "support/check.h"
+#include "simd/builds.h"
 
 enum { MOST = ORDER * ORDER * ORDER };
 
@@ -36,16 +36,13 @@ static void check_axis(const bernstein_kernels *kernels, size_t size, size_t str
 
 static void halves_agree_with_the_whole(void **state)
 {
-    (void)state;
     for (size_t size = ORDER; size <= MOST; size *= ORDER)
-        for (size_t stride = 1; stride < size; stride *= ORDER) {
-            check_axis(BERNSTEIN, size, stride);
-            check_axis(&cpgd__bernstein_portable, size, stride);
-        }
+        for (size_t stride = 1; stride < size; stride *= ORDER)
+            check_axis(*state, size, stride);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(halves_agree_with_the_whole)};
+    const struct CMUnitTest tests[] = {FOR_EACH_BUILD(halves_agree_with_the_whole, bernstein)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,12 +5,24 @@
 #include "simd/simd.h"
 #include "support/check.h"
 
-/* Two cmocka tests, whose state is the portable table and the one that this processor gets. */
-#define FOR_EACH_BUILD(test, name)                                                                 \
-    {#test " (portable)", test, NULL, NULL, (void *)&cpgd__##name##_portable},                     \
+enum { BUILDS = AVX512_BUILD + 1 };
+
+/* Where this processor lacks a build, its best one stands in. */
+#define TABLE_OF(name, build)                                                                      \
+    SIMD_OF_BUILD(name, (int)(build) < (int)best_build() ? (simd_build)(build) : best_build())
+#define ALL_TABLES(name)                                                                           \
     {                                                                                              \
-#test " (chosen)", test, NULL, NULL, (void *)SIMD_CHOOSE(name)                             \
+        TABLE_OF(name, 0), TABLE_OF(name, 1), TABLE_OF(name, 2)                                    \
     }
+
+/* A cmocka test for each build, whose state is its table. */
+#define FOR_BUILD(test, name, build)                                                               \
+    {                                                                                              \
+#test " (" #build ")", test, NULL, NULL, (void *)TABLE_OF(name, build)                     \
+    }
+#define FOR_EACH_BUILD(test, name)                                                                 \
+    FOR_BUILD(test, name, PORTABLE_BUILD), FOR_BUILD(test, name, AVX2_BUILD),                      \
+        FOR_BUILD(test, name, AVX512_BUILD)
 
 /* Of exactly this length, so that a sanitizer sees any access past it. */
 static inline double *random_array(uint64_t *seed, size_t count)

@@ -1,8 +1,9 @@
 #include "simd/dense.h"
 
+#include "linalg/product.h"
 #include "simd/builds.h"
 
-enum { LONGEST = 45 }; /* past two unrolled turns and every length of tail */
+enum { LONGEST = 77 }; /* past two unrolled turns and every length of tail */
 
 static void vectors_match_plain_loops(void **state)
 {
@@ -47,7 +48,7 @@ static void products_match_plain_loops(void **state)
     const dense_kernels *kernels = *state;
     uint64_t seed = 2;
     for (size_t rows = 1; rows <= 9; rows++)
-        for (size_t columns = 1; columns <= 29; columns++) {
+        for (size_t columns = 1; columns <= 53; columns++) {
             const size_t inner = (rows + columns) % 7, gap = columns % 3, stride = columns + gap;
             double *a = random_array(&seed, rows * (inner + 1));
             double *b = random_array(&seed, inner * columns),
@@ -67,11 +68,30 @@ static void products_match_plain_loops(void **state)
         }
 }
 
+static void strided_products_match_plain_loops(void **state)
+{
+    enum { ROWS = 7, COLUMNS = 29, INNER = 200 };
+    const product_kernels *kernels = *state;
+    uint64_t seed = 3;
+    double *a = random_array(&seed, ROWS * INNER), *b = random_array(&seed, COLUMNS * INNER);
+    double *c = random_array(&seed, ROWS * COLUMNS), wanted[ROWS * COLUMNS];
+    for (size_t e = 0; e < LENGTH(wanted); e++)
+        wanted[e] = c[e] - 2 * dot(INNER, a + e / COLUMNS * INNER, b + e % COLUMNS * INNER);
+    kernels->multiply(&(matrix_product){
+        ROWS, COLUMNS, INNER, -2, 1, {a, INNER, 1}, {b, 1, INNER}, c, COLUMNS, false});
+    for (size_t e = 0; e < LENGTH(wanted); e++)
+        assert_near(c[e], wanted[e], 1e-12);
+    free(a);
+    free(b);
+    free(c);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOR_EACH_BUILD(vectors_match_plain_loops, dense),
         FOR_EACH_BUILD(largest_shows_any_entry_that_is_not_finite, dense),
-        FOR_EACH_BUILD(products_match_plain_loops, dense)};
+        FOR_EACH_BUILD(products_match_plain_loops, dense),
+        FOR_EACH_BUILD(strided_products_match_plain_loops, product)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

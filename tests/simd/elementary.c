@@ -1,6 +1,6 @@
 /* Both builds of the array functions against long double libm. */
 #include "simd/elementary.h"
-#include "support/check.h"
+#include "simd/builds.h"
 
 #include <float.h>
 
@@ -41,10 +41,10 @@ static void check(array_function function, long double (*exact)(long double), do
         }
 }
 
-static void both_builds_match_libm(void **state)
+static void all_builds_match_libm(void **state)
 {
     (void)state;
-    const elementary_kernels *builds[] = {&cpgd__elementary_portable, ELEMENTARY};
+    const elementary_kernels *builds[] = ALL_TABLES(elementary);
     for (size_t b = 0; b < LENGTH(builds); b++) {
         kernels = builds[b];
         check(kernels->exp, expl, -700, 700);
@@ -60,6 +60,6 @@ static void both_builds_match_libm(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(both_builds_match_libm)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(all_builds_match_libm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

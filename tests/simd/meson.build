@@ -1,3 +1,4 @@
-foreach name : ['bernstein', 'dense', 'elementary', 'sampled', 'separable']
+foreach name : ['activation', 'bernstein', 'dense', 'elementary', 'filter', 'rows', 'sampled',
+                'separable']
   programs += {'simd/' + name: files(name + '.c')}
 endforeach

@@ -1,9 +1,9 @@
-/* The portable kernels, which the models' tests do not reach on a processor with AVX2. */
+/* Every build of these kernels. The models' tests reach only the best that the processor has. */
+#include "simd/builds.h"
 #include "simd/likelihoods.h"
 #include "simd/waves.h"
-#include "support/check.h"
 
-enum { N = 44 };
+enum { N = 44 }; /* whole vectors of four, but not of eight */
 
 static void draw(uint64_t seed, size_t count, double low, double high, double *out)
 {
@@ -20,11 +20,11 @@ static void assert_alike(size_t count, const double *portable, const double *cho
 static void waves_are_accurate(void **state)
 {
     (void)state;
-    const wave_kernels *builds[] = {&cpgd__waves_portable, WAVES};
+    const wave_kernels *builds[] = ALL_TABLES(waves);
     double times[N], shifts[N], cosines[N], sines[N];
     draw(1, N, -1e6, 1e6, times);
     draw(2, N, -1, 1, shifts);
-    for (size_t b = 0; b < 2; b++) {
+    for (size_t b = 0; b < BUILDS; b++) {
         builds[b]->waves(N, times, 0.25, shifts, 0.125, cosines, sines); /* an exact product */
         for (size_t k = 0; k < N; k++) {
             const long double angle = 2 * acosl(-1) * (fmodl(times[k] / 4, 1) + shifts[k] + 0.125);
@@ -37,24 +37,24 @@ static void waves_are_accurate(void **state)
 static void gridding_agrees(void **state)
 {
     (void)state;
-    const wave_kernels *builds[] = {&cpgd__waves_portable, WAVES};
+    const wave_kernels *builds[] = ALL_TABLES(waves);
     grid_window window;
-    double positions[N], values[2 * N], grids[2][2 * 40] = {{0}}, sums[2][2 * N];
+    double positions[N], values[2 * N], grids[BUILDS][2 * 40] = {{0}}, sums[BUILDS][2 * N];
     for (size_t p = 0; p < TAP_TERMS; p++)
         draw(p, TAPS, -1, 1, window.terms[p]);
     draw(3, N, 8, 31, positions);
     draw(4, 2 * N, -1, 1, values);
-    for (size_t b = 0; b < 2; b++) {
+    for (size_t b = 0; b < BUILDS; b++) {
         builds[b]->spread(&window, N, positions, values, values + N, grids[b]);
         builds[b]->gather(&window, N, positions, 1, 0, grids[b], sums[b]);
+        assert_alike(2 * N, sums[0], sums[b]);
     }
-    assert_alike(2 * N, sums[0], sums[1]);
 }
 
 static void likelihoods_agree(void **state)
 {
     (void)state;
-    const likelihood_kernels *builds[] = {&cpgd__likelihoods_portable, LIKELIHOOD_KERNELS};
+    const likelihood_kernels *builds[] = ALL_TABLES(likelihoods);
     double rates[N], values[N], failures[N], small[2 * N];
     for (size_t k = 0; k < N; k++) {
         rates[k] = 2 * sqrt(6);
@@ -64,14 +64,14 @@ static void likelihoods_agree(void **state)
     draw(5, 2 * N, -0.1, 0.1, small);
     for (family kind = GAUSSIAN; kind <= BINOMIAL; kind++) {
         const sample_columns samples = {kind, rates, values, failures, 0};
-        double out[2][4 * N] = {{0}};
-        for (size_t b = 0; b < 2; b++) {
+        double out[BUILDS][4 * N] = {{0}};
+        for (size_t b = 0; b < BUILDS; b++) {
             double series[HERMITE_TERMS] = {0};
             builds[b]->fill(&samples, 0, N, 0.9, WITH_DERIVATIVES, N, out[b]);
             builds[b]->expand(N, out[b], small, small + N, series);
             builds[b]->add_series(series, 1, 0.7, N - 1, values, out[b] + 3 * N);
+            assert_alike(4 * N, out[0], out[b]);
         }
-        assert_alike(4 * N, out[0], out[1]);
     }
 }
 

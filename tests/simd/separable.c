@@ -240,7 +240,7 @@ static void check_fourier_sums(const profile_kernels *kernels, size_t stride)
 
 static void profiles_match_their_formulas(void **state)
 {
-    for (size_t width = LANES; width <= ROOM; width += LANES) {
+    for (size_t width = LEAST_LANES; width <= ROOM; width += LEAST_LANES) {
         check_taylor(*state, width);
         check_harmonics(*state, width);
         check_fourier_sums(*state, width);

@@ -225,7 +225,7 @@ cpgd_status cpgd__activation_kernels(cpgd_activation activation, const activatio
 {
     REQUIRE(activation == CPGD_RELU || activation == CPGD_SIGMOID,
             "`activation` is %d, which is neither CPGD_RELU nor CPGD_SIGMOID.", (int)activation);
-    *out = activation == CPGD_RELU ? SIMD_CHOOSE(relu) : SIMD_CHOOSE(sigmoid);
+    *out = activation == CPGD_RELU ? &ACTIVATIONS->relu : &ACTIVATIONS->sigmoid;
     return CPGD_OK;
 }
 

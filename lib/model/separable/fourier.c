@@ -165,9 +165,9 @@ static cpgd_status tabulate(const pixel_axis *line, fourier_basis *d)
     if (!d->whole)
         TAKE(&scratch, rows, count * d->stride);
     TRY(windows(line, &scratch, (abscissae){count, 1, 0, x}, rows));
-    for (size_t k = 0; !d->whole && k < d->stride; k += LANES)
+    for (size_t k = 0; !d->whole && k < d->stride; k += LEAST_LANES)
         for (size_t q = 0; q < count; q++)
-            COPY(d->basis + k * count + q * LANES, rows + q * d->stride + k, LANES);
+            COPY(d->basis + k * count + q * LEAST_LANES, rows + q * d->stride + k, LEAST_LANES);
     return CPGD_OK;
 }
 

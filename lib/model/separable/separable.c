@@ -1,7 +1,7 @@
 /* The model and its workspace, and the forward and adjoint maps. */
 #include "model/separable/separable.h"
 
-static const double one[LANES] = {1}, zero[LANES] = {0};
+static const double one[LEAST_LANES] = {1}, zero[LEAST_LANES] = {0};
 const band cpgd__absent_band = {1, 0, NULL, {(double *)one, (double *)zero, (double *)zero}};
 
 cpgd_status cpgd__fill_band(const pixel_axis *line, arena *store, arena *scratch, abscissae *points,

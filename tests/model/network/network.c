@@ -1,7 +1,6 @@
 /* The network model against its formula, and the conformance suite. */
 #include "model/conformance.h"
 #include "model/model.h"
-#include "simd/activation.h"
 
 static double *normals(uint64_t seed, size_t count)
 {
@@ -80,65 +79,6 @@ static void tiles_match_the_formula(void **state)
     }
 }
 
-static void builds_agree(void **state)
-{
-    (void)state;
-    const activation_kernels *pairs[][2] = {{&cpgd__relu_portable, SIMD_CHOOSE(relu)},
-                                            {&cpgd__sigmoid_portable, SIMD_CHOOSE(sigmoid)}};
-    for (size_t kind = 0; kind < LENGTH(pairs); kind++) {
-        const double g[8] = {1, -2, 3, -4, 5, -6, 7, -8};
-        double z[2][8], f[2][8] = {{0}}, sums[2];
-        for (size_t b = 0; b < 2; b++) {
-            memcpy(z[b], (double[]){-1e4, -30, -1, 0, 1e-9, 2, 40, 1e4}, sizeof z[b]);
-            pairs[kind][b]->activate(8, z[b], 0.5, f[b]);
-            sums[b] = pairs[kind][b]->differentiate(8, z[b], g);
-        }
-        assert_near(sums[0], sums[1], 1e-14 * fabs(sums[1]));
-        for (size_t k = 0; k < 8; k++) {
-            assert_near(f[0][k], f[1][k], 1e-14 * f[1][k]);
-            assert_near(z[0][k], z[1][k], 1e-14);
-        }
-    }
-}
-
-static void gated_builds_agree(void **state)
-{
-    (void)state;
-    enum { COUNT = 3, SAMPLES = 36, WIDTH = 21, SUMS = COUNT * WIDTH };
-    double *a = normals(1, (size_t)COUNT * SAMPLES), *g = normals(2, SAMPLES);
-    double *x = normals(3, (size_t)SAMPLES * WIDTH), sums[2][SUMS] = {{0}};
-    cpgd__relu_portable.add_gated(COUNT, SAMPLES, WIDTH, a, SAMPLES, g, x, sums[0]);
-    SIMD_CHOOSE(relu)->add_gated(COUNT, SAMPLES, WIDTH, a, SAMPLES, g, x, sums[1]);
-    for (size_t e = 0; e < SUMS; e++)
-        assert_near(sums[0][e], sums[1][e], 1e-13);
-    free(a);
-    free(g);
-    free(x);
-}
-
-static void narrow_builds_agree(void **state)
-{
-    (void)state;
-    enum {
-        UNITS = 4,
-        INPUTS = 5,
-        SAMPLES = 2 * NARROW_RUN,
-        OUTPUTS = SAMPLES + UNITS * (1 + INPUTS)
-    };
-    const activation_kernels *builds[] = {&cpgd__sigmoid_portable, SIMD_CHOOSE(sigmoid)};
-    double *x = normals(1, (size_t)INPUTS * SAMPLES), *g = normals(2, SAMPLES),
-           out[2][OUTPUTS] = {{0}};
-    const narrow_tile t = {UNITS, INPUTS, SAMPLES, SAMPLES, g, x};
-    for (size_t b = 0; b < 2; b++) {
-        builds[b]->narrow_forward(&t, g, out[b]);
-        builds[b]->narrow_adjoint(&t, g, out[b] + SAMPLES, out[b] + SAMPLES + UNITS);
-    }
-    for (size_t e = 0; e < OUTPUTS; e++)
-        assert_near(out[0][e], out[1][e], 1e-13);
-    free(x);
-    free(g);
-}
-
 static void bad_arguments_are_named(void **state)
 {
     (void)state;
@@ -154,9 +94,8 @@ static void bad_arguments_are_named(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_conform),        cmocka_unit_test(tiles_match_the_formula),
-        cmocka_unit_test(builds_agree),        cmocka_unit_test(gated_builds_agree),
-        cmocka_unit_test(narrow_builds_agree), cmocka_unit_test(bad_arguments_are_named)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(both_conform),
+                                       cmocka_unit_test(tiles_match_the_formula),
+                                       cmocka_unit_test(bad_arguments_are_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
