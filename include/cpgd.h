@@ -34,6 +34,7 @@
 
 /* What a solution means */
 #include "cpgd/statistics.h"
+#include "cpgd/shared.h"
 #include "cpgd/analysis.h"
 
 /* Whole jobs, from data to an answer */

@@ -39,6 +39,23 @@ cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_los
     return cpgd_set_seed(solver, defaults.seed);
 }
 
+cpgd_status cpgd__solver_like(const cpgd_solver *pattern, cpgd_model *model, cpgd_solver **out)
+{
+    const problem *p = &pattern->problem;
+    TRY(cpgd_solver_new(p->manifold, model, p->loss, p->lambda, out));
+    cpgd_solver *solver = *out;
+    measure *nu = &solver->current;
+    TRY(RESERVE(nu->coefficients, nu->coefficient_capacity, term_count(p)));
+    ZERO(nu->coefficients, term_count(p));
+    solver->problem = with_terms(solver->problem, p->terms);
+    solver->settings = pattern->settings;
+    solver->settings.progress = NULL;
+    TRY(cpgd_set_seed(solver, pattern->settings.seed));
+    TRY(cpgd_set_cache_limit(solver, pattern->space.cache_limit));
+    TRY(cpgd_set_batch_size(solver, pattern->space.batch));
+    return cpgd_set_pool(solver, pattern->space.pool);
+}
+
 void cpgd_solver_free(cpgd_solver *solver)
 {
     if (!solver)

@@ -21,6 +21,10 @@ const problem *cpgd__problem_of(const cpgd_solver *solver);
 const solver_settings *cpgd__settings_of(const cpgd_solver *solver);
 const measure *cpgd__measure_of(const cpgd_solver *solver);
 
+/* A new solver with another model, the zero measure and no progress callback. It borrows the terms
+ * of `pattern`, which must outlast it. The caller frees `*out`, also after a failure. */
+cpgd_status cpgd__solver_like(const cpgd_solver *pattern, cpgd_model *model, cpgd_solver **out);
+
 typedef enum call_kind {
     ALONE,    /* no other rank takes part, so with ranks it may not evaluate J */
     TOGETHER, /* all ranks make it, and all get one status */
