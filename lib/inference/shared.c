@@ -1,7 +1,7 @@
 /* The search for shared parameters. The likelihood alone cannot find them, since more atoms of a
- * phi that is too narrow fit as well as those of the true one. So each atom has a price, which is
- * what an estimate asks of it, and the search moves between two kinds of step: it estimates the
- * atoms at the present parameters, or it thins them out. After each, all are fitted together. */
+ * phi that is too narrow fit as well as those of the true one. So each atom has a price, and the
+ * search keeps the fit with the least R and price together. Its trials take their atoms from an
+ * estimate at the latest parameters, or thin out or split those of the best fit. */
 #include "inference/shared.h"
 
 #include "evaluate/ranks.h"
@@ -9,7 +9,8 @@
 
 #include <float.h>
 
-enum { MOST_THINNINGS = 6, MOST_ROUNDS = 8 }; /* the second counts estimates after each thinning */
+enum { MOST_ESTIMATES = 24 };
+enum { MOST_TURNS = 8 }; /* of each loop, which needs two or three */
 
 static const double same_place = 0.5; /* in standard errors */
 static const double exact_place = 1e-7; /* as a share of a parameter, for data without noise */
@@ -19,14 +20,14 @@ typedef struct shared_search {
     cpgd_estimate *estimate;
     joint_fit best, trial;
     bool has_best;
-    bool is_settled; /* an estimate at the best parameters has led back to them */
-    double threshold;
+    double visited[MOST_ESTIMATES][MOST_SHARED]; /* by estimates */
+    size_t visits;
 } shared_search;
 
 static void free_search(shared_search *s)
 {
-    cpgd__measure_free(&s->best.nu);
-    cpgd__measure_free(&s->trial.nu);
+    joint_fit_free(&s->best);
+    joint_fit_free(&s->trial);
 }
 
 /* The caller frees the solver, also after a failure. It starts from `atoms`, unless that is NULL. */
@@ -52,7 +53,7 @@ static bool is_near(const shared_search *s, const joint_fit *fit, const double *
 /* A fit that is wrong takes its misfit for noise, so the lower of the two sets the price. */
 static bool is_better(const shared_search *s, const joint_fit *fit)
 {
-    const double price = pow(s->threshold * fmin(fit->noise, s->best.noise), 2) / 2;
+    const double price = price_of_an_atom(fit->threshold, fmin(fit->noise, s->best.noise));
     const double extra = (double)fit->nu.count - (double)s->best.nu.count;
     return !s->has_best || fit->nu.objective + (extra != 0 ? price * extra : 0) < s->best.nu.objective;
 }
@@ -63,68 +64,84 @@ static cpgd_status copy_fit(const shared_search *s, joint_fit *to, const joint_f
     const measure own = to->nu;
     *to = *from;
     to->nu = own;
-    to->nu.objective = from->nu.objective;
+    to->nu.objective = from->nu.objective, to->nu.evaluated = false;
     return CPGD_OK;
 }
 
-/* Estimates the atoms at the trial's parameters, fits them all, and keeps the best. `*arrived` tells
- * whether that led back to those parameters, or to others that are known to do so. */
-static cpgd_status take_round(shared_search *s, bool *arrived)
+/* Fits the trial, rids it of atoms that are not worth their price, and keeps it if it is the best. */
+static cpgd_status offer(shared_search *s)
 {
-    OWNED(solver) *solver = NULL;
-    cpgd_outcome outcome;
-    double from[MOST_SHARED];
-    COPY(from, s->trial.parameters, s->family.count);
-    TRY(estimate_at(s, from, NULL, &solver, &outcome));
-    TRY(cpgd__joint_start(&s->family, solver, s->estimate, &s->trial));
-    TRY(cpgd_estimate_get(s->estimate, CPGD_ESTIMATE_THRESHOLD, 1, &s->threshold));
-    cpgd_solver_free(hand_over(&solver));
-    TRY(cpgd__joint_minimise(&s->family, &s->trial));
-    const bool at_best = s->has_best && is_near(s, &s->trial, s->best.parameters);
-    *arrived = is_near(s, &s->trial, from) || (at_best && s->is_settled);
-    if (is_better(s, &s->trial)) {
-        TRY(copy_fit(s, &s->best, &s->trial));
-        s->has_best = true;
-        s->is_settled = *arrived;
-    }
-    s->is_settled |= at_best && *arrived;
-    return CPGD_OK;
-}
-
-static cpgd_status settle(shared_search *s)
-{
-    bool arrived = false;
-    for (int round = 0; round < MOST_ROUNDS && !arrived; round++)
-        TRY(take_round(s, &arrived));
-    return CPGD_OK;
-}
-
-/* True neighbours go too, which makes phi too wide. Unlike one that is too narrow, that leaves a
- * misfit, and the estimates come back from there. */
-static cpgd_status thin_and_settle(shared_search *s)
-{
-    TRY(copy_fit(s, &s->trial, &s->best));
-    TRY(cpgd__joint_thin(&s->family, &s->trial));
-    if (s->trial.nu.count == s->best.nu.count)
-        return CPGD_OK;
-    TRY(cpgd__joint_minimise(&s->family, &s->trial));
-    return settle(s);
-}
-
-static cpgd_status search_parameters(shared_search *s)
-{
-    TRY(take_round(s, &(bool){false}));
-    for (int turn = 0; turn < MOST_THINNINGS; turn++) {
-        double before[MOST_SHARED];
-        COPY(before, s->best.parameters, s->family.count);
-        TRY(thin_and_settle(s));
-        if (!s->is_settled) {
-            TRY(copy_fit(s, &s->trial, &s->best));
-            TRY(settle(s));
-        }
-        if (is_near(s, &s->best, before))
+    joint_fit *trial = &s->trial;
+    for (int turn = 1;; turn++) {
+        TRY(cpgd__joint_minimise(&s->family, trial));
+        TRY(cpgd__joint_weigh(&s->family, s->estimate, trial));
+        const size_t before = trial->nu.count;
+        TRY(turn < MOST_TURNS ? cpgd__joint_eliminate(&s->family, trial) : CPGD_OK);
+        if (trial->nu.count == before)
             break;
     }
+    if (!is_better(s, trial))
+        return CPGD_OK;
+    s->has_best = true;
+    return copy_fit(s, &s->best, trial);
+}
+
+/* An estimate with the wrong phi may take all that it misses for noise, and keep no atom. Those of
+ * its minimiser then serve. */
+static cpgd_status estimate_atoms(shared_search *s)
+{
+    const problem *p = cpgd__problem_of(s->family.pattern);
+    joint_fit *trial = &s->trial;
+    OWNED(solver) *solver = NULL;
+    COPY(s->visited[s->visits++], trial->parameters, s->family.count);
+    TRY(estimate_at(s, trial->parameters, NULL, &solver, &(cpgd_outcome){0}));
+    TRY(cpgd_estimate_get(s->estimate, CPGD_ESTIMATE_THRESHOLD, 1, &trial->threshold));
+    trial->lambda = cpgd_lambda(solver);
+    TRY(cpgd_estimate_get(s->estimate, CPGD_ESTIMATE_NOISE, 1, &trial->noise));
+    TRY(cpgd__measure_copy(p, &trial->nu, cpgd__measure_of(solver)));
+    return cpgd_estimate_size(s->estimate, CPGD_ESTIMATE_MASSES)
+               ? cpgd__take_atoms(p, s->estimate, &trial->nu)
+               : CPGD_OK;
+}
+
+/* Follows estimates from the trial's parameters until they come to a place where one was made. */
+static cpgd_status settle(shared_search *s)
+{
+    for (int turn = 0; turn < MOST_TURNS && s->visits < MOST_ESTIMATES; turn++) {
+        for (size_t k = 0; k < s->visits; k++)
+            if (is_near(s, &s->trial, s->visited[k]))
+                return CPGD_OK;
+        TRY(estimate_atoms(s));
+        TRY(offer(s));
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status change_best(shared_search *s, atom_change *change)
+{
+    TRY(copy_fit(s, &s->trial, &s->best));
+    TRY(change(&s->family, &s->trial));
+    return s->trial.nu.count == s->best.nu.count ? CPGD_OK : offer(s);
+}
+
+/* Thinning takes true neighbours too, which makes phi too wide. Unlike one that is too narrow, that
+ * leaves a misfit, from which the estimates come back. */
+static cpgd_status search_parameters(shared_search *s)
+{
+    TRY(estimate_atoms(s));
+    TRY(offer(s));
+    for (int turn = 0; turn < MOST_TURNS && s->best.nu.count; turn++) {
+        const joint_fit before = s->best;
+        TRY(change_best(s, cpgd__joint_thin));
+        TRY(settle(s));
+        TRY(change_best(s, cpgd__joint_split));
+        TRY(copy_fit(s, &s->trial, &s->best));
+        TRY(settle(s));
+        if (s->best.nu.count == before.nu.count && is_near(s, &s->best, before.parameters))
+            break;
+    }
+    if (!s->best.nu.count)
+        COPY(s->best.parameters, *s->visited, s->family.count);
     return CPGD_OK;
 }
 

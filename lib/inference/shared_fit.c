@@ -4,15 +4,9 @@
 
 #include "evaluate/terms.h"
 #include "linalg/blas.h"
-#include "linalg/inverse.h"
 #include "simd/dense.h"
-#include "step/newton.h"
-#include "step/system.h"
 
-enum { MOST_STEPS = 20, MOST_HALVINGS = 8, POLISH_STEPS = 12, MOST_RESCALINGS = 3 };
-
-static const double polished_share = 1e-3; /* of lambda, which is about three deviations of J' */
-static const double accuracy = 1e-9; /* of K and of its ridge, since a difference is taken from it */
+enum { MOST_STEPS = 20, MOST_HALVINGS = 8, MOST_RESCALINGS = 3 };
 
 /* The share of the fit that a difference quotient changes, within a factor. That leaves eight digits
  * of a smooth phi, and three of one in single precision. */
@@ -23,169 +17,6 @@ static const double settled_step = 0.05; /* in standard errors */
 static const double exact_share = 1e-9;  /* of the fit: a step that settles data without noise */
 static const double undetermined = 1e-7; /* the share of its own curvature that a direction keeps */
 
-/* In resolutions. Atoms that imitate one source lie within the first of each other. Those that
- * imitate its wings lie within the second, and have less than this share of its mass. */
-static const double core_radius = 2, wing_radius = 6, wing_share = 0.15;
-
-static cpgd_status make_model(const model_family *family, const double *parameters,
-                              cpgd_model **out)
-{
-    const problem *p = cpgd__problem_of(family->pattern);
-    cpgd_model *made = NULL;
-    TRY(cpgd__callback_status(family->make(family->user, parameters, &made), "the model's maker"));
-    *out = made;
-    if (!made)
-        return FAIL(CPGD_ERROR_NUMERIC, "The model's maker did not write its output.");
-    REQUIRE(made->coordinates == p->coordinates && made->features == p->features,
-            "The model's maker gave %zu coordinates and %zu features, for a solver with %zu and %zu.",
-            made->coordinates, made->features, p->coordinates, p->features);
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__family_solver(const model_family *family, const double *parameters,
-                                cpgd_solver **out)
-{
-    OWNED(model) *model = NULL;
-    TRY(make_model(family, parameters, &model));
-    return cpgd__solver_like(family->pattern, model, out);
-}
-
-/* One member's problem without the penalty. It is not moved once it is open. */
-typedef struct member {
-    cpgd_solver *solver; /* if it is this one's own */
-    problem problem;
-    worker worker;
-    newton newton;
-    measure trial;
-} member;
-
-static void close_member(member *m)
-{
-    newton_free(&m->newton);
-    cpgd__measure_free(&m->trial);
-    cpgd_solver_free(m->solver);
-}
-
-static cpgd_status view_member(model_family *family, cpgd_solver *solver, member *m)
-{
-    m->problem = with_lambda(*cpgd__problem_of(solver), 0);
-    m->worker = view_of(cpgd__caller(solver), &m->problem);
-    m->worker.deadline = family->deadline;
-    m->worker.stop = &family->stop;
-    TRY(cpgd__check_time(&m->worker));
-    return cpgd__resolve(&m->worker);
-}
-
-static cpgd_status open_member(model_family *family, const double *parameters, member *m)
-{
-    TRY(cpgd__family_solver(family, parameters, &m->solver));
-    return view_member(family, m->solver, m);
-}
-
-/* Newton's equations of the atoms and terms, all free. */
-static cpgd_status build_system(member *m, const measure *nu, bool walled, newton_system *s)
-{
-    worker *w = &m->worker;
-    *s = (newton_system){atoms_of(nu), .matrix = &m->newton.matrix};
-    TRY(walled ? cpgd__local_frames(w, &s->at) : cpgd__local_whole_frames(w, &s->at));
-    TRY(cpgd__system_build(w, nu, nu->variation, accuracy, s));
-    TRY(cpgd__system_plan(w, s));
-    for (size_t e = 0; e < nu->count * s->width; e++) {
-        s->held[e] = NAN;
-        s->ridge[e] = accuracy * system_block(s, e / s->width)[e % s->width * (s->width + 1)];
-        s->factor.diagonal[e] = s->ridge[e];
-    }
-    return CPGD_OK;
-}
-
-/* The noise under the atoms, whatever the estimate's model of it: the errors of the masses over
- * those for unit noise. Each counts by what it tells of a shape, which is its squared score. */
-static cpgd_status measure_noise(member *m, const double *errors, joint_fit *fit)
-{
-    newton_system s;
-    TRY(build_system(m, &fit->nu, false, &s));
-    SCRATCH(m->worker.scratch, double, inverse, s.length * s.width);
-    TRY(cpgd__inverse_diagonal(m->worker.scratch, &s.factor, inverse));
-    double sum = 0, total = 0;
-    for (size_t i = 0; i < fit->nu.count; i++) {
-        const double unit = sqrt(inverse[i * s.width * s.width]);
-        if (unit > 0 && isfinite(errors[i])) {
-            const double weight = pow(fit->nu.masses[i] / unit, 2);
-            sum += weight * pow(errors[i] / unit, 2), total += weight;
-        }
-    }
-    fit->noise = total > 0 ? sqrt(sum / total) : fit->noise;
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__joint_start(model_family *family, cpgd_solver *solver,
-                              const cpgd_estimate *estimate, joint_fit *fit)
-{
-    SCOPED(close_member) member m = {0};
-    TRY(view_member(family, solver, &m));
-    const size_t atoms = cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES);
-    const size_t c = m.problem.coordinates;
-    SCRATCH(m.worker.scratch, double, masses, atoms * (c + 2));
-    double *errors = masses + atoms, *points = errors + atoms;
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASSES, atoms, masses));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASS_ERRORS, atoms, errors));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_POINTS, atoms * c, points));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_NOISE, 1, &fit->noise));
-    fit->lambda = cpgd_lambda(solver);
-    TRY(cpgd__measure_copy(&m.problem, &fit->nu, cpgd__measure_of(solver)));
-    fit->nu.count = 0;
-    for (size_t i = 0; i < atoms; i++)
-        TRY(cpgd__measure_append(&m.problem, &fit->nu, points + i * c, masses[i]));
-    TRY(cpgd__refresh(&m.worker, &fit->nu));
-    return atoms ? measure_noise(&m, errors, fit) : CPGD_OK;
-}
-
-/* An atom that has gone drops no other, so pairs are met in the order of their stronger atoms. */
-typedef struct rivalry {
-    double strength;
-    size_t stronger, weaker;
-} rivalry;
-
-static int by_falling_strength(const void *a, const void *b)
-{
-    const rivalry *one = a, *other = b;
-    const int order = order_of(other->strength, one->strength);
-    return order ? order : order_of((double)one->stronger, (double)other->stronger);
-}
-
-cpgd_status cpgd__joint_thin(model_family *family, joint_fit *fit)
-{
-    SCOPED(close_member) member m = {0};
-    TRY(open_member(family, fit->parameters, &m));
-    measure *nu = &fit->nu;
-    neighbours near;
-    TRY(cpgd__neighbours(in_resolutions(&m.worker), wing_radius, nu->count, nu->points, &near));
-    SCRATCH(m.worker.scratch, rivalry, rivals, near.count);
-    size_t count = 0;
-    for (size_t n = 0; n < near.count; n++) {
-        const size_t *pair = near.pairs + 2 * n;
-        const bool second = fabs(nu->masses[pair[1]]) >= fabs(nu->masses[pair[0]]);
-        rivals[count] = (rivalry){fabs(nu->masses[pair[second]]), pair[second], pair[!second]};
-        count += wing_radius * sqrt(near.distances[n]) < core_radius ||
-                 fabs(nu->masses[pair[!second]]) < wing_share * rivals[count].strength;
-    }
-    qsort(rivals, count, sizeof *rivals, by_falling_strength);
-    for (const rivalry *r = rivals; r < rivals + count; r++)
-        if (nu->masses[r->stronger] != 0)
-            nu->masses[r->weaker] = 0;
-    cpgd__measure_filter(&m.problem, nu, NULL);
-    return CPGD_OK;
-}
-
-static cpgd_status polish(member *m, joint_fit *fit)
-{
-    newton_run run = {polished_share * fit->lambda, .steps = POLISH_STEPS};
-    fit->nu.evaluated = false;
-    TRY(cpgd__refresh(&m->worker, &fit->nu));
-    TRY(fit->nu.count ? cpgd__polish(&m->worker, &m->newton, &fit->nu, &m->trial, &run) : CPGD_OK);
-    return cpgd__refresh(&m->worker, &fit->nu);
-}
-
 static cpgd_status forward_at(const model_family *family, const joint_fit *fit, size_t j,
                               double value, double *f)
 {
@@ -193,7 +24,7 @@ static cpgd_status forward_at(const model_family *family, const joint_fit *fit, 
     COPY(parameters, fit->parameters, family->count);
     parameters[j] = value;
     OWNED(model) *model = NULL;
-    TRY(make_model(family, parameters, &model));
+    TRY(cpgd__family_model(family, parameters, &model));
     return cpgd_model_forward(model, fit->nu.count, fit->nu.points, fit->nu.masses, f);
 }
 
@@ -268,7 +99,7 @@ static cpgd_status find_profile(const model_family *family, member *m, const joi
     if (!nu->count)
         return CPGD_OK;
     newton_system s;
-    TRY(build_system(m, nu, true, &s));
+    TRY(cpgd__member_system(m, nu, &s));
     SCRATCH(w->scratch, double, own, 2 * n);
     SCRATCH(w->scratch, double, slopes, family->count * n);
     SCRATCH(w->scratch, double, couplings, family->count * s.length);
@@ -335,30 +166,27 @@ static cpgd_status choose_step(const model_family *family, member *m, joint_fit 
         fit->errors[j] = family->lower[j] < family->upper[j] ? fit->errors[j] : 0;
     }
     const double gain = sqrt(fmax(-short_dot(p.count, step, p.gradient), 0));
-    const bool matters = gain > settled_step * fit->noise && gain > exact_share * sqrt(p.energy);
+    /* The noise was measured with a misfit that these steps remove, and R shows how far. */
+    const double noise = fmin(fit->noise, sqrt(2 * fabs(fit->nu.objective) / (double)m->problem.features));
+    const bool matters = gain > settled_step * noise && gain > exact_share * sqrt(p.energy);
     *share = matters ? fmin(1, longest_step * sqrt(p.energy / change)) : 0;
     return CPGD_OK;
-}
-
-static void free_fit(joint_fit *fit)
-{
-    cpgd__measure_free(&fit->nu);
 }
 
 /* Polishes `fit`, and unless its R is then above `ceiling`, chooses its next step. */
 static cpgd_status visit(model_family *family, joint_fit *fit, double ceiling, double *step,
                          double *share)
 {
-    SCOPED(close_member) member m = {0};
-    TRY(open_member(family, fit->parameters, &m));
-    TRY(polish(&m, fit));
+    SCOPED(cpgd__member_close) member m = {0};
+    TRY(cpgd__member_open(family, fit->parameters, &m));
+    TRY(cpgd__member_polish(&m, fit->lambda, &fit->nu));
     return fit->nu.objective < ceiling ? choose_step(family, &m, fit, step, share) : INFEASIBLE;
 }
 
 /* Takes the step, or a half of it and so on, and sets the next. */
 static cpgd_status advance(model_family *family, joint_fit *fit, double *step, double *share)
 {
-    SCOPED(free_fit) joint_fit trial = {.lambda = fit->lambda, fit->noise};
+    SCOPED(joint_fit_free) joint_fit trial = {.lambda = fit->lambda, fit->threshold, fit->noise};
     double next[MOST_SHARED];
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
         for (size_t j = 0; j < family->count; j++)
