@@ -15,6 +15,8 @@ enum { MOST_TURNS = 8 }; /* of each loop, which needs two or three */
 static const double same_place = 0.5; /* in standard errors */
 static const double exact_place = 1e-7; /* as a share of a parameter, for data without noise */
 
+static const double kept_share = 0.8; /* of the mass: tests that drop only noise keep more */
+
 typedef struct shared_search {
     model_family family;
     cpgd_estimate *estimate;
@@ -42,11 +44,12 @@ static cpgd_status estimate_at(shared_search *s, const double *parameters, const
 
 static bool is_near(const shared_search *s, const joint_fit *fit, const double *parameters)
 {
-    for (size_t j = 0; j < s->family.count; j++)
-        if (isfinite(fit->errors[j]) &&
-            fabs(fit->parameters[j] - parameters[j]) >
-                fmax(same_place * fit->noise * fit->errors[j], exact_place * fabs(parameters[j])))
+    for (size_t j = 0; j < s->family.count; j++) {
+        const double error = isfinite(fit->errors[j]) ? fit->noise * fit->errors[j] : 0;
+        if (fabs(fit->parameters[j] - parameters[j]) >
+            fmax(same_place * error, exact_place * fabs(parameters[j])))
             return false;
+    }
     return true;
 }
 
@@ -86,8 +89,8 @@ static cpgd_status offer(shared_search *s)
     return copy_fit(s, &s->best, trial);
 }
 
-/* An estimate with the wrong phi may take all that it misses for noise, and keep no atom. Those of
- * its minimiser then serve. */
+/* An estimate with the wrong phi may take all that it misses for noise, and drop most atoms. Those
+ * of its minimiser then serve. */
 static cpgd_status estimate_atoms(shared_search *s)
 {
     const problem *p = cpgd__problem_of(s->family.pattern);
@@ -98,9 +101,11 @@ static cpgd_status estimate_atoms(shared_search *s)
     TRY(cpgd_estimate_get(s->estimate, CPGD_ESTIMATE_THRESHOLD, 1, &trial->threshold));
     trial->lambda = cpgd_lambda(solver);
     TRY(cpgd_estimate_get(s->estimate, CPGD_ESTIMATE_NOISE, 1, &trial->noise));
-    TRY(cpgd__measure_copy(p, &trial->nu, cpgd__measure_of(solver)));
-    return cpgd_estimate_size(s->estimate, CPGD_ESTIMATE_MASSES)
-               ? cpgd__take_atoms(p, s->estimate, &trial->nu)
+    const measure *minimiser = cpgd__measure_of(solver);
+    TRY(cpgd__measure_copy(p, &trial->nu, minimiser));
+    TRY(cpgd__take_atoms(p, s->estimate, &trial->nu));
+    return cpgd__total_mass(&trial->nu) < kept_share * cpgd__total_mass(minimiser)
+               ? cpgd__measure_copy(p, &trial->nu, minimiser)
                : CPGD_OK;
 }
 
