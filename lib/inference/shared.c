@@ -54,11 +54,11 @@ static bool is_near(const shared_search *s, const joint_fit *fit, const double *
 }
 
 /* A fit that is wrong takes its misfit for noise, so the lower of the two sets the price. */
-static bool is_better(const shared_search *s, const joint_fit *fit)
+static bool is_better(const joint_fit *fit, const joint_fit *other)
 {
-    const double price = price_of_an_atom(fit->threshold, fmin(fit->noise, s->best.noise));
-    const double extra = (double)fit->nu.count - (double)s->best.nu.count;
-    return !s->has_best || fit->nu.objective + (extra != 0 ? price * extra : 0) < s->best.nu.objective;
+    const double price = price_of_an_atom(fit->threshold, fmin(fit->noise, other->noise));
+    const double extra = (double)fit->nu.count - (double)other->nu.count;
+    return fit->nu.objective + (extra != 0 ? price * extra : 0) < other->nu.objective;
 }
 
 static cpgd_status copy_fit(const shared_search *s, joint_fit *to, const joint_fit *from)
@@ -83,7 +83,7 @@ static cpgd_status offer(shared_search *s)
         if (trial->nu.count == before)
             break;
     }
-    if (!is_better(s, trial))
+    if (s->has_best && !is_better(trial, &s->best))
         return CPGD_OK;
     s->has_best = true;
     return copy_fit(s, &s->best, trial);
@@ -122,26 +122,43 @@ static cpgd_status settle(shared_search *s)
     return CPGD_OK;
 }
 
-static cpgd_status change_best(shared_search *s, atom_change *change)
+/* An estimate can miss a close pair for the misfit that it causes, so atoms are then split for as
+ * long as that pays. */
+static cpgd_status settle_and_split(shared_search *s)
 {
-    TRY(copy_fit(s, &s->trial, &s->best));
-    TRY(change(&s->family, &s->trial));
-    return s->trial.nu.count == s->best.nu.count ? CPGD_OK : offer(s);
+    SCOPED(joint_fit_free) joint_fit whole = {0};
+    TRY(settle(s));
+    for (int turn = 0; turn < MOST_TURNS; turn++) {
+        TRY(copy_fit(s, &whole, &s->trial));
+        TRY(cpgd__joint_split(&s->family, &s->trial));
+        TRY(s->trial.nu.count > whole.nu.count ? offer(s) : CPGD_OK);
+        if (s->trial.nu.count <= whole.nu.count || !is_better(&s->trial, &whole))
+            break;
+    }
+    return CPGD_OK;
 }
 
 /* Thinning takes true neighbours too, which makes phi too wide. Unlike one that is too narrow, that
  * leaves a misfit, from which the estimates come back. */
+static cpgd_status thin_best(shared_search *s)
+{
+    TRY(copy_fit(s, &s->trial, &s->best));
+    TRY(cpgd__joint_thin(&s->family, &s->trial));
+    if (s->trial.nu.count == s->best.nu.count)
+        return CPGD_OK;
+    TRY(offer(s));
+    return settle_and_split(s);
+}
+
 static cpgd_status search_parameters(shared_search *s)
 {
     TRY(estimate_atoms(s));
     TRY(offer(s));
     for (int turn = 0; turn < MOST_TURNS && s->best.nu.count; turn++) {
         const joint_fit before = s->best;
-        TRY(change_best(s, cpgd__joint_thin));
-        TRY(settle(s));
-        TRY(change_best(s, cpgd__joint_split));
+        TRY(thin_best(s));
         TRY(copy_fit(s, &s->trial, &s->best));
-        TRY(settle(s));
+        TRY(settle_and_split(s));
         if (s->best.nu.count == before.nu.count && is_near(s, &s->best, before.parameters))
             break;
     }

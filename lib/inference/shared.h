@@ -73,11 +73,13 @@ cpgd_status cpgd__take_atoms(const problem *p, const cpgd_estimate *estimate, me
 /* Sets the noise as `estimate` sees it in this fit's residuals. */
 cpgd_status cpgd__joint_weigh(model_family *family, cpgd_estimate *estimate, joint_fit *fit);
 
-typedef cpgd_status atom_change(model_family *family, joint_fit *fit);
+/* Drops the atoms that are not worth their price once the others have moved to make up for them. */
+cpgd_status cpgd__joint_eliminate(model_family *family, joint_fit *fit);
 
-/* The first drops the atoms that are not worth their price once the others have moved to make up for
- * them. The second drops all that may only help a stronger one to imitate a source of another shape.
- * The third splits those that may stand for two sources. */
-atom_change cpgd__joint_eliminate, cpgd__joint_thin, cpgd__joint_split;
+/* Drops all that may only help a stronger one to imitate a source of another shape. */
+cpgd_status cpgd__joint_thin(model_family *family, joint_fit *fit);
+
+/* Splits those that most look like two sources. */
+cpgd_status cpgd__joint_split(model_family *family, joint_fit *fit);
 
 #endif
