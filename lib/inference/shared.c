@@ -21,7 +21,7 @@ typedef struct shared_search {
     model_family family;
     cpgd_estimate *estimate;
     joint_fit best, trial;
-    bool has_best;
+    size_t kept; /* trials that have been the best */
     double visited[MOST_ESTIMATES][MOST_SHARED]; /* by estimates */
     size_t visits;
 } shared_search;
@@ -71,7 +71,8 @@ static cpgd_status copy_fit(const shared_search *s, joint_fit *to, const joint_f
     return CPGD_OK;
 }
 
-/* Fits the trial, rids it of atoms that are not worth their price, and keeps it if it is the best. */
+/* Fits the trial, rids it of atoms that are not worth their price, and keeps it if it is the best.
+ * The first is spared the elimination, which is slow for the many atoms of a wrong start. */
 static cpgd_status offer(shared_search *s)
 {
     joint_fit *trial = &s->trial;
@@ -79,13 +80,13 @@ static cpgd_status offer(shared_search *s)
         TRY(cpgd__joint_minimise(&s->family, trial));
         TRY(cpgd__joint_weigh(&s->family, s->estimate, trial));
         const size_t before = trial->nu.count;
-        TRY(turn < MOST_TURNS ? cpgd__joint_eliminate(&s->family, trial) : CPGD_OK);
+        TRY(s->kept && turn < MOST_TURNS ? cpgd__joint_eliminate(&s->family, trial) : CPGD_OK);
         if (trial->nu.count == before)
             break;
     }
-    if (s->has_best && !is_better(trial, &s->best))
+    if (s->kept && !is_better(trial, &s->best))
         return CPGD_OK;
-    s->has_best = true;
+    s->kept++;
     return copy_fit(s, &s->best, trial);
 }
 
@@ -158,6 +159,7 @@ static cpgd_status search_parameters(shared_search *s)
         const joint_fit before = s->best;
         TRY(thin_best(s));
         TRY(copy_fit(s, &s->trial, &s->best));
+        TRY(s->kept == 1 && turn == 0 ? offer(s) : CPGD_OK);
         TRY(settle_and_split(s));
         if (s->best.nu.count == before.nu.count && is_near(s, &s->best, before.parameters))
             break;

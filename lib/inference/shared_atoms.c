@@ -2,6 +2,7 @@
  * makes it too wide. */
 #include "inference/shared.h"
 
+#include "inference/estimate.h"
 #include "linalg/blas.h"
 #include "linalg/inverse.h"
 
@@ -36,32 +37,54 @@ static cpgd_status find_mass_errors(member *m, const measure *nu, double **error
     return CPGD_OK;
 }
 
+/* In the units of the noise. */
+static cpgd_status find_largest_residual(member *m, const measure *nu, double *largest)
+{
+    SCRATCH(m->worker.scratch, double, h, m->problem.features);
+    TRY(cpgd__loss_curvature(m->problem.loss, m->worker.scratch, nu->f, nu->g, h, &(bool){false}));
+    *largest = 0;
+    for (size_t k = 0; k < m->problem.features; k++)
+        *largest = h[k] > 0 ? fmax(*largest, fabs(nu->g[k]) / sqrt(h[k])) : *largest;
+    return CPGD_OK;
+}
+
 /* Whatever the estimate's model of the noise, it shows in the errors of the masses. Each atom counts
  * by what it tells of a shape, which is its squared score. */
+static cpgd_status find_noise(member *m, const cpgd_estimate *estimate, measure *nu, double *noise)
+{
+    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_NOISE, 1, noise));
+    TRY(cpgd__take_atoms(&m->problem, estimate, nu));
+    if (!nu->count)
+        return CPGD_OK;
+    double *units, sum = 0, total = 0;
+    TRY(cpgd__refresh(&m->worker, nu));
+    TRY(find_mass_errors(m, nu, &units));
+    SCRATCH(m->worker.scratch, double, errors, nu->count);
+    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASS_ERRORS, nu->count, errors));
+    for (size_t i = 0; i < nu->count; i++)
+        if (isfinite(errors[i])) {
+            const double weight = pow(nu->masses[i] / units[i], 2);
+            sum += weight * pow(errors[i] / units[i], 2), total += weight;
+        }
+    *noise = total > 0 ? sqrt(sum / total) : *noise;
+    return CPGD_OK;
+}
+
+/* A refit of nearly dependent atoms can lose their fit, and then finds more noise than any residual
+ * here shows. */
 cpgd_status cpgd__joint_weigh(model_family *family, cpgd_estimate *estimate, joint_fit *fit)
 {
     SCOPED(cpgd__member_close) member m = {0};
     SCOPED(cpgd__measure_free) measure nu = {0};
+    double largest;
     TRY(cpgd__member_open(family, fit->parameters, &m));
     TRY(cpgd_set_lambda(m.solver, fit->lambda));
     TRY(cpgd_set_particles(m.solver, fit->nu.count, fit->nu.points, fit->nu.masses));
     TRY(cpgd_estimate_refit(estimate, m.solver));
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_NOISE, 1, &fit->noise));
     TRY(cpgd__measure_copy(&m.problem, &nu, &fit->nu));
-    TRY(cpgd__take_atoms(&m.problem, estimate, &nu));
-    if (!nu.count)
-        return CPGD_OK;
-    double *units, sum = 0, total = 0;
-    TRY(cpgd__refresh(&m.worker, &nu));
-    TRY(find_mass_errors(&m, &nu, &units));
-    SCRATCH(m.worker.scratch, double, errors, nu.count);
-    TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_MASS_ERRORS, nu.count, errors));
-    for (size_t i = 0; i < nu.count; i++)
-        if (isfinite(errors[i])) {
-            const double weight = pow(nu.masses[i] / units[i], 2);
-            sum += weight * pow(errors[i] / units[i], 2), total += weight;
-        }
-    fit->noise = total > 0 ? sqrt(sum / total) : fit->noise;
+    TRY(find_noise(&m, estimate, &nu, &fit->noise));
+    TRY(find_largest_residual(&m, &fit->nu, &largest));
+    fit->noise = fmin(fit->noise, fmax(largest, estimate->settings.least_noise));
     return CPGD_OK;
 }
 
