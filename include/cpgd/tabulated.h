@@ -21,7 +21,7 @@ CPGD_API cpgd_status cpgd_model_tabulated(const size_t *shape, size_t slices,
 
 /* From the stack of one bead near the middle of its image, as the camera gave it: with an offset, a
  * background, noise, and hot or missing (NaN) pixels. Each side needs at least 7 pixels. A mass is
- * the sum over the pixels that its source gives when it is in focus. */
+ * all the light of its source in focus, in the units of the image. */
 CPGD_API cpgd_status cpgd_model_bead(const size_t *shape, size_t slices, const size_t *blur_shape,
                                      const double *stack, cpgd_model **out);
 

@@ -12,7 +12,7 @@
 enum { MOST_ESTIMATES = 24 };
 enum { MOST_TURNS = 8 }; /* of each loop, which needs two or three */
 
-static const double same_place = 0.5; /* in standard errors */
+static const double same_place = 0.5;   /* in standard errors */
 static const double exact_place = 1e-7; /* as a share of a parameter, for data without noise */
 
 static const double kept_share = 0.8; /* of the mass: tests that drop only noise keep more */
@@ -21,7 +21,7 @@ typedef struct shared_search {
     model_family family;
     cpgd_estimate *estimate;
     joint_fit best, trial;
-    size_t kept; /* trials that have been the best */
+    size_t kept;                                 /* trials that have been the best */
     double visited[MOST_ESTIMATES][MOST_SHARED]; /* by estimates */
     size_t visits;
 } shared_search;
@@ -32,7 +32,8 @@ static void free_search(shared_search *s)
     joint_fit_free(&s->trial);
 }
 
-/* The caller frees the solver, also after a failure. It starts from `atoms`, unless that is NULL. */
+/* The caller frees the solver, also after a failure. It starts from `atoms`, unless that is NULL.
+ */
 static cpgd_status estimate_at(shared_search *s, const double *parameters, const measure *atoms,
                                cpgd_solver **solver, cpgd_outcome *outcome)
 {
@@ -182,7 +183,9 @@ static cpgd_status search_and_estimate(shared_search *s, cpgd_outcome *outcome)
         *outcome = was_asked(&s->family.stop) ? CPGD_CANCELLED : CPGD_BUDGET_SPENT;
     for (size_t j = 0; j < s->family.count; j++) {
         const double unit = s->best.errors[j];
-        s->best.errors[j] = cut_short || isinf(unit) ? INFINITY : unit > 0 ? unit * s->best.noise : 0;
+        s->best.errors[j] = cut_short || isinf(unit) ? INFINITY
+                            : unit > 0               ? unit * s->best.noise
+                                                     : 0;
     }
     return CPGD_OK;
 }
@@ -225,7 +228,8 @@ cpgd_status cpgd_estimate_shared(cpgd_estimate *estimate, cpgd_solver *solver,
     TRY(check_bounds(count, lower, upper, parameters));
     REQUIRE_POINTER(errors);
     REQUIRE_POINTER(outcome);
-    const model_family family = {solver, make,  user, count, lower, upper, deadline_of(solver), stop_request_of(solver, 0)};
+    const model_family family = {
+        solver, make, user, count, lower, upper, deadline_of(solver), stop_request_of(solver, 0)};
     const cpgd_status status = run_search(estimate, solver, family, parameters, errors, outcome);
     if (status != CPGD_OK) /* the answer of some step is not the answer */
         ZERO(estimate->starts, PARTS + 1);

@@ -37,7 +37,8 @@ typedef struct member {
 cpgd_status cpgd__member_open(model_family *family, const double *parameters, member *m);
 void cpgd__member_close(member *m);
 
-/* Minimises R over these atoms and the terms, to a small share of a `lambda` that suits the noise. */
+/* Minimises R over these atoms and the terms, to a small share of a `lambda` that suits the noise.
+ */
 cpgd_status cpgd__member_polish(member *m, double lambda, measure *nu);
 
 /* Newton's equations at the evaluated `nu`, with every unknown free that no wall holds. */
@@ -56,7 +57,8 @@ static inline void joint_fit_free(joint_fit *fit)
     cpgd__measure_free(&fit->nu);
 }
 
-/* What an atom must take from R to be worth having, as one that stands alone does at the threshold. */
+/* What an atom must take from R to be worth having, as one that stands alone does at the threshold.
+ */
 static inline double price_of_an_atom(double threshold, double noise)
 {
     return pow(threshold * noise, 2) / 2;

@@ -48,8 +48,8 @@ static cpgd_status find_largest_residual(member *m, const measure *nu, double *l
     return CPGD_OK;
 }
 
-/* Whatever the estimate's model of the noise, it shows in the errors of the masses. Each atom counts
- * by what it tells of a shape, which is its squared score. */
+/* Whatever the estimate's model of the noise, it shows in the errors of the masses. Each atom
+ * counts by what it tells of a shape, which is its squared score. */
 static cpgd_status find_noise(member *m, const cpgd_estimate *estimate, measure *nu, double *noise)
 {
     TRY(cpgd_estimate_get(estimate, CPGD_ESTIMATE_NOISE, 1, noise));

@@ -3,10 +3,11 @@
 
 enum { POLISH_STEPS = 12 };
 static const double polished_share = 1e-3; /* of lambda, which is about three deviations of J' */
-static const double accuracy = 1e-9; /* of K and of its ridge, since a difference is taken from it */
+static const double accuracy =
+    1e-9; /* of K and of its ridge, since a difference is taken from it */
 
 cpgd_status cpgd__family_model(const model_family *family, const double *parameters,
-                              cpgd_model **out)
+                               cpgd_model **out)
 {
     const problem *p = cpgd__problem_of(family->pattern);
     cpgd_model *made = NULL;
@@ -14,9 +15,10 @@ cpgd_status cpgd__family_model(const model_family *family, const double *paramet
     *out = made;
     if (!made)
         return FAIL(CPGD_ERROR_NUMERIC, "The model's maker did not write its output.");
-    REQUIRE(made->coordinates == p->coordinates && made->features == p->features,
-            "The model's maker gave %zu coordinates and %zu features, for a solver with %zu and %zu.",
-            made->coordinates, made->features, p->coordinates, p->features);
+    REQUIRE(
+        made->coordinates == p->coordinates && made->features == p->features,
+        "The model's maker gave %zu coordinates and %zu features, for a solver with %zu and %zu.",
+        made->coordinates, made->features, p->coordinates, p->features);
     return CPGD_OK;
 }
 

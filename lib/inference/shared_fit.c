@@ -8,11 +8,11 @@
 
 enum { MOST_STEPS = 20, MOST_HALVINGS = 8, MOST_RESCALINGS = 3 };
 
-/* The share of the fit that a difference quotient changes, within a factor. That leaves eight digits
- * of a smooth phi, and three of one in single precision. */
+/* The share of the fit that a difference quotient changes, within a factor. That leaves eight
+ * digits of a smooth phi, and three of one in single precision. */
 static const double difference_share = 1e-4, difference_slack = 10;
 
-static const double longest_step = 0.2;  /* as a share of the atoms' fit: the linear model's reach */
+static const double longest_step = 0.2; /* as a share of the atoms' fit: the linear model's reach */
 static const double settled_step = 0.05; /* in standard errors */
 static const double exact_share = 1e-9;  /* of the fit: a step that settles data without noise */
 static const double undetermined = 1e-7; /* the share of its own curvature that a direction keeps */
@@ -46,7 +46,8 @@ static cpgd_status differentiate(const model_family *family, member *m, const jo
         TRY(forward_at(family, fit, j, low, below));
         for (size_t k = 0; k < n; k++)
             slope[k] = high > low ? (slope[k] - below[k]) / (high - low) : 0;
-        const double excess = step * DENSE->largest(n, slope) / DENSE->largest(n, own) / difference_share;
+        const double excess =
+            step * DENSE->largest(n, slope) / DENSE->largest(n, own) / difference_share;
         if (!(excess > 0) || (excess < difference_slack && excess > 1 / difference_slack))
             break;
         step /= fmax(excess, difference_share);
@@ -167,7 +168,8 @@ static cpgd_status choose_step(const model_family *family, member *m, joint_fit 
     }
     const double gain = sqrt(fmax(-short_dot(p.count, step, p.gradient), 0));
     /* The noise was measured with a misfit that these steps remove, and R shows how far. */
-    const double noise = fmin(fit->noise, sqrt(2 * fabs(fit->nu.objective) / (double)m->problem.features));
+    const double noise =
+        fmin(fit->noise, sqrt(2 * fabs(fit->nu.objective) / (double)m->problem.features));
     const bool matters = gain > settled_step * noise && gain > exact_share * sqrt(p.energy);
     *share = matters ? fmin(1, longest_step * sqrt(p.energy / change)) : 0;
     return CPGD_OK;
@@ -190,8 +192,9 @@ static cpgd_status advance(model_family *family, joint_fit *fit, double *step, d
     double next[MOST_SHARED];
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
         for (size_t j = 0; j < family->count; j++)
-            trial.parameters[j] = fmin(fmax(fit->parameters[j] + ldexp(*share, -halvings) * step[j],
-                                            family->lower[j]), family->upper[j]);
+            trial.parameters[j] = fmin(
+                fmax(fit->parameters[j] + ldexp(*share, -halvings) * step[j], family->lower[j]),
+                family->upper[j]);
         TRY(cpgd__measure_copy(cpgd__problem_of(family->pattern), &trial.nu, &fit->nu));
         const cpgd_status status = visit(family, &trial, fit->nu.objective, next, share);
         if (is_refusal(status))

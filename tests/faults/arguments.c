@@ -77,6 +77,12 @@ static void serial_loop(void *user, size_t count, void (*turn)(void *, size_t), 
         turn(context, i);
 }
 
+static int same_bumps(void *user, const double *parameters, cpgd_model **model)
+{
+    (void)user, (void)parameters;
+    return cpgd_model_custom(&plain_bumps, ticket(), 2, BUMPS, model);
+}
+
 static void manifolds_and_losses(problem *p)
 {
     MAKES(manifold, cpgd_manifold_torus(SIZE(2), OUT));
@@ -105,6 +111,12 @@ static void models(problem *p)
     MAKES(model,
           cpgd_model_fibre(SIZE(2), NUMBERS(ones), NUMBERS(ramp), FINITE(2), FINITE(1), OUT));
     MAKES(model, cpgd_model_network(KIND(CPGD_RELU), SIZE(3), SIZE(2), NUMBERS(ramp), OUT));
+    const double spot[MOST_DATA] = {0, 0, 0, 1, 4, 6, 4, 1};
+    MAKES(model, cpgd_model_tabulated(POINTER(((size_t[]){SIZE(1), SIZE(8)})), SIZE(1),
+                                      POINTER(((size_t[]){SIZE(1), SIZE(11)})), SIZE(2),
+                                      NUMBERS(spot), OUT));
+    MAKES(model, cpgd_model_bead(POINTER(((size_t[]){SIZE(1), SIZE(8)})), SIZE(1),
+                                 POINTER(((size_t[]){SIZE(1), SIZE(11)})), NUMBERS(spot), OUT));
     GUARDED(cpgd_model_forward(POINTER(p->model), COUNT(2), NUMBERS(p->points), NUMBERS(ones),
                                POINTER(out)));
 }
@@ -236,6 +248,9 @@ static void statistics(problem *p)
     GUARDED(cpgd_estimate_set_false_alarms(POINTER(e), FINITE(0.1)));
     GUARDED(cpgd_estimate_set_merge_radii(POINTER(e), COUNT(2), NUMBERS(ones)));
     GUARDED(cpgd_estimate_solve(POINTER(e), SOLVER, POINTER(&ending)));
+    GUARDED(cpgd_estimate_shared(POINTER(e), SOLVER, POINTER(same_bumps), NULL, SIZE(1),
+                                 NUMBERS(ramp), NUMBERS(twos), (double *)NUMBERS((double[]){1}),
+                                 POINTER(out), POINTER(&ending)));
     GUARDED(cpgd_estimate_prune(POINTER(e), SOLVER));
     GUARDED(cpgd_estimate_refit(POINTER(e), SOLVER));
     GUARDED(cpgd_estimate_get(POINTER(e), KIND(CPGD_ESTIMATE_FIT), ROOM(BUMPS), POINTER(out)));

@@ -139,6 +139,44 @@ static answer statistics(const void *which)
     return problem_end(&p, heaviest);
 }
 
+static int make_spots(void *shape, const double *sigma, cpgd_model **out)
+{
+    SPY("maker", HANDLE, NULL, 0, cpgd_model_gaussian(2, shape, (double[]){*sigma, *sigma}, out));
+}
+
+static answer shared_width(const void *which)
+{
+    problem p = problem_start(*(const flavour *)which, false);
+    cpgd_estimate *estimate;
+    double sigma = 0.9, error;
+    assert_ok(cpgd_estimate_new(&estimate));
+    ATTEMPT_LOOP(cpgd_estimate_shared(estimate, watched, make_spots, (size_t[]){9, 10}, 1,
+                                      (double[]){0.5}, (double[]){2}, &sigma, &error, &ending));
+    cpgd_estimate_free(estimate);
+    return problem_end(&p, sigma);
+}
+
+/* The image's problem, with its blur as a table and as a bead. */
+static answer measured_blur(const void *which)
+{
+    enum { SLICES = 8, SIDE = 9 };
+    problem p = problem_start(*(const flavour *)which, false);
+    const size_t shape[] = {9, 10}, sides[] = {SIDE, SIDE};
+    double stack[SLICES * SIDE * SIDE];
+    for (size_t e = 0; e < LENGTH(stack); e++)
+        stack[e] = exp(-(pow((int)(e / SIDE % SIDE) - 4, 2) + pow((int)(e % SIDE) - 4, 2)) / 2) /
+                   (2 * M_PI);
+    cpgd_model *bead = NULL, *table = NULL;
+    ATTEMPT(cpgd_model_bead(shape, SLICES, sides, stack, &bead));
+    ATTEMPT(cpgd_model_tabulated(shape, 1, sides, 1, stack, &table));
+    cpgd_solver_free(watched);
+    assert_ok(cpgd_solver_new(p.manifold, table, p.loss, p.lambda, &watched));
+    cpgd_model_free(bead);
+    cpgd_model_free(table);
+    ATTEMPT_LOOP(cpgd_solve(watched, &ending));
+    return problem_end(&p, 0);
+}
+
 typedef struct trial {
     story *tell;
     flavour flavour;
@@ -179,7 +217,9 @@ int main(int argc, char **argv)
         {"particles", particles, {2, 3, 3}},
         {"readings", readings, {2, 3, 3}},
         {"analysis", analysis, {1, 2, 3}},
-        {"statistics", statistics, {1, 2, 5, [IMAGE] = 10}}};
+        {"statistics", statistics, {1, 2, 5, [IMAGE] = 10}},
+        {"shared", shared_width, {[IMAGE] = 12}},
+        {"measured", measured_blur, {[IMAGE] = 25}}};
     static trial trials[LENGTH(plan) * FLAVOURS];
     static struct CMUnitTest
         tests[LENGTH(trials) + 1]; /* cmocka passes over those without a name */

@@ -5,3 +5,5 @@ endforeach
 foreach name : ['mixture/scales', 'sinusoid/spectra', 'windowed', 'zonal/fibres']
   programs += {'model/' + name: files(name + '.c')}
 endforeach
+programs += {'model/blur/table': files('blur/table.c'), 'model/blur/bead': files('blur/bead.c'),
+             'model/blur/model': files('blur/model.c', 'conformance.c')}

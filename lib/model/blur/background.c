@@ -4,12 +4,14 @@
 
 #include "simd/dense.h"
 
-/* Diffraction leaves wings that fall as the cube of the radius, and other blurs fall faster. */
-static const double wing_powers[] = {3, 4, 6, 10};
+/* Diffraction leaves wings that fall as the cube of the radius. Its ripples can pass for a faster
+ * fall, which is therefore taken only if it leaves this share of the misfit. */
+static const double wing_powers[] = {3, 4, 6, 10}, steeper_share = 0.5;
 static const double significant_gain = 9; /* in chi-square: three deviations */
 static const double inner_share = 0.55;   /* of the half side, within which no ring is used */
-static const double sharp_share = 0.7;    /* of the highest peak, for a slice to be in focus */
+static const double sharp_share = 0.85;   /* of the highest peak, for a slice to be in focus */
 static const double outlying = 4;         /* deviations of a pixel that holds something else */
+static const double core_share = 2e-3; /* of the peak: a ring above that is not yet in the wings */
 enum { FEWEST_RINGS = 4 };
 
 static size_t first_outer_ring(const bead_stack *s)
@@ -73,47 +75,65 @@ static void average_sharp(const bead_stack *s, double *peaks, double *mean)
 }
 
 typedef struct ring {
-    double radius, pixels, mean;
+    double radius, pixels, mean, deviation;
 } ring;
 
-/* The level under wings of one power, and by how much they lower the sum of squares. */
-static double fit_wings(size_t count, const ring *rings, double power, double *gain)
+/* The level under wings of one power, and the sum of squares that they leave. */
+static double fit_wings(size_t count, const ring *rings, wings *w, double *misfit)
 {
-    double n = 0, x = 0, y = 0, xx = 0, xy = 0;
+    double n = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
     for (const ring *r = rings; r < rings + count; r++) {
-        const double wing = pow(r->radius / rings->radius, -power), rise = r->mean - rings->mean;
+        const double wing = pow(r->radius / rings->radius, -w->power), rise = r->mean - rings->mean;
         n += r->pixels, x += r->pixels * wing, y += r->pixels * rise;
         xx += r->pixels * wing * wing, xy += r->pixels * wing * rise;
+        yy += r->pixels * rise * rise;
     }
     xx -= x * x / n, xy -= x * y / n;
-    const double height = xx > 0 && count >= FEWEST_RINGS ? fmax(xy / xx, 0) : 0;
-    *gain = height * xy;
-    return rings->mean + (y - height * x) / n;
+    w->height = w->power > 0 && count >= FEWEST_RINGS ? fmax(xy / xx, 0) : 0;
+    *misfit = yy - y * y / n - w->height * xy;
+    return rings->mean + (y - w->height * x) / n;
 }
 
-/* The `outer` pixels come ring by ring. */
-static cpgd_status find_floor(const bead_stack *s, const double *image, const size_t *outer,
-                              size_t count, double *floor)
+/* The `outer` pixels come ring by ring. The first are left out while they still hold the core. */
+static cpgd_status find_rings(const bead_stack *s, const double *image, const size_t *outer,
+                              size_t count, double deviation, ring *rings, size_t *ring_count)
 {
-    SCRATCH(s->scratch, ring, rings, s->height + s->width);
     SCRATCH(s->scratch, double, sample, count);
-    size_t ring_count = 0;
-    double variance = 0, gain, best = 0;
+    for (size_t e = count / 2; e < count; e++)
+        sample[e - count / 2] = image[outer[e]];
+    const double rim = cpgd__robust_level(count - count / 2, sample).mean;
+    double peak = 0;
+    for (size_t pixel = 0; pixel < area_of(s); pixel++)
+        peak = MAX(peak, image[pixel] - rim);
+    *ring_count = 0;
     for (size_t first = 0, n; first < count; first += n) {
         const size_t index = ring_of(s, outer[first]);
         for (n = 0; first + n < count && ring_of(s, outer[first + n]) == index; n++)
             sample[n] = image[outer[first + n]];
         const level own = cpgd__robust_level(n, sample);
-        rings[ring_count++] = (ring){(double)index + 0.5, (double)n, own.mean};
-        variance += own.deviation * own.deviation * (double)n / (double)count;
-    }
-    *floor = fit_wings(ring_count, rings, 0, &gain);
-    for (size_t k = 0; k < sizeof wing_powers / sizeof *wing_powers; k++) {
-        const double found = fit_wings(ring_count, rings, wing_powers[k], &gain);
-        if (gain > fmax(best, significant_gain * variance))
-            best = gain, *floor = found;
+        const double ceiling = rim + core_share * peak + outlying * deviation / sqrt((double)n);
+        if (*ring_count || own.mean <= ceiling || first + n == count)
+            rings[(*ring_count)++] =
+                (ring){(double)index + 0.5, (double)n, own.mean, own.deviation};
     }
     return CPGD_OK;
+}
+
+static double find_floor(size_t count, const ring *rings, wings *out)
+{
+    double squares = 0, pixels = 0, misfit, best;
+    for (const ring *r = rings; r < rings + count; r++)
+        squares += r->pixels * r->deviation * r->deviation, pixels += r->pixels;
+    *out = (wings){rings->radius, 0, 0};
+    double floor = fit_wings(count, rings, out, &best);
+    for (size_t k = 0; k < sizeof wing_powers / sizeof *wing_powers; k++) {
+        wings trial = {rings->radius, 0, wing_powers[k]};
+        const double found = fit_wings(count, rings, &trial, &misfit);
+        if (misfit <
+            fmin(best - significant_gain * squares / pixels, k ? steeper_share * best : best))
+            best = misfit, floor = found, *out = trial;
+    }
+    return floor;
 }
 
 static cpgd_status list_outer(const bead_stack *s, size_t *outer, size_t *count)
@@ -150,21 +170,22 @@ static cpgd_status measure_noise(const bead_stack *s, const size_t *outer, size_
     return CPGD_OK;
 }
 
-cpgd_status cpgd__remove_background(bead_stack *s, double *deviation)
+cpgd_status cpgd__remove_background(bead_stack *s, double *deviation, wings *outskirts)
 {
     const arena_mark mark = mark_of(s->scratch);
     SCRATCH(s->scratch, size_t, outer, area_of(s));
     SCRATCH(s->scratch, double, image, area_of(s));
     SCRATCH(s->scratch, double, peaks, s->slices);
-    size_t count;
-    double floor;
+    SCRATCH(s->scratch, ring, rings, s->height + s->width);
+    size_t count, ring_count;
     TRY(list_outer(s, outer, &count));
     TRY(remove_slopes(s, outer, count));
     average_sharp(s, peaks, image);
-    TRY(find_floor(s, image, outer, count, &floor));
+    TRY(measure_noise(s, outer, count, deviation));
+    TRY(find_rings(s, image, outer, count, *deviation, rings, &ring_count));
+    const double floor = find_floor(ring_count, rings, outskirts);
     for (size_t e = 0; e < s->slices * area_of(s); e++)
         s->values[e] -= floor;
-    TRY(measure_noise(s, outer, count, deviation));
     cpgd__release(s->scratch, mark);
     return CPGD_OK;
 }

@@ -130,8 +130,19 @@ static cpgd_status crop_to_energy(bead_stack *s, double allowed, double *lost)
     return CPGD_OK;
 }
 
+/* What wings hold beyond the image, which counts as a disc of its area. */
+static double light_beyond(const bead_stack *s, wings w)
+{
+    const double axes = s->height > 1 ? 2 : 1;
+    const double rim =
+        fmax(axes > 1 ? sqrt((double)area_of(s) / M_PI) : (double)s->width / 2, w.start);
+    return w.height > 0 ? (axes > 1 ? TURN : 2) * pow(rim, axes) / (w.power - axes) * w.height *
+                              pow(w.start / rim, w.power)
+                        : 0;
+}
+
 /* Divides by the light of the sharpest slice, which is the one with the most energy. */
-static cpgd_status scale_to_focus(bead_stack *s)
+static cpgd_status scale_to_focus(bead_stack *s, wings outer)
 {
     const size_t area = area_of(s);
     double most = 0, light = 0;
@@ -141,6 +152,7 @@ static cpgd_status scale_to_focus(bead_stack *s)
             most = energy, light = DENSE->sum(area, slice);
     }
     REQUIRE(light > 0, "No bead stands out from the background: it has no light in focus.");
+    light += light_beyond(s, outer);
     for (size_t e = 0; e < s->slices * area; e++)
         s->values[e] /= light;
     return CPGD_OK;
@@ -172,12 +184,13 @@ cpgd_status cpgd__blur_of_bead(size_t slices, const size_t shape[2], const doubl
     copy_scaled(slices * area_of(&s), stack, s.values);
     double deviation, error, lost;
     size_t rings;
+    wings outer;
     TRY(cpgd__repair_stack(&s));
-    TRY(cpgd__remove_background(&s, &deviation));
+    TRY(cpgd__remove_background(&s, &deviation, &outer));
     TRY(count_lit_rings(&s, fmax(deviation, rounding), &rings));
     crop_to_rings(&s, rings);
     TRY(cpgd__smooth_stack(&s, deviation, &error));
-    TRY(scale_to_focus(&s));
+    TRY(scale_to_focus(&s, outer));
     TRY(crop_to_energy(&s, cropped_share * cropped_share, &lost));
     const double spacing = slices > 1 ? (double)(slices - 1) / (double)(s.slices - 1) : 1;
     TRY(cpgd__blur_of_table(&(blur_samples){s.slices, {s.height, s.width}, 1, spacing, s.values},

@@ -11,8 +11,8 @@ size_t cpgd__depth_taps(size_t samples, double place, double speed, taps *out)
         *out = (taps){1, .weights = {1}};
         return 0;
     }
-    const double inside = place > 0 ? MIN(place, (double)(samples - 1)) : 0;
-    const size_t first = MIN((size_t)inside, samples - 2);
+    const double inside = place > -0.5 ? MIN(place, (double)samples - 0.5) : -0.5;
+    const size_t first = inside > 0 ? MIN((size_t)inside, samples - 2) : 0;
     spline_taps(DEPTH_TAPS, inside - (double)first, speed, out);
     return first;
 }

@@ -32,7 +32,8 @@ static inline size_t depth_planes(size_t samples)
     return samples > 1 ? samples + DEPTH_TAPS - 2 : 1;
 }
 
-/* Its taps at a place from 0 to samples - 1. Returns the first coefficient that they meet. */
+/* Its taps at a place from 0 to samples - 1, past which it goes on for half a step and is then
+ * held. Returns the first coefficient that they meet. */
 size_t cpgd__depth_taps(size_t samples, double place, double speed, taps *out);
 
 /* map[depth_planes(samples)][samples] takes samples to those coefficients. The spline has no knots

@@ -39,8 +39,14 @@ level cpgd__robust_level(size_t count, double *values);
 /* Fills in missing pixels, and replaces hot and dead ones. */
 cpgd_status cpgd__repair_stack(bead_stack *s);
 
-/* Subtracts a background that is linear in y, x and depth. `*deviation` is the noise on it. */
-cpgd_status cpgd__remove_background(bead_stack *s, double *deviation);
+/* Wings of height (start / radius)^power, from the radius `start` on. */
+typedef struct wings {
+    double start, height, power;
+} wings;
+
+/* Subtracts a background that is linear in y, x and depth. `*deviation` is the noise on it. The
+ * wings are those in focus, and have no height unless they are clear. */
+cpgd_status cpgd__remove_background(bead_stack *s, double *deviation, wings *outskirts);
 
 /* Removes noise, and keeps only as many slices, evenly spread between the first and the last, as
  * the rest needs. `*error` is the noise that is left, relative to the norm. */

@@ -20,8 +20,8 @@ typedef struct blur_samples {
 /* An argument error unless a table may have this size. */
 cpgd_status cpgd__require_table_size(size_t slices, const size_t *shape);
 
-/* It takes the samples' values exactly, and fades to zero within four samples past their rim. A
- * depth beyond its slices counts as the last one's. `free` releases it. */
+/* It takes the samples' values exactly, and fades to zero within four samples past their rim.
+ * `free` releases it. */
 cpgd_status cpgd__blur_of_table(const blur_samples *samples, blur **out);
 
 /* For any kind: the sigma of the nearest Gaussian, as the geometric mean of its two. */
