@@ -4,3 +4,4 @@ sources += files('blanks.c', 'frame/background.c', 'frame/blend.c', 'frame/evide
                  'frame/filters.c', 'frame/frame.c', 'frame/impostors.c', 'frame/learn.c', 'frame/modes.c',
                  'frame/moves.c', 'frame/peaks.c', 'frame/robust.c', 'frame/rows.c',
                  'frame/search.c', 'frame/shot_noise.c', 'frame/surface.c')
+sources += files('shared.c', 'shared_atoms.c', 'shared_family.c', 'shared_fit.c')
