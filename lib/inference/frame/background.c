@@ -97,7 +97,7 @@ static cpgd_status smooth_levels(frame *self, const double *weights, bool is_fir
     const double halvings = round(log2(self->settings.spacing / side));
     if (isnan(self->settings.background))
         TRY(cpgd__smooth(&self->scratch, self->levels, weights,
-                         (smoothing){halvings > 0 ? (size_t)MIN(halvings, 64) : 0, (size_t)(is_first ? P(guarded0,1) : P(guarded,0)), is_first && P(hold,1), self->settings.is_signed}, work, self->doubts));
+                         (smoothing){halvings > 0 ? (size_t)MIN(halvings, 64) : 0, GUARDED_STEPS, is_first, self->settings.is_signed}, work, self->doubts));
     else
         for (size_t k = 0; k < cells_of(self->levels); k++)
             self->levels.values[k] = self->settings.background;

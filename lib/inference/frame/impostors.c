@@ -28,13 +28,20 @@ static cpgd_status restore_suspects(frame *f, const source *s, window *w, double
     vicinity near;
     cpgd__vicinity(f, s, FARTHEST_NEAR, &near);
     SCRATCH(&f->scratch, double, drawn, w->area + drawing_room(w->where));
+    SCRATCH(&f->scratch, double, light, w->area);
+    ZERO(light, w->area);
     for (size_t n = 0; n < near.count; n++) {
         const source *other = f->sources + near.indices[n];
         if (fabs(other->mass) > like_mass * fabs(s->mass))
             continue;
         b->draw(b, other->point, w->where, drawn, NULL, 0, drawn + w->area);
-        DENSE->add_scaled(w->area, other->mass, drawn, w->values);
+        DENSE->add_scaled(w->area, other->mass, drawn, light);
         *cost += P(scost,3) / source_cost * source_cost * DENSE->sum(w->area, drawn);
+    }
+    const double mean = DENSE->dot(w->area, w->weights, light) / DENSE->sum(w->area, w->weights);
+    for (size_t k = 0; k < w->area; k++) {
+        w->values[k] += light[k];
+        *cost += P(aswell,0.1) * w->weights[k] * (light[k] - mean) * (light[k] - mean);
     }
     return CPGD_OK;
 }
@@ -143,10 +150,10 @@ cpgd_status cpgd__is_background(frame *self, const source *s, bool *out)
     double gain;
     TRY(open_window(self, s, &w));
     TRY(hill_gain(self, &w, &gain));
-    if (gain < P(aswell,0.9) * w.needed && !self->by.blur->is_signal) {
+    if (gain < w.needed && !self->by.blur->is_signal) {
         TAKE(&self->scratch, w.work, 2 * ((size_t)((double)(w.where.height + w.where.width) / least_strip) + 2));
         gain = best_ridge(self, &w);
     }
-    *out = gain >= P(aswell,0.9) * w.needed;
+    *out = gain >= w.needed;
     return CPGD_OK;
 }

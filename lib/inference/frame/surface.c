@@ -60,9 +60,11 @@ static void add_neighbours(surface s, size_t step, double *work)
         s.values[k - down] += work[k];
 }
 
-/* The variance of the departures beyond their noise, where that is clear, and otherwise 0. */
-static cpgd_status find_roughness(arena *scratch, surface departures, const double *weights, smoothing how,
-                                  double *out)
+/* Sets `out` to the variance of the departures beyond their noise, where that is clear, and
+ * otherwise to 0. Where `is_guarded`, a source must not count as roughness, so the nearest cells
+ * show it only by their dips. */
+static cpgd_status find_roughness(arena *scratch, surface departures, const double *weights,
+                                  const bool *is_guarded, bool is_signed, double *out)
 {
     const size_t cells = cells_of(departures);
     SCRATCH(scratch, double, work, 4 * cells);
@@ -72,18 +74,19 @@ static cpgd_status find_roughness(arena *scratch, surface departures, const doub
     information.values = work + 3 * cells;
     for (size_t k = 0; k < cells; k++) {
         const double square = weights[k] * departures.values[k] * departures.values[k];
-        const double bounded = MIN(square, clip) / kept_mean;
-        const double below = how.is_signed ? bounded : departures.values[k] < 0 ? 2 * square : 0;
-        excess.values[k] = weights[k] * ((how.guarded ? below : square) - 1);
+        const double bounded = MIN(square, clip) * (1 / kept_mean);
+        const double dip = is_signed ? bounded : departures.values[k] < 0 ? 2 * square : 0;
+        excess.values[k] = weights[k] * ((is_guarded[k] ? dip : square) - 1);
         clipped.values[k] = weights[k] * (bounded - 1);
         information.values[k] = weights[k] * weights[k];
     }
+    ZERO(out, cells);
     add_neighbours(excess, 1, work);
     for (size_t n = 0, step = 1; n < NEIGHBOURHOODS; n++, step *= 3) {
         add_neighbours(clipped, step, work);
         add_neighbours(information, step, work);
         const double *sums = n ? clipped.values : excess.values;
-        const double clear = (!n && how.guarded && !how.is_signed ? P(onesided,3) : 2) * clear_roughness[n] * clear_roughness[n];
+        const double clear = 2 * clear_roughness[n] * clear_roughness[n];
         for (size_t k = 0; k < cells; k++)
             if (sums[k] * fabs(sums[k]) > clear * information.values[k])
                 out[k] = MAX(out[k], sums[k] / information.values[k]);
@@ -110,44 +113,66 @@ static void pool(surface fine, const double *weights, size_t *parents, surface c
         coarse.values[k] /= coarse_weights[k];
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each level halves the cells along both axes */
+/* Sets each cell of `fine` to the value of the coarse one that it lies in. */
+static void copy_down(surface coarse, const size_t *parents, surface fine)
+{
+    for (size_t i = 0; i < fine.rows; i++) {
+        const double *above = coarse.values + cell_of(i, fine.rows, coarse.rows) * coarse.columns;
+        for (size_t j = 0; j < fine.columns; j++)
+            fine.values[i * fine.columns + j] = above[parents[j]];
+    }
+}
+
+/* At first `posterior` and `prior` hold those of the coarser cells. */
+static cpgd_status refine(arena *scratch, surface measured, const double *weights,
+                          const double *expected, smoothing how, double *posterior, double *prior)
+{
+    const size_t cells = cells_of(measured);
+    double *values = measured.values;
+    SCRATCH(scratch, bool, is_guarded, cells);
+    for (size_t k = 0; k < cells; k++) {
+        values[k] -= expected[k];
+        is_guarded[k] = how.guarded && (how.is_first || prior[k] * weights[k] < P(calm,0.4));
+    }
+    ZERO(prior, cells);
+    TRY(how.stiff ? CPGD_OK : find_roughness(scratch, measured, weights, is_guarded, how.is_signed, prior));
+    for (size_t k = 0; k < cells; k++) {
+        const double share = 1 / (1 + prior[k] * weights[k]), inherited = posterior[k];
+        const double square = values[k] * (how.is_signed ? values[k] : fabs(values[k])) * weights[k];
+        const bool stands_out = is_guarded[k] && square * share > P(standout,9);
+        const double left = stands_out || (how.is_first && how.guarded == GUARDED_STEPS) ? 1 : share;
+        values[k] = expected[k] + (1 - left) * values[k];
+        posterior[k] = left * (prior[k] + left * inherited);
+        prior[k] += inherited;
+    }
+    return CPGD_OK;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): each step halves the cells along both axes */
 cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights, smoothing how,
                          double *posterior, double *prior)
 {
-    const size_t cells = cells_of(measured);
+    const size_t rows = measured.rows, columns = measured.columns, cells = rows * columns;
     if (cells == 1) {
         *posterior = *prior = 1 / *weights;
         return CPGD_OK;
     }
     const arena_mark mark = mark_of(scratch);
-    surface coarse = {divide_up(measured.rows, 2), divide_up(measured.columns, 2), NULL};
-    surface expected = measured;
-    const size_t pooled = cells_of(coarse);
-    SCRATCH(scratch, size_t, parents, measured.columns);
-    SCRATCH(scratch, double, work, 3 * pooled + cells);
-    double *coarse_weights = work + pooled, *inherited = work + 2 * pooled;
-    coarse.values = work;
-    expected.values = work + 3 * pooled;
+    const size_t down = divide_up(rows, 2), across = divide_up(columns, 2), pooled = down * across;
+    SCRATCH(scratch, size_t, parents, columns);
+    SCRATCH(scratch, double, work, 4 * pooled + cells);
+    const surface coarse = {down, across, work}, expected = {rows, columns, work + 4 * pooled};
+    double *coarse_weights = work + pooled, *posteriors = work + 2 * pooled, *priors = work + 3 * pooled;
+    smoothing coarser = how;
+    coarser.stiff -= how.stiff > 0;
+    coarser.guarded -= how.guarded > 0;
+    coarser.is_first &= P(first2,1) > 0;
     pool(measured, weights, parents, coarse, coarse_weights);
-    TRY(cpgd__smooth(scratch, coarse, coarse_weights, (smoothing){how.stiff - (how.stiff > 0), how.guarded - (how.guarded > 0), false, how.is_signed}, inherited, prior));
+    TRY(cpgd__smooth(scratch, coarse, coarse_weights, coarser, posteriors, priors));
     TRY(cpgd__regrid(scratch, coarse, expected));
-    for (size_t k = 0; k < cells; k++)
-        measured.values[k] -= expected.values[k];
-    ZERO(prior, cells);
-    TRY(how.stiff ? CPGD_OK : find_roughness(scratch, measured, weights, how, prior));
-    for (size_t i = 0, k = 0; i < measured.rows; i++) {
-        const double *above = inherited + cell_of(i, measured.rows, coarse.rows) * coarse.columns;
-        for (size_t j = 0; j < measured.columns; j++, k++) {
-            double left = 1 / (1 + prior[k] * weights[k]);
-            const double rise = how.is_signed ? fabs(measured.values[k]) : MAX(measured.values[k], 0);
-            if (how.holds_finest || (how.guarded && rise * rise * weights[k] * left > P(standout,9)))
-                left = 1;
-            measured.values[k] = expected.values[k] + (1 - left) * measured.values[k];
-            posterior[k] = left * (prior[k] + left * above[parents[j]]);
-            prior[k] += above[parents[j]];
-        }
-    }
+    copy_down((surface){down, across, posteriors}, parents, (surface){rows, columns, posterior});
+    copy_down((surface){down, across, priors}, parents, (surface){rows, columns, prior});
+    TRY(refine(scratch, measured, weights, expected.values, how, posterior, prior));
     cpgd__release(scratch, mark);
     return CPGD_OK;
 }
-

@@ -24,11 +24,13 @@ static inline size_t cell_of(size_t index, size_t parts, size_t cells)
 /* Bilinear interpolation, which goes on in straight lines to the edges. */
 cpgd_status cpgd__regrid(arena *scratch, surface from, surface to);
 
+enum { GUARDED_STEPS = 2 };
+
 /* How the finest steps of a smoothing go. */
 typedef struct smoothing {
     size_t stiff;   /* so many keep no departure */
     size_t guarded; /* so many keep none that stands out as a source would */
-    bool holds_finest;
+    bool is_first;
     bool is_signed; /* a source may be negative */
 } smoothing;
 
