@@ -109,26 +109,28 @@ static cpgd_status find_levels(arena *scratch, raster grid, double *median, doub
     return CPGD_OK;
 }
 
-/* The second difference along each of the last two axes, or the fourth along the only one. */
+double cpgd__fine_square(raster grid, size_t first)
+{
+    const size_t width = grid.shape[grid.dimension - 1], down = fine_step(grid);
+    double rows[3];
+    pixel_state flaws = down > 1 && first % width + 2 >= width;
+    for (size_t i = 0, k = first; i < 3; i++, k += down) {
+        rows[i] = grid.pixels[k] - 2 * grid.pixels[k + 1] + grid.pixels[k + 2];
+        flaws |= grid.states[k] | grid.states[k + 1] | grid.states[k + 2];
+    }
+    const double difference = rows[0] - 2 * rows[1] + rows[2];
+    const double energy = down > 1 ? 36 : 70; /* the sum of the squares of its weights */
+    return flaws ? NAN : difference * difference / energy;
+}
+
 cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out)
 {
-    static const double weights[] = {1, -2, 1};
-    const size_t width = grid.shape[grid.dimension - 1];
-    const bool is_flat = grid.area >= 3 * width && width >= 3;
-    const size_t down = is_flat ? width : 1, span = 2 * down + 2;
+    const size_t span = 2 * fine_step(grid) + 2;
     SCRATCH(scratch, double, squares, MOST_SAMPLES);
     size_t count = 0;
     for (size_t n = 0; n + span < grid.area && n < MOST_SAMPLES; n++) {
-        const size_t first = sample_at(grid.area - span, n);
-        double sum = 0;
-        pixel_state flaws = is_flat && first % width + 2 >= width;
-        for (size_t i = 0; i < 3; i++)
-            for (size_t j = 0, k = first + i * down; j < 3; j++, k++) {
-                sum += weights[i] * weights[j] * grid.pixels[k];
-                flaws |= grid.states[k];
-            }
-        squares[count] = sum * sum / (is_flat ? 36 : 70); /* the sums of the weights' squares */
-        count += !flaws;
+        squares[count] = cpgd__fine_square(grid, sample_at(grid.area - span, n));
+        count += !isnan(squares[count]);
     }
     *out = count ? cpgd__clipped_variance(count, squares) : 0;
     return CPGD_OK;

@@ -39,7 +39,18 @@ cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *alon
 /* Marks as BLANK the regions of one value that end abruptly, as a border or a mask does. */
 void cpgd__mark_blanks(raster grid);
 
-/* The variance of the finest differences between usable pixels, which a blur hardly reaches. */
+/* The finest difference, which a blur hardly reaches, is the second along a row and then the second
+ * by this step: down a column, or in a signal along the row again. */
+static inline size_t fine_step(raster grid)
+{
+    const size_t width = grid.shape[grid.dimension - 1];
+    return grid.area >= 3 * width && width >= 3 ? width : 1;
+}
+
+/* Its square, scaled to a pixel's variance, over the pixels from `first` on; NaN if any is flawed. */
+double cpgd__fine_square(raster grid, size_t first);
+
+/* A robust mean of that over the grid. */
 cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out);
 
 /* How the variance would rise with the light if all of it were shot noise, and the darkest pixel

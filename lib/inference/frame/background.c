@@ -159,13 +159,13 @@ cpgd_status cpgd__update_background(frame *self, double *change)
     measure_levels(self, cells, weights);
     COPY(before, self->variances.values, count);
     TRY(isnan(self->settings.noise) ? update_variances(self, cells, before + count) : CPGD_OK);
-    double largest = 1;
+    size_t changed = 0;
     for (size_t k = 0; k < count; k++) {
         const double ratio = before[k] / self->variances.values[k];
-        largest = MAX(largest, MAX(ratio, 1 / ratio));
+        changed += ratio > 2 || ratio < 0.5;
         weights[k] = MIN(weights[k], cells[k].weight * ratio);
     }
-    *change = log(largest);
+    *change = (double)changed / (double)count;
     TRY(smooth_levels(self, weights, false, weights + count));
     cpgd__release(&self->scratch, mark);
     return CPGD_OK;
@@ -180,8 +180,9 @@ static cpgd_status lay_cells(frame *self)
         counts[a] = (size_t)MAX(round((double)lengths[a] / side), 1);
     }
     const size_t count = counts[0] * counts[1];
-    SCRATCH(&self->planes, double, values, 3 * count);
-    ZERO(values, 3 * count);
+    SCRATCH(&self->planes, double, values, 4 * count);
+    ZERO(values, 4 * count);
+    self->glares = values + 3 * count;
     self->levels = (surface){counts[0], counts[1], values};
     self->variances = (surface){counts[0], counts[1], values + count};
     self->doubts = values + 2 * count;

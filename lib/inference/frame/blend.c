@@ -43,7 +43,7 @@ static double form_spread(const frame *f, const source *s)
 {
     if (f->by.blur->has_depth)
         return INFINITY;
-    return s->is_odd ? odd_spread : f->by.spread;
+    return s->is_odd ? odd_spread : s->is_held ? 0 : f->by.spread;
 }
 
 /* Sets the rows of the unknowns, before their weights and masses, and `light`. */

@@ -46,26 +46,33 @@ static bool read_shape(const blend *b, const account *a, witness *out)
 /* Fits source 0 with a width of its own, and leaves that account as the latest. */
 static void free_width(const blend *b, account *a)
 {
-    a->sources->is_odd = !b->frame->by.blur->has_depth && !b->frame->settings.holds_width;
+    a->sources->is_odd = !b->frame->by.blur->has_depth && !b->frame->settings.holds_width && !b->uncensored;
+    a->sources->is_held = b->uncensored;
+    if (b->uncensored && !b->frame->by.blur->has_depth)
+        a->sources->point[ALONG_FORM] = 0;
     cpgd__evaluate_account(b, a);
     if (!cpgd__fit_account(b, a, close_gain, INFINITY))
         cpgd__evaluate_account(b, a);
 }
 
 /* The background has taken up part of the wings, so a paraboloid stands in for it here. */
-static void restore_background(const blend *b)
+static double restore_background(const blend *b)
 {
     const frame *f = b->frame;
     const size_t height = b->where.height, width = b->where.width;
     const double *corner = f->background + (size_t)b->where.top * f->width + b->where.left;
     const double *last = corner + (height - 1) * f->width;
     const double level = (corner[0] + corner[width - 1] + last[0] + last[width - 1]) / 4;
+    double largest = 0;
     for (size_t i = 0; i < height; i++)
-        for (size_t j = 0; j < width; j++)
+        for (size_t j = 0; j < width; j++) {
             b->target[i * width + j] += corner[i * f->width + j] - level;
+            largest = MAX(largest, fabs(corner[i * f->width + j] - level));
+        }
+    return largest;
 }
 
-static size_t draw_wing_modes(const blend *b, const account *a, const radial_blur *profile)
+static size_t draw_wing_modes(const blend *b, const account *a, const radial_blur *profile, bool is_curved)
 {
     const size_t length = b->length, terms = MOST_MODES - SPLINES - (b->where.height == 1);
     const double *point = a->sources->point;
@@ -76,7 +83,7 @@ static size_t draw_wing_modes(const blend *b, const account *a, const radial_blu
             const double y = (double)b->where.top + (double)i + 0.5 - point[ALONG_Y];
             const double x = (double)b->where.left + (double)j + 0.5 - point[ALONG_X];
             plane[k] = 1;
-            plane[length + k] = x * x + y * y;
+            plane[length + k] = is_curved ? x * x + y * y : 0;
             plane[2 * length + k] = x;
             plane[3 * length + k] = y;
         }
@@ -103,9 +110,10 @@ static cpgd_status hear_wings(frame *f, const source *s, const radial_blur *prof
     blend b;
     account a;
     TRY(cpgd__blend_open(f, s, 0, (double[]){factor * widths[0], factor * widths[1]}, &b, &a));
-    restore_background(&b);
+    const double norm = norm_of(f, 1);
+    const bool is_curved = restore_background(&b) > P(curved,0.01) * fabs(s->mass) * norm * norm;
     free_width(&b, &a);
-    const size_t count = draw_wing_modes(&b, &a, profile);
+    const size_t count = draw_wing_modes(&b, &a, profile, is_curved);
     if (!cpgd__score_modes(&b, &a, count, scores, information))
         return CPGD_OK;
     double left = DENSE->dot(b.area, residuals_of(&b, &a), residuals_of(&b, &a));
@@ -146,7 +154,12 @@ static cpgd_status hear_source(frame *f, const source *s, const radial_blur *pro
     if (!cpgd__account_covariance(&a, covariance) || !read_shape(&b, &a, &heard))
         return CPGD_OK;
     const size_t e = a.starts[1] - 1;
-    heard.size = (reading){a.sources->point[ALONG_FORM], covariance[e * (unknowns_of(&a) + 1)] * (1 + added / 2)};
+    heard.size = (reading){a.sources->point[ALONG_FORM], a.sources->is_odd ? covariance[e * (unknowns_of(&a) + 1)] * (1 + added / 2) : UNSEEN};
+    const double *residuals = residuals_of(&b, &a), freedom = (double)b.area - (double)(unknowns_of(&a) + SHAPE_MODES);
+    const double rest = (DENSE->dot(b.area, residuals, residuals) - heard.uneven - heard.lopsided) / MAX(freedom, 1);
+    const double noise = MIN(MAX(rest, 1), 2);
+    heard.uneven /= noise;
+    heard.lopsided /= noise;
     TRY(RESERVE(out->witnesses, out->capacity, out->count + 1));
     out->witnesses[out->count++] = heard;
     const bool shows_wings = profile && heard.is_lone && heard.score > least_wing_score * (1 + added);

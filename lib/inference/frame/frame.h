@@ -14,12 +14,15 @@
 
 #define UNSEEN 1e100 /* the variance of a masked pixel, where the data are of about unit size */
 
+#define LEAST_BLUR_ERROR 1e-6 /* what drawing it leaves */
+
 /* What all frames of a recording share. */
 typedef struct instrument {
     const blur *blur;
     double spread; /* the standard deviation of the sources' forms */
     double error;  /* by how much a source's image departs from the blur, over its norm */
     double slope;  /* of the variance */
+    double glare;  /* the same as the error, as far from a source as the blur is no longer drawn */
 } instrument;
 
 /* The user's statements. NaN leaves a number to the data. */
@@ -34,6 +37,7 @@ typedef struct frame_settings {
 typedef struct source {
     double point[BLUR_COORDINATES], mass; /* a mass of 0 is gone */
     bool is_odd;                          /* its width is its own, whatever the spread */
+    bool is_held;
     bool is_settled;                      /* nothing near it has changed since it was tested */
     bool is_marginal;                     /* that test was close */
     double level;                         /* of the background at that time */
@@ -82,6 +86,7 @@ typedef struct frame {
 
     surface levels, variances; /* of the background, in cells of a few widths */
     double *doubts;            /* the variance of each cell's level, without its own pixels */
+    double *glares;            /* the mass that distant sources may scatter into each cell */
     double least_variance;
 
     peak *peaks;
@@ -92,6 +97,7 @@ typedef struct frame {
     double crowded_bar;                /* what a source beside another must gain */
     double usual_mass, mass_spread; /* of the logarithms, in a crowded frame; otherwise both are 0 */
     double leniency;                   /* a factor on what a new source must gain */
+    bool keeps_all;                    /* no source dies any more */
     size_t births;                     /* in the present round */
     double change;                     /* the most that a fit has gained since the last background */
 
@@ -118,6 +124,9 @@ cpgd_status cpgd__find_peaks(frame *self, size_t *count);
 cpgd_status cpgd__start_background(frame *self);
 /* `*change` is the logarithm of the largest factor by which a variance changed. */
 cpgd_status cpgd__update_background(frame *self, double *change);
+
+/* Sets `glares`. */
+void cpgd__spread_glare(frame *self);
 
 /* Each fits a few neighbours, and keeps what the data support. */
 cpgd_status cpgd__try_birth(frame *self, const peak *at);

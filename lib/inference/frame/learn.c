@@ -9,10 +9,10 @@
 #include "inference/frame/tune.h"
 
 enum { ENOUGH_WITNESSES = 100, FEW_WITNESSES = 4 };
+enum { RIM_SPLINES = 2 * KNOTS_IN_A_WIDTH };
 enum { TOLERANT_PASSES = 8, STRICT_PASSES = 5 };
 
 static const double tolerant_spread = 0.3, tolerant_error = 0.15;
-static const double least_error = 1e-6;
 
 /* Without a start, widths are tried from the first on until one finds sources. */
 static const double first_width = 1.4, next_width = 3, widths_in_a_frame = 8;
@@ -20,7 +20,7 @@ static const double least_width = 0.2, most_tilt = 0.8;
 static const double sharper = 0.6; /* the true width may be this share of the present one */
 
 static const double clear = 3;           /* standard errors that a correction needs */
-static const double form_floor = 0.01;   /* no one source's form is trusted further */
+static const double form_floor = 0.03;   /* no one source's form is trusted further */
 static const double small_step = 0.02;   /* in a form: past it the pass is done again */
 static const double small_slope = 0.3;   /* likewise in the slope, as a share */
 static const double wing_size = 0.2;     /* beforehand, over 1 + radius^2 */
@@ -42,6 +42,7 @@ typedef struct learner {
 static void release(learner *self)
 {
     free(self->heard.witnesses);
+    free(self->heard.noise.slopes);
     free(self->readings);
     free(self->room);
 }
@@ -56,6 +57,13 @@ void cpgd__blur_of_outline(bool is_signal, const outline *shape, radial_blur *ro
     room->share = 0;
 }
 
+/* The glare is the error at which a source's stray light would match the rim of its wings. */
+instrument cpgd__instrument_of(const calibration *learnt, const blur *b)
+{
+    const double rim = DENSE->largest(RIM_SPLINES, learnt->shape.wings + SPLINES - RIM_SPLINES);
+    return (instrument){b, learnt->spread, learnt->error, learnt->slope, P(glare,15) * rim};
+}
+
 static cpgd_status hear_sample(learner *self, bool is_tolerant)
 {
     const calibration *now = self->now;
@@ -66,7 +74,8 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
         cpgd__blur_of_outline(self->is_signal, &now->shape, self->room);
     if (frees_width)
         cpgd__radial_blur(self->is_signal, &now->shape, self->room + 1);
-    self->heard = (evidence){self->heard.witnesses, .capacity = self->heard.capacity};
+    const evidence last = self->heard;
+    self->heard = (evidence){last.witnesses, .capacity = last.capacity, .noise = {last.noise.slopes, .capacity = last.noise.capacity}};
     const double width = (frees_width ? sharper : 1) * narrowest_width(b);
     for (size_t piece = 0; self->heard.count < self->wanted; piece++) {
         bool exists, is_done;
@@ -77,9 +86,10 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
             self->now->slope = 0;
         if (isnan(now->slope))
             TRY(cpgd__guess_slope(&f->scratch, pixels_of(f), &self->now->slope));
-        f->by = (instrument){b, frees_width ? tolerant_spread : now->spread,
-                             is_tolerant ? tolerant_error : now->error,
-                             MAX(now->slope, f->settings.least_slope)};
+        f->by = cpgd__instrument_of(now, b);
+        f->by.spread = frees_width ? tolerant_spread : now->spread;
+        f->by.error = is_tolerant ? tolerant_error : now->error;
+        f->by.slope = MAX(now->slope, f->settings.least_slope);
         TRY(cpgd__find_sources(f, &is_done));
         TRY(cpgd__hear_frame(f, frees_width ? self->room + 1 : NULL, &self->heard));
     }
@@ -114,7 +124,7 @@ static double scatter_of(learner *self, size_t offset, double centre)
         memcpy(&r, (const char *)(self->heard.witnesses + i) + offset, sizeof r);
         self->readings[i] = (reading){(r.value - centre) * (r.value - centre) / r.variance, r.variance};
     }
-    return cpgd__excess_variance(self->heard.count, self->readings, 1);
+    return cpgd__excess_variance(self->heard.count, self->readings, 1, FEW_WITNESSES - 1);
 }
 
 #define SCATTER(self, member, centre) scatter_of(self, offsetof(witness, member), centre)
@@ -219,7 +229,7 @@ static void measure_error(learner *self)
         self->readings[i] = (reading){w->lopsided + (counts_elongation ? w->uneven : 0), (double)modes / w->score};
     }
     const double known = self->measured ? self->measured->error : 0;
-    self->now->error = MAX(MIN(sqrt(cpgd__excess_variance(heard->count, self->readings, modes)), tolerant_error), MAX(known, least_error));
+    self->now->error = MAX(MIN(sqrt(cpgd__excess_variance(heard->count, self->readings, modes, 0)), tolerant_error), MAX(known, LEAST_BLUR_ERROR));
 }
 
 /* Returns whether another pass of the kind would change much. */
@@ -281,7 +291,7 @@ static cpgd_status start_stands(learner *self, bool *stands)
             break;
     }
     measure_error(self);
-    *stands = self->heard.sources <= (FEW_WITNESSES - 1) * peaks && self->now->error == least_error;
+    *stands = self->heard.sources <= (FEW_WITNESSES - 1) * peaks && self->now->error == LEAST_BLUR_ERROR;
     for (size_t i = 0; i < self->heard.count; i++)
         *stands &= !self->heard.witnesses[i].is_odd;
     if (*stands)
@@ -297,7 +307,7 @@ cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *ou
     SCOPED(release) learner self = {f, from, known.is_signal, !known.measured && !known.is_held, known.measured, .now = out, .wanted = ENOUGH_WITNESSES};
     f->by.slope = f->settings.least_slope = 0;
     const double width = isnan(start) ? first_width : start;
-    *out = (calibration){.shape.widths = {width, width}, .error = least_error, .slope = NAN};
+    *out = (calibration){.shape.widths = {width, width}, .error = LEAST_BLUR_ERROR, .slope = NAN};
     TRY(ALLOCATE(self.room, 2));
     TRY(self.learns_shape && isnan(start) ? find_scale(&self) : hear_sample(&self, true));
     bool stands = false;
@@ -307,10 +317,10 @@ cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *ou
         return CPGD_OK;
     TRY(make_passes(&self, true, true));
     if (is_crowded(&self.heard)) {
-        out->error = least_error;
+        out->error = LEAST_BLUR_ERROR;
         out->spread = 0;
         self.wanted *= (size_t)P(more,3);
-    } else if (self.heard.count < FEW_WITNESSES || (out->error == least_error && out->spread == 0)) {
+    } else if (self.heard.count < FEW_WITNESSES || (out->error == LEAST_BLUR_ERROR && out->spread == 0)) {
         return CPGD_OK;
     }
     return make_passes(&self, false, false);

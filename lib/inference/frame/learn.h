@@ -29,6 +29,8 @@ typedef struct prior_blur {
 /* `f` has its guard, and is used up. */
 cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *out);
 
+instrument cpgd__instrument_of(const calibration *learnt, const blur *b);
+
 /* The blur of an outline, which is `&room->base`. */
 void cpgd__blur_of_outline(bool is_signal, const outline *shape, radial_blur *room);
 

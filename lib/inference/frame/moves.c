@@ -47,7 +47,7 @@ static double odd_bar(const blend *b, const account *a, size_t i)
 static cpgd_status adopt(const blend *b, account *a, const source *centre, double gain)
 {
     frame *f = b->frame;
-    f->change = MAX(f->change, gain);
+    f->change += gain > 4;
     TRY(cpgd__adopt_account(b, a));
     if (gain < notable_gain)
         return CPGD_OK;
@@ -243,7 +243,7 @@ static account *find_better(const blend *b, account *a, bool is_latest, account 
     if (!is_latest)
         cpgd__evaluate_account(b, a);
     const promises p = read_shape(b, a);
-    if (try_death(b, a, trials) || (a->sources->is_odd && try_common_width(b, a, trials)))
+    if (!b->frame->keeps_all && (try_death(b, a, trials) || (a->sources->is_odd && try_common_width(b, a, trials))))
         return trials;
     const double by_split = try_split(b, a, &p, trials), by_width = try_own_width(b, a, &p, trials + 1);
     return by_split > 0 || by_width > 0 ? trials + (by_width > by_split) : NULL;

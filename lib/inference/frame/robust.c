@@ -18,6 +18,11 @@ static int by_value(const void *first, const void *second)
     return order_of(((const reading *)first)->value, ((const reading *)second)->value);
 }
 
+void cpgd__sort_readings(size_t count, reading *readings)
+{
+    qsort(readings, count, sizeof *readings, by_value);
+}
+
 static double weighted_median(size_t count, const reading *sorted, double floor)
 {
     double rest = 0;
@@ -51,7 +56,7 @@ reading cpgd__consensus(size_t count, reading *readings, double floor)
     reading common = {0, INFINITY};
     if (!count)
         return common;
-    qsort(readings, count, sizeof *readings, by_value);
+    cpgd__sort_readings(count, readings);
     common.value = weighted_median(count, readings, floor);
     const double scatter = scatter_about(count, readings, floor, common.value);
     for (int trimming = 0; trimming < TRIMMINGS; trimming++) {
@@ -71,7 +76,7 @@ reading cpgd__consensus(size_t count, reading *readings, double floor)
 }
 
 /* Comes down from above. A reading counts as far as the excess would show in it. */
-double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom)
+double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double fewest)
 {
     const double quantile = quantiles[freedom - 1];
     double excess = 1;
@@ -87,7 +92,7 @@ double cpgd__excess_variance(size_t count, const reading *squares, size_t freedo
         if (below > share * weights)
             continue;
         const double degrees = (double)freedom * weights * weights / weights_squared;
-        return seen / (weights - seen) > clear_excess / sqrt(degrees) ? excess : 0;
+        return seen / (weights - seen) > MAX(clear_excess / sqrt(degrees), 1) && degrees >= fewest * (double)freedom ? excess : 0;
     }
     return 0;
 }

@@ -77,7 +77,7 @@ static cpgd_status describe(frame *self, size_t index, source_row *out, bool *is
     measure_errors(&b, &a, added, out);
     *is_ridge = s->is_odd && s->point[ALONG_FORM] < -MAX(0.5, 4 * self->by.spread);
     if (!*is_ridge && isnan(self->settings.background) && P(ridge,1) &&
-        (a.count > 1 || added.background > rough_background))
+        (a.count > 1 || s->point[ALONG_X] < 1 || s->point[ALONG_X] > (double)self->width - 1 || s->point[ALONG_Y] < 0.5 || s->point[ALONG_Y] > (double)self->height - 0.5 || added.background > rough_background))
         TRY(cpgd__is_background(self, s, is_ridge));
     cpgd__release(&self->scratch, mark);
     return CPGD_OK;

@@ -12,7 +12,7 @@ enum { PATIENT_ROUNDS = 10 };
 
 /* The background has settled once no fit gains this much by it, and no variance changes by more
  * than the factor with this logarithm. A source is fitted again if it shifts its score this far. */
-static const double settled_gain = 4, settled_variance = 0.7, notable_shift = 0.3;
+static const double settled_gain = 0.05, settled_variance = 0.02, notable_shift = 0.3;
 
 /* Pairs between these distances, in widths, are always told apart, and show how crowded it is. */
 static const double nearest_pair = 1.7, farthest_pair = 4.2;
@@ -52,6 +52,7 @@ static cpgd_status learn_masses(frame *self)
 static void unsettle(frame *self, bool all)
 {
     const double bar = crowded_bar(self);
+    cpgd__spread_glare(self);
     all |= fabs(log(bar / self->crowded_bar)) > P(barchange,0.15);
     self->crowded_bar = all ? bar : self->crowded_bar;
     for (source *s = self->sources; s < self->sources + self->count; s++) {
@@ -103,6 +104,7 @@ static cpgd_status start(frame *self)
     cpgd__sweep_sources(self);
     self->crowded_bar = self->bank.threshold * self->bank.threshold;
     self->usual_mass = self->mass_spread = 0;
+    self->keeps_all = false;
     self->leniency = first_leniency;
     TRY(cpgd__start_background(self));
     return give_births(self);
@@ -123,6 +125,7 @@ cpgd_status cpgd__find_sources(frame *self, bool *is_done)
         self->births = 0;
         TRY(give_births(self));
     }
+    double last_change = INFINITY;
     for (int round = 0, backgrounds = 0; round < MOST_ROUNDS && !*is_done; round++) {
         double variance_change = 0;
         if (needs_background && backgrounds++ < MOST_BACKGROUNDS) {
@@ -131,13 +134,14 @@ cpgd_status cpgd__find_sources(frame *self, bool *is_done)
             for (source *s = self->sources; s < self->sources + self->count; s++)
                 s->is_settled &= !s->is_marginal;
         }
-        self->leniency *= round < PATIENT_ROUNDS ? 1 : later_leniency;
+        self->keeps_all = round >= PATIENT_ROUNDS;
         unsettle(self, variance_change > settled_variance);
         TRY(settle(self, &is_settled));
         self->births = 0;
         TRY(give_births(self));
         needs_background = backgrounds < MOST_BACKGROUNDS &&
-                           (self->change > settled_gain || variance_change > settled_variance);
+                           ((self->change > settled_gain * (double)self->count && (backgrounds < 3 || self->change < last_change)) || variance_change > settled_variance);
+        last_change = self->change;
         DBG("round %d change %.3g variance %.3g noise %.3g\n", round, self->change, variance_change, sqrt(*self->variances.values));
         *is_done = !self->births && !needs_background && (is_settled || round >= PATIENT_ROUNDS);
         TRY(self->births ? settle(self, &is_settled) : CPGD_OK);

@@ -4,82 +4,108 @@
 #include "inference/frame/shot_noise.h"
 #include "inference/frame/tune.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 static const double dark_share = 0.01; /* of a pixel's variance, for the square of its light */
 static const double clear = 3;         /* in standard errors */
-/* Neighbouring differences share pixels. That multiplies the variance of a sum of their squares by
- * about 3.8, and a normal square's variance is two thirds of its second moment. */
-static const double variance_factor = 2.5;
 static const double sixth_moment = 15; /* of a normal law */
+/* Neighbouring differences share pixels, which multiplies the variance of a sum of their squares. */
+static const double overlap = 3.8;
+static const double least_error = 0.5; /* of one source's slope, as a share of the usual one */
+/* Smoothing or resampling takes the noise out of the finest differences. That is made good if
+ * neighbours are so clearly correlated, up to this factor. */
+static const double least_correlation = 0.25, most_smoothing = 1000;
 
-/* Second differences along `step`, in place, and the mean of `lights` under their squares. */
-static void difference(size_t count, size_t step, double *residuals, double *lights)
+/* Sets the residuals, or NaN, and adds the dark ones to the sums. Returns the share of their noise that neighbours have in common. */
+static double take_residuals(const frame *f, double *residuals, noise_evidence *out)
 {
-    for (size_t k = 0; k + 2 * step < count; k++) {
-        residuals[k] += residuals[k + 2 * step] - 2 * residuals[k + step];
-        lights[k] = (lights[k] + 4 * lights[k + step] + lights[k + 2 * step]) * (1.0 / 6);
+    double shared = 0, last = 0, expected = 0, squares = 0, cubes = 0, variances = 0;
+    for (size_t k = 0, area = f->height * f->width; k < area; k++) {
+        const double variance = f->variance[k], r = f->data[k] - f->background[k] - f->light[k];
+        residuals[k] = f->states[k] == USABLE ? r : NAN;
+        if (f->states[k] != USABLE || f->light[k] * f->light[k] > dark_share * variance)
+            continue;
+        shared += r * last;
+        last = r;
+        expected += variance;
+        squares += r * r;
+        cubes += r * r * r;
+        variances += variance * variance * variance;
     }
+    out->squares += squares;
+    out->cubes += cubes;
+    out->cube_variance += sixth_moment * variances;
+    return shared / expected;
 }
 
-static void regress(const frame *f, size_t down, const double *differences, const double *lights,
-                    noise_evidence *out)
+/* Regresses the squares of the differences around a source on its light. `dark` is what they are
+ * without any. */
+static reading read_slope(const frame *f, const source *s, raster residuals, double dark)
 {
-    const double energy = down > 1 ? 36 : 70; /* the sum of the squares of a difference's weights */
-    double total = 0, x = 0, y = 0, xx = 0, xy = 0, variance = 0, whole = 0;
-    for (size_t first = 0; first + 2 * (down > 1 ? down : 0) < f->height * f->width; first += f->width)
-        for (size_t k = first; k + (down > 1 ? 2 : 4) < first + f->width; k++) {
-            if (isnan(differences[k]))
+    const double factor = size_factor(f, s), *core = f->bank.core;
+    const box where = cpgd__box_around(f, s->point, (double[]){factor * core[0], factor * core[1]});
+    const size_t down = fine_step(residuals), span = 2 * down + 2;
+    double rise = 0, spread = 0, information = 0;
+    for (size_t i = 0; i < where.height; i++)
+        for (size_t j = 0; j < where.width; j++) {
+            const size_t k = ((size_t)where.top + i) * f->width + (size_t)where.left + j;
+            if (k < span / 2 || k + span / 2 >= residuals.area)
                 continue;
-            const double expected = f->variance[k + down + 1] + f->by.slope * lights[k];
-            const double weight = 1 / (expected * expected), square = differences[k] * differences[k] / energy;
-            total += weight;
-            whole += weight * f->variance[k + down + 1];
-            x += weight * lights[k];
-            y += weight * square;
-            xx += weight * lights[k] * lights[k];
-            xy += weight * lights[k] * square;
-            variance += weight * lights[k] * square * (weight * lights[k] * square);
+            const double square = cpgd__fine_square(residuals, k - span / 2);
+            const double *at = f->light + k;
+            const double light = MAX((2 * *at + at[-1] + at[1] + at[-(ptrdiff_t)down] + at[down]) / 6, 0);
+            const double share = light / (f->variance[k] + f->by.slope * light);
+            const double weight = share / (f->variance[k] + f->by.slope * light);
+            if (isnan(square))
+                continue;
+            rise += weight * (square - dark);
+            spread += weight * light;
+            information += share * share;
         }
-    if (!(total > 0))
-        return;
-    out->fine += y;
-    out->whole += whole;
-    out->rise += xy - x * y / total;
-    out->spread += xx - x * x / total;
-    out->rise_variance += variance_factor * variance;
+    return (reading){rise / spread, 2 * overlap / information};
 }
 
 cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out)
 {
-    const size_t area = f->height * f->width, down = f->height > 2 ? f->width : 1;
-    SCRATCH(&f->scratch, double, residuals, 2 * area);
-    double *lights = residuals + area;
-    noise_evidence sums = *out;
-    for (size_t k = 0; k < area; k++) {
-        const double variance = f->variance[k], r = f->data[k] - f->background[k] - f->light[k];
-        residuals[k] = f->states[k] == USABLE ? r : NAN;
-        lights[k] = MAX(f->light[k], 0);
-        if (f->states[k] != USABLE || f->light[k] * f->light[k] > dark_share * variance)
-            continue;
-        sums.squares += r * r;
-        sums.cubes += r * r * r;
-        sums.cube_variance += sixth_moment * variance * variance * variance;
+    raster residuals = pixels_of(f);
+    const size_t cells = cells_of(f->variances);
+    SCRATCH(&f->scratch, double, values, residuals.area);
+    COPY(values, f->variances.values, cells);
+    const double whole = gsl_stats_median(values, 1, cells);
+    double fine;
+    residuals.pixels = values;
+    const double correlation = take_residuals(f, values, out);
+    TRY(cpgd__fine_variance(&f->scratch, residuals, &fine));
+    const bool is_smoothed = correlation > least_correlation && whole > fine && whole < most_smoothing * fine;
+    const double factor = is_smoothed ? whole / fine : 1;
+    TRY(RESERVE(out->slopes, out->capacity, out->count + f->count + 1));
+    for (const source *s = f->sources; s < f->sources + f->count; s++) {
+        const reading r = read_slope(f, s, residuals, f->read_variance ? fine : MIN(fine, whole));
+        out->slopes[out->count] = (reading){factor * r.value, factor * factor * r.variance};
+        out->count += isfinite(r.value) && r.variance > 0;
     }
-    difference(area, 1, residuals, lights);
-    difference(area, down, residuals, lights);
-    regress(f, down, residuals, lights, &sums);
-    *out = sums;
     return CPGD_OK;
 }
 
-double cpgd__slope_of(const noise_evidence *heard)
+/* The readings' variances rest on the slope that the search assumed, and so are only weights. */
+static reading usual_slope(noise_evidence *heard)
 {
-    const bool is_lit = heard->spread > 0;
-    const double lit = is_lit ? heard->rise / heard->spread : 0;
-    const double error = is_lit ? sqrt(heard->rise_variance) / heard->spread : INFINITY;
-    DBG("   slope %.4g(%.2g) dark %.4g(%.2g)\n", lit, error, heard->cubes / heard->squares, sqrt(heard->cube_variance) / heard->squares);
-    if (lit > clear * error)
-        return lit * (heard->whole > 2 * heard->fine && heard->fine > 0 ? MIN(heard->whole / heard->fine, 1000) : 1);
+    const size_t stride = sizeof(reading) / sizeof(double);
+    if (!heard->count)
+        return (reading){0, INFINITY};
+    cpgd__sort_readings(heard->count, heard->slopes);
+    const double median = gsl_stats_median_from_sorted_data(&heard->slopes->value, stride, heard->count);
+    return cpgd__consensus(heard->count, heard->slopes, pow(least_error * median, 2));
+}
+
+double cpgd__slope_of(noise_evidence *heard)
+{
+    const reading lit = usual_slope(heard);
+    const double error = sqrt(lit.variance);
+    DBG("   slope %.4g(%.2g) dark %.4g(%.2g)\n", lit.value, error, heard->cubes / heard->squares, sqrt(heard->cube_variance) / heard->squares);
+    if (lit.value > clear * error)
+        return lit.value;
     if (!(heard->cubes > clear * sqrt(heard->cube_variance)))
         return 0;
-    return MAX(MIN(heard->cubes / heard->squares, lit + 2 * error), 0);
+    return MAX(MIN(heard->cubes / heard->squares, lit.value + 2 * error), 0);
 }

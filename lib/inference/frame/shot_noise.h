@@ -5,17 +5,17 @@
 #include "inference/frame/frame.h"
 #include "inference/frame/robust.h"
 
-/* Sums over frames. It starts as zeros. */
+/* What some frames show. It starts as zeros. */
 typedef struct noise_evidence {
-    double rise, spread, rise_variance; /* of the regression of the squares on the light */
-    double fine, whole; /* the variance that differences show, and that of the pixels */
-    double squares, cubes, cube_variance; /* of the residuals away from the sources */
+    reading *slopes; /* under each source */
+    size_t count, capacity;
+    double squares, cubes, cube_variance; /* sums over the residuals away from the sources */
 } noise_evidence;
 
 /* Adds a frame that has been searched. */
 cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out);
 
 /* 0 unless it is clear. */
-double cpgd__slope_of(const noise_evidence *heard);
+double cpgd__slope_of(noise_evidence *heard);
 
 #endif

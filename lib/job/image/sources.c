@@ -33,7 +33,8 @@ static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
     TRY(cpgd__count_flaws(job, f));
     self->units = (units){0, 0};
     TRY(cpgd__adopt_units(job, whole, &self->units, f));
-    f->by = (instrument){b, learnt->spread, learnt->error, learnt->slope / self->units.unit};
+    f->by = cpgd__instrument_of(learnt, b);
+    f->by.slope /= self->units.unit;
     f->guard = guard;
     const cpgd_status status = cpgd__find_sources(f, is_done);
     self->has_planes = f->is_scored;
