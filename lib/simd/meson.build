@@ -2,7 +2,7 @@ kernel_sources += files('activation.c', 'bernstein.c', 'blocks.c', 'dense.c', 'e
                         'factors.c', 'filter.c', 'profile.c', 'rows.c', 'waves.c', 'window.c')
 
 # These also get AVX-512, since rows of bench/speed gain from it.
-wide_kernels = ['activation', 'dense', 'elementary', 'filter', 'likelihoods', 'waves']
+wide_kernels = ['activation', 'dense', 'elementary', 'filter', 'likelihoods', 'pixels', 'waves']
 
 # glibc's libm brings in its vector functions, which came in two releases.
 foreach release, names : {'2_22': ['exp', 'log', 'sin', 'cos'], '2_35': ['log1p', 'erfc']}

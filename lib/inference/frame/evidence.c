@@ -147,7 +147,13 @@ static cpgd_status hear_source(frame *f, const source *s, const radial_blur *pro
     witness heard = {.score = s->mass * s->mass * precision_of(&a, 0), .is_odd = s->is_odd,
                      .is_lone = a.count == 1};
     out->sources++;
-    out->crowded += !heard.is_lone;
+    out->blended += !heard.is_lone;
+    vicinity near;
+    cpgd__vicinity(f, s, P(crowdr,6), &near);
+    size_t n = 1;
+    while (n < near.count && fabs(f->sources[near.indices[n]].mass) < 0.2 * fabs(s->mass))
+        n++;
+    out->crowded += n < near.count;
     if (heard.score < least_score * (1 + added))
         return CPGD_OK;
     free_width(&b, &a);

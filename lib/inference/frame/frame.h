@@ -27,7 +27,7 @@ typedef struct instrument {
 
 /* The user's statements. NaN leaves a number to the data. */
 typedef struct frame_settings {
-    bool is_signed, holds_width;
+    bool is_signed, holds_width, is_sample;
     double false_alarms, merge;
     double noise, background, spacing;
     double least_slope, dark; /* the variance is at least that slope times the level above `dark`, */
@@ -95,6 +95,7 @@ typedef struct frame {
     size_t count, capacity;
     size_t *buckets, bucket_counts[2]; /* the first source in each, plus 1 */
     double crowded_bar;                /* what a source beside another must gain */
+    double pair_share;
     double usual_mass, mass_spread; /* of the logarithms, in a crowded frame; otherwise both are 0 */
     double leniency;                   /* a factor on what a new source must gain */
     bool keeps_all;                    /* no source dies any more */

@@ -33,6 +33,7 @@ typedef struct learner {
     const blur *measured;
     calibration *now;
     radial_blur *room; /* [2]: the present blur, and the same as a profile */
+    bool is_crowded; /* most peaks may be blends */
     size_t wanted; /* witnesses */
     evidence heard;
     reading *readings;
@@ -90,16 +91,12 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
         f->by.spread = frees_width ? tolerant_spread : now->spread;
         f->by.error = is_tolerant ? tolerant_error : now->error;
         f->by.slope = MAX(now->slope, f->settings.least_slope);
+        f->settings.is_sample = true;
         TRY(cpgd__find_sources(f, &is_done));
         TRY(cpgd__hear_frame(f, frees_width ? self->room + 1 : NULL, &self->heard));
     }
     self->now->witnesses = self->heard.count;
     return RESERVE(self->readings, self->capacity, self->heard.count + 1);
-}
-
-static bool is_crowded(const evidence *heard)
-{
-    return (double)heard->crowded > P(crowdshare,0.25) * (double)heard->sources;
 }
 
 static reading consensus_of(learner *self, size_t offset, double floor)
@@ -161,16 +158,34 @@ static void discount_blends(learner *self, const double *steps)
     }
 }
 
+static void judge_crowding(learner *self)
+{
+    const evidence *heard = &self->heard;
+    const double scatter = self->is_signal ? 1 : SCATTER(self, stretch, CONSENSUS(self, stretch, form_floor).value) + SCATTER(self, shear, CONSENSUS(self, shear, form_floor).value);
+    self->is_crowded = heard->count >= FEW_WITNESSES && (double)heard->crowded > P(crowdshare,0.5) * (double)heard->sources && scatter > 0.05 * 0.05;
+}
+
+static void keep_lone(evidence *heard)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < heard->count; i++)
+        if (heard->witnesses[i].is_lone)
+            heard->witnesses[kept++] = heard->witnesses[i];
+    heard->count = kept >= 16 ? kept : 0;
+}
+
 /* Returns the largest of its steps. */
 static double correct_outline(learner *self, bool is_tolerant)
 {
     outline *shape = &self->now->shape;
     double steps[2];
     find_elongation(self, steps);
-    if (is_tolerant || P(strictdisc,0))
+    if (is_tolerant || 1)
         discount_blends(self, steps);
     const reading size = CONSENSUS(self, size, form_floor);
-    const double damping = !is_tolerant && is_crowded(&self->heard) ? 1 - P(damp,0.5) * (double)self->heard.crowded / (double)self->heard.sources : 1;
+    const double damping = !is_tolerant && self->is_crowded ? 1 - P(damp,0.5) * (double)self->heard.blended / (double)self->heard.sources : 1;
+    if (self->is_crowded && !is_tolerant)
+        keep_lone(&self->heard);
     const double step = damping * if_clear(size), spread = sqrt(SCATTER(self, size, size.value));
     DBG("   size %.4f(%.4f) spread %.4f\n", size.value, sqrt(size.variance), spread);
     self->now->spread = self->heard.count < FEW_WITNESSES ? 0 : MIN(spread, tolerant_spread);
@@ -222,7 +237,7 @@ static void measure_error(learner *self)
 {
     const evidence *heard = &self->heard;
     const bool counts_elongation = !self->is_signal && heard->count >= FEW_WITNESSES &&
-                                   !is_crowded(heard);
+                                   !self->is_crowded;
     const size_t modes = self->is_signal ? 1 : SHAPE_MODES - (counts_elongation ? STRETCH_MODE : LOPSIDED_MODES);
     for (size_t i = 0; i < heard->count; i++) {
         const witness *w = heard->witnesses + i;
@@ -236,15 +251,20 @@ static void measure_error(learner *self)
 static bool correct(learner *self, bool is_tolerant)
 {
     const double error = self->now->error;
-    bool has_changed = correct_slope(self) && !(is_tolerant && is_crowded(&self->heard));
+    const double spread = self->now->spread;
+    if (is_tolerant)
+        judge_crowding(self);
+    bool has_changed = !(is_tolerant && self->is_crowded) && correct_slope(self);
+    if (!is_tolerant && self->is_crowded && !self->learns_shape)
+        keep_lone(&self->heard);
     if (self->learns_shape) {
         const double step = correct_outline(self, is_tolerant);
-        has_changed |= step > (!is_crowded(&self->heard) ? small_step : is_tolerant ? P(crowdstep,0.1) : 0.01);
+        has_changed |= step > (!self->is_crowded ? small_step : is_tolerant ? P(crowdstep,0.1) : 0.01);
         has_changed |= is_tolerant && step < 0.1 && correct_wings(self);
     }
     measure_error(self);
     DBG("pass %d: n %zu of %zu (%zu crowded) widths %.4f %.4f tilt %.3f spread %.3f error %.4f slope %.4g\n", is_tolerant, self->heard.count, self->heard.sources, self->heard.crowded, self->now->shape.widths[0], self->now->shape.widths[1], self->now->shape.tilt, self->now->spread, self->now->error, self->now->slope);
-    return has_changed || (!is_tolerant && self->now->error < error / 2);
+    return has_changed || (!is_tolerant && (self->now->error < error / 2 || self->now->spread > 1.3 * spread));
 }
 
 static cpgd_status make_passes(learner *self, bool is_tolerant, bool is_heard)
@@ -316,7 +336,7 @@ cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *ou
     if (stands)
         return CPGD_OK;
     TRY(make_passes(&self, true, true));
-    if (is_crowded(&self.heard)) {
+    if (self.is_crowded) {
         out->error = LEAST_BLUR_ERROR;
         out->spread = 0;
         self.wanted *= (size_t)P(more,3);

@@ -47,7 +47,7 @@ typedef struct witness {
 typedef struct evidence {
     witness *witnesses;
     size_t count, capacity;
-    size_t sources, crowded;                             /* in all, and those with a neighbour */
+    size_t sources, crowded, blended;                             /* in all, and those with a neighbour */
     double wing_scores[SPLINES], wing_information[SPLINES * SPLINES];
     noise_evidence noise;
 } evidence;

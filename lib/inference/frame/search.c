@@ -15,35 +15,38 @@ enum { PATIENT_ROUNDS = 10 };
 static const double settled_gain = 0.05, settled_variance = 0.02, notable_shift = 0.3;
 
 /* Pairs between these distances, in widths, are always told apart, and show how crowded it is. */
-static const double nearest_pair = 1.7, farthest_pair = 4.2;
+static const double nearest_pair = 1, farthest_pair = 2.3;
 
 /* A neighbour is likelier the more crowded the sources are, and its bar is twice the logarithm of
  * the odds against it. */
-static double crowded_bar(const frame *self)
+static double crowded_bar(frame *self)
 {
-    double pairs = 0;
+    double pairs = 0, wider = 0;
     vicinity near;
     for (const source *s = self->sources; s < self->sources + self->count; s++) {
-        cpgd__vicinity(self, s, farthest_pair, &near);
+        cpgd__vicinity(self, s, 2 * farthest_pair, &near);
         for (size_t n = 0; n < near.count; n++)
-            pairs += near.squares[n] > nearest_pair * nearest_pair ? 0.5 : 0;
+            *(near.squares[n] > farthest_pair * farthest_pair ? &wider : &pairs) += near.squares[n] > nearest_pair * nearest_pair ? 0.5 : 0;
     }
+    pairs = MAX(pairs, wider * 0.27);
     const double alone = self->bank.threshold * self->bank.threshold;
     const double share = MAX(pairs - 1, 0) / (double)(self->count + 1);
-    return MIN(MAX(P(barbase,1.5) - P(barslope,4) * log(share), P(barleast,1.5)), alone);
+    self->pair_share = share;
+    return MIN(MAX(P(barbase,-1) - P(barslope,4) * log(share), self->settings.is_sample ? P(learnbar,6) : P(barleast,1.5)), alone);
 }
 
 #include <gsl/gsl_statistics_double.h>
 /* Blends lie above the usual mass, so the spread is read from the lighter half. */
 static cpgd_status learn_masses(frame *self)
 {
-    if (self->count < 30 || self->crowded_bar > P(massbar,10))
+    if (self->count < 30 || self->settings.is_sample || self->crowded_bar > P(massbar,10))
         return CPGD_OK;
     SCRATCH(&self->scratch, double, masses, self->count);
     for (size_t i = 0; i < self->count; i++)
         masses[i] = fabs(self->sources[i].mass);
-    self->usual_mass = gsl_stats_select(masses, 1, self->count, (size_t)(P(qhigh,0.3) * (double)self->count));
-    const double low = gsl_stats_select(masses, 1, self->count, (size_t)(P(qlow,0.07) * (double)self->count));
+    const double single = 1 - MIN(P(blendshare,0.9) * self->pair_share, 0.4);
+    self->usual_mass = gsl_stats_select(masses, 1, self->count, (size_t)(0.5 * single * (double)self->count));
+    const double low = gsl_stats_select(masses, 1, self->count, (size_t)(0.115 * single * (double)self->count));
     self->mass_spread = MAX(log(self->usual_mass / low) / P(qdiv,1.2), 0.15);
     DBG("masses %g %g\n", self->usual_mass, self->mass_spread);
     return CPGD_OK;
@@ -120,7 +123,7 @@ cpgd_status cpgd__find_sources(frame *self, bool *is_done)
         unsettle(self, !round);
         if (round >= P(massfrom,1)) { TRY(learn_masses(self)); unsettle(self, self->mass_spread > 0); }
         TRY(settle(self, &is_settled));
-        if (round == P(early,2) || self->crowded_bar > P(earlybar,12))
+        if (round == P(early,2) || self->crowded_bar > P(earlybar,14))
             break;
         self->births = 0;
         TRY(give_births(self));

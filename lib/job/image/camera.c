@@ -93,7 +93,7 @@ cpgd_status cpgd__adopt_units(const cpgd_job *job, box part, units *in, frame *f
         data[k] = (data[k] - zero) * scale;
     const double read_noise = self->maps[READ_NOISES] ? 0 : given_or(SETTING(job, READ_NOISE), 0) * scale;
     f->settings = (frame_settings){self->is_signed,
-                                   SETTING(job, HOLD_SIGMA) == 1 || self->measured,
+                                   SETTING(job, HOLD_SIGMA) == 1 || self->measured, false,
                                    given_or(SETTING(job, FALSE_ALARMS), DEFAULT_FALSE_ALARMS),
                                    given_or(SETTING(job, MERGE), 0),
                                    SETTING(job, NOISE) * scale,
