@@ -7,26 +7,36 @@ static const double one_step = 1.5;  /* in least steps between pixels: a jump up
 static const double abrupt_share = 0.5; /* of the rise within DEPTH pixels, that the first one takes */
 static const double most_blank = 0.95;  /* share of a frame */
 
-/* Every long run has a pixel at a multiple of PROBE that equals the one PROBE - 1 further on. */
-static size_t mark_runs(raster grid, size_t first, size_t stride, size_t length)
+/* Marks the run of equal pixels through line[probe * stride], if it is long and no earlier probe
+ * lies in it. Returns how many it marked. */
+static size_t mark_run(raster grid, size_t first, size_t stride, size_t length, size_t probe)
 {
-    const double *line = grid.pixels + first;
+    const double *line = grid.pixels + first, value = line[probe * stride];
+    size_t start = probe, end = probe, marked = 0;
+    while (start && probe - start < PROBE && line[(start - 1) * stride] == value)
+        start--;
+    while (end < length && probe - start < PROBE && line[end * stride] == value)
+        end++;
+    for (size_t n = start; n < end && end - start >= SHORTEST_RUN; n++) {
+        pixel_state *state = grid.states + first + n * stride;
+        marked += *state == USABLE;
+        *state = *state == USABLE ? BLANK : *state;
+    }
+    return marked;
+}
+
+/* The first multiple of PROBE in a long run has an equal pixel PROBE further on. */
+static size_t mark_runs(raster grid, size_t height, size_t width)
+{
     size_t marked = 0;
-    for (size_t probe = 0; probe + PROBE <= length; probe += PROBE) {
-        const double value = line[probe * stride];
-        if (value != line[(probe + PROBE - 1) * stride])
-            continue;
-        size_t start = probe, end = probe;
-        while (start && line[(start - 1) * stride] == value)
-            start--;
-        while (end < length && line[end * stride] == value)
-            end++;
-        for (size_t n = start; n < end && end - start >= SHORTEST_RUN; n++) {
-            pixel_state *state = grid.states + first + n * stride;
-            marked += *state == USABLE;
-            *state = *state == USABLE ? BLANK : *state;
-        }
-        probe = MAX(probe, (end - 1) / PROBE * PROBE);
+    for (size_t i = 0; i < height; i++) {
+        const double *row = grid.pixels + i * width;
+        for (size_t j = 0; j + PROBE < width; j += PROBE)
+            if ((row[j] == row[j + PROBE]) & (row[j] == row[j + 1]))
+                marked += mark_run(grid, i * width, 1, width, j);
+        for (size_t j = 0; j < width && i % PROBE == 0 && i + PROBE < height; j++)
+            if ((row[j] == row[j + PROBE * width]) & (row[j] == row[j + width]))
+                marked += mark_run(grid, j, width, height, i);
     }
     return marked;
 }
@@ -67,11 +77,7 @@ static void walk_shores(raster grid, size_t height, size_t width, shore *s)
 void cpgd__mark_blanks(raster grid)
 {
     const size_t width = grid.shape[grid.dimension - 1], height = grid.area / width;
-    size_t marked = 0;
-    for (size_t i = 0; i < height; i++)
-        marked += mark_runs(grid, i * width, 1, width);
-    for (size_t j = 0; j < width; j++)
-        marked += mark_runs(grid, j, width, height);
+    const size_t marked = mark_runs(grid, height, width);
     if (!marked)
         return;
     shore s = {INFINITY, 0, 0};

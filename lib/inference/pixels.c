@@ -1,6 +1,8 @@
 #include "inference/pixels.h"
 
 #include "inference/noise.h"
+#include "simd/dense.h"
+#include "simd/pixels.h"
 
 #include <gsl/gsl_statistics_double.h>
 
@@ -8,7 +10,7 @@
  * must lift the next pixel by a share, on a line of some length, for a spike to stand out of it.
  * Its reach ends at a fainter share. */
 static const double spike_score = 4, least_lift = 0.05, faint_share = 0.02;
-enum { SHORTEST_LINE = 8 };
+enum { SHORTEST_LINE = 8, RUN_LENGTH = 1024 };
 
 /* Saturation is a converter's full scale, or a plateau this many deviations above the median. */
 static const double least_full_scale = 255, plateau_score = 20;
@@ -132,7 +134,7 @@ cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out)
         squares[count] = cpgd__fine_square(grid, sample_at(grid.area - span, n));
         count += !isnan(squares[count]);
     }
-    *out = count ? cpgd__clipped_variance(count, squares) : 0;
+    *out = count ? cpgd__clipped_variance(count, squares) : NAN;
     return CPGD_OK;
 }
 
@@ -142,7 +144,7 @@ cpgd_status cpgd__guess_slope(arena *scratch, raster grid, double *out)
     TRY(cpgd__fine_variance(scratch, grid, &variance));
     TRY(find_levels(scratch, grid, &median, &least));
     if (median > least) {
-        *out = variance / (median - least);
+        *out = isnan(variance) ? 0 : variance / (median - least);
         return CPGD_OK;
     }
     /* Most pixels are dark, so one that lies alone above them holds a photon or two. */
@@ -177,20 +179,30 @@ static bool is_spike(const lines *l, size_t k, double steepness, ptrdiff_t reach
                       2 * (one_sided ? pow(1 + steepness, 4) - 1 : steepness) * (high - low);
 }
 
+static void test_spike(raster grid, const lines *l, size_t k, sharpness blur, double noise)
+{
+    if (grid.states[k] <= SATURATED && is_spike(l, k, 1 / blur.lift - 1, blur.reach, noise))
+        grid.states[k] = HOT;
+}
+
 /* Few pixels differ from both their neighbours by enough for the whole test. */
 static void mark_along(raster grid, size_t along, sharpness blur, double noise)
 {
     const lines l = lines_along(grid, along);
     const size_t stride = l.stride, block = stride * l.length;
-    const double *pixels = l.pixels, bar = spike_score * noise, steepness = 1 / blur.lift - 1;
-    for (size_t first = 0; first < l.area; first += block)
-        for (size_t k = first, end = first + block; k < end; k++) {
-            const bool is_plain = k >= first + stride && k + stride < end &&
-                                  (fabs(pixels[k] - pixels[k - stride]) <= bar ||
-                                   fabs(pixels[k] - pixels[k + stride]) <= bar);
-            if (!is_plain && grid.states[k] <= SATURATED && is_spike(&l, k, steepness, blur.reach, noise))
-                grid.states[k] = HOT;
+    uint32_t found[RUN_LENGTH];
+    for (size_t first = 0; first < l.area; first += block) {
+        const size_t last = first + block - stride;
+        for (size_t k = 0; k < stride; k++) {
+            test_spike(grid, &l, first + k, blur, noise);
+            test_spike(grid, &l, last + k, blur, noise);
         }
+        for (size_t k = first + stride; k < last; k += RUN_LENGTH) {
+            const size_t count = PIXELS->isolated(MIN(last - k, RUN_LENGTH), l.pixels + k, stride, spike_score * noise, found);
+            for (size_t n = 0; n < count; n++)
+                test_spike(grid, &l, k + found[n], blur, noise);
+        }
+    }
 }
 
 cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *along)
@@ -222,13 +234,18 @@ static sharpness measure_sharpness(lines profile, const double *blur, size_t cen
 /* Noise and symmetry also give ties, but not many that lie far above most pixels. */
 static cpgd_status find_saturation(arena *scratch, raster grid, double *out)
 {
-    size_t count = 0, ties = 0;
+    size_t count = grid.area, ties = 0;
     double top = -INFINITY, noise, median, least;
-    for (size_t k = 0; k < grid.area; k++) {
-        count += grid.states[k] == USABLE;
-        if (grid.pixels[k] >= top && grid.states[k] == USABLE) {
-            ties = grid.pixels[k] > top ? 1 : ties + 1;
-            top = grid.pixels[k];
+    for (size_t first = 0; first < grid.area; first += RUN_LENGTH) {
+        const size_t length = MIN(grid.area - first, RUN_LENGTH);
+        if (DENSE->largest(length, grid.pixels + first) < top)
+            continue;
+        for (size_t k = first; k < first + length; k++) {
+            count -= grid.states[k] != USABLE;
+            if (grid.pixels[k] >= top && grid.states[k] == USABLE) {
+                ties = grid.pixels[k] > top ? 1 : ties + 1;
+                top = grid.pixels[k];
+            }
         }
     }
     int bits;
@@ -246,8 +263,10 @@ cpgd_status cpgd__mark_saturated(arena *scratch, raster grid, double level)
 {
     const double *restrict pixels = grid.pixels;
     pixel_state *restrict states = grid.states;
-    for (size_t k = 0; k < grid.area; k++)
-        states[k] = fabs(pixels[k]) < INFINITY ? USABLE : MISSING;
+    const bool has_gaps = !isfinite(DENSE->largest(grid.area, pixels));
+    ZERO(states, grid.area);
+    for (size_t k = 0; k < grid.area && has_gaps; k++)
+        states[k] = isfinite(pixels[k]) ? USABLE : MISSING;
     TRY(isnan(level) ? find_saturation(scratch, grid, &level) : CPGD_OK);
     for (size_t k = 0; k < grid.area && level < INFINITY; k++)
         states[k] = states[k] == USABLE && pixels[k] >= level ? SATURATED : states[k];

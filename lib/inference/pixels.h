@@ -50,7 +50,7 @@ static inline size_t fine_step(raster grid)
 /* Its square, scaled to a pixel's variance, over the pixels from `first` on; NaN if any is flawed. */
 double cpgd__fine_square(raster grid, size_t first);
 
-/* A robust mean of that over the grid. */
+/* A robust mean of that over the grid, or NaN. */
 cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out);
 
 /* How the variance would rise with the light if all of it were shot noise, and the darkest pixel

@@ -337,14 +337,49 @@ bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a)
     return is_definite;
 }
 
+/* Up to this size, LAPACK's calls cost more than their arithmetic. */
+enum { SMALL_SYSTEM = 24 };
+
+static bool factorise_small(size_t size, double *a)
+{
+    for (size_t j = 0; j < size; j++) {
+        const double *pivots = a + j * size, square = pivots[j] - short_dot(j, pivots, pivots);
+        if (!(square > 0 && square < INFINITY))
+            return false;
+        a[j * size + j] = sqrt(square);
+        const double scale = 1 / a[j * size + j];
+        for (double *row = a + (j + 1) * size; row < a + size * size; row += size)
+            row[j] = (row[j] - short_dot(j, row, pivots)) * scale;
+    }
+    return true;
+}
+
+static void solve_small(size_t size, const double *factor, size_t count, double *x)
+{
+    double inverses[SMALL_SYSTEM];
+    for (size_t i = 0; i < size; i++) {
+        inverses[i] = 1 / factor[i * size + i];
+        for (double *row = x; row < x + count * size; row += size)
+            row[i] = (row[i] - short_dot(i, factor + i * size, row)) * inverses[i];
+    }
+    for (size_t i = size; i-- > 0;)
+        for (double *row = x; row < x + count * size; row += size) {
+            const double solved = row[i] *= inverses[i];
+            for (size_t k = 0; k < i; k++)
+                row[k] -= solved * factor[i * size + k];
+        }
+}
+
 bool cpgd__cholesky(size_t size, double *a)
 {
-    return !size || cpgd__cholesky_rows(size, 0, size, a);
+    return size <= SMALL_SYSTEM ? factorise_small(size, a) : cpgd__cholesky_rows(size, 0, size, a);
 }
 
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x)
 {
-    if (size) {
+    if (size <= SMALL_SYSTEM && count <= SMALL_SYSTEM) {
+        solve_small(size, factor, count, x);
+    } else if (size) {
         solve_triangle(AS_IS, size, factor, count, x);
         solve_triangle(TRANSPOSED, size, factor, count, x);
     }

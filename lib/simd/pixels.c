@@ -6,14 +6,23 @@ static const double least_share = 0.1; /* of its base, to which negative light t
 static const double small_rise = 1e-3; /* below which the deviance's series is the more accurate */
 static const double far_tail = 8;      /* in units of sqrt(2) sigma: erfc is then under 1e-28 */
 
+KERNEL vector square_root(vector x)
+{
+#if defined(CPGD_BUILD_AVX512)
+    return _mm512_sqrt_pd(x);
+#elif defined(CPGD_BUILD_AVX2)
+    return _mm256_sqrt_pd(x);
+#else
+    return (vector){sqrt(x[0]), sqrt(x[1]), sqrt(x[2]), sqrt(x[3])};
+#endif
+}
+
 static void gaussian(size_t count, double offset, double sigma, double *out)
 {
     const size_t length = padded(count + 1);
     double *shares = out, *slopes = out + length, *stretches = slopes + length;
     const double scale = M_SQRT1_2 / sigma;
-    vector edges = splat(offset);
-    for (size_t lane = 0; lane < LANES; lane++)
-        edges[lane] += (double)lane;
+    vector edges = offset + __builtin_convertvector(LANE_NUMBERS, vector);
     for (size_t k = 0; k <= count; k += LANES, edges += LANES) {
         const vector t = lesser(greater(edges * scale, splat(-far_tail)), splat(far_tail));
         const vector density = unclamped_exp(-t * t) * (M_2_SQRTPI / 2);
@@ -26,19 +35,63 @@ static void gaussian(size_t count, double offset, double sigma, double *out)
             row[k] -= row[k + 1];
 }
 
-/* The last vector of a row overlaps the one before it, so that nothing is written past the end. */
+/* The two rows of a Gaussian are padded, but a box's own are not. */
 KERNEL void outer_row(size_t width, double a, const double *x, double b, const double *y,
                       double *out)
 {
-    if (width < LANES) {
-        for (size_t j = 0; j < width; j++)
-            out[j] = y ? a * x[j] + b * y[j] : a * x[j];
-        return;
+    for (size_t j = 0; j < width; j += LANES) {
+        const size_t k = j + LANES > width && j ? width - LANES : j;
+        const vector sum = y ? a * AT(x + k) + b * AT(y + k) : a * AT(x + k);
+        if (width < LANES)
+            store_first(out, width, sum);
+        else
+            AT(out + k) = sum;
     }
-    const size_t last = width - LANES;
-    for (size_t j = 0; j < last; j += LANES)
-        AT(out + j) = y ? a * AT(x + j) + b * AT(y + j) : a * AT(x + j);
-    AT(out + last) = y ? a * AT(x + last) + b * AT(y + last) : a * AT(x + last);
+}
+
+KERNEL void radial_lanes(const radial_view *v, vector y, vector x, size_t count, double *values,
+                         double *slopes, size_t stride)
+{
+    const vector down = v->yy * y + v->xy * x, across = v->xy * y + v->xx * x;
+    const vector square = down * y + across * x;
+    const vector place = lesser(square_root(square) * v->density, splat(v->last));
+    typedef int32_t node_numbers __attribute__((vector_size(4 * LANES)));
+    const node_numbers node = __builtin_convertvector(place, node_numbers);
+    const vector share = place - __builtin_convertvector(node, vector);
+#define LOW(lane) v->nodes[node[lane]][part]
+#define HIGH(lane) v->nodes[node[lane] + 1][part]
+    vector parts[2];
+    const size_t wanted = slopes ? 2 : 1;
+    for (size_t part = 0; part < wanted; part++) {
+        const vector low = {EACH_LANE(LOW)}, high = {EACH_LANE(HIGH)};
+        parts[part] = v->height * (low + share * (high - low));
+    }
+    store_first(values, count, parts[0]);
+    if (!slopes)
+        return;
+    store_first(slopes, count, parts[1] * down);
+    store_first(slopes + stride, count, parts[1] * across);
+    store_first(slopes + 2 * stride, count, parts[1] * square - v->axes * parts[0]);
+}
+
+/* Vectors run on through the ends of the rows, so that none is half empty. */
+static void radial(const radial_view *view, size_t height, size_t width, double *values,
+                   double *slopes, size_t stride)
+{
+    const radial_view v = *view;
+    const double length = (double)width;
+    vector row = splat(0), column = __builtin_convertvector(LANE_NUMBERS, vector);
+    for (size_t k = 0, area = height * width; k < area; k += LANES, column += LANES) {
+        for (size_t passed = 0; passed < LANES; passed += width) {
+            const vector_bits wraps = column >= length;
+            row += choose(wraps, splat(1), splat(0));
+            column -= choose(wraps, splat(length), splat(0));
+        }
+        if (slopes)
+            radial_lanes(&v, row + v.top, column + v.left, area - k, values + k, slopes + k, stride);
+        else
+            radial_lanes(&v, row + v.top, column + v.left, area - k, values + k, NULL, 0);
+    }
 }
 
 static void outer(size_t height, size_t width, const double *down, const double *across,
@@ -66,38 +119,53 @@ static void whiten(size_t count, pixel_run run, double *restrict out)
         out[k] = residual_at(run, k) / sqrt(variance_at(run, k));
 }
 
-static void gather(size_t count, pixel_run run, double distrust, double y, double *restrict sums)
+static void gather(size_t height, size_t width, pixel_run run, double distrust, double *sums)
 {
-    enum { STRETCH = 128 };
-    double weights[STRETCH], terms[STRETCH], variances[STRETCH];
-    for (size_t first = 0; first < count; first += STRETCH) {
-        const size_t length = count - first < STRETCH ? count - first : STRETCH;
-        for (size_t k = 0; k < length; k++) {
-            const double doubt = distrust * run.light[first + k];
-            variances[k] = variance_at(run, first + k);
-            weights[k] = 1 / (variances[k] + doubt * doubt);
-            terms[k] = weights[k] * residual_at(run, first + k);
+    for (size_t j = 0; j < width; j += LANES) {
+        vector sum[PIXEL_SUMS] = {{0}};
+        const size_t count = width - j;
+        double y = 0;
+        for (size_t k = j; k < height * width; k += width, y++) {
+            const vector light = load_first(run.light + k, count), doubt = distrust * light;
+            const vector variance = load_first(run.variance + k, count) + run.slope * greater(light, splat(0));
+            const vector weight = 1 / choose(LANE_NUMBERS < (int64_t)count, variance + doubt * doubt, splat(1));
+            const vector term = weight * (load_first(run.data + k, count) - load_first(run.background + k, count) - light);
+            sum[SUM_W] += weight;
+            sum[SUM_WR] += term;
+            sum[SUM_WY] += y * weight;
+            sum[SUM_WYY] += y * y * weight;
+            sum[SUM_WYR] += y * term;
+            sum[SUM_WW] += weight * weight;
+            sum[SUM_WWR] += weight * term;
+            sum[SUM_WWRR] += term * term;
+            sum[SUM_WWV] += weight * weight * variance;
         }
-#define ADD(sum, term)                                                                             \
-    for (size_t k = 0; k < length; k++)                                                            \
-    sums[(sum)*count + first + k] += (term)
-        ADD(SUM_W, weights[k]);
-        ADD(SUM_WR, terms[k]);
-        ADD(SUM_WY, y * weights[k]);
-        ADD(SUM_WYY, y * y * weights[k]);
-        ADD(SUM_WYR, y * terms[k]);
-        ADD(SUM_WW, weights[k] * weights[k]);
-        ADD(SUM_WWR, weights[k] * terms[k]);
-        ADD(SUM_WWRR, terms[k] * terms[k]);
-        ADD(SUM_WWV, weights[k] * weights[k] * variances[k]);
+        UNROLL
+        for (size_t n = 0; n < PIXEL_SUMS; n++)
+            AT(sums + n * padded(width) + j) = sum[n];
     }
 }
 
-static void between(size_t count, const double *from, const double *to, double share,
+static void between(size_t count, const double *from, const double *to, double share, double least,
                     double *restrict out)
 {
-    for (size_t k = 0; k < count; k++)
-        out[k] = from[k] + share * (to[k] - from[k]);
+    for (size_t k = 0; k < count; k++) {
+        const double value = from[k] + share * (to[k] - from[k]);
+        out[k] = value > least ? value : least;
+    }
+}
+
+static size_t isolated(size_t count, const double *x, size_t step, double bar, uint32_t *indices)
+{
+    size_t found = 0;
+    for (size_t k = 0; k < count; k += LANES) {
+        const vector middle = load_first(x + k, count - k);
+        const vector_bits is_near = (size_of(middle - load_first(x + k - step, count - k)) <= bar) |
+                                    (size_of(middle - load_first(x + k + step, count - k)) <= bar);
+        for (unsigned lanes = ~lanes_of(is_near) & first_lanes(count - k); lanes; lanes &= lanes - 1)
+            indices[found++] = (uint32_t)k + (uint32_t)__builtin_ctz(lanes);
+    }
+    return found;
 }
 
 /* With `seen` the variance if the light equalled the target, the deviance is
@@ -109,7 +177,7 @@ KERNEL vector shot_deviance(vector residual, vector base, vector variance, vecto
 {
     const vector rise = slope * residual, share = rise * weight, seen = variance + rise;
     const vector exact = seen * vector_log(greater(seen, least_share * base) * weight) - rise;
-    return choose(greater(share, -share) < small_rise,
+    return choose(size_of(share) < small_rise,
                   residual * residual * weight * (1 - share * (1.0 / 3)),
                   exact * (2 / (slope * slope)));
 }
@@ -127,11 +195,8 @@ static double deviance(size_t count, const double *target, const double *base, c
             sum += shot_deviance(residual, AT(base + k), variance, weight, slope);
         else
             sum += residual * residual * weight;
-        AT(roots + k) = weight;
-    }
-    for (size_t k = 0; k < count; k++) {
-        roots[k] = sqrt(roots[k]);
-        whitened[k] = (target[k] - light[k]) * roots[k];
+        AT(roots + k) = square_root(weight);
+        AT(whitened + k) = residual * AT(roots + k);
     }
     return lane_sum(sum);
 }
@@ -166,5 +231,4 @@ static void products(size_t first, size_t end, size_t length, const double *rows
                                                out + i * pitch + j))
 }
 
-const pixel_kernels SIMD_TABLE(pixels) = {gaussian, outer,    whiten,     gather,
-                                          between,  deviance, scale_rows, products};
+const pixel_kernels SIMD_TABLE(pixels) = {gaussian, radial, outer, whiten, gather, between, isolated, deviance, scale_rows, products};

@@ -15,6 +15,7 @@ static const double cell_widths = 3, least_cell = 4;
 /* Floors on the noise: a share of the largest pixel, and one of a photon. */
 static const double dynamic_range = 1e-7, least_photons = 0.03;
 static const double steepest_fall = 1e-3; /* of a variance in one update */
+enum { MOST_SAMPLES = 512 };
 enum { COARSER_FOR_NOISE = 1 };           /* levels: one cell has too few pixels for a variance */
 
 /* What the residuals in a cell show. */
@@ -35,7 +36,7 @@ static double line_square(double w, double wr, double wt, double wtt, double wtr
 /* From sums[PIXEL_SUMS][width] of each column, for the columns from `first` up to `end`. */
 static cell describe_cell(const frame *self, const double *sums, size_t first, size_t end)
 {
-    const size_t width = self->width;
+    const size_t width = padded(self->width);
     double sum[PIXEL_SUMS] = {0}, wx = 0, wxx = 0, wxr = 0, x = 0;
     for (size_t j = first; j < end; j++, x++) {
         for (size_t n = 0; n < PIXEL_SUMS; n++)
@@ -59,15 +60,16 @@ static cpgd_status describe_cells(frame *self, cell **out)
 {
     const size_t width = self->width, rows = self->levels.rows, columns = self->levels.columns;
     TAKE(&self->scratch, *out, rows * columns);
-    SCRATCH(&self->scratch, double, sums, PIXEL_SUMS * width);
+    SCRATCH(&self->scratch, double, sums, PIXEL_SUMS * padded(width));
     SCRATCH(&self->scratch, size_t, starts, columns + 1);
     *starts = 0;
     for (size_t j = 0; j < width; j++)
         starts[cell_of(j, width, columns) + 1] = j + 1;
     for (size_t row = 0, i = 0; row < rows; row++) {
-        ZERO(sums, PIXEL_SUMS * width);
-        for (const size_t top = i; i < self->height && cell_of(i, self->height, rows) == row; i++)
-            PIXELS->gather(width, run_from(self, i * width), distrust, (double)(i - top), sums);
+        const size_t top = i;
+        while (i < self->height && cell_of(i, self->height, rows) == row)
+            i++;
+        PIXELS->gather(i - top, width, run_from(self, top * width), distrust, sums);
         for (size_t j = 0; j < columns; j++)
             (*out)[row * columns + j] = describe_cell(self, sums, starts[j], starts[j + 1]);
     }
@@ -77,12 +79,10 @@ static cpgd_status describe_cells(frame *self, cell **out)
 static cpgd_status spread_variances(frame *self)
 {
     const size_t area = self->height * self->width;
-    TRY(cpgd__regrid(&self->scratch, self->variances,
-                       (surface){self->height, self->width, self->variance}));
     /* The outer half cells are extrapolated, which could take them to nothing. */
     const double least = DENSE->least(cells_of(self->variances), self->variances.values);
-    for (size_t k = 0; k < area; k++)
-        self->variance[k] = MAX(self->variance[k], least);
+    TRY(cpgd__regrid(&self->scratch, self->variances, least,
+                     (surface){self->height, self->width, self->variance}));
     if (self->read_variance)
         DENSE->add_scaled(area, 1, self->read_variance, self->variance);
     for (const size_t *k = self->flawed; k < self->flawed + self->flawed_count; k++)
@@ -101,7 +101,7 @@ static cpgd_status smooth_levels(frame *self, const double *weights, bool is_fir
     else
         for (size_t k = 0; k < cells_of(self->levels); k++)
             self->levels.values[k] = self->settings.background;
-    return cpgd__regrid(&self->scratch, self->levels,
+    return cpgd__regrid(&self->scratch, self->levels, -INFINITY,
                           (surface){self->height, self->width, self->background});
 }
 
@@ -213,6 +213,7 @@ static cpgd_status start_variances(frame *self)
     if (isnan(stated))
         TRY(cpgd__fine_variance(&self->scratch, pixels_of(self), &variance));
     TRY(list_flawed(self));
+    variance = isnan(variance) ? 1 : variance; /* all that the data could be */
     const double least = MAX(dynamic_range * DENSE->largest(area, self->data),
                              MAX(least_photons * self->by.slope, 1 / sqrt(sqrt(UNSEEN))));
     self->least_variance = least * least;
@@ -236,7 +237,7 @@ cpgd_status cpgd__start_background(frame *self)
     const bool has_shot_noise = self->by.slope > 0 && isnan(self->settings.noise);
     for (size_t k = 0; k < count; k++)
         weights[k] = cells[k].mean;
-    const double usual = gsl_stats_median(weights, 1, count), variance = *self->variances.values;
+    const double usual = gsl_stats_median(weights, divide_up(count, MOST_SAMPLES) | 1, MAX(count / (divide_up(count, MOST_SAMPLES) | 1), 1)), variance = *self->variances.values;
     for (size_t k = 0; k < count && has_shot_noise; k++) {
         const double factor = MAX(1 + self->by.slope * (cells[k].mean - usual) / cells[k].expected, 1);
         cells[k].weight /= factor;

@@ -23,7 +23,7 @@ static box box_of(const frame *f, const source *s)
     const double factor = size_factor(f, s), norm = norm_of(f, factor);
     const double height = 2 * s->mass * norm * norm;
     const double contrast = height * height / f->variances.values[cell_under(f, s->point)];
-    const double widths = sqrt(log(MAX(contrast, 1)));
+    const double widths = contrast > 1e4 ? sqrt(log(contrast)) : 0;
     double radii[2];
     for (size_t a = 0; a < 2; a++)
         radii[a] = factor * MAX(f->bank.core[a], MIN(widths * f->bank.widths[a], f->by.blur->reach[a]));

@@ -125,6 +125,15 @@ static cpgd_status make_filter(frame *self, const stamp *s, double form, filter 
     return CPGD_OK;
 }
 
+/* In a small frame the noise is hardly known. A source takes its own pixels from the estimate. */
+static double noise_freedom(const frame *self)
+{
+    const double *extents = self->bank.extents;
+    const double own = 4 * extents[ALONG_X] * (self->by.blur->is_signal ? 1 : 2 * extents[ALONG_Y]);
+    const double area = (double)(self->height * self->width);
+    return isnan(self->settings.noise) && self->settings.least_slope == 0 ? MAX(area - 1 - own, area / 2 - 1) : INFINITY;
+}
+
 /* Spans are in correlation lengths. A source may lie half a step from a pixel and from a filter. */
 static void set_threshold(frame *self, double depth_span)
 {
@@ -136,7 +145,7 @@ static void set_threshold(frame *self, double depth_span)
     for (size_t a = 0; a < BLUR_COORDINATES; a++)
         for (size_t j = a + 1; j > 0; j--)
             scores.volumes[j] += steps[a] * (double)counts[a] * scores.volumes[j - 1];
-    bank->threshold = cpgd__height(&scores, self->settings.false_alarms, INFINITY);
+    bank->threshold = cpgd__height(&scores, self->settings.false_alarms, noise_freedom(self));
     bank->margin = MAX(sqrt(kept_energy) * exp(-short_dot(BLUR_COORDINATES, steps, steps) / 8),
                        least_margin);
 }

@@ -3,6 +3,9 @@
 
 #include "simd/dense.h"
 
+/* Planes whose size is a power of two would otherwise share the same few lines of the cache. */
+enum { STAGGER = 72 };
+
 cpgd_status cpgd__frame_open(frame *self, size_t height, size_t width)
 {
     const size_t area = height * width;
@@ -14,14 +17,14 @@ cpgd_status cpgd__frame_open(frame *self, size_t height, size_t width)
     self->count = self->flawed_count = 0;
     self->read_variance = NULL;
     self->is_scored = false;
-    SCRATCH(planes, double, all, size_product(5, area)); /* one block, so that none is left over */
+    const size_t pitch = padded(area) + STAGGER;
+    SCRATCH(planes, double, all, size_product(4, pitch) + area * (sizeof(float) + 1) / sizeof(double) + 1);
     self->data = all;
-    self->background = all + area;
-    self->light = all + 2 * area;
-    self->variance = all + 3 * area;
-    self->scores = (float *)(all + 4 * area);
+    self->background = all + pitch;
+    self->light = all + 2 * pitch;
+    self->variance = all + 3 * pitch;
+    self->scores = (float *)(all + 4 * pitch);
     self->states = (pixel_state *)(self->scores + area);
-    ZERO(self->states, area);
     return CPGD_OK;
 }
 

@@ -135,7 +135,7 @@ static void find_elongation(learner *self, double *steps)
     const reading stretch = CONSENSUS(self, stretch, form_floor), shear = CONSENSUS(self, shear, form_floor);
     const double scatter = SCATTER(self, stretch, stretch.value) + SCATTER(self, shear, shear.value);
     DBG("   stretch %.4f(%.4f) shear %.4f(%.4f) scatter %.4f\n", stretch.value, sqrt(stretch.variance), shear.value, sqrt(shear.variance), sqrt(scatter));
-    if (stretch.value * stretch.value + shear.value * shear.value < scatter)
+    if (stretch.value * stretch.value + shear.value * shear.value < MAX(scatter, self->is_crowded ? form_floor * form_floor : 0))
         return;
     for (size_t i = 0; i < self->heard.count && self->heard.count < FEW_WITNESSES; i++) {
         const witness *w = self->heard.witnesses + i;

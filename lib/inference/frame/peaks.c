@@ -4,6 +4,7 @@
 #include "simd/dense.h"
 #include "simd/pixels.h"
 
+enum { QUIET_RUN = 32 }; /* scores that are passed over together */
 enum { BAND_ROWS = 32 }; /* that are filtered together, while they are in the cache */
 
 /* A neighbour's own fit hides part of a source's score. */
@@ -121,19 +122,31 @@ static int by_falling_height(const void *first, const void *second)
     return order ? order : order_of((double)a->pixel, (double)b->pixel);
 }
 
+static bool is_quiet(const float *scores, float low, float high)
+{
+    int loud = 0;
+    for (size_t k = 0; k < QUIET_RUN; k++)
+        loud |= (scores[k] > high) | (scores[k] < low);
+    return !loud;
+}
+
 static cpgd_status list_peaks(frame *self, const band *b, size_t *count)
 {
     const filter_bank *bank = &self->bank;
     const float alone = (float)(bank->margin * bank->threshold);
     const float beside = (float)(bank->margin * hidden_share * sqrt(self->crowded_bar));
-    const float least = self->count ? beside : alone;
+    const float least = self->count ? MIN(beside, alone) : alone;
     const float lowest = self->settings.is_signed ? -least : -INFINITY;
     const float *scores = self->scores;
     for (size_t k = 0, area = self->height * self->width; k < area; k++) {
-        if (!(scores[k] > least || scores[k] < lowest) || !is_peak(self, k))
+        if (k % QUIET_RUN == 0 && k + QUIET_RUN <= area && is_quiet(scores + k, lowest, least)) {
+            k += QUIET_RUN - 1;
+            continue;
+        }
+        if (!(scores[k] > least || scores[k] < lowest))
             continue;
         const bool is_lit = self->light[k] * self->light[k] > self->variance[k];
-        if (!is_lit && fabsf(scores[k]) <= alone)
+        if ((!is_lit && fabsf(scores[k]) <= alone) || !is_peak(self, k))
             continue;
         TRY(RESERVE(self->peaks, self->peak_capacity, *count + 1));
         self->peaks[(*count)++] = (peak){scores[k], k, bank->filters + (b->which ? b->which[k] : 0)};

@@ -17,7 +17,7 @@ static size_t lower_node(size_t index, size_t parts, size_t nodes, double *share
     return node;
 }
 
-cpgd_status cpgd__regrid(arena *scratch, surface from, surface to)
+cpgd_status cpgd__regrid(arena *scratch, surface from, double least, surface to)
 {
     const arena_mark mark = mark_of(scratch);
     SCRATCH(scratch, size_t, nodes, to.columns);
@@ -35,7 +35,7 @@ cpgd_status cpgd__regrid(arena *scratch, surface from, surface to)
                 stretched[done % 2][j] =
                     row[nodes[j]] + shares[j] * (row[nodes[j] + next] - row[nodes[j]]);
         }
-        PIXELS->between(to.columns, stretched[node % 2], stretched[(node + below) % 2], share,
+        PIXELS->between(to.columns, stretched[node % 2], stretched[(node + below) % 2], share, least,
                         to.values + i * to.columns);
     }
     cpgd__release(scratch, mark);
@@ -137,6 +137,11 @@ static cpgd_status refine(arena *scratch, surface measured, const double *weight
     ZERO(prior, cells);
     TRY(how.stiff ? CPGD_OK : find_roughness(scratch, measured, weights, is_guarded, how.is_signed, prior));
     for (size_t k = 0; k < cells; k++) {
+        if (prior[k] == 0) {
+            values[k] = expected[k];
+            prior[k] = posterior[k];
+            continue;
+        }
         const double share = 1 / (1 + prior[k] * weights[k]), inherited = posterior[k];
         const double square = values[k] * (how.is_signed ? values[k] : fabs(values[k])) * weights[k];
         const bool stands_out = is_guarded[k] && square * share > P(standout,9);
@@ -169,7 +174,7 @@ cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights
     coarser.is_first &= P(first2,1) > 0;
     pool(measured, weights, parents, coarse, coarse_weights);
     TRY(cpgd__smooth(scratch, coarse, coarse_weights, coarser, posteriors, priors));
-    TRY(cpgd__regrid(scratch, coarse, expected));
+    TRY(cpgd__regrid(scratch, coarse, -INFINITY, expected));
     copy_down((surface){down, across, posteriors}, parents, (surface){rows, columns, posterior});
     copy_down((surface){down, across, priors}, parents, (surface){rows, columns, prior});
     TRY(refine(scratch, measured, weights, expected.values, how, posterior, prior));

@@ -22,7 +22,7 @@ static inline size_t cell_of(size_t index, size_t parts, size_t cells)
 }
 
 /* Bilinear interpolation, which goes on in straight lines to the edges. */
-cpgd_status cpgd__regrid(arena *scratch, surface from, surface to);
+cpgd_status cpgd__regrid(arena *scratch, surface from, double least, surface to);
 
 enum { GUARDED_STEPS = 2 };
 

@@ -3,6 +3,8 @@
 
 #include "simd/dense.h"
 
+enum { RUN_LENGTH = 512 }; /* of pixels that a vector kernel can pass over together */
+
 double cpgd__background_photons(const cpgd_job *job)
 {
     const image *self = job->subject;
@@ -23,7 +25,8 @@ static void convert_row(const cpgd_job *job, size_t first, size_t count, const d
     double *const *maps = ((const image *)job->subject)->maps;
     const double offset = given_or(SETTING(job, OFFSET), 0), gain = given_or(SETTING(job, GAIN), 1);
     if (!maps[OFFSETS] && !maps[GAINS] && !maps[READ_NOISES]) {
-        for (size_t j = 0; j < count; j++)
+        COPY(out, pixels, count);
+        for (size_t j = 0; j < count && (offset != 0 || gain != 1); j++)
             out[j] = (pixels[j] - offset) / gain;
         return;
     }
@@ -60,9 +63,15 @@ cpgd_status cpgd__load_photons(const cpgd_job *job, const double *pixels, box pa
 static cpgd_status find_units(const frame *f, units *out)
 {
     double low = INFINITY, high = -INFINITY;
-    for (size_t k = 0; k < f->height * f->width; k++) {
-        low = f->states[k] <= SATURATED && f->data[k] < low ? f->data[k] : low;
-        high = f->states[k] <= SATURATED && f->data[k] > high ? f->data[k] : high;
+    for (size_t first = 0, area = f->height * f->width; first < area; first += RUN_LENGTH) {
+        const size_t length = MIN(area - first, RUN_LENGTH);
+        const double *run = f->data + first;
+        if (DENSE->largest(length, run) <= high && DENSE->least(length, run) >= low)
+            continue;
+        for (size_t k = 0; k < length; k++) {
+            low = f->states[first + k] <= SATURATED && run[k] < low ? run[k] : low;
+            high = f->states[first + k] <= SATURATED && run[k] > high ? run[k] : high;
+        }
     }
     REQUIRE(high - low < INFINITY, "The pixels' range is too wide for a double to hold.");
     int exponent = 0;

@@ -91,7 +91,17 @@ static cpgd_status make_domain(const image *self, cpgd_manifold **out)
                : cpgd_manifold_torus_periods(self->dimension, upper + first, out);
 }
 
-/* The solver has a loss on zeros until it is needed. */
+/* The solver's loss until it is given pixels, which most runs never do. It takes no memory. */
+static int no_loss(void *user, size_t first, size_t length, const double *f, double *values,
+                   double *slopes, double *curvatures)
+{
+    (void)user, (void)first, (void)f;
+    ZERO(values, length);
+    ZERO(slopes, length);
+    ZERO(curvatures, curvatures ? length : 0);
+    return 0;
+}
+
 static cpgd_status assemble(cpgd_job *job, const double *pixels, cpgd_model *model)
 {
     image *self = job->subject;
@@ -107,7 +117,7 @@ static cpgd_status assemble(cpgd_job *job, const double *pixels, cpgd_model *mod
     TRY(model ? CPGD_OK : make_model(self));
     TRY(make_domain(self, &domain));
     TRY(ALLOCATE(self->pixels, self->area));
-    TRY(cpgd_loss_squared(self->area, self->pixels, &loss));
+    TRY(cpgd_loss_custom(&(cpgd_loss_ops){sizeof(cpgd_loss_ops), .pointwise = no_loss, .flags = CPGD_CONCURRENT}, NULL, self->area, &loss));
     for (size_t k = 0; k < self->area; k++)
         self->pixels[k] = pixels ? pixels[k] : NAN;
     TRY(self->is_signed ? cpgd_manifold_signed(domain, &doubled) : CPGD_OK);

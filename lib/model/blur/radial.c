@@ -1,6 +1,7 @@
 #include "model/blur/radial.h"
 
 #include "model/blur/gaussian.h"
+#include "simd/pixels.h"
 
 static const double pixel_variance = 1.0 / 12;
 static const double faintest = 1e-7; /* share of the peak that counts as light */
@@ -24,57 +25,34 @@ static spline_terms splines_at(double radius)
         {-s * s / 2, t * (1.5 * t - 2), s * (2 - 1.5 * s), t * t / 2}};
 }
 
-/* A source as the pixels of one row see it. */
-typedef struct stretched {
-    double yy, xy, xx, height;
-} stretched;
-
-static stretched at_form(const radial_blur *self, double form)
+static radial_view view_of_source(const radial_blur *self, const double *point, box where)
 {
-    const double shrink = exp(-form), area = shrink * shrink;
-    return (stretched){self->metric[0] * area, self->metric[1] * area, self->metric[2] * area,
-                       self->peak * (self->base.is_signal ? shrink : area)};
+    const bool is_signal = self->base.is_signal;
+    const double shrink = point[ALONG_FORM] == 0 ? 1 : exp(-point[ALONG_FORM]), area = shrink * shrink;
+    return (radial_view){(double)where.top + 0.5 - point[ALONG_Y],
+                         (double)where.left + 0.5 - point[ALONG_X],
+                         self->metric[0] * area, self->metric[1] * area, self->metric[2] * area,
+                         self->peak * (is_signal ? shrink : area), is_signal ? 1 : 2,
+                         NODES_IN_A_WIDTH, RADIAL_WIDTHS * NODES_IN_A_WIDTH, self->nodes};
 }
 
-static void draw(const blur *base, const double *point, box where, double *values, double *slopes,
+/* NOLINTNEXTLINE(readability-non-const-parameter): other kinds write to `work` */
+static void draw(const blur *self, const double *point, box where, double *values, double *slopes,
                  size_t stride, double *work)
 {
-    const radial_blur *self = (const radial_blur *)base;
-    const stretched s = at_form(self, point[ALONG_FORM]);
-    const double axes = base->is_signal ? 1 : 2, left = (double)where.left + 0.5 - point[ALONG_X];
-    const int width = (int)where.width;
-    for (size_t i = 0; i < where.height; i++) {
-        const double y = (double)where.top + (double)i + 0.5 - point[ALONG_Y];
-        for (int j = 0; j < width; j++) {
-            const double x = left + j, square = s.yy * y * y + x * (2 * s.xy * y + s.xx * x);
-            work[j] = sqrt(MIN(square, RADIAL_WIDTHS * RADIAL_WIDTHS)) * NODES_IN_A_WIDTH;
-        }
-        for (int j = 0; j < width; j++) {
-            const int node = (int)work[j];
-            const double *low = self->nodes[node], *high = self->nodes[node + 1];
-            const double t = work[j] - node, x = left + j;
-            const size_t k = i * where.width + (size_t)j;
-            values[k] = s.height * (low[0] + t * (high[0] - low[0]));
-            if (!slopes)
-                continue;
-            const double fall = s.height * (low[1] + t * (high[1] - low[1]));
-            const double by_y = fall * (s.yy * y + s.xy * x), by_x = fall * (s.xy * y + s.xx * x);
-            slopes[ALONG_Y * stride + k] = by_y;
-            slopes[ALONG_X * stride + k] = by_x;
-            slopes[ALONG_FORM * stride + k] = by_y * y + by_x * x - axes * values[k];
-        }
-    }
+    const radial_view view = view_of_source((const radial_blur *)self, point, where);
+    (void)work;
+    PIXELS->radial(&view, where.height, where.width, values, slopes, stride);
 }
 
 void cpgd__draw_splines(const radial_blur *self, const double *point, box where, double *rows,
                         size_t stride)
 {
-    const stretched s = at_form(self, point[ALONG_FORM]);
+    const radial_view s = view_of_source(self, point, where);
     ZERO(rows, SPLINES * stride);
     for (size_t k = 0; k < where.height * where.width; k++) {
         const size_t i = k / where.width, j = k % where.width;
-        const double y = (double)where.top + (double)i + 0.5 - point[ALONG_Y];
-        const double x = (double)where.left + (double)j + 0.5 - point[ALONG_X];
+        const double y = s.top + (double)i, x = s.left + (double)j;
         const double square = s.yy * y * y + x * (2 * s.xy * y + s.xx * x);
         const spline_terms terms = splines_at(fmin(sqrt(square), RADIAL_WIDTHS));
         for (size_t n = 0; n < 4; n++)
