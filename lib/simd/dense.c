@@ -97,12 +97,12 @@ KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t he
     const double *a = p->a + row * p->a_stride, *b = p->b + column;
     for (size_t k = 0; k < p->inner; k++, b += p->b_stride) {
         UNROLL
-        for (size_t j = 0; j < width; j++) {
-            const vector entry =
-                lanes < LANES ? load_first(b, lanes) : AT(j + 1 < width ? b + j * LANES : b + last);
+        for (size_t i = 0; i < height; i++) {
             UNROLL
-            for (size_t i = 0; i < height; i++)
-                c[i][j] += a[i * p->a_stride + k] * entry;
+            for (size_t j = 0; j < width; j++)
+                c[i][j] += a[i * p->a_stride + k] *
+                           (lanes < LANES ? load_first(b, lanes)
+                                          : AT(j + 1 < width ? b + j * LANES : b + last));
         }
     }
     UNROLL
