@@ -98,7 +98,8 @@ static cpgd_status estimate_atoms(shared_search *s)
     const problem *p = cpgd__problem_of(s->family.pattern);
     joint_fit *trial = &s->trial;
     OWNED(solver) *solver = NULL;
-    COPY(s->visited[s->visits++], trial->parameters, s->family.count);
+    COPY(s->visited[s->visits], trial->parameters, s->family.count);
+    s->visits++;
     TRY(estimate_at(s, trial->parameters, NULL, &solver, &(cpgd_outcome){0}));
     TRY(cpgd_estimate_get(s->estimate, CPGD_ESTIMATE_THRESHOLD, 1, &trial->threshold));
     trial->lambda = cpgd_lambda(solver);

@@ -189,7 +189,7 @@ static cpgd_status visit(model_family *family, joint_fit *fit, double ceiling, d
 static cpgd_status advance(model_family *family, joint_fit *fit, double *step, double *share)
 {
     SCOPED(joint_fit_free) joint_fit trial = {.lambda = fit->lambda, fit->threshold, fit->noise};
-    double next[MOST_SHARED];
+    double next[MOST_SHARED] = {0};
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
         for (size_t j = 0; j < family->count; j++)
             trial.parameters[j] = fmin(
@@ -211,7 +211,7 @@ static cpgd_status advance(model_family *family, joint_fit *fit, double *step, d
 
 cpgd_status cpgd__joint_minimise(model_family *family, joint_fit *fit)
 {
-    double step[MOST_SHARED], share;
+    double step[MOST_SHARED] = {0}, share = 0;
     TRY(visit(family, fit, INFINITY, step, &share));
     for (int turn = 0; turn < MOST_STEPS && share > 0; turn++)
         TRY(advance(family, fit, step, &share));

@@ -17,7 +17,7 @@ struct cpgd_model {
      * `most_entries`, and lasts until the next call. */
     int (*runs)(void *workspace, const double *point, bool with_slopes, row_runs *out);
     size_t most_entries;
-    bool has_knots; /* phi is a spline, whose high derivatives jump */
+    bool has_knots;          /* phi is a spline, whose high derivatives jump */
     const struct blur *blur; /* that it draws at each point, or NULL */
     /* A number that phi took from its own samples, and that ranks must share, with words for it. */
     double origin;

@@ -45,9 +45,9 @@ static inline simd_build best_build(void)
 #define SIMD_DECLARE(type, name)                                                                   \
     extern const type cpgd__##name##_portable, cpgd__##name##_avx2, cpgd__##name##_avx512
 #define SIMD_OF_BUILD(name, build)                                                                 \
-    ((build) == PORTABLE_BUILD ? &cpgd__##name##_portable                                          \
-     : (build) == AVX2_BUILD   ? &cpgd__##name##_avx2                                              \
-                               : &SIMD_WIDEST(name))
+    ((build) == AVX512_BUILD ? &SIMD_WIDEST(name)                                                  \
+     : (build) == AVX2_BUILD ? &cpgd__##name##_avx2                                                \
+                             : &cpgd__##name##_portable)
 #else
 static inline simd_build best_build(void)
 {

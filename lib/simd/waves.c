@@ -47,8 +47,8 @@ static void waves(size_t count, const double *times, double frequency, const dou
 
 enum { PAIRS = 2 * TAPS / LANES };
 
-#define LOW_TWICE(lane) (lane) / 2
-#define HIGH_TWICE(lane) (LANES + (lane)) / 2
+#define LOW_TWICE(lane) ((lane) / 2)
+#define HIGH_TWICE(lane) ((LANES + (lane)) / 2)
 #define IS_REAL ((LANE_NUMBERS & 1) == 0)
 
 /* Each weight twice, for a real and an imaginary part. Returns the first one's offset in a grid. */

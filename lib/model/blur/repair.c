@@ -55,10 +55,19 @@ static cpgd_status find_level(const bead_stack *s, level *out)
     return CPGD_OK;
 }
 
-/* The known values around a pixel, in increasing order. Returns how many there are. */
-static size_t gather_around(const bead_stack *s, const double *slice, size_t pixel, double *around)
+typedef struct place {
+    size_t row, column;
+} place;
+
+static place place_of(const bead_stack *s, size_t pixel)
 {
-    const size_t i = pixel / s->width, j = pixel % s->width;
+    return (place){pixel / s->width, pixel % s->width};
+}
+
+/* The known values around a pixel, in increasing order. Returns how many there are. */
+static size_t gather_around(const bead_stack *s, const double *slice, place at, double *around)
+{
+    const size_t i = at.row, j = at.column;
     size_t count = 0;
     for (size_t y = i - (i > 0); y < MIN(i + 2, s->height); y++)
         for (size_t x = j - (j > 0); x < MIN(j + 2, s->width); x++) {
@@ -79,7 +88,7 @@ static bool is_outlier(const bead_stack *s, const double *slice, size_t pixel, l
     double around[8];
     if (!(fabs(own) > margin))
         return false;
-    const size_t count = gather_around(s, slice, pixel, around);
+    const size_t count = gather_around(s, slice, place_of(s, pixel), around);
     if (count < 2)
         return false;
     const size_t spared = count > 2; /* a neighbour may be as bad */
@@ -122,9 +131,9 @@ static bool fill_in_depth(size_t slices, size_t area, double *line)
 }
 
 /* Zero next to the rim, where the differences have no room. */
-static double roughness_at(const bead_stack *s, const double *slice, size_t pixel)
+static double roughness_at(const bead_stack *s, const double *slice, place at)
 {
-    const size_t i = pixel / s->width, j = pixel % s->width;
+    const size_t i = at.row, j = at.column;
     const ptrdiff_t rows = s->height > 1 ? FILL_REACH : 0;
     if (MIN(i, s->height - 1 - i) < (size_t)rows || MIN(j, s->width - 1 - j) < FILL_REACH)
         return 0;
@@ -132,21 +141,22 @@ static double roughness_at(const bead_stack *s, const double *slice, size_t pixe
     for (ptrdiff_t y = -rows; y <= rows; y++)
         for (ptrdiff_t x = -FILL_REACH; x <= FILL_REACH; x++)
             sum += sixth_difference[labs(y)] * sixth_difference[labs(x)] *
-                   slice[(ptrdiff_t)pixel + y * (ptrdiff_t)s->width + x];
+                   slice[((ptrdiff_t)i + y) * (ptrdiff_t)s->width + (ptrdiff_t)j + x];
     return sum;
 }
 
-static void fill_in_slice(const bead_stack *s, double *slice, size_t count, const size_t *pixels,
+static void fill_in_slice(const bead_stack *s, double *slice, size_t count, const place *pixels,
                           double ground)
 {
-    for (const size_t *p = pixels; p < pixels + count; p++) {
+    for (const place *p = pixels; p < pixels + count; p++) {
         double around[8];
         const size_t known = gather_around(s, slice, *p, around);
-        slice[*p] = known ? (around[known / 2] + around[(known - 1) / 2]) / 2 : ground;
+        slice[p->row * s->width + p->column] =
+            known ? (around[known / 2] + around[(known - 1) / 2]) / 2 : ground;
     }
     for (int sweep = 0; sweep < FILL_SWEEPS; sweep++)
-        for (const size_t *p = pixels; p < pixels + count; p++)
-            slice[*p] -= roughness_at(s, slice, *p);
+        for (const place *p = pixels; p < pixels + count; p++)
+            slice[p->row * s->width + p->column] -= roughness_at(s, slice, *p);
 }
 
 cpgd_status cpgd__repair_stack(bead_stack *s)
@@ -156,11 +166,11 @@ cpgd_status cpgd__repair_stack(bead_stack *s)
     level ground;
     TRY(find_level(s, &ground));
     mark_outliers(s, ground);
-    SCRATCH(s->scratch, size_t, lost, area);
+    SCRATCH(s->scratch, place, lost, area);
     size_t count = 0;
     for (size_t pixel = 0; pixel < area; pixel++)
         if (!fill_in_depth(s->slices, area, s->values + pixel))
-            lost[count++] = pixel;
+            lost[count++] = place_of(s, pixel);
     for (size_t k = 0; k < s->slices; k++)
         fill_in_slice(s, s->values + k * area, count, lost, ground.mean);
     cpgd__release(s->scratch, mark);
