@@ -17,6 +17,7 @@ static const double least_full_scale = 255, plateau_score = 20;
 
 static const double least_read_variance = 0.25; /* keeps the weight of a dark pixel finite */
 enum { QUARTER = 4 };
+static const double clipped_deviations = 4;
 
 enum { MOST_SAMPLES = 4096 }; /* of the pixels, for a figure of the whole grid */
 
@@ -135,6 +136,30 @@ cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out)
         count += !isnan(squares[count]);
     }
     *out = count ? cpgd__clipped_variance(count, squares) : NAN;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__peak_skewness(arena *scratch, raster grid, size_t lag, double *out)
+{
+    const size_t down = lag * fine_step(grid);
+    SCRATCH(scratch, double, rises, 2 * MOST_SAMPLES);
+    double *squares = rises + MOST_SAMPLES, second = 0, third = 0;
+    size_t count = 0;
+    for (size_t n = 0; n + 2 * down < grid.area && n < MOST_SAMPLES; n++) {
+        const size_t k = down + sample_at(grid.area - 2 * down, n);
+        const double *p = grid.pixels;
+        const pixel_state *s = grid.states;
+        rises[count] = 4 * p[k] - p[k - lag] - p[k + lag] - p[k - down] - p[k + down];
+        squares[count] = rises[count] * rises[count];
+        count += !(s[k] | s[k - lag] | s[k + lag] | s[k - down] | s[k + down]);
+    }
+    const double bound = count ? clipped_deviations * sqrt(gsl_stats_median(squares, 1, count) / 0.455) : 0;
+    for (size_t n = 0; n < count; n++) {
+        const double rise = MIN(MAX(rises[n], -bound), bound);
+        second += rise * rise;
+        third += rise * rise * rise;
+    }
+    *out = third / second / sqrt(second / (double)count);
     return CPGD_OK;
 }
 

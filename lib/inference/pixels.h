@@ -53,6 +53,10 @@ double cpgd__fine_square(raster grid, size_t first);
 /* A robust mean of that over the grid, or NaN. */
 cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out);
 
+/* The skewness of a pixel less those `lag` away, with outliers clipped: near 0 for noise, however
+ * smooth, and positive among crowded sources. */
+cpgd_status cpgd__peak_skewness(arena *scratch, raster grid, size_t lag, double *out);
+
 /* How the variance would rise with the light if all of it were shot noise, and the darkest pixel
  * had none. */
 cpgd_status cpgd__guess_slope(arena *scratch, raster grid, double *out);

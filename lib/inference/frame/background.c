@@ -50,10 +50,10 @@ static cell describe_cell(const frame *self, const double *sums, size_t first, s
     const double lost = 1 / MAX(1 - share, 0.5), slope = self->by.slope;
     const double squares = sum[SUM_WWRR] - mean * (2 * sum[SUM_WWR] - mean * sum[SUM_WW]);
     const double expected = sum[SUM_WWV] * least;
-    return (cell){weight, mean, squares * least * lost, expected,
+    return (cell){weight, mean, self->smoothing * squares * least * lost, expected,
                   (2 * least + slope * slope * expected * share) * lost,
-                  line_square(weight, sum[SUM_WR], wx, wxx, wxr) +
-                      line_square(weight, sum[SUM_WR], sum[SUM_WY], sum[SUM_WYY], sum[SUM_WYR])};
+                  self->smoothing * (line_square(weight, sum[SUM_WR], wx, wxx, wxr) +
+                      line_square(weight, sum[SUM_WR], sum[SUM_WY], sum[SUM_WYY], sum[SUM_WYR]))};
 }
 
 static cpgd_status describe_cells(frame *self, cell **out)
@@ -124,7 +124,7 @@ static void measure_levels(frame *self, const cell *cells, double *weights)
             continue;
         excess -= sqrt(P(clearrough,9) * c->variance);
         weights[k] = 1 / (1 / weights[k] + P(roughk,32) * excess);
-        if (!self->settings.is_signed && !self->count)
+        if (!self->settings.is_signed && !self->count && c->sloping < P(plain,0.9) * c->seen)
             self->levels.values[k] -= P(roughdrop,1) * sqrt(excess + c->sloping);
     }
 }
@@ -222,6 +222,41 @@ static cpgd_status start_variances(frame *self)
     return spread_variances(self);
 }
 
+static cpgd_status allow_for_smoothing(frame *self, cell **cells)
+{
+    const size_t count = cells_of(self->levels), columns = self->levels.columns, step = divide_up(count, MOST_SAMPLES) | 1;
+    const cell *c = *cells;
+    SCRATCH(&self->scratch, double, work, 2 * MOST_SAMPLES);
+    size_t n = 0;
+    for (size_t k = 0; k < count; k += step)
+        work[n++] = (c[k].seen - c[k].sloping) / c[k].expected;
+    if (count < 8 || gsl_stats_select(work, 1, n, n / 12) < P(smoothq,1.5))
+        return CPGD_OK;
+    double skewness;
+    TRY(cpgd__peak_skewness(&self->scratch, pixels_of(self), (size_t)ceil(1.5 * self->bank.widths[ALONG_X]), &skewness));
+    DBG("smoothing? skew %.2f\n", skewness);
+    if (!(skewness < P(smoothskew,0.3)))
+        return CPGD_OK;
+    const double pixels = (double)(self->height * self->width) / (double)count;
+    double *bends = work + MOST_SAMPLES;
+    n = 0;
+    for (size_t k = 1; k + 1 < count; k += step) {
+        if (k % columns == 0 || (k + 1) % columns == 0)
+            continue;
+        work[n] = c[k].seen;
+        bends[n++] = pow(c[k - 1].mean - 2 * c[k].mean + c[k + 1].mean, 2) / 6;
+    }
+    if (!n)
+        return CPGD_OK;
+    const double seen = gsl_stats_median(work, 1, n);
+    self->smoothing = MIN(MAX(P(smoothf,1.5) * pixels * gsl_stats_median(bends, 1, n) / 0.455 / seen, 1.01), 2 * pixels);
+    DBG("smoothing %.2f\n", self->smoothing);
+    for (size_t k = 0; k < count; k++)
+        self->variances.values[k] = MAX(self->smoothing * seen, self->least_variance);
+    TRY(spread_variances(self));
+    return describe_cells(self, cells);
+}
+
 cpgd_status cpgd__start_background(frame *self)
 {
     const arena_mark mark = mark_of(&self->scratch);
@@ -232,7 +267,9 @@ cpgd_status cpgd__start_background(frame *self)
     ZERO(self->light, area);
     const size_t count = cells_of(self->levels);
     cell *cells;
+    self->smoothing = 1;
     TRY(describe_cells(self, &cells));
+    TRY(isnan(self->settings.noise) ? allow_for_smoothing(self, &cells) : CPGD_OK);
     SCRATCH(&self->scratch, double, weights, 2 * count);
     const bool has_shot_noise = self->by.slope > 0 && isnan(self->settings.noise);
     for (size_t k = 0; k < count; k++)

@@ -88,6 +88,7 @@ typedef struct frame {
     double *doubts;            /* the variance of each cell's level, without its own pixels */
     double *glares;            /* the mass that distant sources may scatter into each cell */
     double least_variance;
+    double smoothing; /* 1, or for correlated noise what a source meets of it over a cell's scatter */
 
     peak *peaks;
     size_t peak_capacity;

@@ -41,7 +41,7 @@ static cpgd_status restore_suspects(frame *f, const source *s, window *w, double
     const double mean = DENSE->dot(w->area, w->weights, light) / DENSE->sum(w->area, w->weights);
     for (size_t k = 0; k < w->area; k++) {
         w->values[k] += light[k];
-        *cost += P(aswell,0.1) * w->weights[k] * (light[k] - mean) * (light[k] - mean);
+        *cost += (b->is_signal ? 0 : 0.1) * w->weights[k] * (light[k] - mean) * (light[k] - mean);
     }
     return CPGD_OK;
 }
@@ -68,7 +68,7 @@ static cpgd_status open_window(frame *f, const source *s, window *w)
         w->values[k] -= mean;
         sum += w->weights[k] * w->values[k] * w->values[k];
     }
-    w->needed = sum - cost;
+    w->needed = (1 - 1e-9) * sum - cost;
     return CPGD_OK;
 }
 
@@ -124,7 +124,7 @@ static cpgd_status hill_gain(frame *f, const window *w, double *out)
         }
     size_t terms = 1;
     for (size_t down = 0, first = 0; down <= MIN(DEGREE, height - 1); down++)
-        for (size_t across = !down; down + across <= DEGREE && across < width; across++, terms++) {
+        for (size_t across = !down; down + across <= (height > 1 ? DEGREE : 2) && across < width; across++, terms++) {
             COPY(rows + terms * length, rows + (across ? terms - 1 : first) * length, length);
             PIXELS->scale_rows(1, length, across ? x : y, rows + terms * length);
             first = across ? first : terms;

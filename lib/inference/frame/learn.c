@@ -92,6 +92,7 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
         f->by.error = is_tolerant ? tolerant_error : now->error;
         f->by.slope = MAX(now->slope, f->settings.least_slope);
         f->settings.is_sample = true;
+        f->settings.holds_width = !self->learns_shape;
         TRY(cpgd__find_sources(f, &is_done));
         TRY(cpgd__hear_frame(f, frees_width ? self->room + 1 : NULL, &self->heard));
     }
@@ -320,10 +321,9 @@ static cpgd_status start_stands(learner *self, bool *stands)
     return hear_sample(self, true);
 }
 
-cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *out)
+static cpgd_status learn_from(frame *f, sample from, prior_blur known, calibration *out)
 {
     const double start = known.width;
-    REQUIRE(known.measured || !known.is_held || !isnan(start), "`hold_sigma` needs a `sigma` to hold.");
     SCOPED(release) learner self = {f, from, known.is_signal, !known.measured && !known.is_held, known.measured, .now = out, .wanted = ENOUGH_WITNESSES};
     f->by.slope = f->settings.least_slope = 0;
     const double width = isnan(start) ? first_width : start;
@@ -344,4 +344,15 @@ cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *ou
         return CPGD_OK;
     }
     return make_passes(&self, false, false);
+}
+
+cpgd_status cpgd__learn(frame *f, sample from, prior_blur known, calibration *out)
+{
+    REQUIRE(known.measured || !known.is_held || !isnan(known.width), "`hold_sigma` needs a `sigma` to hold.");
+    TRY(learn_from(f, from, known, out));
+    const double *widths = out->shape.widths, widening = MIN(widths[known.is_signal], widths[1]) / known.width;
+    if (!(widening > 1.6 && (out->error > 0.05 || out->spread > 0.15 || out->witnesses == 0 || widening > 3)))
+        return CPGD_OK;
+    known.is_held = true;
+    return learn_from(f, from, known, out);
 }

@@ -135,7 +135,7 @@ static bool try_death(const blend *b, account *a, account *trial)
     if (has_heir && fabs(s->mass) > fabs(next->mass))
         return false;
     const double promise = cpgd__account_covariance(a, covariance) ? linear_gain(a, covariance) : 0;
-    const double bar = bar_for(b, a, 0, promise);
+    const double bar = b->frame->keeps_all ? 1 : bar_for(b, a, 0, promise);
     const frame *f = b->frame;
     const double doubt = bar + MAX(cpgd__mass_cost(f, s->mass) + (has_heir ? cpgd__mass_cost(f, next->mass) - cpgd__mass_cost(f, s->mass + next->mass) : 0), 0);
     const bool has_few_photons = b->frame->by.slope * b->frame->by.slope > b->frame->variances.values[cell_under(b->frame, s->point)];
@@ -243,7 +243,7 @@ static account *find_better(const blend *b, account *a, bool is_latest, account 
     if (!is_latest)
         cpgd__evaluate_account(b, a);
     const promises p = read_shape(b, a);
-    if (!b->frame->keeps_all && (try_death(b, a, trials) || (a->sources->is_odd && try_common_width(b, a, trials))))
+    if (try_death(b, a, trials) || (!b->frame->keeps_all && a->sources->is_odd && try_common_width(b, a, trials)))
         return trials;
     const double by_split = try_split(b, a, &p, trials), by_width = try_own_width(b, a, &p, trials + 1);
     return by_split > 0 || by_width > 0 ? trials + (by_width > by_split) : NULL;

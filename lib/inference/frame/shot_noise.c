@@ -12,22 +12,16 @@ static const double sixth_moment = 15; /* of a normal law */
 /* Neighbouring differences share pixels, which multiplies the variance of a sum of their squares. */
 static const double overlap = 3.8;
 static const double least_error = 0.5; /* of one source's slope, as a share of the usual one */
-/* Smoothing or resampling takes the noise out of the finest differences. That is made good if
- * neighbours are so clearly correlated, up to this factor. */
-static const double least_correlation = 0.25, most_smoothing = 1000;
 
-/* Sets the residuals, or NaN, and adds the dark ones to the sums. Returns the share of their noise that neighbours have in common. */
-static double take_residuals(const frame *f, double *residuals, noise_evidence *out)
+/* Sets the residuals, or NaN, and adds the dark ones to the sums. */
+static void take_residuals(const frame *f, double *residuals, noise_evidence *out)
 {
-    double shared = 0, last = 0, expected = 0, squares = 0, cubes = 0, variances = 0;
+    double squares = 0, cubes = 0, variances = 0;
     for (size_t k = 0, area = f->height * f->width; k < area; k++) {
         const double variance = f->variance[k], r = f->data[k] - f->background[k] - f->light[k];
         residuals[k] = f->states[k] == USABLE ? r : NAN;
         if (f->states[k] != USABLE || f->light[k] * f->light[k] > dark_share * variance)
             continue;
-        shared += r * last;
-        last = r;
-        expected += variance;
         squares += r * r;
         cubes += r * r * r;
         variances += variance * variance * variance;
@@ -35,7 +29,6 @@ static double take_residuals(const frame *f, double *residuals, noise_evidence *
     out->squares += squares;
     out->cubes += cubes;
     out->cube_variance += sixth_moment * variances;
-    return shared / expected;
 }
 
 /* Regresses the squares of the differences around a source on its light. `dark` is what they are
@@ -74,9 +67,9 @@ cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out)
     const double whole = gsl_stats_median(values, 1, cells);
     double fine;
     residuals.pixels = values;
-    const double correlation = take_residuals(f, values, out);
+    take_residuals(f, values, out);
     TRY(cpgd__fine_variance(&f->scratch, residuals, &fine));
-    const bool is_smoothed = correlation > least_correlation && whole > fine && whole < most_smoothing * fine;
+    const bool is_smoothed = f->smoothing > 1 && fine > 0;
     const double factor = is_smoothed ? whole / fine : 1;
     TRY(RESERVE(out->slopes, out->capacity, out->count + f->count + 1));
     for (const source *s = f->sources; s < f->sources + f->count; s++) {
@@ -103,9 +96,8 @@ double cpgd__slope_of(noise_evidence *heard)
     const reading lit = usual_slope(heard);
     const double error = sqrt(lit.variance);
     DBG("   slope %.4g(%.2g) dark %.4g(%.2g)\n", lit.value, error, heard->cubes / heard->squares, sqrt(heard->cube_variance) / heard->squares);
-    if (lit.value > clear * error)
-        return lit.value;
-    if (!(heard->cubes > clear * sqrt(heard->cube_variance)))
-        return 0;
-    return MAX(MIN(heard->cubes / heard->squares, lit.value + 2 * error), 0);
+    const double seen = heard->count ? MAX(lit.value + error, 0) : 0;
+    if (lit.value > clear * error || !(heard->cubes > clear * sqrt(heard->cube_variance)))
+        return lit.value > 0 ? seen : 0;
+    return MAX(MIN(heard->cubes / heard->squares, lit.value + clear * error), 0);
 }

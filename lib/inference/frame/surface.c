@@ -9,6 +9,9 @@ enum { NEIGHBOURHOODS = 3 };
 static const double clear_roughness[NEIGHBOURHOODS] = {4.5, 3.5, 3};
 static const double clip = 4, kept_mean = 0.9205; /* of the square of a normal score */
 
+enum { RECENTRINGS = 3 };
+static const double least_offset = 0.005, least_trust = 0.001;
+
 static size_t lower_node(size_t index, size_t parts, size_t nodes, double *share)
 {
     const double place = ((double)index + 0.5) * (double)nodes / (double)parts - 0.5;
@@ -94,23 +97,72 @@ static cpgd_status find_roughness(arena *scratch, surface departures, const doub
     return CPGD_OK;
 }
 
-/* `parents` gets each column's column in `coarse`. */
-static void pool(surface fine, const double *weights, size_t *parents, surface coarse,
-                 double *coarse_weights)
+/* From the middle of a coarse cell to that of fine cell `index` in it, in coarse cells. */
+static double offset_in(size_t index, size_t fine, size_t coarse)
 {
-    ZERO(coarse.values, cells_of(coarse));
-    ZERO(coarse_weights, cells_of(coarse));
-    for (size_t j = 0; j < fine.columns; j++)
+    return ((double)index + 0.5) * (double)coarse / (double)fine - 0.5 - (double)cell_of(index, fine, coarse);
+}
+
+/* The slope at a cell along one axis, from the neighbours on both sides as far as they are known. */
+static double slope_at(const double *values, const double *weights, bool has_before, bool has_after,
+                       ptrdiff_t step)
+{
+    const double before = has_before ? MIN(weights[-step], *weights) : 0;
+    const double after = has_after ? MIN(weights[step], *weights) : 0;
+    const double rise = (has_before ? before * (*values - values[-step]) : 0) +
+                        (has_after ? after * (values[step] - *values) : 0);
+    return rise / (before + after + least_trust * *weights);
+}
+
+/* A weighted mean holds at its centre of weight. On a slope it must be carried to the middle. */
+static void recentre(surface s, const double *weights, const double *offsets, double *means)
+{
+    COPY(means, s.values, cells_of(s));
+    for (int pass = 0; pass < RECENTRINGS; pass++)
+        for (size_t i = 0, k = 0; i < s.rows; i++)
+            for (size_t j = 0; j < s.columns; j++, k++) {
+                const double down = offsets[2 * k], across = offsets[2 * k + 1];
+                if (fabs(down) + fabs(across) > least_offset)
+                    s.values[k] = means[k] - down * slope_at(s.values + k, weights + k, i > 0, i + 1 < s.rows, (ptrdiff_t)s.columns) -
+                                  across * slope_at(s.values + k, weights + k, j > 0, j + 1 < s.columns, 1);
+            }
+}
+
+/* `parents` gets each column's column in `coarse`. */
+static cpgd_status pool(arena *scratch, surface fine, const double *weights, size_t *parents,
+                        surface coarse, double *coarse_weights)
+{
+    const arena_mark mark = mark_of(scratch);
+    const size_t cells = cells_of(coarse);
+    SCRATCH(scratch, double, offsets, 3 * cells + fine.columns);
+    double *across = offsets + 3 * cells;
+    ZERO(coarse.values, cells);
+    ZERO(coarse_weights, cells);
+    ZERO(offsets, 2 * cells);
+    for (size_t j = 0; j < fine.columns; j++) {
         parents[j] = cell_of(j, fine.columns, coarse.columns);
+        across[j] = offset_in(j, fine.columns, coarse.columns);
+    }
     for (size_t i = 0, k = 0; i < fine.rows; i++) {
         const size_t first = cell_of(i, fine.rows, coarse.rows) * coarse.columns;
+        const double down = offset_in(i, fine.rows, coarse.rows);
         for (size_t j = 0; j < fine.columns; j++, k++) {
-            coarse.values[first + parents[j]] += weights[k] * fine.values[k];
-            coarse_weights[first + parents[j]] += weights[k];
+            const size_t parent = first + parents[j];
+            coarse.values[parent] += weights[k] * fine.values[k];
+            coarse_weights[parent] += weights[k];
+            offsets[2 * parent] += weights[k] * down;
+            offsets[2 * parent + 1] += weights[k] * across[j];
         }
     }
-    for (size_t k = 0; k < cells_of(coarse); k++)
-        coarse.values[k] /= coarse_weights[k];
+    for (size_t k = 0; k < cells; k++) {
+        const double share = 1 / coarse_weights[k];
+        coarse.values[k] *= share;
+        offsets[2 * k] *= share;
+        offsets[2 * k + 1] *= share;
+    }
+    recentre(coarse, coarse_weights, offsets, offsets + 2 * cells);
+    cpgd__release(scratch, mark);
+    return CPGD_OK;
 }
 
 /* Sets each cell of `fine` to the value of the coarse one that it lies in. */
@@ -172,7 +224,7 @@ cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights
     coarser.stiff -= how.stiff > 0;
     coarser.guarded -= how.guarded > 0;
     coarser.is_first &= P(first2,1) > 0;
-    pool(measured, weights, parents, coarse, coarse_weights);
+    TRY(pool(scratch, measured, weights, parents, coarse, coarse_weights));
     TRY(cpgd__smooth(scratch, coarse, coarse_weights, coarser, posteriors, priors));
     TRY(cpgd__regrid(scratch, coarse, -INFINITY, expected));
     copy_down((surface){down, across, posteriors}, parents, (surface){rows, columns, posterior});

@@ -38,7 +38,7 @@ static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
     f->guard = guard;
     const cpgd_status status = cpgd__find_sources(f, is_done);
     self->has_planes = f->is_scored;
-    if (getenv("dump")) { FILE *o = fopen(getenv("dump"), "w"); double h[] = {(double)f->height, (double)f->width, (double)f->levels.rows, (double)f->levels.columns, self->units.unit, self->units.zero}; fwrite(h, 8, 6, o); fwrite(f->data, 8, 4 * self->area, o); fwrite(f->doubts, 8, cells_of(f->levels), o); fclose(o); }
+    if (getenv("dump")) { FILE *o = fopen(getenv("dump"), "w"); double h[] = {(double)f->height, (double)f->width, (double)f->levels.rows, (double)f->levels.columns, self->units.unit, self->units.zero}; fwrite(h, 8, 6, o); fwrite(f->data, 8, self->area, o);fwrite(f->background, 8, self->area, o);fwrite(f->light, 8, self->area, o);fwrite(f->variance, 8, self->area, o); fwrite(f->doubts, 8, cells_of(f->levels), o); fclose(o); }
     return status;
 }
 
