@@ -44,11 +44,11 @@ static bool read_shape(const blend *b, const account *a, witness *out)
 }
 
 /* Fits source 0 with a width of its own, and leaves that account as the latest. */
-static void free_width(const blend *b, account *a)
+static void free_width(const blend *b, account *a, bool is_held)
 {
-    a->sources->is_odd = !b->frame->by.blur->has_depth && !b->frame->settings.holds_width && !b->uncensored;
-    a->sources->is_held = b->uncensored;
-    if (b->uncensored && !b->frame->by.blur->has_depth)
+    a->sources->is_odd = !b->frame->by.blur->has_depth && !b->frame->settings.holds_width && !is_held;
+    a->sources->is_held = is_held;
+    if (is_held)
         a->sources->point[ALONG_FORM] = 0;
     cpgd__evaluate_account(b, a);
     if (!cpgd__fit_account(b, a, close_gain, INFINITY))
@@ -112,7 +112,7 @@ static cpgd_status hear_wings(frame *f, const source *s, const radial_blur *prof
     TRY(cpgd__blend_open(f, s, 0, (double[]){factor * widths[0], factor * widths[1]}, &b, &a));
     const double norm = norm_of(f, 1);
     const bool is_curved = restore_background(&b) > P(curved,0.01) * fabs(s->mass) * norm * norm;
-    free_width(&b, &a);
+    free_width(&b, &a, b.uncensored && !out->frees_saturated);
     const size_t count = draw_wing_modes(&b, &a, profile, is_curved);
     if (!cpgd__score_modes(&b, &a, count, scores, information))
         return CPGD_OK;
@@ -156,11 +156,12 @@ static cpgd_status hear_source(frame *f, const source *s, const radial_blur *pro
     out->crowded += n < near.count;
     if (heard.score < least_score * (1 + added))
         return CPGD_OK;
-    free_width(&b, &a);
+    heard.is_saturated = b.uncensored;
+    free_width(&b, &a, false);
     if (!cpgd__account_covariance(&a, covariance) || !read_shape(&b, &a, &heard))
         return CPGD_OK;
     const size_t e = a.starts[1] - 1;
-    heard.size = (reading){a.sources->point[ALONG_FORM], a.sources->is_odd ? covariance[e * (unknowns_of(&a) + 1)] * (1 + added / 2) : UNSEEN};
+    heard.size = (reading){a.sources->point[ALONG_FORM], covariance[e * (unknowns_of(&a) + 1)] * (1 + added / 2)};
     const double *residuals = residuals_of(&b, &a), freedom = (double)b.area - (double)(unknowns_of(&a) + SHAPE_MODES);
     const double rest = (DENSE->dot(b.area, residuals, residuals) - heard.uneven - heard.lopsided) / MAX(freedom, 1);
     const double noise = MIN(MAX(rest, 1), 2);

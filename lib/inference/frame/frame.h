@@ -139,7 +139,7 @@ cpgd_status cpgd__merge_close(frame *self);
 
 /* Whether a step, a ridge or a smooth hill explains the pixels around a source as well as it and
  * its like do. */
-cpgd_status cpgd__is_background(frame *self, const source *s, bool *out);
+cpgd_status cpgd__is_background(frame *self, const source *s, double bar, bool *out);
 
 /* ---- The sources ---- */
 

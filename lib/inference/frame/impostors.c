@@ -19,6 +19,7 @@ typedef struct window {
     box where;
     size_t area;
     double *values, *weights, *work;
+    double *own, *others; /* the light of the source, and of the other suspects */
     double needed; /* the gain in chi-squared at which another account is as good as the present */
 } window;
 
@@ -28,20 +29,25 @@ static cpgd_status restore_suspects(frame *f, const source *s, window *w, double
     vicinity near;
     cpgd__vicinity(f, s, FARTHEST_NEAR, &near);
     SCRATCH(&f->scratch, double, drawn, w->area + drawing_room(w->where));
-    SCRATCH(&f->scratch, double, light, w->area);
+    SCRATCH(&f->scratch, double, light, 2 * w->area);
     ZERO(light, w->area);
+    w->others = light;
+    w->own = light + w->area;
     for (size_t n = 0; n < near.count; n++) {
         const source *other = f->sources + near.indices[n];
         if (fabs(other->mass) > like_mass * fabs(s->mass))
             continue;
         b->draw(b, other->point, w->where, drawn, NULL, 0, drawn + w->area);
         DENSE->add_scaled(w->area, other->mass, drawn, light);
+        if (!n)
+            COPY(w->own, light, w->area);
         *cost += P(scost,3) / source_cost * source_cost * DENSE->sum(w->area, drawn);
     }
     const double mean = DENSE->dot(w->area, w->weights, light) / DENSE->sum(w->area, w->weights);
     for (size_t k = 0; k < w->area; k++) {
         w->values[k] += light[k];
         *cost += (b->is_signal ? 0 : 0.1) * w->weights[k] * (light[k] - mean) * (light[k] - mean);
+        light[k] -= w->own[k];
     }
     return CPGD_OK;
 }
@@ -109,13 +115,14 @@ static double best_ridge(const frame *f, const window *w)
 }
 
 /* The same for a polynomial. */
-static cpgd_status hill_gain(frame *f, const window *w, double *out)
+static cpgd_status hill_gain(frame *f, const window *w, double *out, double *above)
 {
     const size_t height = w->where.height, width = w->where.width, length = padded(w->area);
-    double products[(MOST_TERMS + 1) * (MOST_TERMS + 1)], matrix[MOST_TERMS * MOST_TERMS], solved[MOST_TERMS];
-    SCRATCH(&f->scratch, double, rows, (MOST_TERMS + 3) * length);
-    double *x = rows + (MOST_TERMS + 1) * length, *y = x + length;
-    ZERO(rows, (MOST_TERMS + 3) * length);
+    enum { ROWS = MOST_TERMS + 3 };
+    double products[ROWS * ROWS], matrix[MOST_TERMS * MOST_TERMS], solved[3 * MOST_TERMS];
+    SCRATCH(&f->scratch, double, rows, (ROWS + 2) * length);
+    double *x = rows + ROWS * length, *y = x + length;
+    ZERO(rows, (ROWS + 2) * length);
     for (size_t i = 0, k = 0; i < height; i++)
         for (size_t j = 0; j < width; j++, k++) {
             rows[k] = sqrt(w->weights[k]);
@@ -129,27 +136,38 @@ static cpgd_status hill_gain(frame *f, const window *w, double *out)
             PIXELS->scale_rows(1, length, across ? x : y, rows + terms * length);
             first = across ? first : terms;
         }
-    for (size_t k = 0; k < w->area; k++)
+    for (size_t k = 0; k < w->area; k++) {
         rows[terms * length + k] = rows[k] * w->values[k];
-    PIXELS->products(0, terms + 1, length, rows, terms + 1, products);
+        rows[(terms + 1) * length + k] = rows[k] * w->own[k];
+        rows[(terms + 2) * length + k] = rows[k] * (w->values[k] - w->others[k]);
+    }
+    const size_t pitch = terms + 3;
+    PIXELS->products(0, pitch, length, rows, pitch, products);
     for (size_t e = 0; e < terms; e++)
-        COPY(matrix + e * terms, products + e * (terms + 1), e + 1);
-    const double *scores = products + terms * (terms + 1);
-    COPY(solved, scores, terms);
+        COPY(matrix + e * terms, products + e * pitch, e + 1);
+    const double *all = products + terms * pitch, *own = all + pitch, *alone = own + pitch;
+    for (size_t n = 0; n < 3; n++)
+        COPY(solved + n * terms, all + n * pitch, terms);
     *out = -INFINITY;
+    *above = INFINITY;
     if (!cpgd__cholesky(terms, matrix))
         return CPGD_OK;
-    cpgd__cholesky_solve(terms, matrix, 1, solved);
-    *out = short_dot(terms, solved, scores) - (double)(terms - 1);
+    cpgd__cholesky_solve(terms, matrix, 3, solved);
+    *out = short_dot(terms, solved, all) - (double)(terms - 1);
+    const double score = alone[terms + 1] - short_dot(terms, solved + terms, alone);
+    const double gain = score * fabs(score) / (own[terms + 1] - short_dot(terms, solved + terms, own));
+    const double left = alone[terms + 2] - short_dot(terms, solved + 2 * terms, alone) - fabs(gain);
+    *above = gain / MAX(1 + P(leftk,3) * (left / MAX((double)w->area - (double)terms, 1) - 1), 1);
     return CPGD_OK;
 }
 
-cpgd_status cpgd__is_background(frame *self, const source *s, bool *out)
+cpgd_status cpgd__is_background(frame *self, const source *s, double bar, bool *out)
 {
     window w;
-    double gain;
+    double gain, above;
     TRY(open_window(self, s, &w));
-    TRY(hill_gain(self, &w, &gain));
+    TRY(hill_gain(self, &w, &gain, &above));
+    gain = above < bar ? INFINITY : gain;
     if (gain < w.needed && !self->by.blur->is_signal) {
         TAKE(&self->scratch, w.work, 2 * ((size_t)((double)(w.where.height + w.where.width) / least_strip) + 2));
         gain = best_ridge(self, &w);

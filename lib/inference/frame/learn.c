@@ -33,6 +33,8 @@ typedef struct learner {
     const blur *measured;
     calibration *now;
     radial_blur *room; /* [2]: the present blur, and the same as a profile */
+    double last_step;
+    bool has_neighbours, frees_saturated;
     bool is_crowded; /* most peaks may be blends */
     size_t wanted; /* witnesses */
     evidence heard;
@@ -76,7 +78,7 @@ static cpgd_status hear_sample(learner *self, bool is_tolerant)
     if (frees_width)
         cpgd__radial_blur(self->is_signal, &now->shape, self->room + 1);
     const evidence last = self->heard;
-    self->heard = (evidence){last.witnesses, .capacity = last.capacity, .noise = {last.noise.slopes, .capacity = last.noise.capacity}};
+    self->heard = (evidence){last.witnesses, .capacity = last.capacity, .frees_saturated = self->frees_saturated, .noise = {last.noise.slopes, .capacity = last.noise.capacity}};
     const double width = (frees_width ? sharper : 1) * narrowest_width(b);
     for (size_t piece = 0; self->heard.count < self->wanted; piece++) {
         bool exists, is_done;
@@ -122,7 +124,7 @@ static double scatter_of(learner *self, size_t offset, double centre)
         memcpy(&r, (const char *)(self->heard.witnesses + i) + offset, sizeof r);
         self->readings[i] = (reading){(r.value - centre) * (r.value - centre) / r.variance, r.variance};
     }
-    return cpgd__excess_variance(self->heard.count, self->readings, 1, FEW_WITNESSES - 1);
+    return cpgd__excess_variance(self->heard.count, self->readings, 1, 0.4, FEW_WITNESSES - 1);
 }
 
 #define SCATTER(self, member, centre) scatter_of(self, offsetof(witness, member), centre)
@@ -163,7 +165,8 @@ static void judge_crowding(learner *self)
 {
     const evidence *heard = &self->heard;
     const double scatter = self->is_signal ? 1 : SCATTER(self, stretch, CONSENSUS(self, stretch, form_floor).value) + SCATTER(self, shear, CONSENSUS(self, shear, form_floor).value);
-    self->is_crowded = heard->count >= FEW_WITNESSES && (double)heard->crowded > P(crowdshare,0.5) * (double)heard->sources && scatter > 0.05 * 0.05;
+    self->has_neighbours = heard->count >= FEW_WITNESSES && (double)heard->crowded > P(crowdshare,0.5) * (double)heard->sources;
+    self->is_crowded = self->has_neighbours && scatter > P(crowdsc,0.03) * P(crowdsc,0.03);
 }
 
 static void keep_lone(evidence *heard)
@@ -183,13 +186,20 @@ static double correct_outline(learner *self, bool is_tolerant)
     find_elongation(self, steps);
     if (is_tolerant || 1)
         discount_blends(self, steps);
+    self->frees_saturated = true;
+    for (size_t i = 0; i < self->heard.count; i++)
+        self->frees_saturated &= self->heard.witnesses[i].is_saturated;
+    for (size_t i = 0; i < self->heard.count && !self->frees_saturated; i++)
+        if (self->heard.witnesses[i].is_saturated)
+            self->heard.witnesses[i].size.variance = UNSEEN;
     const reading size = CONSENSUS(self, size, form_floor);
     const double damping = !is_tolerant && self->is_crowded ? 1 - P(damp,0.5) * (double)self->heard.blended / (double)self->heard.sources : 1;
     if (self->is_crowded && !is_tolerant)
         keep_lone(&self->heard);
-    const double step = damping * if_clear(size), spread = sqrt(SCATTER(self, size, size.value));
+    const double step = (size.value * self->last_step < 0 ? 0.5 : 1) * damping * if_clear(size), spread = sqrt(SCATTER(self, size, size.value));
     DBG("   size %.4f(%.4f) spread %.4f\n", size.value, sqrt(size.variance), spread);
     self->now->spread = self->heard.count < FEW_WITNESSES ? 0 : MIN(spread, tolerant_spread);
+    self->last_step = step;
     shape->widths[ALONG_Y] = MAX(shape->widths[ALONG_Y] * exp(step + steps[0]), least_width);
     shape->widths[ALONG_X] = MAX(shape->widths[ALONG_X] * exp(step - steps[0]), least_width);
     shape->tilt = MIN(MAX(tanh(atanh(shape->tilt) + 2 * steps[1]), -most_tilt), most_tilt);
@@ -245,7 +255,7 @@ static void measure_error(learner *self)
         self->readings[i] = (reading){w->lopsided + (counts_elongation ? w->uneven : 0), (double)modes / w->score};
     }
     const double known = self->measured ? self->measured->error : 0;
-    self->now->error = MAX(MIN(sqrt(cpgd__excess_variance(heard->count, self->readings, modes, 0)), tolerant_error), MAX(known, LEAST_BLUR_ERROR));
+    self->now->error = MAX(MIN(sqrt(cpgd__excess_variance(heard->count, self->readings, modes, self->has_neighbours ? P(lowq,0.15) : 0.4, 0)), tolerant_error), MAX(known, LEAST_BLUR_ERROR));
 }
 
 /* Returns whether another pass of the kind would change much. */
@@ -274,8 +284,10 @@ static cpgd_status make_passes(learner *self, bool is_tolerant, bool is_heard)
     for (int pass = 0; pass < most; pass++) {
         TRY(pass || !is_heard ? hear_sample(self, is_tolerant) : CPGD_OK);
         if (!correct(self, is_tolerant))
-            break;
+            return CPGD_OK;
     }
+    if (is_tolerant)
+        self->now->error = MAX(self->now->error, 0.03);
     return CPGD_OK;
 }
 

@@ -40,7 +40,7 @@ typedef struct witness {
     reading size, stretch, shear; /* as logarithms, against the present blur */
     double score;                  /* the square of its own */
     double uneven, lopsided;       /* the gains of the stretch with the shear, and of the rest */
-    bool is_odd, is_lone;
+    bool is_odd, is_lone, is_saturated;
 } witness;
 
 /* It starts as zeros. */
@@ -49,6 +49,7 @@ typedef struct evidence {
     size_t count, capacity;
     size_t sources, crowded, blended;                             /* in all, and those with a neighbour */
     double wing_scores[SPLINES], wing_information[SPLINES * SPLINES];
+    bool frees_saturated;
     noise_evidence noise;
 } evidence;
 

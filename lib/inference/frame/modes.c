@@ -1,5 +1,6 @@
 /* Ways in which a source's image may depart from the blur, and what else can pass for a source. */
 #include "inference/frame/blend.h"
+#include "inference/frame/tune.h"
 
 /* A blur's error reaches further than its core. It falls as the cube of the distance past this. */
 static const double error_reach = 2.5; /* in widths */

@@ -32,7 +32,7 @@ static double bar_for(const blend *b, const account *a, size_t i, double gain)
     const double own_share = is_beside ? MIN(gain / (s->mass * s->mass * precision_of(a, i)), 1) : 1;
     const double alone = f->bank.threshold * f->bank.threshold;
     const double sharper = f->crowded_bar + (f->mass_spread > 0 ? 2 * log(MAX(f->mass_spread / 0.25, 1)) : 3) + log(MAX(s->mass * s->mass * precision_of(a, i) / P(s0,400), 1));
-    return (is_beside ? MIN(sharper, alone) : alone - cpgd__mass_cost(f, s->mass)) * (1 + MAX(own_share, 0) * MIN(added.background, P(cap,1e9))) +
+    return (is_beside ? MIN(sharper, alone) : alone - cpgd__mass_cost(f, s->mass)) * (1 + (is_beside ? MAX(own_share, P(minshare,0)) : P(dscale,0.3)) * added.background) +
            error_tail * added.blur;
 }
 

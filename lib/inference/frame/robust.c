@@ -2,14 +2,12 @@
 
 #include "base/arithmetic.h"
 
+#include <gsl/gsl_cdf.h>
 #include <stdlib.h>
 
 enum { MOST_STEPS = 80, TRIMMINGS = 3 };
 static const double outlier = 3; /* in deviations */
 
-/* The excess is read at a quantile under the median, since outliers only lie above. These are the
- * points of chi-squared at that share, for 1 to 6 degrees of freedom. */
-static const double share = 0.4, quantiles[] = {0.275, 1.022, 1.869, 2.753, 3.655, 4.570};
 static const double step_down = 1.3;
 static const double clear_excess = 8; /* three standard errors, for one degree of freedom in all */
 
@@ -76,9 +74,10 @@ reading cpgd__consensus(size_t count, reading *readings, double floor)
 }
 
 /* Comes down from above. A reading counts as far as the excess would show in it. */
-double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double fewest)
+double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double share, double fewest)
 {
-    const double quantile = quantiles[freedom - 1];
+    const double spread = 2 / (9 * (double)freedom); /* of a cube root, after Wilson and Hilferty */
+    const double quantile = (double)freedom * pow(1 - spread + gsl_cdf_ugaussian_Pinv(share) * sqrt(spread), 3);
     double excess = 1;
     for (int step = 0; step < 2 * MOST_STEPS; step++, excess /= step_down) {
         double weights = 0, weights_squared = 0, below = 0, seen = 0;

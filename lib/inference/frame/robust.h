@@ -16,6 +16,6 @@ reading cpgd__consensus(size_t count, reading *readings, double floor);
 
 /* Here each value is chi-squared with `freedom` degrees, from 1 to 6, times 1 + excess / variance.
  * Returns the excess, or 0 if that is not clear or rests on under `fewest` of them. */
-double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double fewest);
+double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double share, double fewest);
 
 #endif

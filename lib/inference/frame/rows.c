@@ -75,10 +75,11 @@ static cpgd_status describe(frame *self, size_t index, source_row *out, bool *is
     COPY(out->point, s->point, BLUR_COORDINATES);
     measure_misfit(&b, &a, out);
     measure_errors(&b, &a, added, out);
+    const double alone = self->bank.threshold * self->bank.threshold;
     *is_ridge = s->is_odd && s->point[ALONG_FORM] < -MAX(0.5, 4 * self->by.spread);
     if (!*is_ridge && isnan(self->settings.background) && P(ridge,1) &&
         (a.count > 1 || s->point[ALONG_X] < 1 || s->point[ALONG_X] > (double)self->width - 1 || s->point[ALONG_Y] < 0.5 || s->point[ALONG_Y] > (double)self->height - 0.5 || added.background > rough_background))
-        TRY(cpgd__is_background(self, s, is_ridge));
+        TRY(cpgd__is_background(self, s, added.background > rough_background && s->mass * s->mass * precision_of(&a, 0) < P(sure,2) * alone * (1 + added.background) ? P(abovef,0.8) * alone : -INFINITY, is_ridge));
     cpgd__release(&self->scratch, mark);
     return CPGD_OK;
 }
@@ -87,9 +88,25 @@ cpgd_status cpgd__describe_sources(frame *self, source_row *rows, size_t *count)
 {
     cpgd__sweep_sources(self);
     SCRATCH(&self->scratch, bool, is_ridge, self->count + 1);
+    for (size_t i = 0; i < self->count; i++)
+        TRY(describe(self, i, rows + i, is_ridge + i));
+    SCRATCH(&self->scratch, bool, follows, self->count + 1);
+    ZERO(follows, self->count);
+    for (size_t i = 0; i < self->count; i++) {
+        vicinity near;
+        cpgd__vicinity(self, self->sources + i, P(follow,5), &near);
+        double votes = 0, voters = 0;
+        for (size_t n = 0; n < near.count; n++) {
+            const double ratio = fabs(self->sources[near.indices[n]].mass / self->sources[i].mass);
+            votes += ratio > 0.5 && ratio < 3 && is_ridge[near.indices[n]];
+            voters += ratio > 0.5 && ratio < 3;
+        }
+        follows[i] = votes >= P(vote,0.45) * voters;
+    }
     *count = 0;
     for (size_t i = 0; i < self->count; i++) {
-        TRY(describe(self, i, rows + *count, is_ridge + i));
+        is_ridge[i] = follows[i];
+        rows[*count] = rows[i];
         *count += !is_ridge[i];
     }
     for (size_t i = 0; i < self->count; i++) {
