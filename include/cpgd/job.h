@@ -68,10 +68,11 @@ typedef enum cpgd_answer_part {
     CPGD_ANSWER_ROWS = 0, /* [rows][columns] */
     CPGD_ANSWER_FIT = 1,  /* at each pixel or sample, in the order in which they were given */
     CPGD_ANSWER_DATA = 2, /* an image in the units of its fit, and NaN where it is masked */
-    CPGD_ANSWER_COEFFICIENTS = 3,      /* a spectrum's offsets, and then those of its trend */
+    CPGD_ANSWER_COEFFICIENTS = 3,       /* a spectrum's offsets, and then those of its trend */
     CPGD_ANSWER_COEFFICIENT_ERRORS = 4, /* unless lambda is given */
-    CPGD_ANSWER_BACKGROUND = 5, /* an image's fit without its sources */
-    CPGD_ANSWER_SCORES = 6 /* of a further source at each pixel, in deviations of the pixels' noise */
+    CPGD_ANSWER_BACKGROUND = 5,         /* an image's fit without its sources */
+    CPGD_ANSWER_SCORES =
+        6 /* of a further source at each pixel, in deviations of the pixels' noise */
 } cpgd_answer_part;
 
 /* The number of doubles in a part: 0 without an answer, or if the answer has no such part. */
@@ -89,8 +90,8 @@ typedef enum cpgd_summary {
     CPGD_SUMMARY_READ_NOISE = 4,
     CPGD_SUMMARY_MISSING = 5, /* this and the next two count pixels */
     CPGD_SUMMARY_SATURATED = 6,
-    CPGD_SUMMARY_HOT = 7,              /* or dead */
-    CPGD_SUMMARY_BLANK = 8, /* pixels in a border or mask of one value */
+    CPGD_SUMMARY_HOT = 7,            /* or dead */
+    CPGD_SUMMARY_BLANK = 8,          /* pixels in a border or mask of one value */
     CPGD_SUMMARY_LOG_LIKELIHOOD = 9, /* of a mixture */
 
     /* An image's blur: the width of the nearest Gaussian, its widths along x and y and their

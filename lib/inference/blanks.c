@@ -3,9 +3,10 @@
 #include "inference/pixels.h"
 
 enum { SHORTEST_RUN = 8, PROBE = SHORTEST_RUN / 2, DEPTH = 3 };
-static const double one_step = 1.5;  /* in least steps between pixels: a jump up to this is gentle */
-static const double abrupt_share = 0.5; /* of the rise within DEPTH pixels, that the first one takes */
-static const double most_blank = 0.95;  /* share of a frame */
+static const double one_step = 1.5; /* in least steps between pixels: a jump up to this is gentle */
+static const double abrupt_share =
+    0.5; /* of the rise within DEPTH pixels, that the first one takes */
+static const double most_blank = 0.95; /* share of a frame */
 
 /* Marks the run of equal pixels through line[probe * stride], if it is long and no earlier probe
  * lies in it. Returns how many it marked. */

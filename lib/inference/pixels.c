@@ -10,14 +10,15 @@
  * must lift the next pixel by a share, on a line of some length, for a spike to stand out of it.
  * Its reach ends at a fainter share. */
 static const double spike_score = 4, least_lift = 0.05, faint_share = 0.02;
-enum { SHORTEST_LINE = 8, RUN_LENGTH = 1024 };
+enum { SHORTEST_LINE = 8 };
+enum { RUN_LENGTH = 1024 }; /* of pixels that a vector kernel passes over together */
 
 /* Saturation is a converter's full scale, or a plateau this many deviations above the median. */
 static const double least_full_scale = 255, plateau_score = 20;
 
 static const double least_read_variance = 0.25; /* keeps the weight of a dark pixel finite */
 enum { QUARTER = 4 };
-static const double clipped_deviations = 4;
+static const double clipped_deviations = 4; /* for a skewness that a few sources cannot set */
 
 enum { MOST_SAMPLES = 4096 }; /* of the pixels, for a figure of the whole grid */
 
@@ -153,7 +154,8 @@ cpgd_status cpgd__peak_skewness(arena *scratch, raster grid, size_t lag, double 
         squares[count] = rises[count] * rises[count];
         count += !(s[k] | s[k - lag] | s[k + lag] | s[k - down] | s[k + down]);
     }
-    const double bound = count ? clipped_deviations * sqrt(gsl_stats_median(squares, 1, count) / 0.455) : 0;
+    const double bound =
+        count ? clipped_deviations * sqrt(gsl_stats_median(squares, 1, count) / MEDIAN_SQUARE) : 0;
     for (size_t n = 0; n < count; n++) {
         const double rise = MIN(MAX(rises[n], -bound), bound);
         second += rise * rise;
@@ -175,7 +177,8 @@ cpgd_status cpgd__guess_slope(arena *scratch, raster grid, double *out)
     /* Most pixels are dark, so one that lies alone above them holds a photon or two. */
     for (size_t k = 1; k + 1 < grid.area; k++) {
         const double rise = grid.pixels[k] - least;
-        if (grid.states[k] == USABLE && grid.pixels[k - 1] == least && grid.pixels[k + 1] == least) {
+        if (grid.states[k] == USABLE && grid.pixels[k - 1] == least &&
+            grid.pixels[k + 1] == least) {
             squares += rise * rise;
             sum += rise;
         }
@@ -223,7 +226,8 @@ static void mark_along(raster grid, size_t along, sharpness blur, double noise)
             test_spike(grid, &l, last + k, blur, noise);
         }
         for (size_t k = first + stride; k < last; k += RUN_LENGTH) {
-            const size_t count = PIXELS->isolated(MIN(last - k, RUN_LENGTH), l.pixels + k, stride, spike_score * noise, found);
+            const size_t count = PIXELS->isolated(MIN(last - k, RUN_LENGTH), l.pixels + k, stride,
+                                                  spike_score * noise, found);
             for (size_t n = 0; n < count; n++)
                 test_spike(grid, &l, k + found[n], blur, noise);
         }
@@ -242,7 +246,8 @@ cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *alon
 
 sharpness cpgd__gaussian_sharpness(double sigma)
 {
-    const double variance = sigma * sigma + 1.0 / 12, reach = sqrt(-2 * variance * log(faint_share));
+    const double variance = sigma * sigma + 1.0 / 12,
+                 reach = sqrt(-2 * variance * log(faint_share));
     return (sharpness){exp(-0.5 / variance), (ptrdiff_t)fmin(fmax(ceil(reach), 2), INT32_MAX)};
 }
 

@@ -6,6 +6,8 @@
 
 enum { MOST_AXES = 3 };
 
+#define MEDIAN_SQUARE 0.455 /* of a normal score */
+
 typedef unsigned char pixel_state;
 enum { USABLE, SATURATED, MISSING, HOT, BLANK };
 
@@ -47,7 +49,8 @@ static inline size_t fine_step(raster grid)
     return grid.area >= 3 * width && width >= 3 ? width : 1;
 }
 
-/* Its square, scaled to a pixel's variance, over the pixels from `first` on; NaN if any is flawed. */
+/* Its square, scaled to a pixel's variance, over the pixels from `first` on; NaN if any is flawed.
+ */
 double cpgd__fine_square(raster grid, size_t first);
 
 /* A robust mean of that over the grid, or NaN. */

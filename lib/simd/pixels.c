@@ -88,7 +88,8 @@ static void radial(const radial_view *view, size_t height, size_t width, double 
             column -= choose(wraps, splat(length), splat(0));
         }
         if (slopes)
-            radial_lanes(&v, row + v.top, column + v.left, area - k, values + k, slopes + k, stride);
+            radial_lanes(&v, row + v.top, column + v.left, area - k, values + k, slopes + k,
+                         stride);
         else
             radial_lanes(&v, row + v.top, column + v.left, area - k, values + k, NULL, 0);
     }
@@ -127,9 +128,12 @@ static void gather(size_t height, size_t width, pixel_run run, double distrust, 
         double y = 0;
         for (size_t k = j; k < height * width; k += width, y++) {
             const vector light = load_first(run.light + k, count), doubt = distrust * light;
-            const vector variance = load_first(run.variance + k, count) + run.slope * greater(light, splat(0));
-            const vector weight = 1 / choose(LANE_NUMBERS < (int64_t)count, variance + doubt * doubt, splat(1));
-            const vector term = weight * (load_first(run.data + k, count) - load_first(run.background + k, count) - light);
+            const vector variance =
+                load_first(run.variance + k, count) + run.slope * greater(light, splat(0));
+            const vector weight =
+                1 / choose(LANE_NUMBERS < (int64_t)count, variance + doubt * doubt, splat(1));
+            const vector term = weight * (load_first(run.data + k, count) -
+                                          load_first(run.background + k, count) - light);
             sum[SUM_W] += weight;
             sum[SUM_WR] += term;
             sum[SUM_WY] += y * weight;
@@ -162,7 +166,8 @@ static size_t isolated(size_t count, const double *x, size_t step, double bar, u
         const vector middle = load_first(x + k, count - k);
         const vector_bits is_near = (size_of(middle - load_first(x + k - step, count - k)) <= bar) |
                                     (size_of(middle - load_first(x + k + step, count - k)) <= bar);
-        for (unsigned lanes = ~lanes_of(is_near) & first_lanes(count - k); lanes; lanes &= lanes - 1)
+        for (unsigned lanes = ~lanes_of(is_near) & first_lanes(count - k); lanes;
+             lanes &= lanes - 1)
             indices[found++] = (uint32_t)k + (uint32_t)__builtin_ctz(lanes);
     }
     return found;
@@ -231,4 +236,5 @@ static void products(size_t first, size_t end, size_t length, const double *rows
                                                out + i * pitch + j))
 }
 
-const pixel_kernels SIMD_TABLE(pixels) = {gaussian, radial, outer, whiten, gather, between, isolated, deviance, scale_rows, products};
+const pixel_kernels SIMD_TABLE(pixels) = {gaussian, radial,   outer,    whiten,     gather,
+                                          between,  isolated, deviance, scale_rows, products};

@@ -36,8 +36,9 @@ typedef struct pixel_kernels {
      * centre. Row 0 of `out` gets their shares, row 1 the derivatives by the centre, and row 2
      * those by log sigma. The rows are padded(count + 1) long. */
     void (*gaussian)(size_t count, double offset, double sigma, double *out);
-    /* Sets values[height][width], and unless `slopes` is NULL three more such arrays `stride` apart:
-     * the derivatives by the centre's y and x, and by the log of the size at a constant mass. */
+    /* Sets values[height][width], and unless `slopes` is NULL three more such arrays `stride`
+     * apart: the derivatives by the centre's y and x, and by the log of the size at a constant
+     * mass. */
     void (*radial)(const radial_view *view, size_t height, size_t width, double *values,
                    double *slopes, size_t stride);
     /* out[height][width] = down across', plus more_down more_across' unless those are NULL. */

@@ -3,11 +3,13 @@
 #include "linalg/blas.h"
 #include "simd/dense.h"
 #include "simd/pixels.h"
-#include "inference/frame/tune.h"
 
 enum { MOST_STEPS = 30 };
 
-static const double odd_spread = 0.5; /* of the forms of sources that have their own */
+static const double own_spread = 0.5; /* of the forms of sources that have widths of their own */
+static const double unusual_density = 0.02; /* of a log mass, against that of the usual one */
+static const double bright_contrast =
+    1e4; /* a peak's square over the variance, from which light stands out past the core */
 
 /* Levenberg and Marquardt's damping, as a share of the diagonal. */
 static const double least_damping = 1e-9, first_damping = 1e-2, damping_rise = 8, damping_fall = 4;
@@ -22,12 +24,12 @@ static box box_of(const frame *f, const source *s)
 {
     const double factor = size_factor(f, s), norm = norm_of(f, factor);
     const double height = 2 * s->mass * norm * norm;
-    const double contrast = height * height / f->variances.values[cell_under(f, s->point)];
-    const double widths = contrast > 1e4 ? sqrt(log(contrast)) : 0;
+    const double contrast = height * height / variance_under(f, s->point);
+    const double widths = contrast > bright_contrast ? sqrt(log(contrast)) : 0;
     double radii[2];
     for (size_t a = 0; a < 2; a++)
-        radii[a] = factor * MAX(f->bank.core[a], MIN(widths * f->bank.widths[a], f->by.blur->reach[a]));
-    return cpgd__box_around(f, s->point, radii);
+        radii[a] = MAX(f->bank.core[a], MIN(widths * f->bank.widths[a], f->by.blur->reach[a]));
+    return cpgd__box_around(f, s->point, factor, radii);
 }
 
 static box hull(box a, box b)
@@ -43,7 +45,7 @@ static double form_spread(const frame *f, const source *s)
 {
     if (f->by.blur->has_depth)
         return INFINITY;
-    return s->is_odd ? odd_spread : s->is_held ? 0 : f->by.spread;
+    return s->rule == OWN_WIDTH ? own_spread : s->rule == HELD_WIDTH ? 0 : f->by.spread;
 }
 
 /* Sets the rows of the unknowns, before their weights and masses, and `light`. */
@@ -69,7 +71,7 @@ static void draw_account(const blend *self, account *a)
 static void censor(const blend *self)
 {
     const frame *f = self->frame;
-    const pixel_state *states = f->states + (size_t)self->where.top * f->width + self->where.left;
+    const pixel_state *states = f->states + pixel_in(f, self->where, 0, 0);
     for (size_t i = 0, k = 0; i < self->where.height; i++)
         for (size_t j = 0; j < self->where.width; j++, k++)
             if (states[i * f->width + j] == SATURATED)
@@ -79,28 +81,30 @@ static void censor(const blend *self)
 /* The density of a log mass is normal, plus a floor for the sources that are unlike the rest. */
 static double mass_density(const frame *f, double mass, double *score)
 {
-    *score = log(fabs(mass) / f->usual_mass) / f->mass_spread;
-    return exp(-*score * *score / 2) + P(unusual,0.02);
+    *score = log(fabs(mass) / f->crowd.usual_mass) / f->crowd.mass_spread;
+    return exp(-*score * *score / 2) + unusual_density;
 }
 
 double cpgd__mass_cost(const frame *f, double mass)
 {
-    return f->mass_spread > 0 ? -2 * log(mass_density(f, mass, &(double){0})) : 0;
+    return f->crowd.mass_spread > 0 ? -2 * log(mass_density(f, mass, &(double){0})) : 0;
 }
 
 static void add_priors(const frame *f, account *a)
 {
     const size_t n = unknowns_of(a);
-    for (size_t i = 0; i < a->count && f->mass_spread > 0; i++) {
+    for (size_t i = 0; i < a->count && f->crowd.mass_spread > 0; i++) {
         double score;
         const double mass = a->sources[i].mass, density = mass_density(f, mass, &score);
-        const double usual = 1 - P(unusual,0.02) / density, rate = 1 / (f->mass_spread * mass);
+        const double usual = 1 - unusual_density / density,
+                     rate = 1 / (f->crowd.mass_spread * mass);
         a->information[a->starts[i] * (n + 1)] += usual * rate * rate;
         a->descent[a->starts[i]] -= usual * rate * score;
         a->cost -= 2 * log(density);
     }
     for (size_t i = 0; i < a->count; i++) {
-        const double spread = form_spread(f, a->sources + i), form = a->sources[i].point[ALONG_FORM];
+        const double spread = form_spread(f, a->sources + i),
+                     form = a->sources[i].point[ALONG_FORM];
         if (spread == 0)
             continue;
         const size_t e = a->starts[i + 1] - 1;
@@ -143,7 +147,8 @@ static cpgd_status take_room(blend *self)
     self->area = self->where.height * self->where.width;
     self->length = padded(self->area);
     const size_t length = self->length, rows = 5 + BLEND_ROWS;
-    TAKE(&self->frame->scratch, self->target, size_product(rows, length) + drawing_room(self->where));
+    TAKE(&self->frame->scratch, self->target,
+         size_product(rows, length) + drawing_room(self->where));
     self->base = self->target + length;
     self->light = self->base + length;
     self->roots = self->light + length;
@@ -162,7 +167,7 @@ static void cut_out(blend *self)
     const size_t width = self->where.width;
     bool is_saturated = false;
     for (size_t i = 0; i < self->where.height; i++) {
-        const size_t first = ((size_t)self->where.top + i) * f->width + (size_t)self->where.left;
+        const size_t first = pixel_in(f, self->where, i, 0);
         const double *own = self->light + i * width, slope = f->by.slope;
         double *restrict target = self->target + i * width, *restrict base = self->base + i * width;
         for (size_t j = 0; j < width; j++) {
@@ -177,14 +182,13 @@ static void cut_out(blend *self)
         COPY(self->uncensored, self->base, self->area);
 }
 
-cpgd_status cpgd__blend_open(frame *f, const source *centre, double radius, const double *least,
+cpgd_status cpgd__blend_open(frame *f, const source *centre, double radius, double least,
                              blend *self, account *present)
 {
     vicinity near;
     cpgd__vicinity(f, centre, radius, &near);
     *self = (blend){f, box_of(f, centre), .member_count = MIN(near.count, MOST_BLENDED - 1)};
-    if (least)
-        self->where = hull(self->where, cpgd__box_around(f, centre->point, least));
+    self->where = hull(self->where, cpgd__box_around(f, centre->point, least, f->bank.widths));
     present->count = self->member_count;
     for (size_t i = 0; i < present->count; i++) {
         self->members[i] = present->indices[i] = near.indices[i];
@@ -281,6 +285,12 @@ bool cpgd__fit_account(const blend *self, account *a, double enough, double goal
     return is_latest;
 }
 
+void cpgd__finish_account(const blend *self, account *a, double enough)
+{
+    if (!cpgd__fit_account(self, a, enough, INFINITY))
+        cpgd__evaluate_account(self, a);
+}
+
 cpgd_status cpgd__adopt_account(const blend *self, const account *a)
 {
     for (size_t i = 0; i < self->member_count; i++)
@@ -296,9 +306,10 @@ bool cpgd__account_covariance(const account *a, double *out)
     double factor[MOST_UNKNOWNS * MOST_UNKNOWNS];
     if (!factor_damped(a, least_damping, NULL, factor))
         return false;
-    for (size_t e = 0; e < n * n; e++)
-        out[e] = e % (n + 1) == 0;
-    cpgd__cholesky_solve(n, factor, n, out);
+    ZERO(out, a->starts[1] * n);
+    for (size_t e = 0; e < a->starts[1]; e++)
+        out[e * (n + 1)] = 1;
+    cpgd__cholesky_solve(n, factor, a->starts[1], out);
     return true;
 }
 

@@ -6,7 +6,8 @@
 #include "model/blur/radial.h"
 
 enum { MOST_BLENDED = 6, SOURCE_UNKNOWNS = 1 + BLUR_COORDINATES };
-enum { MOST_UNKNOWNS = MOST_BLENDED * SOURCE_UNKNOWNS, MOST_MODES = SPLINES + 4 };
+enum { MOST_UNKNOWNS = MOST_BLENDED * SOURCE_UNKNOWNS };
+enum { MOST_MODES = SPLINES + 4 }; /* those of the wings, and of a paraboloid */
 enum { BLEND_ROWS = MOST_UNKNOWNS + 1 + MOST_MODES };
 
 /* One account of the pixels, with its linear model. A source's unknowns are its mass and then its
@@ -15,7 +16,7 @@ typedef struct account {
     size_t count;
     source sources[MOST_BLENDED];
     size_t indices[MOST_BLENDED]; /* in the frame, or NEW_SOURCE */
-    double cost;                  /* the deviance, and what the forms cost beforehand */
+    double cost;                  /* the deviance, and what the forms and masses cost beforehand */
 
     size_t starts[MOST_BLENDED + 1]; /* of each source's unknowns */
     double descent[MOST_UNKNOWNS];
@@ -25,19 +26,19 @@ typedef struct account {
 typedef struct blend {
     frame *frame;
     box where;
-    size_t area, length;      /* of the box, and of a padded row */
+    size_t area, length; /* of the box, and of a padded row */
     size_t members[MOST_BLENDED], member_count;
-    double *target, *base;    /* the data less all else, and the variance without the members */
-    double *uncensored;       /* the same variance, if some pixel is saturated; otherwise NULL */
-    double *light, *roots;    /* of the latest account that was evaluated, and 1 / its deviations */
-    double *rows;             /* its unknowns, its residuals and any modes, times `roots` */
+    double *target, *base; /* the data less all else, and the variance without the members */
+    double *uncensored;    /* the same variance, if some pixel is saturated; otherwise NULL */
+    double *light, *roots; /* of the latest account that was evaluated, and 1 / its deviations */
+    double *rows;          /* its unknowns, its residuals and any modes, times `roots` */
     double *work;
 } blend;
 
 /* Opens a blend, in the frame's scratch memory, of `centre` and the sources within `radius` widths
  * of it, as far as there is room. `*present` gets those that the frame has, evaluated and nearest
- * first. Around `centre` the box has at least the radii `least`, unless that is NULL. */
-cpgd_status cpgd__blend_open(frame *f, const source *centre, double radius, const double *least,
+ * first. Around `centre` the box has at least the radius `least`. */
+cpgd_status cpgd__blend_open(frame *f, const source *centre, double radius, double least,
                              blend *self, account *present);
 
 /* Sets an account's cost and linear model. */
@@ -47,10 +48,14 @@ void cpgd__evaluate_account(const blend *self, account *a);
  * clearly cannot come under `goal`. Returns whether it is the latest that was evaluated. */
 bool cpgd__fit_account(const blend *self, account *a, double enough, double goal);
 
+/* The same without a goal, which leaves it as the latest. */
+void cpgd__finish_account(const blend *self, account *a, double enough);
+
 /* Puts an account in the place of the members. */
 cpgd_status cpgd__adopt_account(const blend *self, const account *a);
 
-/* out[unknowns][unknowns]: the inverse of the information. False if it has none. */
+/* Sets the rows of the inverse of the information for the unknowns of source 0. False if it has
+ * none. */
 bool cpgd__account_covariance(const account *a, double *out);
 
 /* What the residuals say of further modes, with all of the account's unknowns free. The account
@@ -59,25 +64,8 @@ bool cpgd__account_covariance(const account *a, double *out);
 bool cpgd__score_modes(const blend *self, const account *a, size_t count, double *scores,
                        double *information);
 
-/* The derivatives of a source's image by its size, by its stretch along y against x, and by its
- * shear; then four that are lopsided. A signal has only its size and one of those. */
-enum { SIZE_MODE, STRETCH_MODE, SHEAR_MODE, LOPSIDED_MODES, SHAPE_MODES = LOPSIDED_MODES + 4 };
-
-/* Writes the first `count` of them for source i, to modes_of. */
-void cpgd__shape_modes(const blend *self, const account *a, size_t i, size_t count);
-
-/* ---- Tests ---- */
-
 /* What a mass costs beforehand, in a crowded frame. */
 double cpgd__mass_cost(const frame *f, double mass);
-
-/* What noise and the blur's error add to the variance of source i's mass, as shares of its
- * variance under the pixels' noise alone. */
-typedef struct added_noise {
-    double background, blur;
-} added_noise;
-
-added_noise cpgd__added_noise(const blend *self, const account *a, size_t i);
 
 static inline size_t unknowns_of(const account *a)
 {

@@ -25,7 +25,8 @@ static cpgd_status open_stamp(frame *self, const double *radii, stamp *out)
     const size_t across = (size_t)MIN(ceil(radii[ALONG_X] - 0.5), (double)self->width - 1);
     out->where = (box){-(ptrdiff_t)down, -(ptrdiff_t)across, 2 * down + 1, 2 * across + 1};
     out->area = out->where.height * out->where.width;
-    TAKE(&self->scratch, out->values, (1 + BLUR_COORDINATES) * out->area + drawing_room(out->where));
+    TAKE(&self->scratch, out->values,
+         (1 + BLUR_COORDINATES) * out->area + drawing_room(out->where));
     return CPGD_OK;
 }
 
@@ -131,7 +132,9 @@ static double noise_freedom(const frame *self)
     const double *extents = self->bank.extents;
     const double own = 4 * extents[ALONG_X] * (self->by.blur->is_signal ? 1 : 2 * extents[ALONG_Y]);
     const double area = (double)(self->height * self->width);
-    return isnan(self->settings.noise) && self->settings.least_slope == 0 ? MAX(area - 1 - own, area / 2 - 1) : INFINITY;
+    return isnan(self->settings.noise) && self->settings.least_slope == 0
+               ? MAX(area - 1 - own, area / 2 - 1)
+               : INFINITY;
 }
 
 /* Spans are in correlation lengths. A source may lie half a step from a pixel and from a filter. */
@@ -146,8 +149,8 @@ static void set_threshold(frame *self, double depth_span)
         for (size_t j = a + 1; j > 0; j--)
             scores.volumes[j] += steps[a] * (double)counts[a] * scores.volumes[j - 1];
     bank->threshold = cpgd__height(&scores, self->settings.false_alarms, noise_freedom(self));
-    bank->margin = MAX(sqrt(kept_energy) * exp(-short_dot(BLUR_COORDINATES, steps, steps) / 8),
-                       least_margin);
+    bank->margin =
+        MAX(sqrt(kept_energy) * exp(-short_dot(BLUR_COORDINATES, steps, steps) / 8), least_margin);
 }
 
 cpgd_status cpgd__make_filters(frame *self)
@@ -169,7 +172,8 @@ cpgd_status cpgd__make_filters(frame *self)
         while (paths[sample] < span * ((double)n + 0.5) / (double)bank->count)
             sample++;
         const double share = (double)sample / (DEPTH_SAMPLES - 1);
-        TRY(make_filter(self, &s, b->has_depth ? b->forms[0] + share * (b->forms[1] - b->forms[0]) : 0,
+        TRY(make_filter(self, &s,
+                        b->has_depth ? b->forms[0] + share * (b->forms[1] - b->forms[0]) : 0,
                         bank->filters + n));
     }
     set_threshold(self, span);

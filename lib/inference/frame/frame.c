@@ -3,6 +3,8 @@
 
 #include "simd/dense.h"
 
+#include <float.h>
+
 /* Planes whose size is a power of two would otherwise share the same few lines of the cache. */
 enum { STAGGER = 72 };
 
@@ -36,13 +38,13 @@ void cpgd__frame_free(frame *self)
     free(self->sources);
 }
 
-box cpgd__box_around(const frame *self, const double *point, const double *radii)
+box cpgd__box_around(const frame *self, const double *point, double factor, const double *radii)
 {
     const double lengths[] = {(double)self->height, (double)self->width};
     size_t first[2], end[2];
     for (size_t a = 0; a < 2; a++) {
-        first[a] = (size_t)MIN(MAX(point[a] - radii[a] + 0.5, 0), lengths[a] - 1);
-        end[a] = MAX((size_t)MIN(point[a] + radii[a] + 0.5, lengths[a]), first[a] + 1);
+        first[a] = (size_t)MIN(MAX(point[a] - factor * radii[a] + 0.5, 0), lengths[a] - 1);
+        end[a] = MAX((size_t)MIN(point[a] + factor * radii[a] + 0.5, lengths[a]), first[a] + 1);
     }
     return (box){(ptrdiff_t)first[0], (ptrdiff_t)first[1], end[0] - first[0], end[1] - first[1]};
 }
@@ -51,13 +53,12 @@ cpgd_status cpgd__shine(frame *self, const source *s, double sign, double *plane
 {
     const blur *b = self->by.blur;
     const double factor = size_factor(self, s), mass = sign * s->mass;
-    const box lit =
-        cpgd__box_around(self, s->point, (double[]){factor * b->reach[0], factor * b->reach[1]});
+    const box lit = cpgd__box_around(self, s->point, factor, b->reach);
     const arena_mark mark = mark_of(&self->scratch);
     const size_t area = lit.height * lit.width;
     SCRATCH(&self->scratch, double, values, area + drawing_room(lit));
     b->draw(b, s->point, lit, values, NULL, 0, values + area);
-    double *row = plane + (size_t)lit.top * self->width + lit.left;
+    double *row = plane + pixel_in(self, lit, 0, 0);
     for (size_t i = 0; i < lit.height; i++)
         DENSE->add_scaled(lit.width, mass, values + i * lit.width, row + i * self->width);
     cpgd__release(&self->scratch, mark);
@@ -72,7 +73,8 @@ static size_t bucket_along(const frame *self, size_t a, double place)
 
 static size_t *bucket_of(frame *self, const source *s)
 {
-    return self->buckets + bucket_along(self, ALONG_Y, s->point[ALONG_Y]) * self->bucket_counts[ALONG_X] +
+    return self->buckets +
+           bucket_along(self, ALONG_Y, s->point[ALONG_Y]) * self->bucket_counts[ALONG_X] +
            bucket_along(self, ALONG_X, s->point[ALONG_X]);
 }
 
@@ -117,6 +119,14 @@ void cpgd__sweep_sources(frame *self)
     self->count = kept;
 }
 
+void cpgd__inherit(source *heir, const source *from)
+{
+    const size_t coordinates = heir->rule == from->rule ? BLUR_COORDINATES : ALONG_FORM;
+    heir->mass += from->mass;
+    for (size_t c = 0; c < coordinates; c++)
+        heir->point[c] += from->mass / heir->mass * (from->point[c] - heir->point[c]);
+}
+
 static void insert_near(vicinity *near, size_t index, double square)
 {
     if (near->count == MOST_NEAR && square >= near->squares[MOST_NEAR - 1])
@@ -146,6 +156,6 @@ void cpgd__vicinity(const frame *self, const source *centre, double radius, vici
                 const source *s = self->sources + n - 1;
                 const double square = square_apart(self, s->point, centre->point);
                 if (square <= radius * radius)
-                    insert_near(out, n - 1, s == centre ? -0x1p-1022 : square);
+                    insert_near(out, n - 1, s == centre ? -DBL_MIN : square);
             }
 }

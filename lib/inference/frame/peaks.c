@@ -68,7 +68,8 @@ static void fill_band(const frame *self, const band *b, size_t top)
 
 static void apply_filter(const frame *self, const band *b, const filter *f, const double *rows)
 {
-    const size_t down = 2 * self->bank.radii[ALONG_Y] + 1, across = 2 * self->bank.radii[ALONG_X] + 1;
+    const size_t down = 2 * self->bank.radii[ALONG_Y] + 1,
+                 across = 2 * self->bank.radii[ALONG_X] + 1;
     for (size_t t = 0; t < f->terms; t++) {
         DENSE->multiply(1, b->pitch, down, f->taps[ALONG_Y] + t * down, down, rows, b->pitch,
                         b->column_sums, b->pitch);
@@ -134,7 +135,7 @@ static cpgd_status list_peaks(frame *self, const band *b, size_t *count)
 {
     const filter_bank *bank = &self->bank;
     const float alone = (float)(bank->margin * bank->threshold);
-    const float beside = (float)(bank->margin * hidden_share * sqrt(self->crowded_bar));
+    const float beside = (float)(bank->margin * hidden_share * sqrt(self->crowd.bar));
     const float least = self->count ? MIN(beside, alone) : alone;
     const float lowest = self->settings.is_signed ? -least : -INFINITY;
     const float *scores = self->scores;
@@ -149,7 +150,8 @@ static cpgd_status list_peaks(frame *self, const band *b, size_t *count)
         if ((!is_lit && fabsf(scores[k]) <= alone) || !is_peak(self, k))
             continue;
         TRY(RESERVE(self->peaks, self->peak_capacity, *count + 1));
-        self->peaks[(*count)++] = (peak){scores[k], k, bank->filters + (b->which ? b->which[k] : 0)};
+        self->peaks[(*count)++] =
+            (peak){scores[k], k, bank->filters + (b->which ? b->which[k] : 0)};
     }
     if (*count)
         qsort(self->peaks, *count, sizeof *self->peaks, by_falling_height);

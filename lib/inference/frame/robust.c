@@ -1,6 +1,6 @@
 #include "inference/frame/robust.h"
 
-#include "base/arithmetic.h"
+#include "inference/pixels.h"
 
 #include <gsl/gsl_cdf.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 enum { MOST_STEPS = 80, TRIMMINGS = 3 };
 static const double outlier = 3; /* in deviations */
 
+static const double least_excess = 1; /* over the noise, whose own error could give less */
 static const double step_down = 1.3;
 static const double clear_excess = 8; /* three standard errors, for one degree of freedom in all */
 
@@ -36,13 +37,12 @@ static double weighted_median(size_t count, const reading *sorted, double floor)
  * lie within the quartiles of a normal law. */
 static double scatter_about(size_t count, const reading *readings, double floor, double centre)
 {
-    static const double median_square = 0.455;
     double factor = 1;
     for (int step = 0; step < MOST_STEPS; step++, factor *= step_down * step_down) {
         size_t inside = 0;
         for (const reading *r = readings; r < readings + count; r++)
             inside += (r->value - centre) * (r->value - centre) <=
-                      median_square * factor * (r->variance + floor);
+                      MEDIAN_SQUARE * factor * (r->variance + floor);
         if (2 * inside >= count)
             break;
     }
@@ -74,10 +74,12 @@ reading cpgd__consensus(size_t count, reading *readings, double floor)
 }
 
 /* Comes down from above. A reading counts as far as the excess would show in it. */
-double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double share, double fewest)
+double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double share,
+                             double fewest)
 {
     const double spread = 2 / (9 * (double)freedom); /* of a cube root, after Wilson and Hilferty */
-    const double quantile = (double)freedom * pow(1 - spread + gsl_cdf_ugaussian_Pinv(share) * sqrt(spread), 3);
+    const double quantile =
+        (double)freedom * pow(1 - spread + gsl_cdf_ugaussian_Pinv(share) * sqrt(spread), 3);
     double excess = 1;
     for (int step = 0; step < 2 * MOST_STEPS; step++, excess /= step_down) {
         double weights = 0, weights_squared = 0, below = 0, seen = 0;
@@ -91,7 +93,10 @@ double cpgd__excess_variance(size_t count, const reading *squares, size_t freedo
         if (below > share * weights)
             continue;
         const double degrees = (double)freedom * weights * weights / weights_squared;
-        return seen / (weights - seen) > MAX(clear_excess / sqrt(degrees), 1) && degrees >= fewest * (double)freedom ? excess : 0;
+        return seen / (weights - seen) > MAX(clear_excess / sqrt(degrees), least_excess) &&
+                       degrees >= fewest * (double)freedom
+                   ? excess
+                   : 0;
     }
     return 0;
 }

@@ -14,8 +14,10 @@ void cpgd__sort_readings(size_t count, reading *readings);
 /* Their common value. Each variance is taken as `floor` larger. It sorts the readings. */
 reading cpgd__consensus(size_t count, reading *readings, double floor);
 
-/* Here each value is chi-squared with `freedom` degrees, from 1 to 6, times 1 + excess / variance.
- * Returns the excess, or 0 if that is not clear or rests on under `fewest` of them. */
-double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double share, double fewest);
+/* Here each value is chi-squared with `freedom` degrees, times 1 + excess / variance. Returns the
+ * excess at which this `share` of them lies under that quantile, or 0 if it is not clear or rests
+ * on under `fewest` of them. */
+double cpgd__excess_variance(size_t count, const reading *squares, size_t freedom, double share,
+                             double fewest);
 
 #endif

@@ -2,14 +2,14 @@
  * errors reach. Without sources the background's skewness shows the slope: under shot noise the
  * third cumulant is the slope times the second. */
 #include "inference/frame/shot_noise.h"
-#include "inference/frame/tune.h"
 
 #include <gsl/gsl_statistics_double.h>
 
 static const double dark_share = 0.01; /* of a pixel's variance, for the square of its light */
 static const double clear = 3;         /* in standard errors */
 static const double sixth_moment = 15; /* of a normal law */
-/* Neighbouring differences share pixels, which multiplies the variance of a sum of their squares. */
+/* Neighbouring differences share pixels, which multiplies the variance of a sum of their squares.
+ */
 static const double overlap = 3.8;
 static const double least_error = 0.5; /* of one source's slope, as a share of the usual one */
 
@@ -35,18 +35,18 @@ static void take_residuals(const frame *f, double *residuals, noise_evidence *ou
  * without any. */
 static reading read_slope(const frame *f, const source *s, raster residuals, double dark)
 {
-    const double factor = size_factor(f, s), *core = f->bank.core;
-    const box where = cpgd__box_around(f, s->point, (double[]){factor * core[0], factor * core[1]});
+    const box where = cpgd__box_around(f, s->point, size_factor(f, s), f->bank.core);
     const size_t down = fine_step(residuals), span = 2 * down + 2;
     double rise = 0, spread = 0, information = 0;
     for (size_t i = 0; i < where.height; i++)
         for (size_t j = 0; j < where.width; j++) {
-            const size_t k = ((size_t)where.top + i) * f->width + (size_t)where.left + j;
+            const size_t k = pixel_in(f, where, i, j);
             if (k < span / 2 || k + span / 2 >= residuals.area)
                 continue;
             const double square = cpgd__fine_square(residuals, k - span / 2);
             const double *at = f->light + k;
-            const double light = MAX((2 * *at + at[-1] + at[1] + at[-(ptrdiff_t)down] + at[down]) / 6, 0);
+            const double light =
+                MAX((2 * *at + at[-1] + at[1] + at[-(ptrdiff_t)down] + at[down]) / 6, 0);
             const double share = light / (f->variance[k] + f->by.slope * light);
             const double weight = share / (f->variance[k] + f->by.slope * light);
             if (isnan(square))
@@ -58,7 +58,7 @@ static reading read_slope(const frame *f, const source *s, raster residuals, dou
     return (reading){rise / spread, 2 * overlap / information};
 }
 
-cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out)
+cpgd_status cpgd__examine_noise(frame *f, noise_evidence *out)
 {
     raster residuals = pixels_of(f);
     const size_t cells = cells_of(f->variances);
@@ -69,11 +69,10 @@ cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out)
     residuals.pixels = values;
     take_residuals(f, values, out);
     TRY(cpgd__fine_variance(&f->scratch, residuals, &fine));
-    const bool is_smoothed = f->smoothing > 1 && fine > 0;
-    const double factor = is_smoothed ? whole / fine : 1;
+    const double factor = f->is_smoothed && fine > 0 ? whole / fine : 1; /* which they miss */
     TRY(RESERVE(out->slopes, out->capacity, out->count + f->count + 1));
     for (const source *s = f->sources; s < f->sources + f->count; s++) {
-        const reading r = read_slope(f, s, residuals, f->read_variance ? fine : MIN(fine, whole));
+        const reading r = read_slope(f, s, residuals, f->read_variance ? fine : fmin(fine, whole));
         out->slopes[out->count] = (reading){factor * r.value, factor * factor * r.variance};
         out->count += isfinite(r.value) && r.variance > 0;
     }
@@ -81,23 +80,22 @@ cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out)
 }
 
 /* The readings' variances rest on the slope that the search assumed, and so are only weights. */
-static reading usual_slope(noise_evidence *heard)
+static reading usual_slope(noise_evidence *seen)
 {
     const size_t stride = sizeof(reading) / sizeof(double);
-    if (!heard->count)
+    if (!seen->count)
         return (reading){0, INFINITY};
-    cpgd__sort_readings(heard->count, heard->slopes);
-    const double median = gsl_stats_median_from_sorted_data(&heard->slopes->value, stride, heard->count);
-    return cpgd__consensus(heard->count, heard->slopes, pow(least_error * median, 2));
+    cpgd__sort_readings(seen->count, seen->slopes);
+    const double median =
+        gsl_stats_median_from_sorted_data(&seen->slopes->value, stride, seen->count);
+    return cpgd__consensus(seen->count, seen->slopes, pow(least_error * median, 2));
 }
 
-double cpgd__slope_of(noise_evidence *heard)
+double cpgd__slope_of(noise_evidence *seen)
 {
-    const reading lit = usual_slope(heard);
+    const reading lit = usual_slope(seen);
     const double error = sqrt(lit.variance);
-    DBG("   slope %.4g(%.2g) dark %.4g(%.2g)\n", lit.value, error, heard->cubes / heard->squares, sqrt(heard->cube_variance) / heard->squares);
-    const double seen = heard->count ? MAX(lit.value + error, 0) : 0;
-    if (lit.value > clear * error || !(heard->cubes > clear * sqrt(heard->cube_variance)))
-        return lit.value > 0 ? seen : 0;
-    return MAX(MIN(heard->cubes / heard->squares, lit.value + clear * error), 0);
+    if (lit.value > clear * error || !(seen->cubes > clear * sqrt(seen->cube_variance)))
+        return lit.value > 0 ? lit.value + error : 0; /* too little would split bright sources */
+    return MAX(MIN(seen->cubes / seen->squares, lit.value + clear * error), 0);
 }

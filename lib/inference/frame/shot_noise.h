@@ -13,9 +13,9 @@ typedef struct noise_evidence {
 } noise_evidence;
 
 /* Adds a frame that has been searched. */
-cpgd_status cpgd__hear_noise(frame *f, noise_evidence *out);
+cpgd_status cpgd__examine_noise(frame *f, noise_evidence *out);
 
-/* 0 unless it is clear. */
-double cpgd__slope_of(noise_evidence *heard);
+/* It errs upwards by its standard error. */
+double cpgd__slope_of(noise_evidence *seen);
 
 #endif

@@ -1,7 +1,6 @@
 #include "inference/frame/surface.h"
 
 #include "simd/pixels.h"
-#include "inference/frame/tune.h"
 
 /* Departures are judged over 3, 9 and 27 cells along each axis, and need so many standard errors.
  * In the wider two, squares are clipped, so that an edge does not pass for a rough region. */
@@ -9,7 +8,12 @@ enum { NEIGHBOURHOODS = 3 };
 static const double clear_roughness[NEIGHBOURHOODS] = {4.5, 3.5, 3};
 static const double clip = 4, kept_mean = 0.9205; /* of the square of a normal score */
 
+/* A guarded step keeps no departure of so many deviations. After the first smoothing it is guarded
+ * only where the coarser one's variance is under this share of a cell's. */
+static const double peak_score = 3, calm_share = 0.4;
+
 enum { RECENTRINGS = 3 };
+/* In cells, an offset that does not matter; and the weight of a neighbour that says nothing. */
 static const double least_offset = 0.005, least_trust = 0.001;
 
 static size_t lower_node(size_t index, size_t parts, size_t nodes, double *share)
@@ -38,8 +42,8 @@ cpgd_status cpgd__regrid(arena *scratch, surface from, double least, surface to)
                 stretched[done % 2][j] =
                     row[nodes[j]] + shares[j] * (row[nodes[j] + next] - row[nodes[j]]);
         }
-        PIXELS->between(to.columns, stretched[node % 2], stretched[(node + below) % 2], share, least,
-                        to.values + i * to.columns);
+        PIXELS->between(to.columns, stretched[node % 2], stretched[(node + below) % 2], share,
+                        least, to.values + i * to.columns);
     }
     cpgd__release(scratch, mark);
     return CPGD_OK;
@@ -100,10 +104,12 @@ static cpgd_status find_roughness(arena *scratch, surface departures, const doub
 /* From the middle of a coarse cell to that of fine cell `index` in it, in coarse cells. */
 static double offset_in(size_t index, size_t fine, size_t coarse)
 {
-    return ((double)index + 0.5) * (double)coarse / (double)fine - 0.5 - (double)cell_of(index, fine, coarse);
+    return ((double)index + 0.5) * (double)coarse / (double)fine - 0.5 -
+           (double)cell_of(index, fine, coarse);
 }
 
-/* The slope at a cell along one axis, from the neighbours on both sides as far as they are known. */
+/* The slope at a cell along one axis, from the neighbours on both sides as far as they are known.
+ */
 static double slope_at(const double *values, const double *weights, bool has_before, bool has_after,
                        ptrdiff_t step)
 {
@@ -123,8 +129,11 @@ static void recentre(surface s, const double *weights, const double *offsets, do
             for (size_t j = 0; j < s.columns; j++, k++) {
                 const double down = offsets[2 * k], across = offsets[2 * k + 1];
                 if (fabs(down) + fabs(across) > least_offset)
-                    s.values[k] = means[k] - down * slope_at(s.values + k, weights + k, i > 0, i + 1 < s.rows, (ptrdiff_t)s.columns) -
-                                  across * slope_at(s.values + k, weights + k, j > 0, j + 1 < s.columns, 1);
+                    s.values[k] =
+                        means[k] -
+                        down * slope_at(s.values + k, weights + k, i > 0, i + 1 < s.rows,
+                                        (ptrdiff_t)s.columns) -
+                        across * slope_at(s.values + k, weights + k, j > 0, j + 1 < s.columns, 1);
             }
 }
 
@@ -184,10 +193,11 @@ static cpgd_status refine(arena *scratch, surface measured, const double *weight
     SCRATCH(scratch, bool, is_guarded, cells);
     for (size_t k = 0; k < cells; k++) {
         values[k] -= expected[k];
-        is_guarded[k] = how.guarded && (how.is_first || prior[k] * weights[k] < P(calm,0.4));
+        is_guarded[k] = how.guarded && (how.is_first || prior[k] * weights[k] < calm_share);
     }
     ZERO(prior, cells);
-    TRY(how.stiff ? CPGD_OK : find_roughness(scratch, measured, weights, is_guarded, how.is_signed, prior));
+    TRY(how.stiff ? CPGD_OK
+                  : find_roughness(scratch, measured, weights, is_guarded, how.is_signed, prior));
     for (size_t k = 0; k < cells; k++) {
         if (prior[k] == 0) {
             values[k] = expected[k];
@@ -195,9 +205,11 @@ static cpgd_status refine(arena *scratch, surface measured, const double *weight
             continue;
         }
         const double share = 1 / (1 + prior[k] * weights[k]), inherited = posterior[k];
-        const double square = values[k] * (how.is_signed ? values[k] : fabs(values[k])) * weights[k];
-        const bool stands_out = is_guarded[k] && square * share > P(standout,9);
-        const double left = stands_out || (how.is_first && how.guarded == GUARDED_STEPS) ? 1 : share;
+        const double square =
+            values[k] * (how.is_signed ? values[k] : fabs(values[k])) * weights[k];
+        const bool stands_out = is_guarded[k] && square * share > peak_score * peak_score;
+        const double left =
+            stands_out || (how.is_first && how.guarded == GUARDED_STEPS) ? 1 : share;
         values[k] = expected[k] + (1 - left) * values[k];
         posterior[k] = left * (prior[k] + left * inherited);
         prior[k] += inherited;
@@ -219,11 +231,11 @@ cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights
     SCRATCH(scratch, size_t, parents, columns);
     SCRATCH(scratch, double, work, 4 * pooled + cells);
     const surface coarse = {down, across, work}, expected = {rows, columns, work + 4 * pooled};
-    double *coarse_weights = work + pooled, *posteriors = work + 2 * pooled, *priors = work + 3 * pooled;
+    double *coarse_weights = work + pooled, *posteriors = work + 2 * pooled,
+           *priors = work + 3 * pooled;
     smoothing coarser = how;
     coarser.stiff -= how.stiff > 0;
     coarser.guarded -= how.guarded > 0;
-    coarser.is_first &= P(first2,1) > 0;
     TRY(pool(scratch, measured, weights, parents, coarse, coarse_weights));
     TRY(cpgd__smooth(scratch, coarse, coarse_weights, coarser, posteriors, priors));
     TRY(cpgd__regrid(scratch, coarse, -INFINITY, expected));

@@ -21,7 +21,7 @@ static inline size_t cell_of(size_t index, size_t parts, size_t cells)
     return (2 * index + 1) * cells / (2 * parts);
 }
 
-/* Bilinear interpolation, which goes on in straight lines to the edges. */
+/* Bilinear interpolation, which goes on in straight lines to the edges, and stays above `least`. */
 cpgd_status cpgd__regrid(arena *scratch, surface from, double least, surface to);
 
 enum { GUARDED_STEPS = 2 };
@@ -30,7 +30,7 @@ enum { GUARDED_STEPS = 2 };
 typedef struct smoothing {
     size_t stiff;   /* so many keep no departure */
     size_t guarded; /* so many keep none that stands out as a source would */
-    bool is_first;
+    bool is_first;  /* no source is modelled yet, so the very finest keeps none at all */
     bool is_signed; /* a source may be negative */
 } smoothing;
 

@@ -5,18 +5,24 @@
 
 enum { RUN_LENGTH = 512 }; /* of pixels that a vector kernel can pass over together */
 
+/* Of a setting, or of its map where that is finite. */
+static double mean_figure(const image *self, size_t map, double setting)
+{
+    double sum = 0, count = 0;
+    for (size_t k = 0; k < self->area && self->maps[map]; k++) {
+        sum += isfinite(self->maps[map][k]) ? self->maps[map][k] : 0;
+        count += isfinite(self->maps[map][k]);
+    }
+    return count > 0 ? sum / count : setting;
+}
+
 double cpgd__background_photons(const cpgd_job *job)
 {
-    const image *self = job->subject;
-    const double area = (double)self->area;
-    double figures[] = {given_or(SETTING(job, OFFSET), 0), given_or(SETTING(job, GAIN), 1)};
-    for (size_t map = OFFSETS; map <= GAINS && IS_GIVEN(job, BACKGROUND); map++) {
-        double sum = 0, missing = 0;
-        for (size_t k = 0; k < self->area && self->maps[map]; k++)
-            *(isfinite(self->maps[map][k]) ? &sum : &missing) += isfinite(self->maps[map][k]) ? self->maps[map][k] : 1;
-        figures[map] = self->maps[map] ? sum / (area - missing) : figures[map];
-    }
-    return (SETTING(job, BACKGROUND) - figures[OFFSETS]) / figures[GAINS];
+    if (!IS_GIVEN(job, BACKGROUND))
+        return NAN;
+    const double offset = mean_figure(job->subject, OFFSETS, given_or(SETTING(job, OFFSET), 0));
+    return (SETTING(job, BACKGROUND) - offset) /
+           mean_figure(job->subject, GAINS, given_or(SETTING(job, GAIN), 1));
 }
 
 static void convert_row(const cpgd_job *job, size_t first, size_t count, const double *pixels,
@@ -33,7 +39,8 @@ static void convert_row(const cpgd_job *job, size_t first, size_t count, const d
     for (size_t j = 0, k = first; j < count; j++, k++) {
         const double own_gain = maps[GAINS] ? maps[GAINS][k] : gain;
         out[j] = (pixels[j] - (maps[OFFSETS] ? maps[OFFSETS][k] : offset)) / own_gain;
-        if (!(own_gain > 0 && isfinite(out[j] + own_gain + (maps[READ_NOISES] ? maps[READ_NOISES][k] : 0)))) {
+        if (!(own_gain > 0 &&
+              isfinite(out[j] + own_gain + (maps[READ_NOISES] ? maps[READ_NOISES][k] : 0)))) {
             out[j] = NAN;
             states[j] = MISSING;
         }
@@ -54,8 +61,10 @@ cpgd_status cpgd__load_photons(const cpgd_job *job, const double *pixels, box pa
         convert_row(job, ((size_t)part.top + i) * self->shape[1] + (size_t)part.left, part.width,
                     pixels + k, into->data + k, into->states + k);
     const sharpness along = cpgd__gaussian_sharpness(width);
-    /* Steps of the converter are a floor on the noise, and only the camera's own values show them. */
-    return cpgd__mark_spikes(&into->scratch, self->maps[OFFSETS] || self->maps[GAINS] ? pixels_of(into) : grid,
+    /* Steps of the converter are a floor on the noise, and only the camera's own values show them.
+     */
+    return cpgd__mark_spikes(&into->scratch,
+                             self->maps[OFFSETS] || self->maps[GAINS] ? pixels_of(into) : grid,
                              (sharpness[]){along, along});
 }
 
@@ -85,7 +94,9 @@ static cpgd_status map_read_noise(const image *self, box part, double unit, fram
     SCRATCH(&f->planes, double, variances, part.height * part.width);
     for (size_t i = 0, k = 0; i < part.height; i++)
         for (size_t j = 0; j < part.width; j++, k++) {
-            const double noise = self->maps[READ_NOISES][((size_t)part.top + i) * self->shape[1] + (size_t)part.left + j] / unit;
+            const double noise = self->maps[READ_NOISES][((size_t)part.top + i) * self->shape[1] +
+                                                         (size_t)part.left + j] /
+                                 unit;
             variances[k] = isfinite(noise) ? noise * noise : 0;
         }
     f->read_variance = variances;
@@ -100,18 +111,22 @@ cpgd_status cpgd__adopt_units(const cpgd_job *job, box part, units *in, frame *f
     double *data = f->data;
     for (size_t k = 0, area = f->height * f->width; k < area; k++)
         data[k] = (data[k] - zero) * scale;
-    const double read_noise = self->maps[READ_NOISES] ? 0 : given_or(SETTING(job, READ_NOISE), 0) * scale;
-    f->settings = (frame_settings){self->is_signed,
-                                   SETTING(job, HOLD_SIGMA) == 1 || self->measured, false,
-                                   given_or(SETTING(job, FALSE_ALARMS), DEFAULT_FALSE_ALARMS),
-                                   given_or(SETTING(job, MERGE), 0),
-                                   SETTING(job, NOISE) * scale,
-                                   (cpgd__background_photons(job) - zero) * scale,
-                                   SETTING(job, BACKGROUND_SPACING),
-                                   .least_slope = is_poisson(job) ? scale : 0,
-                                   .dark = -zero * scale,
-                                   .least_variance = read_noise * read_noise};
-    return self->maps[READ_NOISES] && !IS_GIVEN(job, NOISE) ? map_read_noise(self, part, in->unit, f) : CPGD_OK;
+    const double read_noise =
+        self->maps[READ_NOISES] ? 0 : given_or(SETTING(job, READ_NOISE), 0) * scale;
+    f->settings =
+        (frame_settings){.is_signed = self->is_signed,
+                         .holds_width = SETTING(job, HOLD_SIGMA) == 1 || self->measured,
+                         .false_alarms = given_or(SETTING(job, FALSE_ALARMS), DEFAULT_FALSE_ALARMS),
+                         .merge = given_or(SETTING(job, MERGE), 0),
+                         .noise = SETTING(job, NOISE) * scale,
+                         .background = (cpgd__background_photons(job) - zero) * scale,
+                         .spacing = SETTING(job, BACKGROUND_SPACING),
+                         .least_variance = read_noise * read_noise,
+                         .least_slope = is_poisson(job) ? scale : 0,
+                         .dark = -zero * scale};
+    return self->maps[READ_NOISES] && !IS_GIVEN(job, NOISE)
+               ? map_read_noise(self, part, in->unit, f)
+               : CPGD_OK;
 }
 
 cpgd_status cpgd__count_flaws(cpgd_job *job, const frame *f)
@@ -128,6 +143,7 @@ cpgd_status cpgd__count_flaws(cpgd_job *job, const frame *f)
     summary[CPGD_SUMMARY_SATURATED] = (double)counts[SATURATED];
     summary[CPGD_SUMMARY_HOT] = (double)counts[HOT];
     summary[CPGD_SUMMARY_BLANK] = (double)counts[BLANK];
-    REQUIRE(flawed < area, "Every pixel is missing or NaN%s.", counts[MISSING] < area ? ", or saturated" : "");
+    REQUIRE(flawed < area, "Every pixel is missing or NaN%s.",
+            counts[MISSING] < area ? ", or saturated" : "");
     return CPGD_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef CPGD_JOB_IMAGE_IMAGE_H
 #define CPGD_JOB_IMAGE_IMAGE_H
 
-#include "inference/frame/learn.h"
 #include "inference/estimate.h"
+#include "inference/frame/learn.h"
 #include "job/job.h"
 
 enum { OFFSETS, GAINS, READ_NOISES, MAPS }; /* in the order of their settings */
@@ -77,14 +77,14 @@ double cpgd__background_photons(const cpgd_job *job);
 /* ---- learning.c ---- */
 
 /* Ends work at the solver's time limit or stop. It is not moved. */
-typedef struct vigil {
+typedef struct run_limits {
     stop_request stop;
     worker worker;
-} vigil;
+} run_limits;
 
-watch cpgd__start_vigil(cpgd_job *job, vigil *self);
+watch cpgd__watch_limits(cpgd_job *job, run_limits *self);
 
-static inline cpgd_outcome outcome_of(const vigil *self)
+static inline cpgd_outcome outcome_of(const run_limits *self)
 {
     return was_asked(&self->stop) ? CPGD_CANCELLED : CPGD_BUDGET_SPENT;
 }

@@ -53,7 +53,10 @@ static void release(cpgd_job *job)
 
 enum { SETTINGS = 2 * TAKES(READ_NOISE) - 1 }; /* all up to that one */
 #define KIND(name, settings, inferred, ...)                                                        \
-    {name, settings, NULL, (const char *const[]){__VA_ARGS__, NULL}, inferred, run, get, release}
+    {                                                                                              \
+        name, settings, NULL, (const char *const[]){__VA_ARGS__, NULL}, inferred, run, get,        \
+            release                                                                                \
+    }
 #define QUALITY "sigma", "background", "misfit", "doubtful"
 #define SIGNAL "x", "mass", "x_error", "mass_error"
 #define IMAGE "x", "y", "mass", "x_error", "y_error", "mass_error"
@@ -61,11 +64,14 @@ enum { SETTINGS = 2 * TAKES(READ_NOISE) - 1 }; /* all up to that one */
 /* Each is by the dimension. */
 static const job_kind PERIODIC_KINDS[] = {KIND("a signal with a cutoff", SETTINGS, 2, SIGNAL),
                                           KIND("an image with a cutoff", SETTINGS, 3, IMAGE)};
-static const job_kind FLAT_KINDS[] = {KIND("a signal", SETTINGS | TAKES(HOLD_SIGMA), 6, SIGNAL, QUALITY),
-                                      KIND("an image", SETTINGS | TAKES(HOLD_SIGMA), 7, IMAGE, QUALITY)};
-static const job_kind DEEP_KINDS[] = {
-    KIND("a signal with depth", SETTINGS, 7, "x", "z", "mass", "x_error", "z_error", "mass_error", QUALITY),
-    KIND("an image with depth", SETTINGS, 8, "x", "y", "z", "mass", "x_error", "y_error", "z_error", "mass_error", QUALITY)};
+static const job_kind FLAT_KINDS[] = {
+    KIND("a signal", SETTINGS | TAKES(HOLD_SIGMA), 6, SIGNAL, QUALITY),
+    KIND("an image", SETTINGS | TAKES(HOLD_SIGMA), 7, IMAGE, QUALITY)};
+static const job_kind DEEP_KINDS[] = {KIND("a signal with depth", SETTINGS, 7, "x", "z", "mass",
+                                           "x_error", "z_error", "mass_error", QUALITY),
+                                      KIND("an image with depth", SETTINGS, 8, "x", "y", "z",
+                                           "mass", "x_error", "y_error", "z_error", "mass_error",
+                                           QUALITY)};
 
 /* A blur that is to be learnt has a width of one pixel here, which is never used. */
 static cpgd_status make_model(image *self)
@@ -117,7 +123,9 @@ static cpgd_status assemble(cpgd_job *job, const double *pixels, cpgd_model *mod
     TRY(model ? CPGD_OK : make_model(self));
     TRY(make_domain(self, &domain));
     TRY(ALLOCATE(self->pixels, self->area));
-    TRY(cpgd_loss_custom(&(cpgd_loss_ops){sizeof(cpgd_loss_ops), .pointwise = no_loss, .flags = CPGD_CONCURRENT}, NULL, self->area, &loss));
+    TRY(cpgd_loss_custom(
+        &(cpgd_loss_ops){sizeof(cpgd_loss_ops), .pointwise = no_loss, .flags = CPGD_CONCURRENT},
+        NULL, self->area, &loss));
     for (size_t k = 0; k < self->area; k++)
         self->pixels[k] = pixels ? pixels[k] : NAN;
     TRY(self->is_signed ? cpgd_manifold_signed(domain, &doubled) : CPGD_OK);
@@ -143,9 +151,11 @@ cpgd_status cpgd_image_job(size_t dimension, const size_t *shape, const double *
                            double sigma, double cutoff, int is_signed, cpgd_job **out)
 {
     REQUIRE_OUT(out);
-    REQUIRE(isnan(sigma) || isnan(cutoff), "Only one of `sigma` and `cutoff` can describe the blur.");
+    REQUIRE(isnan(sigma) || isnan(cutoff),
+            "Only one of `sigma` and `cutoff` can describe the blur.");
     return new_job(shape, pixels, NULL,
-                   &(image){dimension, .sigma = sigma, .cutoff = cutoff, .is_signed = is_signed}, out);
+                   &(image){dimension, .sigma = sigma, .cutoff = cutoff, .is_signed = is_signed},
+                   out);
 }
 
 cpgd_status cpgd_image_job_with_blur(size_t dimension, const size_t *shape, const double *pixels,
@@ -178,7 +188,8 @@ cpgd_status cpgd_image_set_map(cpgd_job *job, cpgd_setting setting, const double
 {
     TRY(require_image(job));
     REQUIRE(setting >= CPGD_SETTING_OFFSET && setting <= CPGD_SETTING_READ_NOISE,
-            "Setting %d has no map; only the offset, the gain and the read noise have.", (int)setting);
+            "Setting %d has no map; only the offset, the gain and the read noise have.",
+            (int)setting);
     image *self = job->subject;
     double *copy = NULL, **place = self->maps + (setting - CPGD_SETTING_OFFSET);
     TRY(map ? ALLOCATE(copy, self->area) : CPGD_OK);
@@ -196,10 +207,11 @@ cpgd_status cpgd_image_learn(cpgd_job *job, size_t count, cpgd_frame_reader read
     REQUIRE_COUNT(count);
     REQUIRE_POINTER(read);
     REQUIRE_POINTER(outcome);
-    vigil limits;
-    const watch guard = cpgd__start_vigil(job, &limits);
+    run_limits limits;
+    const watch guard = cpgd__watch_limits(job, &limits);
     job->is_running = true;
-    const cpgd_status status = uses_solver(job) || getenv("force") ? CPGD_OK : cpgd__learn_image(job, count, read, user, guard);
+    const cpgd_status status =
+        uses_solver(job) ? CPGD_OK : cpgd__learn_image(job, count, read, user, guard);
     job->answer.exists = false;
     job->has_learnt = status == CPGD_OK;
     *outcome = status == EXPIRED ? outcome_of(&limits) : CPGD_STATIONARY;

@@ -2,7 +2,10 @@
  * needed and kept for the later passes. */
 #include "job/image/image.h"
 
-enum { PIECE_SIDE = 384, MOST_PIECES = 256, MOST_PIXELS = 1 << 22 };
+/* A piece is at most so many pixels across, or so many widths of the blur if that is more. */
+enum { PIECE_SIDE = 384, PIECE_WIDTHS = 48 };
+enum { MOST_PIECES = 256, MOST_PIXELS = 1 << 22 };
+static const double golden_section = 0.618;
 
 typedef struct piece {
     box part;
@@ -32,7 +35,7 @@ static void release(stack_sample *self)
  * that any first few are spread evenly. */
 static size_t spread_out(size_t n, size_t count)
 {
-    size_t step = (size_t)(0.618 * (double)count);
+    size_t step = (size_t)(golden_section * (double)count);
     for (;; step++) {
         size_t a = count, b = step;
         while (b) {
@@ -105,11 +108,13 @@ cpgd_status cpgd__learn_image(cpgd_job *job, size_t count, cpgd_frame_reader rea
 {
     image *self = job->subject;
     SCOPED(release) stack_sample pieces = {job, count, .read = read, .user = user};
-    /* A piece of a strip is longer, and one for a wide blur has room for several sources. */
-    const double side = fmax(PIECE_SIDE, PIECE_SIDE / 8.0 * self->sigma);
+    /* A piece of a strip is longer. */
+    const double side = fmax(PIECE_SIDE, PIECE_WIDTHS * self->sigma);
     for (size_t a = 0; a < 2; a++)
-        pieces.cuts[a] = (size_t)ceil((double)self->shape[a] / fmax(side, side * side / (double)self->shape[1 - a]));
-    const prior_blur known = {self->dimension == 1, SETTING(job, HOLD_SIGMA) == 1, self->measured, self->sigma};
+        pieces.cuts[a] = (size_t)ceil((double)self->shape[a] /
+                                      fmax(side, side * side / (double)self->shape[1 - a]));
+    const prior_blur known = {self->dimension == 1, SETTING(job, HOLD_SIGMA) == 1, self->measured,
+                              self->sigma};
     self->frame.guard = guard;
     self->has_planes = false;
     TRY(cpgd__learn(&self->frame, (sample){load, &pieces}, known, &self->learnt));
@@ -117,7 +122,7 @@ cpgd_status cpgd__learn_image(cpgd_job *job, size_t count, cpgd_frame_reader rea
     return CPGD_OK;
 }
 
-watch cpgd__start_vigil(cpgd_job *job, vigil *self)
+watch cpgd__watch_limits(cpgd_job *job, run_limits *self)
 {
     self->stop = stop_request_of(job->solver, 0);
     self->worker = *cpgd__caller(job->solver);

@@ -22,7 +22,8 @@ static cpgd_status mask_and_convert(cpgd_job *job, double *data)
     const image *self = job->subject;
     SCOPED(cpgd__frame_free) frame f = {0};
     const double width = fmin(width_along(self, self->dimension == 1), width_along(self, ALONG_X));
-    TRY(cpgd__load_photons(job, self->pixels, (box){0, 0, self->shape[0], self->shape[1]}, width, &f));
+    TRY(cpgd__load_photons(job, self->pixels, (box){0, 0, self->shape[0], self->shape[1]}, width,
+                           &f));
     TRY(cpgd__count_flaws(job, &f));
     const bool masks = !IS_GIVEN(job, LAMBDA) || IS_GIVEN(job, SATURATION);
     for (size_t k = 0; k < self->area; k++)
@@ -82,10 +83,12 @@ static cpgd_status solve(cpgd_job *job, cpgd_outcome *outcome)
                adapts = job->estimate && is_fitted && !IS_GIVEN(job, BACKGROUND_SPACING);
     double spacing[2];
     for (size_t a = 0; a < d; a++)
-        spacing[a] = given_or(SETTING(job, BACKGROUND_SPACING),
-                              (adapts ? 2 : 1) * KNOT_WIDTHS * fmax(width_along(self, 2 - d + a), 1));
+        spacing[a] =
+            given_or(SETTING(job, BACKGROUND_SPACING),
+                     (adapts ? 2 : 1) * KNOT_WIDTHS * fmax(width_along(self, 2 - d + a), 1));
     if (adapts)
-        return cpgd_estimate_with_background(job->estimate, job->solver, d, grid_of(self), spacing, outcome);
+        return cpgd_estimate_with_background(job->estimate, job->solver, d, grid_of(self), spacing,
+                                             outcome);
     if (!job->has_run) /* otherwise the last frame's terms serve */
         TRY(cpgd_set_terms(job->solver, 0, NULL, NULL, NULL));
     if (!job->has_run && is_fitted)
@@ -107,7 +110,8 @@ cpgd_status cpgd__minimise_image(cpgd_job *job, cpgd_outcome *outcome)
     TRY(solve(job, outcome));
     TRY(cpgd__job_collect(job));
     for (size_t i = 0; i < found->count; i++) {
-        double *rest = cpgd__write_place(self, found->points + i * c, found->masses[i], job->rows + i * job->width);
+        double *rest = cpgd__write_place(self, found->points + i * c, found->masses[i],
+                                         job->rows + i * job->width);
         if (job->estimate)
             cpgd__write_place(self, part_of(job->estimate, CPGD_ESTIMATE_POINT_ERRORS) + i * c,
                               part_of(job->estimate, CPGD_ESTIMATE_MASS_ERRORS)[i], rest);
@@ -124,7 +128,8 @@ cpgd_status cpgd__get_minimised(cpgd_job *job, cpgd_answer_part part, double *ou
         return mask_and_convert(job, out);
     TRY(ALLOCATE(light, self->area));
     if (part == CPGD_ANSWER_BACKGROUND)
-        TRY(cpgd_model_forward(self->model, job->found.count, job->found.points, job->found.masses, light));
+        TRY(cpgd_model_forward(self->model, job->found.count, job->found.points, job->found.masses,
+                               light));
     TRY(job->estimate ? cpgd_estimate_get(job->estimate, CPGD_ESTIMATE_FIT, self->area, out)
                       : cpgd_get_fit(job->solver, self->area, out));
     for (size_t k = 0; k < self->area; k++)

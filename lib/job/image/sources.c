@@ -4,7 +4,6 @@
 #include "inference/frame/rows.h"
 #include "model/blur/table.h"
 #include "simd/dense.h"
-#include "inference/frame/tune.h"
 
 static const double least_read_variance = 0.25; /* as cpgd_camera_read_variance has it */
 
@@ -25,7 +24,6 @@ static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
     const calibration *learnt = &self->learnt;
     const box whole = {0, 0, self->shape[0], self->shape[1]};
     TRY(job->has_learnt ? CPGD_OK : cpgd__learn_image(job, 1, NULL, NULL, guard));
-    if (P(force,0)) self->learnt = (calibration){.shape.widths = {P(force,0), P(force,0)}, .spread=P(fspread,0), .error=P(ferror,1e-6), .slope=P(fslope,3.6)};
     if (!self->measured)
         cpgd__blur_of_outline(self->dimension == 1, &learnt->shape, &self->drawn);
     const blur *b = blur_of(self);
@@ -38,7 +36,6 @@ static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
     f->guard = guard;
     const cpgd_status status = cpgd__find_sources(f, is_done);
     self->has_planes = f->is_scored;
-    if (getenv("dump")) { FILE *o = fopen(getenv("dump"), "w"); double h[] = {(double)f->height, (double)f->width, (double)f->levels.rows, (double)f->levels.columns, self->units.unit, self->units.zero}; fwrite(h, 8, 6, o); fwrite(f->data, 8, self->area, o);fwrite(f->background, 8, self->area, o);fwrite(f->light, 8, self->area, o);fwrite(f->variance, 8, self->area, o); fwrite(f->doubts, 8, cells_of(f->levels), o); fclose(o); }
     return status;
 }
 
@@ -47,7 +44,8 @@ static void write_row(const image *self, const source_row *found, double *row)
     const blur *b = blur_of(self);
     const double unit = self->units.unit, form = found->point[ALONG_FORM];
     row = cpgd__write_place(self, found->point + b->is_signal, unit * found->mass, row);
-    row = cpgd__write_place(self, found->point_errors + b->is_signal, unit * found->mass_error, row);
+    row =
+        cpgd__write_place(self, found->point_errors + b->is_signal, unit * found->mass_error, row);
     row[0] = b->has_depth ? cpgd__blur_width_at(b, form) : mean_width(b) * exp(form);
     row[1] = self->units.zero + unit * found->background;
     row[2] = found->misfit;
@@ -92,36 +90,44 @@ static void summarise_noise(cpgd_job *job)
     const frame *f = &self->frame;
     const size_t cells = cells_of(f->levels);
     const double unit = self->units.unit, signal = f->bank.threshold * norm_of(f, 1);
-    const double mapped = f->read_variance ? DENSE->sum(self->area, f->read_variance) / (double)self->area : 0;
-    const double noise = unit * sqrt(DENSE->sum(cells, f->variances.values) / (double)cells + mapped);
-    const double level = self->units.zero + unit * DENSE->sum(cells, f->levels.values) / (double)cells;
+    const double mapped =
+        f->read_variance ? DENSE->sum(self->area, f->read_variance) / (double)self->area : 0;
+    const double noise =
+        unit * sqrt(DENSE->sum(cells, f->variances.values) / (double)cells + mapped);
+    const double level =
+        self->units.zero + unit * DENSE->sum(cells, f->levels.values) / (double)cells;
     double *summary = job->answer.summary;
     summary[CPGD_SUMMARY_OBJECTIVE] = cpgd__chi_squared(f) / 2;
     summary[CPGD_SUMMARY_THRESHOLD] = f->bank.threshold;
     summary[CPGD_SUMMARY_LAMBDA] = is_poisson(job) ? signal / noise : signal * noise;
-    summary[CPGD_SUMMARY_NOISE] = is_poisson(job) ? sqrt(self->learnt.slope) : noise;
+    summary[CPGD_SUMMARY_NOISE] = is_poisson(job) ? sqrt(self->learnt.slope)
+                                  : isinf(signal) ? INFINITY
+                                                  : noise;
     summary[CPGD_SUMMARY_READ_NOISE] = mapped > 0 ? unit * sqrt(mapped) : SETTING(job, READ_NOISE);
     if (is_poisson(job) && isnan(summary[CPGD_SUMMARY_READ_NOISE]))
-        summary[CPGD_SUMMARY_READ_NOISE] = sqrt(MAX(noise * noise / self->learnt.slope - level, least_read_variance));
+        summary[CPGD_SUMMARY_READ_NOISE] =
+            sqrt(MAX(noise * noise / self->learnt.slope - level, least_read_variance));
 }
 
 cpgd_status cpgd__search_image(cpgd_job *job, cpgd_outcome *outcome)
 {
     image *self = job->subject;
-    vigil limits;
+    run_limits limits;
     bool is_done = false;
     self->has_planes = false;
-    const cpgd_status status = search(job, cpgd__start_vigil(job, &limits), &is_done);
+    const watch guard = cpgd__watch_limits(job, &limits);
+    const cpgd_status status = search(job, guard, &is_done);
     TRY(status == EXPIRED ? CPGD_OK : status);
-    *outcome = is_done && status == CPGD_OK ? CPGD_OPTIMAL : outcome_of(&limits);
+    TRY(self->has_planes ? write_rows(job) : RESIZE(job->rows, 1));
+    is_done &= status == CPGD_OK && check_watch(guard) == CPGD_OK; /* which cuts the last tests */
+    *outcome = is_done ? CPGD_OPTIMAL : outcome_of(&limits);
     job->answer.is_apart = true;
-    job->answer.gap = *outcome == CPGD_OPTIMAL ? 0 : NAN;
+    job->answer.gap = is_done ? 0 : NAN;
     job->answer.sizes[CPGD_ANSWER_SCORES] = self->area;
-    if (!self->has_planes)
-        return RESIZE(job->rows, 1);
-    TRY(write_rows(job));
-    summarise_blur(self, job->answer.summary);
-    summarise_noise(job);
+    if (self->has_planes) {
+        summarise_blur(self, job->answer.summary);
+        summarise_noise(job);
+    }
     return CPGD_OK;
 }
 
@@ -136,6 +142,8 @@ void cpgd__get_searched(const image *self, cpgd_answer_part part, double *out)
         else if (part == CPGD_ANSWER_DATA)
             out[k] = self->units.zero + self->units.unit * f->data[k];
         else
-            out[k] = self->units.zero + self->units.unit * (f->background[k] + (part == CPGD_ANSWER_FIT ? f->light[k] : 0));
+            out[k] =
+                self->units.zero +
+                self->units.unit * (f->background[k] + (part == CPGD_ANSWER_FIT ? f->light[k] : 0));
     }
 }

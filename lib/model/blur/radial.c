@@ -4,7 +4,7 @@
 #include "simd/pixels.h"
 
 static const double pixel_variance = 1.0 / 12;
-static const double faintest = 1e-7; /* share of the peak that counts as light */
+static const double faintest = 1e-7;    /* share of the peak that counts as light */
 static const double near_centre = 1e-6; /* a radius that stands for 0 in a quotient */
 
 /* The four cubic B-splines that do not vanish at a radius, and their slopes. The spline is even, so
@@ -19,21 +19,27 @@ static spline_terms splines_at(double radius)
     const double place = radius * KNOTS_IN_A_WIDTH;
     const size_t k = (size_t)place;
     const double t = place - (double)k, s = 1 - t;
-    return (spline_terms){
-        {k ? k - 1 : 1, k, k + 1, k + 2},
-        {s * s * s / 6, 2.0 / 3 - t * t * (1 - t / 2), 2.0 / 3 - s * s * (1 - s / 2), t * t * t / 6},
-        {-s * s / 2, t * (1.5 * t - 2), s * (2 - 1.5 * s), t * t / 2}};
+    return (spline_terms){{k ? k - 1 : 1, k, k + 1, k + 2},
+                          {s * s * s / 6, 2.0 / 3 - t * t * (1 - t / 2),
+                           2.0 / 3 - s * s * (1 - s / 2), t * t * t / 6},
+                          {-s * s / 2, t * (1.5 * t - 2), s * (2 - 1.5 * s), t * t / 2}};
 }
 
 static radial_view view_of_source(const radial_blur *self, const double *point, box where)
 {
     const bool is_signal = self->base.is_signal;
-    const double shrink = point[ALONG_FORM] == 0 ? 1 : exp(-point[ALONG_FORM]), area = shrink * shrink;
+    const double shrink = point[ALONG_FORM] == 0 ? 1 : exp(-point[ALONG_FORM]),
+                 area = shrink * shrink;
     return (radial_view){(double)where.top + 0.5 - point[ALONG_Y],
                          (double)where.left + 0.5 - point[ALONG_X],
-                         self->metric[0] * area, self->metric[1] * area, self->metric[2] * area,
-                         self->peak * (is_signal ? shrink : area), is_signal ? 1 : 2,
-                         NODES_IN_A_WIDTH, RADIAL_WIDTHS * NODES_IN_A_WIDTH, self->nodes};
+                         self->metric[0] * area,
+                         self->metric[1] * area,
+                         self->metric[2] * area,
+                         self->peak * (is_signal ? shrink : area),
+                         is_signal ? 1 : 2,
+                         NODES_IN_A_WIDTH,
+                         RADIAL_WIDTHS * NODES_IN_A_WIDTH,
+                         self->nodes};
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): other kinds write to `work` */
@@ -66,7 +72,8 @@ void cpgd__spline_moments(bool is_signal, double *out)
     ZERO(out, (size_t)2 * SPLINES);
     for (size_t node = 0; node < RADIAL_NODES; node++) {
         const double radius = ((double)node + 0.5) / NODES_IN_A_WIDTH;
-        const double weight = exp(-radius * radius / 2) * (is_signal ? 1 : radius) / NODES_IN_A_WIDTH;
+        const double weight =
+            exp(-radius * radius / 2) * (is_signal ? 1 : radius) / NODES_IN_A_WIDTH;
         const spline_terms terms = splines_at(radius);
         for (size_t n = 0; n < 4; n++)
             if (terms.indices[n] < SPLINES) {

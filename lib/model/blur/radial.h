@@ -17,9 +17,9 @@ typedef struct outline {
 
 typedef struct radial_blur {
     blur base;
-    double metric[3]; /* radius^2 = metric . (y^2, 2 x y, x^2) */
-    double peak;      /* of the Gaussian, such that the whole has unit mass */
-    double share;     /* of the mass that the splines add */
+    double metric[3];              /* radius^2 = metric . (y^2, 2 x y, x^2) */
+    double peak;                   /* of the Gaussian, such that the whole has unit mass */
+    double share;                  /* of the mass that the splines add */
     double nodes[RADIAL_NODES][2]; /* the profile, and minus its slope over the radius */
 } radial_blur;
 

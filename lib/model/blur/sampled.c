@@ -15,7 +15,8 @@ static void find_radii(const double *image, const size_t *shape, size_t *radii)
     for (size_t k = 0; k < shape[0] * shape[1]; k++) {
         const size_t place[] = {k / shape[1], k % shape[1]};
         for (size_t a = 0; a < 2 && fabs(image[k]) > bar; a++) {
-            const size_t middle = shape[a] / 2, apart = MAX(place[a], middle) - MIN(place[a], middle);
+            const size_t middle = shape[a] / 2,
+                         apart = MAX(place[a], middle) - MIN(place[a], middle);
             radii[a] = MAX(radii[a], MIN(apart + 1, (shape[a] - 1) / 2));
         }
     }
@@ -28,7 +29,8 @@ static cpgd_status shifted_image(cpgd_model *model, const size_t *shape, const s
 {
     double point[2];
     for (size_t a = 0; a < 2; a++)
-        point[a] = floor((double)shape[a] / 2) + 0.5 - ((double)shifts[a] - (SHIFTS - 1) / 2.0) / SHIFTS;
+        point[a] =
+            floor((double)shape[a] / 2) + 0.5 - ((double)shifts[a] - (SHIFTS - 1) / 2.0) / SHIFTS;
     return cpgd_model_forward(model, 1, point + (shape[0] == 1), &(double){1}, image);
 }
 
