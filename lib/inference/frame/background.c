@@ -1,5 +1,6 @@
 /* The background, as a surface over the cells. It is measured where there is little light, and is
  * as smooth as those measurements allow. */
+#include "inference/frame/bars.h"
 #include "inference/frame/cells.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -51,6 +52,16 @@ static cpgd_status smooth_levels(frame *self, const double *weights, bool is_fir
                         (surface){self->height, self->width, self->background});
 }
 
+/* What the blur gets wrong around a bright source is no background either. */
+static void distrust_strays(const frame *self, double *work, double *weights)
+{
+    const double height = norm_of(self, 1) * norm_of(self, 1);
+    cpgd__stray_masses(self, work);
+    for (size_t k = 0; k < cells_of(self->levels); k++)
+        if (work[k] > 0)
+            weights[k] = 1 / (1 / weights[k] + pow(height * work[k], 2));
+}
+
 cpgd_status cpgd__update_background(frame *self, bool *is_steady)
 {
     const arena_mark mark = mark_of(&self->scratch);
@@ -61,6 +72,7 @@ cpgd_status cpgd__update_background(frame *self, bool *is_steady)
     double *before = weights + count;
     TRY(cpgd__describe_cells(self, cells));
     measure_levels(self, cells, false, weights);
+    distrust_strays(self, before, weights);
     COPY(before, self->variances.values, count);
     TRY(isnan(self->settings.noise) ? cpgd__update_variances(self, cells) : CPGD_OK);
     size_t changed = 0;

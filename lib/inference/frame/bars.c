@@ -13,7 +13,7 @@ static const double lone_share = 0.3;
 
 /* The crowd's bar is for a source within this distance of another, whose score has this square,
  * among masses of this spread. It grows by the last number where the spread is not known. */
-static const double beside = 3, usual_square = 400, usual_spread = 0.25, unknown_masses = 3;
+static const double beside = 3, usual_square = 400, usual_spread = 0.25, unknown_masses = 6;
 
 static double error_share(double square)
 {
@@ -54,10 +54,14 @@ static double stray_mass(const blend *b, const account *a, size_t i)
     return norms * norms * mass + stray_from(f, s, 0);
 }
 
-static void add_glare(frame *self, const source *s, double mass, double reach)
+/* Adds to the cells from the distance `nearest` on, as far as it reaches the noise. */
+static void add_glare(const frame *self, const source *s, double mass, double nearest, double *out)
 {
     const size_t rows = self->levels.rows, columns = self->levels.columns;
-    const box lit = cpgd__box_around(self, s->point, reach, self->bank.widths);
+    const double noise = sqrt(variance_under(self, s->point)) / norm_of(self, 1);
+    if (mass * error_share(nearest * nearest) <= noise)
+        return;
+    const box lit = cpgd__box_around(self, s->point, error_reach * cbrt(mass / noise), self->bank.widths);
     const size_t top = (size_t)lit.top, left = (size_t)lit.left;
     const size_t last_row = cell_of(top + lit.height - 1, self->height, rows);
     const size_t last_column = cell_of(left + lit.width - 1, self->width, columns);
@@ -66,21 +70,24 @@ static void add_glare(frame *self, const source *s, double mass, double reach)
             const double middle[] = {((double)i + 0.5) * (double)self->height / (double)rows,
                                      ((double)j + 0.5) * (double)self->width / (double)columns};
             const double square = square_apart(self, s->point, middle);
-            if (square > nearest_glare * nearest_glare)
-                self->glares[i * columns + j] += mass * error_share(square);
+            if (square >= nearest * nearest)
+                out[i * columns + j] += mass * error_share(square);
         }
 }
 
-/* Only a source that is bright enough for its glare to reach the noise costs anything here. */
 void cpgd__spread_glare(frame *self)
 {
+    const double glare = MAX(self->by.glare, self->by.error);
     ZERO(self->glares, cells_of(self->levels));
-    for (const source *s = self->sources; s < self->sources + self->count; s++) {
-        const double mass = MAX(self->by.glare, self->by.error) * fabs(s->mass);
-        const double noise = sqrt(variance_under(self, s->point)) / norm_of(self, 1);
-        if (mass * error_share(nearest_glare * nearest_glare) > noise)
-            add_glare(self, s, mass, error_reach * cbrt(mass / noise));
-    }
+    for (const source *s = self->sources; s < self->sources + self->count; s++)
+        add_glare(self, s, glare * fabs(s->mass), nearest_glare, self->glares);
+}
+
+void cpgd__stray_masses(const frame *self, double *out)
+{
+    ZERO(out, cells_of(self->levels));
+    for (const source *s = self->sources; s < self->sources + self->count; s++)
+        add_glare(self, s, self->by.error * fabs(s->mass), 0, out);
 }
 
 added_noise cpgd__added_noise(const blend *b, const account *a, size_t i)

@@ -25,4 +25,7 @@ double cpgd__width_bar(const blend *b, const account *a);
 /* Sets `glares`. */
 void cpgd__spread_glare(frame *self);
 
+/* The mass that the blur's error may put into each cell. */
+void cpgd__stray_masses(const frame *self, double *out);
+
 #endif

@@ -32,6 +32,7 @@ double cpgd__survey_sources(frame *self)
     }
     self->crowd.pairs = MAX(MAX(close, area_ratio * wider) - 1, 0) / (double)(self->count + 1);
     const double bar = bar_at_one - bar_slope * log(self->crowd.pairs);
+    self->crowd.mass_spread *= bar <= crowded_bar; /* as when the crowd was a wrong background */
     return MIN(MAX(bar, self->settings.is_sample ? least_sample_bar : least_bar), lone_bar(self));
 }
 

@@ -7,6 +7,7 @@
 
 static const double dark_share = 0.01; /* of a pixel's variance, for the square of its light */
 static const double clear = 3;         /* in standard errors */
+static const double most_score = 6; /* that one source can add to the evidence */
 static const double sixth_moment = 15; /* of a normal law */
 /* Neighbouring differences share pixels, which multiplies the variance of a sum of their squares.
  */
@@ -32,12 +33,13 @@ static void take_residuals(const frame *f, double *residuals, noise_evidence *ou
 }
 
 /* Regresses the squares of the differences around a source on its light. `dark` is what they are
- * without any. */
-static reading read_slope(const frame *f, const source *s, raster residuals, double dark)
+ * without any. `*score` is how clearly they pass what the least slope gives. */
+static reading read_slope(const frame *f, const source *s, raster residuals, double dark,
+                          double *score)
 {
     const box where = cpgd__box_around(f, s->point, size_factor(f, s), f->bank.core);
     const size_t down = fine_step(residuals), span = 2 * down + 2;
-    double rise = 0, spread = 0, information = 0;
+    double rise = 0, spread = 0, information = 0, excess = 0, chance = 0;
     for (size_t i = 0; i < where.height; i++)
         for (size_t j = 0; j < where.width; j++) {
             const size_t k = pixel_in(f, where, i, j);
@@ -54,7 +56,11 @@ static reading read_slope(const frame *f, const source *s, raster residuals, dou
             rise += weight * (square - dark);
             spread += weight * light;
             information += share * share;
+            const double least = dark + f->settings.least_slope * light;
+            excess += weight * (square - least);
+            chance += 2 * overlap * pow(weight * MAX(least, f->least_variance), 2);
         }
+    *score = excess / sqrt(chance);
     return (reading){rise / spread, 2 * overlap / information};
 }
 
@@ -72,9 +78,12 @@ cpgd_status cpgd__examine_noise(frame *f, noise_evidence *out)
     const double factor = f->is_smoothed && fine > 0 ? whole / fine : 1; /* which they miss */
     TRY(RESERVE(out->slopes, out->capacity, out->count + f->count + 1));
     for (const source *s = f->sources; s < f->sources + f->count; s++) {
-        const reading r = read_slope(f, s, residuals, f->read_variance ? fine : fmin(fine, whole));
-        out->slopes[out->count] = (reading){factor * r.value, factor * factor * r.variance};
-        out->count += isfinite(r.value) && r.variance > 0;
+        double score;
+        const reading r = read_slope(f, s, residuals, f->read_variance ? fine : fmin(fine, whole), &score);
+        if (!(isfinite(r.value) && r.variance > 0))
+            continue;
+        out->slopes[out->count++] = (reading){factor * r.value, factor * factor * r.variance};
+        out->scores += fmin(fmax(score, -most_score), most_score);
     }
     return CPGD_OK;
 }
@@ -91,11 +100,14 @@ static reading usual_slope(noise_evidence *seen)
     return cpgd__consensus(seen->count, seen->slopes, pow(least_error * median, 2));
 }
 
+/* Too little would split bright sources, so it errs upwards. */
 double cpgd__slope_of(noise_evidence *seen)
 {
     const reading lit = usual_slope(seen);
     const double error = sqrt(lit.variance);
-    if (lit.value > clear * error || !(seen->cubes > clear * sqrt(seen->cube_variance)))
-        return lit.value > 0 ? lit.value + error : 0; /* too little would split bright sources */
+    if (seen->scores > clear * sqrt((double)seen->count))
+        return MAX(lit.value + error, 0);
+    if (!(seen->cubes > clear * sqrt(seen->cube_variance)))
+        return 0;
     return MAX(MIN(seen->cubes / seen->squares, lit.value + clear * error), 0);
 }
