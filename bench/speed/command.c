@@ -106,6 +106,8 @@ static void write_input(recipe r, size_t frames)
 static void command_table(void)
 {
     const recipe spots = standard("spots-100"), frame = standard("spots-6400");
+    const recipe sparse = {"", GAUSSIAN, 2, 256, 50, 1.3, 5, 5, 0};
+    const recipe large_sparse = {"", GAUSSIAN, 2, 1024, 800, 1.3, 5, 5, 0};
     const recipe units = {"", RELU, 8, 256, 4, 0, 0.1, 1, SIGNED};
     const recipe more_units = {"", RELU, 8, 2048, 4, 0, 0.1, 1, SIGNED};
     const recipe tones = standard("tones-30"), long_tones = standard("tones-long");
@@ -123,6 +125,7 @@ static void command_table(void)
          {spots, frame},
          1},
         {"deconvolve", SPOTS, {spots, frame}, 1},
+        {"deconvolve, 8 sparse frames", "deconvolve", {sparse, large_sparse}, 8},
         {"spectrum, λ given", "spectrum --max-frequency 1 --lambda 260", {tones, long_tones}, 0},
         {"spectrum", "spectrum --max-frequency 1", {tones, long_tones}, 0},
         {"mixture", "mixture --family gaussian", {effects, more_effects}, 0},
@@ -132,7 +135,8 @@ static void command_table(void)
     table("The command",
           "The whole process, on one thread: spots-100 and spots-6400, tones-30 and tones-long,\n"
           "effects-20k and effects-200k, and 256 and 2,048 rows of 8 inputs. Reading includes the "
-          "proof\nthat a huge λ leaves no atom.",
+          "proof\nthat a huge λ leaves no atom. Sparse frames have 50 spots on 256 x 256, and 800 "
+          "on 1024 x 1024.",
           "Run | Small | Large");
     if (row("Start-up")) {
         time_cell(time_command("--version", 0, CHILD_TIME));

@@ -348,16 +348,31 @@ static void networks(problem *p)
     cpgd_learner_free(learner);
 }
 
+static int read_frame(void *user, size_t index, double *values)
+{
+    (void)user, (void)index;
+    memcpy(values, data, BUMPS * sizeof *data);
+    return 0;
+}
+
 static void jobs(problem *p)
 {
-    GUARDED(cpgd_image_job(SIZE(1), SHAPE(BUMPS), NULL, FINITE(1), NAN, 0, OUT));
+    GUARDED(cpgd_image_job(SIZE(1), SHAPE(BUMPS), NULL, is_due() ? -1 : 1, NAN, 0, OUT));
     cpgd_job *job = made;
     GUARDED(cpgd_image_set_pixels(POINTER(job), POINTER(data)));
     GUARDED(cpgd_job_set(POINTER(job), KIND(CPGD_SETTING_NOISE), is_due() ? -1 : 1));
+    GUARDED(cpgd_image_set_map(POINTER(job), KIND(CPGD_SETTING_OFFSET), data));
+    GUARDED(cpgd_image_learn(POINTER(job), SIZE(2), POINTER(read_frame), NULL, POINTER(&ending)));
+    GUARDED(cpgd_image_copy_learning(POINTER(job), POINTER(job)));
     GUARDED(cpgd_job_run(POINTER(job), POINTER(&ending)));
+    GUARDED(cpgd_job_gap(POINTER(job), POINTER(out), NULL));
     GUARDED(cpgd_job_get(POINTER(job), KIND(CPGD_ANSWER_FIT), ROOM(BUMPS), POINTER(out)));
     cpgd_job_free(job);
-    MAKES(job, cpgd_image_job(SIZE(1), SHAPE(BUMPS), NULL, NAN, FINITE(1), 1, OUT));
+    MAKES(job, cpgd_image_job(SIZE(1), SHAPE(BUMPS), NULL, NAN, is_due() ? -1 : 1, 1, OUT));
+    cpgd_model *blur;
+    assert_ok(cpgd_model_gaussian(1, &(size_t){BUMPS}, &(double){1}, &blur));
+    MAKES(job, cpgd_image_job_with_blur(SIZE(1), SHAPE(BUMPS), NULL, POINTER(blur), 0, OUT));
+    cpgd_model_free(blur);
     void *user = ticket();
     MAKES(job, cpgd_function_job(POINTER(&ripples), user, POINTER(p->base), OUT));
     cpgd_spectrum *spectrum;

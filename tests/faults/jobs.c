@@ -97,17 +97,42 @@ static answer conclude(cpgd_job *whole)
     return found;
 }
 
+static int read_signal(void *user, size_t index, double *signal)
+{
+    (void)user, (void)index;
+    for (size_t k = 0; k < SAMPLES; k++)
+        signal[k] = k == 2 ? NAN : 9 + y[k] + 200 * exp(-pow((double)k - 14.2, 2) / 2);
+    return 0;
+}
+
 static answer image_job(const void *setting)
 {
     (void)setting;
     cpgd_job *whole = NULL;
     double signal[SAMPLES];
-    for (size_t k = 0; k < SAMPLES; k++)
-        signal[k] = k == 2 ? NAN : 9 + y[k] + 200 * exp(-pow((double)k - 14.2, 2) / 2);
+    read_signal(NULL, 0, signal);
     ATTEMPT(cpgd_image_job(1, (size_t[]){SAMPLES}, NULL, 1, NAN, 1, &whole));
     ATTEMPT(cpgd_image_set_pixels(whole, signal));
     ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_LOSS, CPGD_IMAGE_POISSON));
     ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_BACKGROUND_SPACING, SAMPLES));
+    ATTEMPT(cpgd_image_set_map(whole, CPGD_SETTING_READ_NOISE, y));
+    ATTEMPT(cpgd_image_learn(whole, 2, read_signal, NULL, &ending));
+    return conclude(whole);
+}
+
+/* Under a model's own blur, for a given lambda. */
+static answer solved_image(const void *setting)
+{
+    (void)setting;
+    cpgd_job *whole = NULL;
+    cpgd_model *blur = NULL;
+    double signal[SAMPLES];
+    read_signal(NULL, 0, signal);
+    ATTEMPT(cpgd_model_gaussian(1, (size_t[]){SAMPLES}, &(double){1}, &blur));
+    ATTEMPT(cpgd_image_job_with_blur(1, (size_t[]){SAMPLES}, signal, blur, 0, &whole));
+    cpgd_model_free(blur);
+    ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_LOSS, CPGD_IMAGE_POISSON));
+    ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_LAMBDA, 0.5));
     return conclude(whole);
 }
 
@@ -200,9 +225,9 @@ int main(int argc, char **argv)
         y[k] = 3 * cos(1.3 * x[k]) + 0.2 * normal(&seed);
         ones[k] = 1;
     }
-    const struct CMUnitTest tests[] = {JOB(parts, EACH),    JOB(function, ALL), JOB(mixture, ALL),
-                                       JOB(spectrum, 40),   JOB(network, 20),   JOB(image_job, ALL),
-                                       JOB(other_jobs, ALL)};
+    const struct CMUnitTest tests[] = {
+        JOB(parts, EACH), JOB(function, ALL),  JOB(mixture, ALL),     JOB(spectrum, 40),
+        JOB(network, 20), JOB(image_job, ALL), JOB(solved_image, 40), JOB(other_jobs, ALL)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,19 +37,20 @@ static size_t run(cpgd_job *job, double *rows)
 static void an_image_gives_its_sources_and_defects(void **state)
 {
     (void)state;
-    static const char *const names[] = {"x", "y", "mass", "x_error", "y_error", "mass_error"};
+    static const char *const names[] = {"x",          "y",     "mass",       "x_error", "y_error",
+                                        "mass_error", "sigma", "background", "misfit",  "doubtful"};
     const double truth[2][3] = {{20.25, 5, 1000}, {7.7, 14.5, 2000}};
     double pixels[AREA], data[AREA], fit[AREA], rows[ROOM];
     expose(1, 7.7, pixels);
     pixels[3] = INFINITY;
     pixels[40] = 900;
     cpgd_job *job = image_of(pixels);
-    for (size_t c = 0; c < 6; c++)
+    for (size_t c = 0; c < LENGTH(names); c++)
         assert_string_equal(cpgd_job_column_name(job, c), names[c]);
-    assert_null(cpgd_job_column_name(job, 6));
-    assert_int_equal(run(job, rows), 12);
+    assert_null(cpgd_job_column_name(job, LENGTH(names)));
+    assert_int_equal(run(job, rows), 2 * LENGTH(names));
     for (size_t e = 0; e < 6; e++) {
-        const double *cell = rows + e / 3 * 6 + e % 3;
+        const double *cell = rows + e / 3 * LENGTH(names) + e % 3;
         assert_near(*cell, truth[e / 3][e % 3], fmin(4 * cell[3], 0.02 * *cell));
     }
     assert_near(cpgd_job_summary(job, CPGD_SUMMARY_NOISE), 1, 0.15);
@@ -114,14 +115,13 @@ static void a_refused_setting_loses_nothing(void **state)
     const size_t size = run(job, rows);
     assert_refused(cpgd_job_set(job, CPGD_SETTING_TREND, 1), "`trend` does not apply to an image");
     assert_refused(cpgd_job_set(job, CPGD_SETTING_MERGE, 1), "minimiser itself");
-    assert_refused(cpgd_job_set(job, CPGD_SETTING_GAIN, 2), "`loss` poisson");
     assert_refused(cpgd_job_set(job, CPGD_SETTING_LOSS, 0.5), "`loss` must be");
     assert_int_equal(cpgd_job_size(job, CPGD_ANSWER_ROWS), size);
     assert_ok(cpgd_job_set(job, CPGD_SETTING_LAMBDA, NAN));
     assert_int_equal(cpgd_job_row_count(job), 0);
     assert_true(isnan(cpgd_job_summary(job, CPGD_SUMMARY_LAMBDA)));
     cpgd_job_free(job);
-    assert_refused(cpgd_image_job(2, SHAPE, NULL, 1, 3, 0, &job), "Exactly one");
+    assert_refused(cpgd_image_job(2, SHAPE, NULL, 1, 3, 0, &job), "Only one");
     assert_refused(cpgd_image_job(2, SHAPE, NULL, NAN, 10, 0, &job), "at most 9");
 }
 
@@ -143,6 +143,7 @@ static void a_callback_cannot_disturb_a_run(void **state)
     cpgd_outcome outcome;
     expose(5, 9, pixels);
     cpgd_job *job = image_of(pixels);
+    assert_ok(cpgd_job_set(job, CPGD_SETTING_LAMBDA, 9));
     assert_ok(cpgd_set_progress(cpgd_job_solver(job), meddle, job));
     assert_fails(cpgd_job_run(job, &outcome), CPGD_ERROR_STATE, "freed");
 }

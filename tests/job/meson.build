@@ -1,3 +1,3 @@
-foreach name : ['function', 'job', 'mixture', 'network', 'spectrum']
+foreach name : ['function', 'image', 'job', 'mixture', 'network', 'spectrum']
   programs += {'job/' + name: files(name + '.c')}
 endforeach

@@ -6,4 +6,5 @@ foreach name : ['mixture/scales', 'sinusoid/spectra', 'windowed', 'zonal/fibres'
   programs += {'model/' + name: files(name + '.c')}
 endforeach
 programs += {'model/blur/table': files('blur/table.c'), 'model/blur/bead': files('blur/bead.c'),
+             'model/blur/drawn': files('blur/drawn.c'),
              'model/blur/model': files('blur/model.c', 'conformance.c')}

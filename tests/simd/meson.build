@@ -1,4 +1,4 @@
-foreach name : ['activation', 'bernstein', 'dense', 'elementary', 'filter', 'rows', 'sampled',
-                'separable']
+foreach name : ['activation', 'bernstein', 'dense', 'elementary', 'filter', 'pixels', 'rows',
+                'sampled', 'separable']
   programs += {'simd/' + name: files(name + '.c')}
 endforeach

@@ -213,7 +213,8 @@ static void a_stopped_job_has_an_answer(void **state)
             assert_ok(cpgd_set_stop(solver, stop_when_due, &r));
             assert_ok(cpgd_job_run(job, &outcome));
             assert_true(outcome == CPGD_CANCELLED || due > 10);
-            assert_true(isfinite(cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE)));
+            const bool is_unsearched = kind == 0 && !cpgd_job_row_count(job);
+            assert_true(is_unsearched || isfinite(cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE)));
             if (r.polls >= due)
                 assert_int_equal(cpgd_count(solver, CPGD_COUNT_NEWTON_STEPS), r.newton_steps);
             cpgd_job_free(job);

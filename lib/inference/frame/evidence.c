@@ -56,9 +56,12 @@ static bool read_modes(const blend *b, const account *a, witness *out)
     for (size_t m = STRETCH_MODE; m < LOPSIDED_MODES && !is_signal; m++)
         out->forms[m] = (reading){solved[m - STRETCH_MODE] / mass,
                                   1 / (mass * mass * information[m * (count + 1)])};
+    if (b->frame->settings.holds_width && *information > 0)
+        out->resized = *scores * *scores / *information;
     const double rest = DENSE->dot(b->area, residuals, residuals) - out->uneven - out->lopsided;
     const double freedom = MAX((double)b->area - (double)(unknowns_of(a) + count), 1);
     const double noise = MIN(MAX(rest / freedom, 1), most_extra_noise);
+    out->resized /= noise;
     out->uneven /= noise;
     out->lopsided /= noise;
     return !isnan(rest);

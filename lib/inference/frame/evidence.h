@@ -10,6 +10,7 @@ typedef struct witness {
     reading forms[3];        /* its size, stretch and shear against the blur, as logarithms */
     double square;           /* of its score */
     double uneven, lopsided; /* the gains of the stretch with the shear, and of the other modes */
+    double resized;          /* that of the size, if it is held */
     bool has_own_width, is_lone, is_saturated;
 } witness;
 

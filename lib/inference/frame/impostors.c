@@ -51,10 +51,22 @@ static cpgd_status draw_suspects(frame *f, const source *s, window *w, double *c
     return CPGD_OK;
 }
 
+/* An edge moves it inwards, since a hill could fit anything in what would be left. */
+static box window_around(const frame *f, const source *s)
+{
+    const double factor = window_extents * MAX(size_factor(f, s), 1);
+    const double lengths[] = {(double)f->height, (double)f->width};
+    double centre[2];
+    for (size_t a = 0; a < 2; a++) {
+        const double radius = MIN(factor * f->bank.extents[a], lengths[a] / 2);
+        centre[a] = MIN(MAX(s->point[a], radius), lengths[a] - radius);
+    }
+    return cpgd__box_around(f, centre, factor, f->bank.extents);
+}
+
 static cpgd_status open_window(frame *f, const source *s, window *w)
 {
-    w->where =
-        cpgd__box_around(f, s->point, window_extents * MAX(size_factor(f, s), 1), f->bank.extents);
+    w->where = window_around(f, s);
     w->area = w->where.height * w->where.width;
     TAKE(&f->scratch, w->values, 4 * w->area);
     w->weights = w->values + w->area;

@@ -233,6 +233,7 @@ static cpgd_status learn_from(frame *f, sample from, prior_blur known, calibrati
 {
     SCOPED(release)
     learner self = {f, from, known, out, ENOUGH_WITNESSES, .found.is_signal = known.is_signal};
+    self.found.holds_width = !learns_shape(&self);
     const bool has_start = !isnan(known.width);
     const double width = has_start ? known.width : first_width;
     bool stands = false;

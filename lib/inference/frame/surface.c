@@ -208,8 +208,7 @@ static cpgd_status refine(arena *scratch, surface measured, const double *weight
         const double square =
             values[k] * (how.is_signed ? values[k] : fabs(values[k])) * weights[k];
         const bool stands_out = is_guarded[k] && square * share > peak_score * peak_score;
-        const double left =
-            stands_out || (how.is_first && how.guarded == GUARDED_STEPS) ? 1 : share;
+        const double left = stands_out || how.is_first ? 1 : share;
         values[k] = expected[k] + (1 - left) * values[k];
         posterior[k] = left * (prior[k] + left * inherited);
         prior[k] += inherited;
@@ -236,6 +235,7 @@ cpgd_status cpgd__smooth(arena *scratch, surface measured, const double *weights
     smoothing coarser = how;
     coarser.stiff -= how.stiff > 0;
     coarser.guarded -= how.guarded > 0;
+    coarser.is_first = false;
     TRY(pool(scratch, measured, weights, parents, coarse, coarse_weights));
     TRY(cpgd__smooth(scratch, coarse, coarse_weights, coarser, posteriors, priors));
     TRY(cpgd__regrid(scratch, coarse, -INFINITY, expected));

@@ -113,17 +113,19 @@ double cpgd__size_spread(const witness_set *self, double size)
     return self->count < FEW_WITNESSES ? 0 : sqrt(scatter_of(self, SIZE_MODE, size));
 }
 
-/* Where an elongated source may well be a blend, only the lopsided modes count. */
+/* Where a wide or elongated source may well be a blend, only the lopsided modes count. */
 double cpgd__blur_error(const witness_set *self)
 {
-    const bool counts_elongation =
-        !self->is_signal && self->count >= FEW_WITNESSES && !self->is_crowded;
-    const size_t modes =
-        self->is_signal ? 1 : SHAPE_MODES - (counts_elongation ? STRETCH_MODE : LOPSIDED_MODES);
+    const bool counts_all = self->count >= FEW_WITNESSES && !self->is_crowded;
+    const bool counts_size = counts_all && self->holds_width;
+    const bool counts_elongation = counts_all && !self->is_signal;
+    const size_t modes = (self->is_signal ? 1 : SHAPE_MODES - LOPSIDED_MODES) + counts_size +
+                         (counts_elongation ? LOPSIDED_MODES - STRETCH_MODE : 0);
     for (size_t i = 0; i < self->count; i++) {
         const witness *w = self->witnesses + i;
-        self->work[i] =
-            (reading){w->lopsided + (counts_elongation ? w->uneven : 0), (double)modes / w->square};
+        const double gain =
+            w->lopsided + (counts_elongation ? w->uneven : 0) + (counts_size ? w->resized : 0);
+        self->work[i] = (reading){gain, (double)modes / w->square};
     }
     return sqrt(cpgd__excess_variance(self->count, self->work, modes,
                                       self->is_accompanied ? crowded_share : usual_share, 0));

@@ -11,7 +11,7 @@ typedef struct witness_set {
     witness *witnesses;
     size_t count;
     reading *work; /* [count] */
-    bool is_signal;
+    bool is_signal, holds_width;
     bool is_accompanied; /* most sources have another near */
     bool is_crowded;     /* and they are also elongated in all ways, so that most may be blends */
 } witness_set;
