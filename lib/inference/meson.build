@@ -1,6 +1,7 @@
 sources += files('answer.c', 'background.c', 'estimate.c', 'field.c', 'footprint.c', 'lambda.c',
                  'linear.c', 'noise.c', 'pairs.c', 'pixels.c', 'refit.c', 'terms.c')
-sources += files('blanks.c', 'frame/background.c', 'frame/bars.c', 'frame/blend.c', 'frame/cells.c',
+sources += files('blanks.c', 'texture.c',
+                 'frame/background.c', 'frame/bars.c', 'frame/blend.c', 'frame/cells.c',
                  'frame/crowd.c', 'frame/evidence.c', 'frame/filters.c', 'frame/frame.c',
                  'frame/impostors.c', 'frame/learn.c', 'frame/moves.c', 'frame/peaks.c',
                  'frame/robust.c', 'frame/rows.c', 'frame/search.c', 'frame/shape.c',

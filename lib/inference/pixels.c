@@ -18,9 +18,6 @@ static const double least_full_scale = 255, plateau_score = 20;
 
 static const double least_read_variance = 0.25; /* keeps the weight of a dark pixel finite */
 enum { QUARTER = 4 };
-static const double clipped_deviations = 4; /* for a skewness that a few sources cannot set */
-
-enum { MOST_SAMPLES = 4096 }; /* of the pixels, for a figure of the whole grid */
 
 cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
                              size_t *area)
@@ -73,13 +70,6 @@ static size_t longest_axis(raster grid)
     return longest;
 }
 
-/* Samples step through the grid by the golden section, so that they meet no pattern in it. */
-static size_t sample_at(size_t area, size_t n)
-{
-    const double turns = (double)n * 0.6180339887498949;
-    return area <= MOST_SAMPLES ? n : (size_t)((turns - floor(turns)) * (double)area);
-}
-
 /* The deviation of a bump, and at least one step if the pixels are whole numbers. */
 static cpgd_status find_roughness(arena *scratch, raster grid, double *out)
 {
@@ -95,95 +85,6 @@ static cpgd_status find_roughness(arena *scratch, raster grid, double *out)
         whole &= !(l.pixels[k] > floor(l.pixels[k]));
     }
     *out = fmax(count ? sqrt(cpgd__clipped_variance(count, squares)) : INFINITY, whole);
-    return CPGD_OK;
-}
-
-/* The median and the least of a sample of the usable pixels; NaN if it has none. */
-static cpgd_status find_levels(arena *scratch, raster grid, double *median, double *least)
-{
-    SCRATCH(scratch, double, values, MOST_SAMPLES);
-    size_t count = 0;
-    for (size_t n = 0; n < MIN(grid.area, MOST_SAMPLES); n++) {
-        const size_t k = sample_at(grid.area, n);
-        values[count] = grid.pixels[k];
-        count += grid.states[k] == USABLE;
-    }
-    *least = count ? gsl_stats_min(values, 1, count) : NAN;
-    *median = count ? gsl_stats_median(values, 1, count) : NAN;
-    return CPGD_OK;
-}
-
-double cpgd__fine_square(raster grid, size_t first)
-{
-    const size_t width = grid.shape[grid.dimension - 1], down = fine_step(grid);
-    double rows[3];
-    pixel_state flaws = down > 1 && first % width + 2 >= width;
-    for (size_t i = 0, k = first; i < 3; i++, k += down) {
-        rows[i] = grid.pixels[k] - 2 * grid.pixels[k + 1] + grid.pixels[k + 2];
-        flaws |= grid.states[k] | grid.states[k + 1] | grid.states[k + 2];
-    }
-    const double difference = rows[0] - 2 * rows[1] + rows[2];
-    const double energy = down > 1 ? 36 : 70; /* the sum of the squares of its weights */
-    return flaws ? NAN : difference * difference / energy;
-}
-
-cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out)
-{
-    const size_t span = 2 * fine_step(grid) + 2;
-    SCRATCH(scratch, double, squares, MOST_SAMPLES);
-    size_t count = 0;
-    for (size_t n = 0; n + span < grid.area && n < MOST_SAMPLES; n++) {
-        squares[count] = cpgd__fine_square(grid, sample_at(grid.area - span, n));
-        count += !isnan(squares[count]);
-    }
-    *out = count ? cpgd__clipped_variance(count, squares) : NAN;
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__peak_skewness(arena *scratch, raster grid, size_t lag, double *out)
-{
-    const size_t down = lag * fine_step(grid);
-    SCRATCH(scratch, double, rises, 2 * MOST_SAMPLES);
-    double *squares = rises + MOST_SAMPLES, second = 0, third = 0;
-    size_t count = 0;
-    for (size_t n = 0; n + 2 * down < grid.area && n < MOST_SAMPLES; n++) {
-        const size_t k = down + sample_at(grid.area - 2 * down, n);
-        const double *p = grid.pixels;
-        const pixel_state *s = grid.states;
-        rises[count] = 4 * p[k] - p[k - lag] - p[k + lag] - p[k - down] - p[k + down];
-        squares[count] = rises[count] * rises[count];
-        count += !(s[k] | s[k - lag] | s[k + lag] | s[k - down] | s[k + down]);
-    }
-    const double bound =
-        count ? clipped_deviations * sqrt(gsl_stats_median(squares, 1, count) / MEDIAN_SQUARE) : 0;
-    for (size_t n = 0; n < count; n++) {
-        const double rise = MIN(MAX(rises[n], -bound), bound);
-        second += rise * rise;
-        third += rise * rise * rise;
-    }
-    *out = third / second / sqrt(second / (double)count);
-    return CPGD_OK;
-}
-
-cpgd_status cpgd__guess_slope(arena *scratch, raster grid, double *out)
-{
-    double variance, median, least, squares = 0, sum = 0;
-    TRY(cpgd__fine_variance(scratch, grid, &variance));
-    TRY(find_levels(scratch, grid, &median, &least));
-    if (median > least) {
-        *out = isnan(variance) ? 0 : variance / (median - least);
-        return CPGD_OK;
-    }
-    /* Most pixels are dark, so one that lies alone above them holds a photon or two. */
-    for (size_t k = 1; k + 1 < grid.area; k++) {
-        const double rise = grid.pixels[k] - least;
-        if (grid.states[k] == USABLE && grid.pixels[k - 1] == least &&
-            grid.pixels[k + 1] == least) {
-            squares += rise * rise;
-            sum += rise;
-        }
-    }
-    *out = sum > 0 ? squares / sum : 0;
     return CPGD_OK;
 }
 
@@ -246,7 +147,7 @@ cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *alon
 
 sharpness cpgd__gaussian_sharpness(double sigma)
 {
-    const double variance = sigma * sigma + 1.0 / 12,
+    const double variance = sigma * sigma + PIXEL_VARIANCE,
                  reach = sqrt(-2 * variance * log(faint_share));
     return (sharpness){exp(-0.5 / variance), (ptrdiff_t)fmin(fmax(ceil(reach), 2), INT32_MAX)};
 }
@@ -284,7 +185,7 @@ static cpgd_status find_saturation(arena *scratch, raster grid, double *out)
     if (full_scale || ties <= 2 || 2 * ties >= count)
         return CPGD_OK;
     TRY(find_roughness(scratch, grid, &noise));
-    TRY(find_levels(scratch, grid, &median, &least));
+    TRY(cpgd__find_levels(scratch, grid, &median, &least));
     *out = top - median > plateau_score * noise ? top : INFINITY;
     return CPGD_OK;
 }

@@ -41,6 +41,20 @@ cpgd_status cpgd__mark_spikes(arena *scratch, raster grid, const sharpness *alon
 /* Marks as BLANK the regions of one value that end abruptly, as a border or a mask does. */
 void cpgd__mark_blanks(raster grid);
 
+/* ---- texture.c: figures of the whole grid, from a sample of its pixels ---- */
+
+enum { MOST_SAMPLES = 4096 };
+
+/* Samples step through the grid by the golden section, so that they meet no pattern in it. */
+static inline size_t sample_at(size_t area, size_t n)
+{
+    const double turns = (double)n * 0.6180339887498949;
+    return area <= MOST_SAMPLES ? n : (size_t)((turns - floor(turns)) * (double)area);
+}
+
+/* Of the usable pixels; NaN if there are none. */
+cpgd_status cpgd__find_levels(arena *scratch, raster grid, double *median, double *least);
+
 /* The finest difference, which a blur hardly reaches, is the second along a row and then the second
  * by this step: down a column, or in a signal along the row again. */
 static inline size_t fine_step(raster grid)
@@ -59,6 +73,10 @@ cpgd_status cpgd__fine_variance(arena *scratch, raster grid, double *out);
 /* The skewness of a pixel less those `lag` away, with outliers clipped: near 0 for noise, however
  * smooth, and positive among crowded sources. */
 cpgd_status cpgd__peak_skewness(arena *scratch, raster grid, size_t lag, double *out);
+
+/* Where sources overlap everywhere, the pixels are a smooth random field. This is the sigma of the
+ * Gaussian blur that would give its correlation, or NaN if a few peaks stand out of it. */
+cpgd_status cpgd__packed_width(arena *scratch, raster grid, double *out);
 
 /* How the variance would rise with the light if all of it were shot noise, and the darkest pixel
  * had none. */

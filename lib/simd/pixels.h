@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+#define PIXEL_VARIANCE (1.0 / 12) /* that integration over a pixel adds to a blur's */
+
 enum { WIDEST_VECTOR = 8 }; /* in any build; padded rows are multiples of it */
 
 static inline size_t padded(size_t length)

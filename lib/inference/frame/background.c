@@ -27,6 +27,7 @@ static void measure_levels(frame *self, const cell *cells, bool is_first, double
             continue;
         excess -= clear_roughness * sqrt(c->variance);
         weights[k] = 1 / (1 / weights[k] + rough_doubt * excess);
+        self->rough_share += is_first / (double)cells_of(self->levels);
         if (is_first && !self->settings.is_signed && c->sloping < plane_share * c->seen)
             self->levels.values[k] -= sqrt(excess + c->sloping);
     }
@@ -118,6 +119,7 @@ cpgd_status cpgd__start_background(frame *self)
     ZERO(self->light, self->height * self->width);
     TRY(cpgd__start_variances(self, cells));
     const double usual = add_shot_noise(self, cells);
+    self->rough_share = 0;
     measure_levels(self, cells, true, weights);
     cpgd__release(&self->scratch, before_cells);
     TRY(smooth_levels(self, weights, true));

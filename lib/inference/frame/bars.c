@@ -61,7 +61,8 @@ static void add_glare(const frame *self, const source *s, double mass, double ne
     const double noise = sqrt(variance_under(self, s->point)) / norm_of(self, 1);
     if (mass * error_share(nearest * nearest) <= noise)
         return;
-    const box lit = cpgd__box_around(self, s->point, error_reach * cbrt(mass / noise), self->bank.widths);
+    const box lit =
+        cpgd__box_around(self, s->point, error_reach * cbrt(mass / noise), self->bank.widths);
     const size_t top = (size_t)lit.top, left = (size_t)lit.left;
     const size_t last_row = cell_of(top + lit.height - 1, self->height, rows);
     const size_t last_column = cell_of(left + lit.width - 1, self->width, columns);

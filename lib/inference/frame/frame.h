@@ -101,6 +101,7 @@ typedef struct frame {
     double *level_variances;   /* of each level, without the cell's own pixels */
     double *glares;            /* the mass that distant sources may scatter into each */
     double least_variance;
+    double rough_share; /* of them, in which the bare data show sources */
     bool is_smoothed;   /* the noise is correlated between pixels */
     double correlation; /* what a source meets of it, over a cell's scatter; otherwise 1 */
 

@@ -27,6 +27,10 @@ static const double small_slope = 0.3, smaller_error = 0.5, larger_spread = 1.3;
  */
 static const double blend_overshoot = 0.5;
 
+/* A frame may be packed past this share of rough cells. An array's sources are nearly all clear.
+ * The user's width stands up to this factor over that of the correlation. */
+static const double packed_share = 0.5, clear_share = 0.8, packed_margin = 1.1;
+
 /* Haze can pass for wide sources. A blur so much wider than the user's must fit within this error
  * and spread, and one that is wider than the last factor is never taken. */
 static const double suspect_widening = 1.6, suspect_error = 0.05, suspect_spread = 0.15,
@@ -194,13 +198,13 @@ static cpgd_status find_scale(learner *self)
 {
     double *widths = self->now->shape.widths;
     const frame *f = self->frame;
-    do {
-        TRY(search_sample(self, true));
-        if (self->seen.count)
-            return CPGD_OK;
+    const size_t side = self->known.is_signal ? f->width : MIN(f->height, f->width);
+    while (!self->seen.count && *widths * next_width * widths_in_a_frame <= (double)side) {
         widths[0] = widths[1] *= next_width;
-    } while (widths[0] * widths_in_a_frame <=
-             (double)(self->known.is_signal ? f->width : MIN(f->height, f->width)));
+        TRY(search_sample(self, true));
+    }
+    if (self->seen.count || *widths == first_width)
+        return CPGD_OK;
     widths[0] = widths[1] = first_width;
     return search_sample(self, true);
 }
@@ -229,6 +233,28 @@ static cpgd_status test_start(learner *self, bool *stands)
     return search_sample(self, true);
 }
 
+/* A tolerant pass cannot explain a frame that is packed with sources, and gives it to the
+ * background. Unless it has found a regular array, the pixels' own correlation then gives the
+ * start. */
+static cpgd_status test_packing(learner *self, bool *is_packed)
+{
+    frame *f = self->frame;
+    const witness_set *found = &self->found;
+    double width = NAN, *widths = self->now->shape.widths;
+    cpgd__judge_crowding(&self->found, &self->seen);
+    const bool is_array = found->is_accompanied && !found->is_crowded &&
+                          (double)found->count >= clear_share * (double)self->seen.sources;
+    if (!is_array && f->is_scored && f->rough_share > packed_share)
+        TRY(cpgd__packed_width(&f->scratch, pixels_of(f), &width));
+    *is_packed = width > 0;
+    if (*is_packed && learns_shape(self))
+        widths[0] = widths[1] =
+            isnan(self->known.width) ? width : MIN(*widths, packed_margin * width);
+    self->found.is_crowded |= *is_packed;
+    self->found.is_accompanied |= *is_packed;
+    return CPGD_OK;
+}
+
 static cpgd_status learn_from(frame *f, sample from, prior_blur known, calibration *out)
 {
     SCOPED(release)
@@ -236,14 +262,16 @@ static cpgd_status learn_from(frame *f, sample from, prior_blur known, calibrati
     self.found.holds_width = !learns_shape(&self);
     const bool has_start = !isnan(known.width);
     const double width = has_start ? known.width : first_width;
-    bool stands = false;
+    bool stands = false, is_packed;
     *out = (calibration){.shape.widths = {width, width}, .error = LEAST_BLUR_ERROR, .slope = NAN};
     TRY(ALLOCATE(self.room, 2));
-    TRY(learns_shape(&self) && !has_start ? find_scale(&self) : search_sample(&self, true));
-    TRY(learns_shape(&self) && has_start ? test_start(&self, &stands) : CPGD_OK);
+    TRY(search_sample(&self, true));
+    TRY(test_packing(&self, &is_packed));
+    if (learns_shape(&self) && !is_packed)
+        TRY(has_start ? test_start(&self, &stands) : find_scale(&self));
     if (stands)
         return CPGD_OK;
-    TRY(make_passes(&self, true));
+    TRY(is_packed ? CPGD_OK : make_passes(&self, true));
     if (self.found.is_crowded) { /* whose blends have passed for errors and for a spread */
         out->error = LEAST_BLUR_ERROR;
         out->spread = 0;

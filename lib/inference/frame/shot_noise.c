@@ -7,7 +7,7 @@
 
 static const double dark_share = 0.01; /* of a pixel's variance, for the square of its light */
 static const double clear = 3;         /* in standard errors */
-static const double most_score = 6; /* that one source can add to the evidence */
+static const double most_score = 6;    /* that one source can add to the evidence */
 static const double sixth_moment = 15; /* of a normal law */
 /* Neighbouring differences share pixels, which multiplies the variance of a sum of their squares.
  */
@@ -79,7 +79,8 @@ cpgd_status cpgd__examine_noise(frame *f, noise_evidence *out)
     TRY(RESERVE(out->slopes, out->capacity, out->count + f->count + 1));
     for (const source *s = f->sources; s < f->sources + f->count; s++) {
         double score;
-        const reading r = read_slope(f, s, residuals, f->read_variance ? fine : fmin(fine, whole), &score);
+        const reading r =
+            read_slope(f, s, residuals, f->read_variance ? fine : fmin(fine, whole), &score);
         if (!(isfinite(r.value) && r.variance > 0))
             continue;
         out->slopes[out->count++] = (reading){factor * r.value, factor * factor * r.variance};

@@ -3,7 +3,6 @@
 #include "model/blur/gaussian.h"
 #include "simd/pixels.h"
 
-static const double pixel_variance = 1.0 / 12;
 static const double faintest = 1e-7;    /* share of the peak that counts as light */
 static const double near_centre = 1e-6; /* a radius that stands for 0 in a quotient */
 
@@ -108,8 +107,8 @@ static double tabulate(bool is_signal, const double *wings, radial_blur *out, do
 
 void cpgd__radial_blur(bool is_signal, const outline *shape, radial_blur *out)
 {
-    const double *widths = shape->widths, xx = widths[ALONG_X] * widths[ALONG_X] + pixel_variance;
-    const double yy = is_signal ? 1 : widths[ALONG_Y] * widths[ALONG_Y] + pixel_variance;
+    const double *widths = shape->widths, xx = widths[ALONG_X] * widths[ALONG_X] + PIXEL_VARIANCE;
+    const double yy = is_signal ? 1 : widths[ALONG_Y] * widths[ALONG_Y] + PIXEL_VARIANCE;
     const double xy = is_signal ? 0 : shape->tilt * sqrt(xx * yy), determinant = xx * yy - xy * xy;
     double rim = 0;
     const double mass = tabulate(is_signal, shape->wings, out, &rim);
