@@ -129,7 +129,7 @@ static double gaussian_bend(double u)
 
 cpgd_status cpgd__packed_width(arena *scratch, raster grid, double *out)
 {
-    double noise, kurtosis, growth = INFINITY;
+    double noise, kurtosis = INFINITY, growth = INFINITY;
     size_t lag = 1;
     TRY(cpgd__fine_variance(scratch, grid, &noise));
     for (; LAGS_IN_A_ROW * lag <= grid.shape[grid.dimension - 1]; lag *= 2) {

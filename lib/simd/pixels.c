@@ -126,7 +126,7 @@ static void gather(size_t height, size_t width, pixel_run run, double distrust, 
         vector sum[PIXEL_SUMS] = {{0}};
         const size_t count = width - j;
         double y = 0;
-        for (size_t k = j; k < height * width; k += width, y++) {
+        for (size_t k = j; k < height * width; k += width) {
             const vector light = load_first(run.light + k, count), doubt = distrust * light;
             const vector variance =
                 load_first(run.variance + k, count) + run.slope * greater(light, splat(0));
@@ -143,6 +143,7 @@ static void gather(size_t height, size_t width, pixel_run run, double distrust, 
             sum[SUM_WWR] += weight * term;
             sum[SUM_WWRR] += term * term;
             sum[SUM_WWV] += weight * weight * variance;
+            y++;
         }
         UNROLL
         for (size_t n = 0; n < PIXEL_SUMS; n++)

@@ -71,7 +71,8 @@ static double counted(uint64_t *seed, double mean)
 {
     if (mean > 50)
         return round(mean + sqrt(mean) * normal(seed));
-    double count = -1, product = 1;
+    double product = 1;
+    int count = -1;
     for (const double limit = exp(-mean); product >= limit; count++)
         product *= uniform(seed, 0, 1);
     return count;

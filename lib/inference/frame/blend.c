@@ -125,10 +125,9 @@ static void weigh_account(const blend *self, account *a)
                                self->roots, residuals_of(self, a));
     PIXELS->scale_rows(n, length, self->roots, self->rows);
     PIXELS->products(0, n + 1, length, self->rows, n + 1, products);
-    for (size_t i = 0; i < a->count; i++)
-        for (size_t e = a->starts[i]; e < a->starts[i + 1]; e++)
-            factors[e] = e == a->starts[i] ? 1 : a->sources[i].mass;
-    for (size_t e = 0; e < n; e++) {
+    for (size_t e = 0, i = 0; e < n; e++) {
+        i += e == a->starts[i + 1];
+        factors[e] = e == a->starts[i] ? 1 : a->sources[i].mass;
         a->descent[e] = factors[e] * products[n * (n + 1) + e];
         for (size_t d = 0; d <= e; d++)
             a->information[e * n + d] = factors[e] * factors[d] * products[e * (n + 1) + d];
@@ -207,10 +206,10 @@ static bool factor_damped(const account *a, double damping, const bool *held, do
 {
     const size_t n = unknowns_of(a);
     COPY(out, a->information, n * n);
-    for (size_t e = 0; e < n; e++)
-        out[e * n + e] = out[e * n + e] > 1 / UNSEEN && !(held && held[e])
-                             ? out[e * n + e] * (1 + damping)
-                             : UNSEEN;
+    for (size_t e = 0; e < n; e++) {
+        const double seen = a->information[e * n + e];
+        out[e * n + e] = seen > 1 / UNSEEN && !(held && held[e]) ? seen * (1 + damping) : UNSEEN;
+    }
     return cpgd__cholesky(n, out);
 }
 
@@ -268,10 +267,12 @@ bool cpgd__fit_account(const blend *self, account *a, double enough, double goal
         const double promise = find_step(self->frame, a, damping, step);
         if (promise < enough || a->cost - hope * promise > goal)
             break;
-        COPY(trial.sources, a->sources, a->count);
-        for (size_t i = 0; i < a->count && !isnan(promise); i++)
-            move_source(self->frame, step + a->starts[i], a->starts[i + 1] - a->starts[i],
-                        trial.sources + i);
+        for (size_t i = 0; i < a->count; i++) {
+            trial.sources[i] = a->sources[i];
+            if (!isnan(promise))
+                move_source(self->frame, step + a->starts[i], a->starts[i + 1] - a->starts[i],
+                            trial.sources + i);
+        }
         cpgd__evaluate_account(self, &trial);
         is_latest = trial.cost < a->cost;
         if (!is_latest) {

@@ -105,10 +105,11 @@ static double ridge_gain(const frame *f, const window *w, double angle, double *
     ZERO(sums, 2 * count);
     for (size_t i = 0, k = 0; i < w->where.height; i++) {
         double place = down * (double)i - MIN(height, 0) - MIN(width, 0) + 0.5;
-        for (size_t j = 0; j < w->where.width; j++, k++, place += across) {
+        for (size_t j = 0; j < w->where.width; j++, k++) {
             double *strip = sums + 2 * (size_t)(int)place;
             strip[0] += w->weights[k];
             strip[1] += w->weights[k] * w->values[k];
+            place += across;
         }
     }
     double gain = 0;

@@ -3,6 +3,7 @@
 #include "inference/pixels.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_pow_int.h>
 #include <stdlib.h>
 
 enum { MOST_STEPS = 80, TRIMMINGS = 3 };
@@ -38,13 +39,14 @@ static double weighted_median(size_t count, const reading *sorted, double floor)
 static double scatter_about(size_t count, const reading *readings, double floor, double centre)
 {
     double factor = 1;
-    for (int step = 0; step < MOST_STEPS; step++, factor *= step_down * step_down) {
+    for (int step = 0; step < MOST_STEPS; step++) {
         size_t inside = 0;
         for (const reading *r = readings; r < readings + count; r++)
             inside += (r->value - centre) * (r->value - centre) <=
                       MEDIAN_SQUARE * factor * (r->variance + floor);
         if (2 * inside >= count)
             break;
+        factor *= step_down * step_down;
     }
     return factor;
 }
@@ -80,8 +82,8 @@ double cpgd__excess_variance(size_t count, const reading *squares, size_t freedo
     const double spread = 2 / (9 * (double)freedom); /* of a cube root, after Wilson and Hilferty */
     const double quantile =
         (double)freedom * pow(1 - spread + gsl_cdf_ugaussian_Pinv(share) * sqrt(spread), 3);
-    double excess = 1;
-    for (int step = 0; step < 2 * MOST_STEPS; step++, excess /= step_down) {
+    for (int step = 0; step < 2 * MOST_STEPS; step++) {
+        const double excess = gsl_pow_int(step_down, -step);
         double weights = 0, weights_squared = 0, below = 0, seen = 0;
         for (const reading *r = squares; r < squares + count; r++) {
             const double part = excess / (excess + r->variance), weight = part * part;
