@@ -375,14 +375,18 @@ bool cpgd__cholesky(size_t size, double *a)
     return size <= SMALL_SYSTEM ? factorise_small(size, a) : cpgd__cholesky_rows(size, 0, size, a);
 }
 
+void cpgd__solve_by_blas(size_t size, const double *factor, size_t count, double *x)
+{
+    solve_triangle(AS_IS, size, factor, count, x);
+    solve_triangle(TRANSPOSED, size, factor, count, x);
+}
+
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x)
 {
-    if (size <= SMALL_SYSTEM && count <= SMALL_SYSTEM) {
+    if (size <= SMALL_SYSTEM && count <= SMALL_SYSTEM)
         solve_small(size, factor, count, x);
-    } else if (size) {
-        solve_triangle(AS_IS, size, factor, count, x);
-        solve_triangle(TRANSPOSED, size, factor, count, x);
-    }
+    else if (size)
+        cpgd__solve_by_blas(size, factor, count, x);
 }
 
 /* One Jacobi rotation, at a fiftieth of the cost of a LAPACK call. */

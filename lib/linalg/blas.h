@@ -38,6 +38,9 @@ bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a);
 /* Replaces each of the `count` rows of x by the solution of L L' x = row. */
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x);
 
+/* The same with no shortcut for a small system, which has at least one unknown. */
+void cpgd__solve_by_blas(size_t size, const double *factor, size_t count, double *x);
+
 /* Replaces a symmetric a[size][size] by its eigenvectors, one a row, for increasing `values`. */
 cpgd_status cpgd__eigen(arena *scratch, size_t size, double *a, double *values);
 

@@ -58,9 +58,9 @@ static const char *faulty_routine(void)
     cpgd__gemm(AS_IS, TRANSPOSED, 3, 3, 3, factor, 3, factor, 3, 0, product, 3);
     cpgd__gemv(AS_IS, 3, 3, factor, identity, 0, column);
     cpgd__syrk(3, 3, factor, 0, gram);
-    cpgd__cholesky(3, root);
-    cpgd__cholesky_solve(3, factor, 1, row);
-    cpgd__cholesky_solve(3, factor, 3, rows);
+    cpgd__cholesky_rows(3, 0, 3, root);
+    cpgd__solve_by_blas(3, factor, 1, row);
+    cpgd__solve_by_blas(3, factor, 3, rows);
     find_eigenvalues(values);
     return !agree(9, product, square)       ? "dgemm"
            : !agree(3, column, square)      ? "dgemv"
