@@ -323,7 +323,8 @@ static bool factorise(size_t size, double *a, size_t stride)
     return factorise(rest, below + half, stride);
 }
 
-bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a)
+/* Factors `count` more rows, once the `first` are done, which are a multiple of BLOCK. */
+static bool factor_rows(size_t size, size_t first, size_t count, double *a)
 {
     double *rows = a + first * size;
     if (first) {
@@ -339,7 +340,28 @@ bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a)
 
 bool cpgd__cholesky(size_t size, double *a)
 {
-    return !size || cpgd__cholesky_rows(size, 0, size, a);
+    return !size || factor_rows(size, 0, size, a);
+}
+
+cpgd_status cpgd__cholesky_watched(size_t size, double *a, watch guard, bool *is_definite)
+{
+    enum { FIRST_ROWS = 1024, PANEL_ROWS = 128 };
+    *is_definite = true;
+    for (size_t first = 0, rows; first < size && *is_definite; first += rows) {
+        rows = MIN(first ? PANEL_ROWS : FIRST_ROWS, size - first);
+        TRY(check_watch(guard));
+        *is_definite = factor_rows(size, first, rows, a);
+    }
+    return CPGD_OK;
+}
+
+void cpgd__cholesky_inverse_rows(size_t size, const double *factor, size_t first, size_t count,
+                                 double *out)
+{
+    ZERO(out, count * size);
+    for (size_t i = 0; i < count; i++)
+        out[i * size + first + i] = 1;
+    solve_by_halves(size - first, factor + first * (size + 1), count, out + first, size);
 }
 
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x)

@@ -4,6 +4,7 @@
 #define CPGD_LINALG_BLAS_H
 
 #include "base/memory.h"
+#include "base/watch.h"
 
 typedef enum orientation { AS_IS, TRANSPOSED } orientation;
 
@@ -32,8 +33,13 @@ cpgd_status cpgd__add_gram(arena *scratch, size_t rows, size_t columns, const do
  * positive definite. */
 bool cpgd__cholesky(size_t size, double *a);
 
-/* The same for `count` more rows, once the `first` are done, which are a multiple of eight. */
-bool cpgd__cholesky_rows(size_t size, size_t first, size_t count, double *a);
+/* cpgd__cholesky, in pieces that take at most some tens of milliseconds between checks. */
+cpgd_status cpgd__cholesky_watched(size_t size, double *a, watch guard, bool *is_definite);
+
+/* out[count][size]: the rows from `first` on of the inverse of L'. Their products are the entries
+ * of the inverse of L L'. `size` and `first` are multiples of eight. */
+void cpgd__cholesky_inverse_rows(size_t size, const double *factor, size_t first, size_t count,
+                                 double *out);
 
 /* Replaces each of the `count` rows of x by the solution of L L' x = row. */
 void cpgd__cholesky_solve(size_t size, const double *factor, size_t count, double *x);

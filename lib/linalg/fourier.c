@@ -107,19 +107,28 @@ static void fill_twiddles(gsl_fft_complex_wavetable *table)
     }
 }
 
-static cpgd_status grid_new(double least_nodes, fourier_grid **out)
+cpgd_status cpgd__fft_new(double least, fourier_grid **out, size_t *size)
 {
     gsl_fft_complex_wavetable table = {0};
-    choose_size(&table, least_nodes);
-    const size_t nodes = table.n, kept = nodes / 4 + 1;
+    choose_size(&table, least);
+    const size_t nodes = *size = table.n, kept = nodes / 4 + 1;
     TRY(cpgd__allocate(out, 1, sizeof **out + (2 * nodes + kept) * sizeof(double)));
     fourier_grid *self = *out;
     self->nodes = nodes;
     self->table = table;
     self->table.trig = self->twiddles;
     self->corrections = (double *)(self->twiddles + nodes);
-    tabulate(self->windows);
     fill_twiddles(&self->table);
+    return CPGD_OK;
+}
+
+static cpgd_status grid_new(double least_nodes, fourier_grid **out)
+{
+    size_t nodes;
+    TRY(cpgd__fft_new(least_nodes, out, &nodes));
+    fourier_grid *self = *out;
+    const size_t kept = nodes / 4 + 1;
+    tabulate(self->windows);
     for (size_t n = 0; n < kept; n++)
         self->corrections[n] = (double)n / (double)nodes;
     for (size_t n = 0; n < kept; n += BLOCK)
@@ -133,6 +142,11 @@ static void fft(const fourier_grid *grid, gsl_fft_direction sign, double *array,
 {
     gsl_fft_complex_workspace room = {grid->nodes, scratch};
     gsl_fft_complex_transform(array, 1, grid->nodes, &grid->table, &room, sign);
+}
+
+void cpgd__fft(const fourier_grid *grid, double *array, double *scratch)
+{
+    fft(grid, gsl_fft_backward, array, scratch);
 }
 
 static void scale_node(double *array, size_t node, double factor)

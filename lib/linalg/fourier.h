@@ -22,6 +22,11 @@ cpgd_status cpgd__fourier_new(size_t samples, const double *times, double low, d
                               size_t series, fourier **out);
 void cpgd__fourier_free(fourier *self);
 
+static inline void drop_fourier(fourier **self)
+{
+    cpgd__fourier_free(*self);
+}
+
 /* The caller fills weights[series][samples], and then has them transformed. */
 double *cpgd__fourier_weights(fourier *self);
 void cpgd__fourier_transform(fourier *self);
@@ -43,6 +48,13 @@ void cpgd__circle_spread(const fourier_grid *grid, size_t count, const double *t
                          const double *weights, double *array);
 void cpgd__circle_filter(const fourier_grid *grid, size_t cutoff, double gain, double *array,
                          double *scratch);
+
+/* A plain FFT of `*size` >= `least` complex numbers, with the sign of S. It works in place with as
+ * much scratch, and errs by at most FFT_ERROR times the sum of their moduli. `free` ends its grid.
+ */
+#define FFT_ERROR 1e-14
+cpgd_status cpgd__fft_new(double least, fourier_grid **out, size_t *size);
+void cpgd__fft(const fourier_grid *grid, double *array, double *scratch);
 
 /* The derivative of an order up to 2, along a coordinate whose unit is `speed` turns. */
 void cpgd__circle_gather(const fourier_grid *grid, size_t order, double speed, size_t count,

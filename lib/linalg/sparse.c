@@ -3,14 +3,15 @@
 #include "linalg/blas.h"
 #include "linalg/ordering.h"
 
+#include <float.h>
+
 #define NONE UINT32_MAX
 
 /* From this many unknowns on, LAPACK factors a full matrix faster than the block kernels. */
 enum { LAPACK_UNKNOWNS = 600 };
 
-/* Each of these takes at most some tens of milliseconds, and is followed by a check of the watch:
- * so many products of blocks, the first rows of a dense factor, and each further panel of rows. */
-enum { WATCHED_PRODUCTS = 1 << 18, FIRST_ROWS = 1024, PANEL_ROWS = 128 };
+/* So many products of blocks take some tens of milliseconds, and then the watch is checked. */
+enum { WATCHED_PRODUCTS = 1 << 18 };
 
 /* With nodes^2 blocks over this, two thirds of the triangle, no order keeps the factor sparse. */
 enum { FULL_DIVISOR = 3 };
@@ -69,6 +70,18 @@ void cpgd__matrix_times(const block_matrix *matrix, const double *x, double *y)
 {
     ZERO(y, matrix->nodes * matrix->width);
     WITH_WIDTH(times, matrix->width, matrix, x, y);
+}
+
+void cpgd__matrix_expand(const block_matrix *matrix, size_t size, double *dense)
+{
+    const size_t q = matrix->width;
+    ZERO(dense, size * size);
+    for (size_t p = 0; p < matrix->count; p++) {
+        double *corner = dense + (matrix->pairs[2 * p] * size + matrix->pairs[2 * p + 1]) * q;
+        for (size_t a = 0; a < q; a++)
+            for (size_t b = 0; b < q; b++)
+                corner[a * size + b] += matrix->blocks[(p * q + a) * q + b];
+    }
 }
 
 /* One of the matrix's blocks, at its place in the order of elimination. */
@@ -241,24 +254,17 @@ static cpgd_status factor_blocks(cholesky *self)
 static cpgd_status factor_dense(cholesky *self)
 {
     const block_matrix *matrix = self->matrix;
-    const size_t q = matrix->width, size = matrix->nodes * q;
+    const size_t size = matrix->nodes * matrix->width;
     if (!memchr(self->stale, true, matrix->nodes))
         return CPGD_OK;
-    ZERO(self->dense, size * size);
-    for (size_t p = 0; p < matrix->count; p++) {
-        double *corner = self->dense + (matrix->pairs[2 * p] * size + matrix->pairs[2 * p + 1]) * q;
-        for (size_t a = 0; a < q; a++)
-            for (size_t b = 0; b < q; b++)
-                corner[a * size + b] += matrix->blocks[(p * q + a) * q + b];
+    cpgd__matrix_expand(matrix, size, self->dense);
+    for (size_t k = 0; k < size; k++) {
+        double *pivot = self->dense + k * size + k;
+        *pivot += self->diagonal[k];
+        *pivot = *pivot == 0 ? DBL_MAX : *pivot; /* as pads the last node of the terms */
     }
-    for (size_t k = 0; k < size; k++)
-        self->dense[k * size + k] += self->diagonal[k];
-    bool is_definite = true;
-    for (size_t first = 0, rows; first < size && is_definite; first += rows) {
-        rows = MIN(first ? PANEL_ROWS : FIRST_ROWS, size - first);
-        TRY(check_watch(self->watch));
-        is_definite = cpgd__cholesky_rows(size, first, rows, self->dense);
-    }
+    bool is_definite;
+    TRY(cpgd__cholesky_watched(size, self->dense, self->watch, &is_definite));
     memset(self->stale, !is_definite, matrix->nodes);
     self->dense = is_definite ? self->dense : NULL;
     return CPGD_OK;

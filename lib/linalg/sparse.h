@@ -27,6 +27,9 @@ double *cpgd__matrix_append(block_matrix *matrix, size_t row, size_t column);
 /* y = matrix x, for vectors of [nodes][width]. */
 void cpgd__matrix_times(const block_matrix *matrix, const double *x, double *y);
 
+/* dense[size][size] gets the blocks in its upper left corner, and zeros elsewhere. */
+void cpgd__matrix_expand(const block_matrix *matrix, size_t size, double *dense);
+
 /* The factor of a matrix plus a diagonal that the caller may change. It lives in scratch memory. */
 typedef struct cholesky {
     const block_matrix *matrix;

@@ -228,6 +228,10 @@ cpgd_status cpgd__loss_curvature(const cpgd_loss *loss, arena *scratch, const do
     } else if (loss->ops.curvature) {
         cpgd__mark_unwritten(loss->features, h);
         TRY(cpgd__callback_status(loss->ops.curvature(loss->user, f, h), "the loss's curvature"));
+    } else if (loss->has_full_hessian) {
+        *diagonal = false;
+        for (size_t k = 0; k < loss->features; k++)
+            h[k] = 1;
     } else {
         TRY(probe_curvature(loss, scratch, f, g, h, diagonal));
     }

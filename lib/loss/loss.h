@@ -10,6 +10,7 @@ struct cpgd_loss {
     void *user;
     size_t features;
     const char *unshareable; /* NULL, or why this cannot be one rank's part of a larger loss */
+    bool has_full_hessian;   /* as is known without a probe; its size is then taken as 1 */
 };
 
 /* As cpgd_loss_custom, but `destroy` is also called when construction fails. */

@@ -1,3 +1,3 @@
-foreach name : ['conformance', 'values']
+foreach name : ['conformance', 'covariance', 'values']
   programs += {'loss/' + name: files(name + '.c')}
 endforeach
