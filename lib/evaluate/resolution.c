@@ -105,7 +105,7 @@ cpgd_status cpgd__resolve(worker *w)
         return CPGD_OK;
     const size_t c = p->coordinates;
     /* A model that bounds its own error, or has kinks, has no noise to be found. */
-    const bool may_be_noisy = !ops->bound && !(ops->flags & CPGD_NONSMOOTH);
+    const bool may_be_noisy = !ops->bound && !p->model->proves && !(ops->flags & CPGD_NONSMOOTH);
     const bool has_plain_rows = !ops->adjoint && !p->model->runs;
     const arena_mark mark = mark_of(w->scratch);
     SCRATCH(w->scratch, double, found, c + p->dimension);

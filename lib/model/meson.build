@@ -1,7 +1,9 @@
+sources += files('damped/damped.c', 'damped/peaks.c', 'damped/sums.c')
 sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mixture/scales.c',
                  'mixture/warp.c',
                  'model.c', 'network/network.c', 'sampled.c', 'separable/dirichlet.c',
                  'separable/fourier.c', 'separable/gaussian.c',
                  'separable/gridded.c', 'separable/interaction.c', 'separable/patch.c',
                  'separable/profile.c', 'separable/scan.c', 'separable/separable.c',
-                 'sinusoid/lattice.c', 'sinusoid/sinusoid.c', 'windowed.c', 'zonal/zonal.c')
+                 'sinusoid/lattice.c', 'sinusoid/peaks.c', 'sinusoid/sinusoid.c',
+                 'sinusoid/transforms.c', 'windowed.c', 'zonal/zonal.c')

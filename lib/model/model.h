@@ -3,9 +3,23 @@
 #define CPGD_MODEL_MODEL_H
 
 #include "base/memory.h"
+#include "base/watch.h"
 #include "simd/runs.h"
 
 enum { MOST_COORDINATES = 1 << 16 };
+
+/* A search for the points at which |u| = |<phi, g>| is locally greatest, and above `level`. On a
+ * manifold that is not signed, u is negative there. */
+typedef struct peak_query {
+    double level;
+    /* A proof sets `bound` >= max(level, |u|), too high by at most `slack` or a hundredth of its
+     * excess. A search that is none also reports peaks that only might pass the level. */
+    bool proves;
+    double slack, bound;
+    cpgd_status (*report)(void *context, const double *point, double u);
+    void *context;
+    watch watch;
+} peak_query;
 
 struct cpgd_model {
     atomic_size_t references;
@@ -17,6 +31,10 @@ struct cpgd_model {
      * `most_entries`, and lasts until the next call. */
     int (*runs)(void *workspace, const double *point, bool with_slopes, row_runs *out);
     size_t most_entries;
+    /* For a model that comes with its own manifold. It replaces the search of a grid, and if it
+     * `proves` also the proof. */
+    cpgd_status (*peaks)(void *workspace, const double *g, peak_query *query);
+    bool proves;
     /* A number that phi took from its own samples, and that ranks must share, with words for it. */
     double origin;
     const char *origin_name;

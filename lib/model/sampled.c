@@ -140,8 +140,8 @@ static const double *rows_of(block_walk *walk, size_t i)
     return rows;
 }
 
-static int forward(void *workspace, size_t count, const double *points, const double *masses,
-                   double *f)
+int cpgd__sampled_forward(void *workspace, size_t count, const double *points, const double *masses,
+                          double *f)
 {
     block_walk walk;
     TRY(begin(&walk, workspace, count, points));
@@ -185,8 +185,8 @@ static cpgd_status contract(sampler *work, size_t count, const double *points, c
     return CPGD_OK;
 }
 
-static int adjoint(void *workspace, size_t count, const double *points, const double *g,
-                   double *values, double *gradients)
+int cpgd__sampled_adjoint(void *workspace, size_t count, const double *points, const double *g,
+                          double *values, double *gradients)
 {
     const size_t coordinates = ((sampler *)workspace)->model->coordinates;
     TRY(contract(workspace, count, points, g, 0, 1, values));
@@ -195,8 +195,8 @@ static int adjoint(void *workspace, size_t count, const double *points, const do
     return CPGD_OK;
 }
 
-static int hessian(void *workspace, size_t count, const double *points, const double *g,
-                   double *out)
+int cpgd__sampled_hessian(void *workspace, size_t count, const double *points, const double *g,
+                          double *out)
 {
     const size_t coordinates = ((sampler *)workspace)->model->coordinates;
     return contract(workspace, count, points, g, 1 + coordinates, coordinates * coordinates, out);
@@ -247,9 +247,9 @@ cpgd_status cpgd__sampled_model(cpgd_model_ops ops, sampled *model, cpgd_model *
     ops.struct_size = sizeof ops;
     ops.phi = phi;
     ops.grad_phi = grad_phi;
-    ops.forward = ops.forward ? ops.forward : forward;
-    ops.adjoint = ops.adjoint ? ops.adjoint : adjoint;
-    ops.hessian = ops.hessian ? ops.hessian : hessian;
+    ops.forward = ops.forward ? ops.forward : cpgd__sampled_forward;
+    ops.adjoint = ops.adjoint ? ops.adjoint : cpgd__sampled_adjoint;
+    ops.hessian = ops.hessian ? ops.hessian : cpgd__sampled_hessian;
     ops.select = select_range;
     ops.flags = CPGD_CONCURRENT;
     return cpgd__model_built_in(&ops, model, model->coordinates, model->features, out);

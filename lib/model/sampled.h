@@ -55,6 +55,14 @@ int cpgd__sampler_announce(void *workspace, const double *g);
 /* sum_k |g[k]| |rates[k]|^order */
 double cpgd__sampler_moment(sampler *work, const double *g, size_t order);
 
+/* The callbacks that sum over the samples one point at a time. */
+int cpgd__sampled_forward(void *workspace, size_t count, const double *points, const double *masses,
+                          double *f);
+int cpgd__sampled_adjoint(void *workspace, size_t count, const double *points, const double *g,
+                          double *values, double *gradients);
+int cpgd__sampled_hessian(void *workspace, size_t count, const double *points, const double *g,
+                          double *out);
+
 /* Adds phi, grad_phi and select to `ops`, with forward, adjoint and hessian unless it has them, and
  * goes on as cpgd__model_built_in. `model` is the first member of the table's `user`. */
 cpgd_status cpgd__sampled_model(cpgd_model_ops ops, sampled *model, cpgd_model **out);

@@ -46,6 +46,9 @@ cpgd_status cpgd__start_search(worker *w, const search *s, const double *g);
 /* The valleys become the grid's local minima that may lie in a negative one. */
 cpgd_status cpgd__grid_valleys(worker *w, search *s, const double *g);
 
+/* The valleys become the answers to a query of the model's own `peaks`. */
+cpgd_status cpgd__own_search(worker *w, search *s, const double *g, peak_query *query);
+
 /* Sets `*bound` <= min J', short of min(`known`, min J') by at most `slack` or a hundredth. Points
  * where J' is below `known` by half the slack, one at most from each panel, become the valleys.
  * `*complete` is false if some panel could not be resolved, and then the bound leaves it out. */

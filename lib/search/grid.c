@@ -129,6 +129,8 @@ static cpgd_status search_tile(worker *w, void *context, size_t index)
 cpgd_status cpgd__grid_valleys(worker *w, search *state, const double *g)
 {
     const problem *p = w->problem;
+    if (p->model->peaks)
+        return cpgd__own_search(w, state, g, &(peak_query){.level = p->lambda});
     TRY(cpgd__start_search(w, state, g));
     grid_search s = {.grid.dimension = p->dimension,
                      .from = cpgd__uses_table(w) ? w->space->table : NULL,

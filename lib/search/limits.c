@@ -53,12 +53,15 @@ bool cpgd__is_cheap(const worker *w)
 bool cpgd__uses_table(const worker *w)
 {
     const problem *p = w->problem;
-    return !OFFERS(p, scan) && (p->model->ops.phi || !(cpgd__is_cheap(w) || p->has_kinks));
+    return !OFFERS(p, scan) && !p->model->peaks &&
+           (p->model->ops.phi || !(cpgd__is_cheap(w) || p->has_kinks));
 }
 
 cpgd_certificate cpgd__proof_kind(const worker *w)
 {
     const problem *p = w->problem;
+    if (p->model->proves)
+        return CPGD_CERTIFICATE_BOUNDED;
     const double nodes = cpgd__dense_nodes(w);
     const bool is_dense = cpgd__is_cheap(w) || OFFERS(p, bound) || p->dimension > 3;
     /* Only a grid finds every narrow valley of a wide domain, so a table is worth its time. Its
@@ -78,8 +81,8 @@ bool cpgd__has_grid(const worker *w)
 {
     const problem *p = w->problem;
     const double nodes = grid_nodes(w);
-    if (p->dimension > MOST_CHART_AXES)
-        return false;
+    if (p->dimension > MOST_CHART_AXES || p->model->peaks)
+        return p->model->peaks != NULL;
     if (OFFERS(p, scan) || p->has_kinks)
         return nodes <= (OFFERS(p, scan) ? scanned_grid : kinked_grid);
     if (cpgd__proof_kind(w) != CPGD_CERTIFICATE_NONE &&

@@ -135,6 +135,14 @@ cpgd_status cpgd__prove(worker *w, search *state, const double *g, double known,
                         double *bound, bool *complete)
 {
     const problem *p = w->problem;
+    if (p->model->proves) {
+        peak_query query = {p->lambda - known, .proves = true, .slack = slack};
+        TRY(cpgd__own_search(w, state, g, &query));
+        *bound = p->lambda - query.bound;
+        *complete = true;
+        w->own->counts[CPGD_COUNT_PROOFS]++;
+        return CPGD_OK;
+    }
     const arena_mark mark = mark_of(w->scratch);
     proof s = {g, known, slack, .bounded = OFFERS(p, bound), .grid.dimension = p->dimension};
     cpgd__panel_basis(p->dimension, &s.basis);

@@ -1,7 +1,7 @@
 /* A complex sample is two real ones at the same time, of which the second lags a quarter turn. */
+#include "model/sinusoid/sinusoid.h"
+
 #include "base/watch.h"
-#include "linalg/fourier.h"
-#include "model/sinusoid/lattice.h"
 #include "simd/dense.h"
 
 #define MOST_CELLS 2e6   /* of the band, whose transforms then take hundreds of megabytes */
@@ -12,27 +12,6 @@
 #define SAMPLES_PER_CELL 0.25
 
 enum { PAIR_BATCH = 64 }; /* pairs whose sums stay in the first-level cache */
-
-typedef struct sinusoid {
-    lattice even; /* its rates are 2 pi times */
-    size_t parts; /* features for each sample */
-    double low, high;
-    double *times, *lags; /* of each feature, from the epoch and in turns */
-    double *sample_times; /* the same, once for each sample */
-} sinusoid;
-
-typedef struct sinusoid_work {
-    lattice_work even;
-    fourier *spectrum; /* of the announced g: one series for each part */
-    /* Of curvature rates^p for p < 3, at differences and at sums of frequencies. */
-    fourier *moments[2];
-    double *curvature;
-} sinusoid_work;
-
-static const sinusoid *model_of(const sinusoid_work *work)
-{
-    return (const sinusoid *)work->even.base.model;
-}
 
 static void fill(const sampled *model, const double *point, size_t first, size_t length,
                  double *out)
@@ -52,7 +31,7 @@ static int resolution(void *user, double *lengths)
     return CPGD_OK;
 }
 
-static int scan_start(void *user, const double *g)
+int cpgd__sinusoid_announce(void *user, const double *g)
 {
     sinusoid_work *work = user;
     const sinusoid *self = model_of(work);
@@ -68,13 +47,24 @@ static int scan_start(void *user, const double *g)
     return cpgd__sampler_announce(user, g);
 }
 
-/* u = Re(exp(i phase) (S_real - i S_imaginary)(frequency)), a product of rank two. */
+/* S = S_real - i S_imaginary */
+void cpgd__sinusoid_sums(const sinusoid_work *work, size_t count, const double *frequencies,
+                         double *sums)
+{
+    cpgd__fourier_evaluate(work->spectrum, count, frequencies, NULL, sums);
+    for (size_t j = 0; model_of(work)->parts == 2 && j < count; j++) {
+        sums[4 * j] += sums[4 * j + 3];
+        sums[4 * j + 1] -= sums[4 * j + 2];
+    }
+}
+
+/* On a grid u is a product of rank two. */
 static int scan(void *user, const double *g, const size_t *counts, const double *const *nodes,
                 double *values)
 {
     const sinusoid_work *work = user;
     if (!work->spectrum)
-        TRY(scan_start(user, g));
+        TRY(cpgd__sinusoid_announce(user, g));
     const size_t parts = model_of(work)->parts;
     for (size_t column = 0; column < counts[1]; column += BLOCK) {
         const size_t columns = MIN(BLOCK, counts[1] - column);
@@ -83,11 +73,7 @@ static int scan(void *user, const double *g, const size_t *counts, const double 
         WAVES->waves(columns, phases, -1 / TURN, NULL, 0, waves[0], waves[1]);
         for (size_t row = 0; row < counts[0]; row += BLOCK) {
             const size_t rows = MIN(BLOCK, counts[0] - row);
-            cpgd__fourier_evaluate(work->spectrum, rows, nodes[0] + row, NULL, sums);
-            for (size_t j = 0; parts == 2 && j < rows; j++) {
-                sums[4 * j] += sums[4 * j + 3];
-                sums[4 * j + 1] -= sums[4 * j + 2];
-            }
+            cpgd__sinusoid_sums(work, rows, nodes[0] + row, sums);
             DENSE->multiply(rows, columns, 2, sums, 2 * parts, waves[0], BLOCK,
                             values + row * counts[1] + column, counts[1]);
         }
@@ -200,6 +186,7 @@ static void workspace_free(void *user)
 {
     sinusoid_work *work = user;
     cpgd__fourier_free(work->spectrum);
+    cpgd__fourier_free(work->sums);
     cpgd__fourier_free(work->moments[0]);
     cpgd__fourier_free(work->moments[1]);
     free(work->curvature);
@@ -242,8 +229,8 @@ static cpgd_status count_cells(size_t samples, const double *times, double low, 
     return CPGD_OK;
 }
 
-static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *times, double low,
-                                double high, cpgd_model **out)
+cpgd_status cpgd__sinusoid_model(size_t parts, size_t samples, const double *times, double low,
+                                 double high, bool is_private, cpgd_model **out)
 {
     /* The rows are the cosine and the sine. */
     static const row_term terms[] = {{0, 0, 1},  {1, 1, -1}, {1, 0, -1}, {0, 2, -1},
@@ -279,12 +266,17 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
                           .workspace_free = workspace_free,
                           .resolution = resolution,
                           .interaction = transforms_pay ? interaction : NULL,
-                          .scan_start = scan_start,
+                          .scan_start = cpgd__sinusoid_announce,
                           .scan = scan,
                           .bound = bound};
     if (parts == 1)
         cpgd__lattice_offer(&self->even, self->times, &ops);
+    const bool is_whole = is_private && transforms_pay && parts == 1 && !ops.forward;
+    if (is_whole)
+        cpgd__offer_transforms(&ops);
     TRY(cpgd__sampled_model(ops, &self->even.base, out));
+    (*out)->ops.select = is_whole ? NULL : (*out)->ops.select;
+    (*out)->peaks = is_private ? cpgd__sinusoid_peaks : NULL;
     (*out)->origin = epoch;
     (*out)->origin_name = "the epochs of their sinusoids, which are the means of their own times";
     return CPGD_OK;
@@ -293,13 +285,13 @@ static cpgd_status sinusoid_new(size_t parts, size_t samples, const double *time
 cpgd_status cpgd_model_sinusoid(size_t samples, const double *times, double low, double high,
                                 cpgd_model **out)
 {
-    return sinusoid_new(1, samples, times, low, high, out);
+    return cpgd__sinusoid_model(1, samples, times, low, high, false, out);
 }
 
 cpgd_status cpgd_model_complex_sinusoid(size_t samples, const double *times, double low,
                                         double high, cpgd_model **out)
 {
-    return sinusoid_new(2, samples, times, low, high, out);
+    return cpgd__sinusoid_model(2, samples, times, low, high, false, out);
 }
 
 cpgd_status cpgd_manifold_sinusoid(double low, double high, cpgd_manifold **out)

@@ -1,6 +1,6 @@
 /* Sinusoids against their formulas, and through the suite that all models pass. */
+#include "model/sinusoid/sinusoid.h"
 #include "model/conformance.h"
-#include "model/model.h"
 
 enum { N = 700 };
 
@@ -41,6 +41,38 @@ static void evenly_sampled_sinusoids_conform(void **state)
     model_case even = {.lower = {0.1, 0}, .upper = {0.6, 2 * M_PI}};
     assert_ok(cpgd_model_sinusoid(N, times, 0.1, 0.6, &even.model));
     check_model(even);
+}
+
+/* So many atoms go through transforms. */
+static void transforms_agree_with_plain_sums(void **state)
+{
+    (void)state;
+    enum { ATOMS = 150, OUTPUTS = N + 7 * ATOMS };
+    uint64_t seed = 5;
+    double points[ATOMS][2], masses[ATOMS], g[N], out[2][OUTPUTS];
+    draw_times(seed, N, 400);
+    for (size_t k = 0; k < N; k++)
+        g[k] = normal(&seed);
+    for (size_t i = 0; i < ATOMS; i++) {
+        points[i][0] = i ? uniform(&seed, 0.1, 0.6) : 0.6;
+        points[i][1] = uniform(&seed, 0, 2 * M_PI);
+        masses[i] = uniform(&seed, 0, 1);
+    }
+    for (size_t whole = 0; whole < 2; whole++) {
+        cpgd_model *model;
+        void *work;
+        double *own = out[whole] + N;
+        assert_ok(cpgd__sinusoid_model(1, N, times, 0.1, 0.6, whole, &model));
+        assert_int_equal(model->ops.select == NULL, whole);
+        assert_ok(model->ops.workspace_new(model->user, &work));
+        assert_ok(model->ops.forward(work, ATOMS, *points, masses, out[whole]));
+        assert_ok(model->ops.adjoint(work, ATOMS, *points, g, own, own + ATOMS));
+        assert_ok(model->ops.hessian(work, ATOMS, *points, g, own + 3 * ATOMS));
+        model->ops.workspace_free(work);
+        cpgd_model_free(model);
+    }
+    for (size_t e = 0; e < OUTPUTS; e++) /* each derivative in frequency gains up to 2 pi span */
+        assert_near(out[1][e], out[0][e], e < N + ATOMS ? 1e-10 : e < N + 3 * ATOMS ? 1e-7 : 1e-4);
 }
 
 static void sinusoids_follow_their_formula(void **state)
@@ -115,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sinusoids_conform),
         cmocka_unit_test(evenly_sampled_sinusoids_conform),
+        cmocka_unit_test(transforms_agree_with_plain_sums),
         cmocka_unit_test(sinusoids_follow_their_formula),
         cmocka_unit_test(the_fast_scan_is_within_its_stated_error),
         cmocka_unit_test(bad_arguments_are_named),
