@@ -125,6 +125,7 @@ static void command_table(void)
         {"deconvolve", SPOTS, {spots, frame}, 1},
         {"spectrum, λ given", "spectrum --max-frequency 1 --lambda 260", {tones, long_tones}, 0},
         {"spectrum", "spectrum --max-frequency 1", {tones, long_tones}, 0},
+        {"spectrum, damped", "spectrum --max-frequency 1 --damped", {tones, long_tones}, 0},
         {"mixture", "mixture --family gaussian", {effects, more_effects}, 0},
         {"network", TRAIN, {units, more_units}, 0},
         {"predict", "predict --model MODEL", {units, more_units}, 0},

@@ -23,7 +23,7 @@ typedef enum cpgd_setting {
     /* Images and spectra. */
     CPGD_SETTING_NOISE = 1,        /* as in statistics.h; by default from the residuals */
     CPGD_SETTING_FALSE_ALARMS = 2, /* the probability that pure noise gives any row */
-    CPGD_SETTING_MERGE = 3,        /* in pixels (default 0) or resolution cells (default 1) */
+    CPGD_SETTING_MERGE = 3,        /* in pixels or resolution cells; 0 by default */
 
     /* Images. */
     CPGD_SETTING_BACKGROUND = 4,         /* a constant; by default a smooth one is fitted */
@@ -66,8 +66,12 @@ typedef enum cpgd_answer_part {
     CPGD_ANSWER_ROWS = 0, /* [rows][columns] */
     CPGD_ANSWER_FIT = 1,  /* at each pixel or sample, in the order in which they were given */
     CPGD_ANSWER_DATA = 2, /* an image in the units of its fit, and NaN where it is masked */
-    CPGD_ANSWER_COEFFICIENTS = 3,      /* a spectrum's offsets, and then those of its trend */
-    CPGD_ANSWER_COEFFICIENT_ERRORS = 4 /* unless lambda is given */
+    CPGD_ANSWER_COEFFICIENTS = 3,       /* a spectrum's offsets, and then those of its trend */
+    CPGD_ANSWER_COEFFICIENT_ERRORS = 4, /* unless lambda is given */
+    /* Of a spectrum, for equal parts of the band, [parts][3]: the middle frequency, the largest
+     * amplitude in the values less offsets and trend, and the noise's standard error on that of a
+     * line. The last is NaN if lambda is given. */
+    CPGD_ANSWER_PERIODOGRAM = 5
 } cpgd_answer_part;
 
 /* The number of doubles in a part: 0 without an answer, or if the answer has no such part. */

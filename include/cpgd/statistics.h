@@ -76,11 +76,21 @@ CPGD_API cpgd_status cpgd_estimate_set_false_alarms(cpgd_estimate *estimate, dou
 CPGD_API cpgd_status cpgd_estimate_set_merge_radii(cpgd_estimate *estimate, size_t coordinates,
                                                    const double *radii);
 
-/* The whole job: finds the noise and lambda, solves, and does cpgd_estimate_prune. The solver's own
- * lambda is ignored. It is left at the chosen lambda and its minimiser, which `outcome` describes.
- * The solver's time limit covers all solves together. If they stop short, the answer comes from
- * the measure that was reached. A refit that is not done 0.1 s after that limit or a stop is given
- * up, and the answer is then that measure itself, with infinite errors and a noise of NaN. */
+/* Lets cpgd_estimate_solve learn how the noise is correlated along these times, which are in order,
+ * and how much jitter each group adds to the weights. Thresholds and errors follow. It needs a
+ * squared loss, which may be weighted. With c features for each sample, sample j has those from
+ * c j on. `groups` are numbered from 0, or NULL. The default, `samples` = 0, is independent noise;
+ * so is noise with an upper limit. */
+CPGD_API cpgd_status cpgd_estimate_set_times(cpgd_estimate *estimate, size_t samples,
+                                             const double *times, const size_t *groups);
+
+/* The whole job: finds the noise and lambda, solves, and does cpgd_estimate_prune. Under a squared
+ * loss, with a phi that spreads over the observations or noise that may be correlated, it instead
+ * selects atoms stepwise, and solves last. The solver's own lambda is ignored. It is left at the
+ * chosen lambda and its minimiser, which `outcome` describes. The solver's time limit covers all
+ * solves together. If they stop short, the answer comes from the measure that was reached. A refit
+ * that is not done 0.1 s after that limit or a stop is given up, and the answer is then that
+ * measure itself, with infinite errors and a noise of NaN. */
 CPGD_API cpgd_status cpgd_estimate_solve(cpgd_estimate *estimate, cpgd_solver *solver,
                                          cpgd_outcome *outcome);
 
@@ -106,12 +116,18 @@ typedef enum cpgd_estimate_part {
     CPGD_ESTIMATE_POINT_ERRORS = 2, /* standard errors, like the points */
     CPGD_ESTIMATE_MASS_ERRORS = 3,
     CPGD_ESTIMATE_COVARIANCES = 4, /* [atoms][1 + coordinates][1 + coordinates], the mass first */
-    CPGD_ESTIMATE_SCORES = 5, /* [atoms]: |mass| over its error if all other atoms were known */
+    CPGD_ESTIMATE_SCORES = 5, /* [atoms]: |mass| over its error if its point were known. The other
+                                 atoms are unknown in a selection, and otherwise known */
     CPGD_ESTIMATE_COEFFICIENTS = 6, /* of the unpenalised terms */
     CPGD_ESTIMATE_COEFFICIENT_ERRORS = 7,
-    CPGD_ESTIMATE_FIT = 8,       /* [features], with the terms */
-    CPGD_ESTIMATE_NOISE = 9,     /* one number; where it grows with the fit, its least */
-    CPGD_ESTIMATE_THRESHOLD = 10 /* one number: the score that a lone atom needs; 0 for a refit */
+    CPGD_ESTIMATE_FIT = 8,        /* [features], with the terms */
+    CPGD_ESTIMATE_NOISE = 9,      /* one number; where it grows with the fit, its least */
+    CPGD_ESTIMATE_THRESHOLD = 10, /* one number: the score that a lone atom needs; 0 for a refit */
+
+    /* These two come from selection, and are otherwise NaN and 0. */
+    CPGD_ESTIMATE_RIVALS = 11, /* like the points: another that fits nearly as well, or NaN */
+    CPGD_ESTIMATE_MISFITS = 12 /* [atoms]: where one stands for several, what it misses of their
+                                  fit, over its own size. CPGD_ESTIMATE_FIT is that of them all */
 } cpgd_estimate_part;
 
 /* The number of doubles in a part, so the number of atoms for the masses. 0 without an answer. */

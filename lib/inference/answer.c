@@ -1,14 +1,21 @@
-/* Standard errors from the Fisher information, and the parts of an answer. */
-#include "inference/refit.h"
+#include "inference/answer.h"
+
+#include "linalg/blas.h"
 #include "simd/dense.h"
+
+static void fill(cpgd_estimate *self, cpgd_estimate_part part, double value)
+{
+    for (size_t e = 0; e < cpgd_estimate_size(self, part); e++)
+        part_of(self, part)[e] = value;
+}
 
 /* Makes room for all parts, and writes those that the measure holds. */
 static cpgd_status lay_out(const problem *p, const measure *nu, cpgd_estimate *self)
 {
     const size_t c = p->coordinates, t = term_count(p), atoms = nu->count;
     const size_t sizes[PARTS] = {
-        atoms * c, atoms,       atoms * c, atoms, atoms * (c + 1) * (c + 1), atoms, t,
-        t,         p->features, 1,         1};
+        atoms * c, atoms, atoms * c, atoms, atoms * (c + 1) * (c + 1), atoms, t, t, p->features,
+        1,         1,     atoms * c, atoms};
     size_t starts[PARTS + 1] = {0};
     for (size_t part = 0; part < PARTS; part++)
         starts[part + 1] = starts[part] + sizes[part];
@@ -18,13 +25,11 @@ static cpgd_status lay_out(const problem *p, const measure *nu, cpgd_estimate *s
     COPY(part_of(self, CPGD_ESTIMATE_MASSES), nu->masses, nu->count);
     COPY(part_of(self, CPGD_ESTIMATE_COEFFICIENTS), nu->coefficients, term_count(p));
     COPY(part_of(self, CPGD_ESTIMATE_FIT), nu->f, p->features);
+    fill(self, CPGD_ESTIMATE_RIVALS, NAN);
+    fill(self, CPGD_ESTIMATE_MISFITS, 0);
+    for (size_t j = 0; j < PROFILE_POINTS; j++)
+        self->profile[j] = NAN;
     return CPGD_OK;
-}
-
-static void fill(cpgd_estimate *self, cpgd_estimate_part part, double value)
-{
-    for (size_t e = 0; e < cpgd_estimate_size(self, part); e++)
-        part_of(self, part)[e] = value;
 }
 
 cpgd_status cpgd__write_untested(const problem *p, const measure *nu, cpgd_estimate *self)
@@ -49,18 +54,18 @@ static double variance_of(double entry, double noise)
 }
 
 /* From one atom's unknowns to its mass and coordinates. `rows` is room for [c + 1][width]. */
-static void covariance_of(const problem *p, const refit *s, size_t i, const double *inverse,
+static void covariance_of(const problem *p, const appraisal *of, size_t i, double mass,
                           double *rows, double *out)
 {
-    const size_t q = s->linear.width, c = p->coordinates, wide = c + 1;
-    const double mass = s->nu.masses[i], *frame = s->linear.at.frames + i * (q - 1) * c;
+    const size_t q = p->dimension + 1, c = p->coordinates, wide = c + 1;
+    const double *frame = of->frames + i * (q - 1) * c, *inverse = of->inverse + i * q * q;
+    const double *noises = of->noises + i * q, noise = noises[0];
     ZERO(rows, wide * q);
-    const double noise = noise_at(s, i, 0);
     rows[0] = sign_of(mass);
     for (size_t k = 0; k < c; k++)
         for (size_t a = 1; a < q; a++)
             rows[(k + 1) * q + a] = frame[(a - 1) * c + k] / fabs(mass) *
-                                    (noise > 0 && noise < INFINITY ? noise_at(s, i, a) / noise : 1);
+                                    (noise > 0 && noise < INFINITY ? noises[a] / noise : 1);
     for (size_t e = 0; e < wide * wide; e++) {
         double sum = 0;
         for (size_t a = 0; a < q; a++)
@@ -72,31 +77,43 @@ static void covariance_of(const problem *p, const refit *s, size_t i, const doub
     }
 }
 
-cpgd_status cpgd__write_answer(refit *s, cpgd_estimate *self)
+double cpgd__lone_precision(size_t width, const double *block, double *work)
 {
-    const problem *p = &s->problem;
-    const measure *nu = &s->nu;
-    const size_t q = s->linear.width, c = p->coordinates;
-    double *inverse;
-    TRY(cpgd__invert(s, true, &inverse));
-    SCRATCH(s->worker.scratch, double, rows, (c + 1) * q);
+    double *unit = work + width * width;
+    COPY(work, block, width * width);
+    for (size_t a = 1; a < width; a++) /* an unknown that was left out */
+        work[a * (width + 1)] += work[a * (width + 1)] == 0;
+    ZERO(unit, width);
+    unit[0] = 1;
+    if (!cpgd__cholesky(width, work))
+        return NAN;
+    cpgd__cholesky_solve(width, work, 1, unit);
+    return unit[0];
+}
+
+cpgd_status cpgd__write_answer(worker *w, const measure *nu, const appraisal *of,
+                               cpgd_estimate *self)
+{
+    const problem *p = w->problem;
+    const size_t q = p->dimension + 1, c = p->coordinates;
+    SCRATCH(w->scratch, double, rows, (c + 1) * q);
     TRY(lay_out(p, nu, self));
-    *part_of(self, CPGD_ESTIMATE_NOISE) = s->noise.level;
-    self->floor = s->noise.floor;
-    *part_of(self, CPGD_ESTIMATE_THRESHOLD) = s->threshold;
+    *part_of(self, CPGD_ESTIMATE_NOISE) = of->level;
+    self->floor = of->floor;
+    *part_of(self, CPGD_ESTIMATE_THRESHOLD) = of->threshold;
+    COPY(part_of(self, CPGD_ESTIMATE_SCORES), of->scores, nu->count);
+    COPY(part_of(self, CPGD_ESTIMATE_RIVALS), of->rivals, of->rivals ? nu->count * c : 0);
+    COPY(part_of(self, CPGD_ESTIMATE_MISFITS), of->misfits, of->misfits ? nu->count : 0);
     for (size_t i = 0; i < nu->count; i++) {
-        double *covariance = part_of(self, CPGD_ESTIMATE_COVARIANCES) + i * (c + 1) * (c + 1);
-        covariance_of(p, s, i, inverse + i * q * q, rows, covariance);
-        part_of(self, CPGD_ESTIMATE_SCORES)[i] =
-            fabs(nu->masses[i]) * sqrt(s->precision[i]) / tested_noise(s, i);
-        part_of(self, CPGD_ESTIMATE_MASS_ERRORS)[i] = sqrt(covariance[0]);
+        double *block = part_of(self, CPGD_ESTIMATE_COVARIANCES) + i * (c + 1) * (c + 1);
+        covariance_of(p, of, i, nu->masses[i], rows, block);
+        part_of(self, CPGD_ESTIMATE_MASS_ERRORS)[i] = sqrt(block[0]);
         for (size_t k = 0; k < c; k++)
-            part_of(self, CPGD_ESTIMATE_POINT_ERRORS)[i * c + k] =
-                sqrt(covariance[(k + 1) * (c + 2)]);
+            part_of(self, CPGD_ESTIMATE_POINT_ERRORS)[i * c + k] = sqrt(block[(k + 1) * (c + 2)]);
     }
-    for (size_t t = 0; t < term_count(p); t++)
+    for (size_t t = 0, a = 0; t < term_count(p); t++, a = a < p->dimension ? a + 1 : 0)
         part_of(self, CPGD_ESTIMATE_COEFFICIENT_ERRORS)[t] =
-            sqrt(variance_of(inverse[(nu->count * q + t) * q + t % q], s->noise.level));
+            sqrt(variance_of(of->inverse[(nu->count * q + t) * q + a], of->level));
     return CPGD_OK;
 }
 

@@ -85,7 +85,7 @@ cpgd_status cpgd_estimate_with_background(cpgd_estimate *estimate, cpgd_solver *
     stop_request stop = stop_request_of(solver, 0);
     for (int halvings = 0;; halvings++) {
         TRY(replace_background(solver, dimension, shape, spacing, &stop));
-        TRY(cpgd__estimate_until(estimate, solver, 0, deadline, outcome));
+        TRY(cpgd__estimate_until(estimate, solver, deadline, outcome));
         if (halvings == MOST_HALVINGS || stopped_short(*outcome))
             return CPGD_OK;
         bool misfit = false;

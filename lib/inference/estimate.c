@@ -17,6 +17,8 @@ void cpgd_estimate_free(cpgd_estimate *estimate)
     if (!estimate)
         return;
     free(estimate->settings.radii);
+    free(estimate->settings.times);
+    free(estimate->settings.groups);
     free(estimate->answer);
     free(estimate);
 }
@@ -55,6 +57,33 @@ cpgd_status cpgd_estimate_set_merge_radii(cpgd_estimate *estimate, size_t coordi
     return CPGD_OK;
 }
 
+cpgd_status cpgd_estimate_set_times(cpgd_estimate *estimate, size_t samples, const double *times,
+                                    const size_t *groups)
+{
+    REQUIRE_POINTER(estimate);
+    REQUIRE(samples <= LARGEST_COUNT, "`samples` is %zu; the limit is %zu.", samples,
+            LARGEST_COUNT);
+    TRY(cpgd__require_finite(samples, times, "times"));
+    for (size_t k = 0; k < samples; k++) {
+        REQUIRE(k == 0 || (times[k] >= times[k - 1] && isfinite(times[k] - times[0])),
+                "`times[%zu]` is %g; the times must be in order, with a finite span.", k, times[k]);
+        REQUIRE(!groups || groups[k] < samples,
+                "`groups[%zu]` is %zu, but there are only %zu samples.", k, groups[k], samples);
+    }
+    OWNED_ARRAY double *own_times = NULL;
+    size_t *own_groups = NULL;
+    TRY(ALLOCATE(own_times, samples + 1));
+    TRY(groups ? ALLOCATE(own_groups, samples + 1) : CPGD_OK);
+    COPY(own_times, times, samples);
+    COPY(own_groups, groups, groups ? samples : 0);
+    free(estimate->settings.times);
+    free(estimate->settings.groups);
+    estimate->settings.samples = samples;
+    estimate->settings.times = hand_over(&own_times);
+    estimate->settings.groups = own_groups;
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__estimate_begin(cpgd_estimate *estimate, const cpgd_solver *solver)
 {
     REQUIRE_POINTER(estimate);
@@ -64,6 +93,9 @@ cpgd_status cpgd__estimate_begin(cpgd_estimate *estimate, const cpgd_solver *sol
     REQUIRE(!estimate->settings.radius_count || estimate->settings.radius_count == coordinates,
             "There are %zu merge radii for %zu coordinates.", estimate->settings.radius_count,
             coordinates);
+    const size_t features = cpgd__problem_of(solver)->features;
+    REQUIRE(!estimate->settings.samples || features % estimate->settings.samples == 0,
+            "There are %zu times for %zu features.", estimate->settings.samples, features);
     return CPGD_OK;
 }
 

@@ -177,6 +177,37 @@ cpgd_status cpgd__noise_start(worker *w, const measure *zero, noise_model *self)
     return CPGD_OK;
 }
 
+cpgd_status cpgd__noise_roughness(worker *w, const measure *nu, double *out)
+{
+    const problem *p = w->problem;
+    SCRATCH(w->scratch, double, h, p->features);
+    TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, h, &(bool){false}));
+    double sum = 0, count = 0;
+    for (size_t k = 1; k < p->features; k++)
+        if (h[k] > 0 && h[k - 1] > 0) {
+            sum += pow(nu->g[k] / sqrt(h[k]) - nu->g[k - 1] / sqrt(h[k - 1]), 2);
+            count++;
+        }
+    *out = count > 0 ? sqrt(sum / count / 2) : INFINITY;
+    return CPGD_OK;
+}
+
+void cpgd__noise_from_squares(noise_model *self, double squares, double unknowns)
+{
+    self->freedom = MAX(self->observations - unknowns, 0);
+    self->norm = sqrt(squares);
+    self->level = self->freedom > 0 ? self->norm / sqrt(self->freedom) : INFINITY;
+    self->slope = self->skewness = 0;
+    apply_limits(self);
+}
+
+double cpgd__noise_deviance(const noise_model *self, double squares)
+{
+    const double level = MIN(MAX(sqrt(squares / self->observations), self->least), self->most);
+    const double variance = MAX(pow(MAX(level, self->floor), 2), DBL_MIN);
+    return self->observations * log(variance) + squares / variance;
+}
+
 /* The diagonal of K with max(0, f - knee) as extra weights, over its own, is the mean of that under
  * each unknown. The fit has absorbed just that much of the excess, which the slope must make good.
  */

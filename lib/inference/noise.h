@@ -2,11 +2,15 @@
  *     level^2 + slope max(0, f - knee).
  * Under a concentrated phi an outlier harms only the sources on it, so the level is robust, and
  * there is a slope if the residuals clearly grow with the fit, as under shot noise. Any other phi
- * spreads an outlier over all of J', so the level is the plain root mean square. */
+ * spreads an outlier over all of J', so the level is the plain root mean square.
+ *
+ * Along samples at known times the noise may also have a colour, and the level is then that of the
+ * whitened residuals. What those still hold in one part of the domain raises the level there. */
 #ifndef CPGD_INFERENCE_NOISE_H
 #define CPGD_INFERENCE_NOISE_H
 
 #include "evaluate/local.h"
+#include "loss/covariance.h"
 
 /* How a source shows in the data. It is measured on phi itself, so the statistics do not depend on
  * which callbacks a model has. */
@@ -56,6 +60,33 @@ typedef struct noise_model {
 /* Fits the model to the evaluated `nu`. The first call is at the zero measure, and sets `floor`. */
 cpgd_status cpgd__noise_start(worker *w, const measure *zero, noise_model *self);
 cpgd_status cpgd__noise_fit(worker *w, const measure *nu, noise_model *self);
+
+/* The level by the differences of successive residuals, which a smooth misfit hardly raises. */
+cpgd_status cpgd__noise_roughness(worker *w, const measure *nu, double *out);
+
+/* Sets the level alone, from the whitened residuals' sum of squares. */
+void cpgd__noise_from_squares(noise_model *self, double squares, double unknowns);
+
+/* Minus twice the log-likelihood of those residuals at the best level, up to a constant. */
+double cpgd__noise_deviance(const noise_model *self, double squares);
+
+/* Replaces `*best` by the colour that suits the residuals, and sets the filter to it. Unless it
+ * `may_resonate`, its spectrum falls smoothly, and so cannot pass for a line that is yet to be
+ * found.
+ */
+cpgd_status cpgd__colour_fit(worker *w, const noise_model *noise, const double *residuals,
+                             bool may_resonate, whitener *filter, colour *best);
+
+/* The band in which the spectrum of whitened residuals stands out most: its middle and width, its
+ * mean power over that of all, and about what a colour that knew it would gain in deviance. */
+typedef struct hump {
+    double frequency, width, height, gain;
+} hump;
+
+cpgd_status cpgd__find_hump(worker *w, const sampling *along, const double *whitened, hump *out);
+
+/* What a colour must gain in deviance. */
+double cpgd__colour_price(const sampling *along, const colour *of);
 
 /* out[atoms][width]: the variance that the slope adds to the level's, as each unknown of an atom
  * sees it. `own` are the atoms' diagonal blocks of K. */

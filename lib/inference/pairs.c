@@ -85,14 +85,9 @@ static cpgd_status weigh_crowding(refit *s)
 static double necessity(const refit *s, const double *inverse, size_t i, double *work)
 {
     const size_t q = s->linear.width;
-    double *unit = work + q * q;
-    COPY(work, inverse + i * q * q, q * q);
-    ZERO(unit, q);
-    unit[0] = 1;
-    if (!cpgd__cholesky(q, work))
-        return INFINITY;
-    cpgd__cholesky_solve(q, work, 1, unit);
-    return fabs(s->nu.masses[i]) * sqrt(unit[0]) / tested_noise(s, i);
+    const double precision = cpgd__lone_precision(q, inverse + i * q * q, work);
+    return isnan(precision) ? INFINITY
+                            : fabs(s->nu.masses[i]) * sqrt(precision) / tested_noise(s, i);
 }
 
 static cpgd_status unseparated(refit *s, neighbours *out)

@@ -3,9 +3,8 @@
 
 enum { MOST_ROUNDS = 60 };
 
-/* A change in the fit below this many standard deviations no longer matters. Without noise, the
- * deviation counts as this share of the floor. */
-static const double settled = 0.1, floor_share = 1e-3;
+/* A change in the fit below this many standard deviations no longer matters. */
+static const double settled = 0.1;
 static const double notable_rise = 1.01; /* of the bar for an atom, which calls for another round */
 
 cpgd_status cpgd__refit_open(refit *s, cpgd_solver *solver)
@@ -99,7 +98,7 @@ static cpgd_status settle(refit *s, const field *variation)
         if (isinf(change))
             continue;
         TRY(cpgd__noise_fit(w, &s->nu, &s->noise));
-        if (change > settled * MAX(s->noise.level, floor_share * s->noise.floor)) {
+        if (change > settled * MAX(s->noise.level, FLOOR_SHARE * s->noise.floor)) {
             s->noise.level = MIN(s->noise.level, before.level);
             s->noise.slope = MIN(s->noise.slope, before.slope);
         } else if (!(set_threshold(s, variation) > notable_rise * bar)) {
@@ -112,11 +111,28 @@ static cpgd_status settle(refit *s, const field *variation)
     return cpgd__linearise(s, true);
 }
 
+/* From a whole linear model. */
+static cpgd_status write_answer(refit *s, cpgd_estimate *out)
+{
+    const size_t q = s->linear.width, atoms = s->nu.count;
+    appraisal found = {s->linear.at.frames, .level = s->noise.level, .threshold = s->threshold,
+                       .floor = s->noise.floor};
+    TRY(cpgd__invert(s, true, &found.inverse));
+    TAKE(s->worker.scratch, found.noises, atoms * q);
+    TAKE(s->worker.scratch, found.scores, atoms);
+    for (size_t i = 0; i < atoms; i++) {
+        for (size_t a = 0; a < q; a++)
+            found.noises[i * q + a] = noise_at(s, i, a);
+        found.scores[i] = fabs(s->nu.masses[i]) * sqrt(s->precision[i]) / tested_noise(s, i);
+    }
+    return cpgd__write_answer(&s->worker, &s->nu, &found, out);
+}
+
 cpgd_status cpgd__conclude(refit *s, const cpgd_solver *solver, bool tests, cpgd_estimate *out)
 {
     field variation;
     TRY(cpgd__refit_start(s, solver));
     TRY(tests ? cpgd__field(&s->worker, &s->nu, &variation) : CPGD_OK);
     TRY(settle(s, tests ? &variation : NULL));
-    return cpgd__write_answer(s, out);
+    return write_answer(s, out);
 }

@@ -3,11 +3,8 @@
 #ifndef CPGD_INFERENCE_REFIT_H
 #define CPGD_INFERENCE_REFIT_H
 
-#include "inference/estimate.h"
-#include "inference/noise.h"
+#include "inference/answer.h"
 #include "step/system.h"
-
-#define LEAST_SCORE 2.5 /* under which noise gives atoms almost everywhere */
 
 /* It starts as zeros but for its settings and its limits, and is not moved. */
 typedef struct refit {
@@ -66,10 +63,6 @@ cpgd_status cpgd__invert(refit *s, bool with_terms, double **inverse);
 
 /* The correlation of the masses' columns in block `n`. */
 double cpgd__correlation(const refit *s, size_t n);
-#define OVERLAP 0.1 /* the least at which two atoms affect each other's tests */
-
-/* A faint ridge keeps dependent atoms in a factor, with errors 100,000 times their own. */
-#define FAINT_RIDGE 1e-10
 
 /* One Gauss-Newton step, which drops atoms whose score is under the threshold. `*change` is the
  * largest change that it made to one atom's part of the fit, and INFINITY if any atom went. */
@@ -83,11 +76,5 @@ cpgd_status cpgd__free_points(refit *s);
 
 /* Merges pairs that the data or the user's radii do not separate, and evaluates the result. */
 cpgd_status cpgd__merge_pairs(refit *s, bool *merged);
-
-/* Writes the answer, from a whole linear model. */
-cpgd_status cpgd__write_answer(refit *s, cpgd_estimate *self);
-
-/* Writes the atoms of an evaluated measure as they are, with no test and no finite error. */
-cpgd_status cpgd__write_untested(const problem *p, const measure *nu, cpgd_estimate *self);
 
 #endif

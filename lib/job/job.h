@@ -37,7 +37,7 @@ typedef struct job_kind {
 
 typedef struct job_answer {
     bool exists;
-    size_t row_count, sizes[CPGD_ANSWER_COEFFICIENT_ERRORS + 1];
+    size_t row_count, sizes[CPGD_ANSWER_PERIODOGRAM + 1];
     double summary[CPGD_SUMMARY_LOG_LIKELIHOOD + 1];
 } job_answer;
 

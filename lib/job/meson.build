@@ -1,5 +1,6 @@
 sources += files('job.c', 'settings.c', 'function/function.c', 'image/job.c',
                  'mixture/job.c', 'mixture/join.c', 'mixture/mixture.c', 'mixture/posterior.c',
                  'mixture/sort.c', 'mixture/start.c', 'network/job.c', 'network/learner.c',
-                 'network/predictor.c', 'network/validation.c', 'spectrum/band.c', 'spectrum/job.c',
-                 'spectrum/lines.c', 'spectrum/spectrum.c', 'spectrum/trend.c')
+                 'network/predictor.c', 'network/validation.c', 'spectrum/band.c',
+                 'spectrum/estimate.c', 'spectrum/job.c', 'spectrum/lines.c', 'spectrum/periodogram.c',
+                 'spectrum/spectrum.c', 'spectrum/trend.c')

@@ -1,7 +1,7 @@
 #include "base/job.h"
 
 #include "base/memory.h"
-#include "base/output.h"
+#include "base/number.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -78,7 +78,10 @@ void job_write(FILE *stream, cpgd_job *job)
     double *rows = job_part(job, CPGD_ANSWER_ROWS);
     job_write_names(stream, job);
     fputc('\n', stream);
-    for (size_t row = 0; row < cpgd_job_row_count(job); row++)
-        output_row(stream, columns, rows + row * columns);
+    for (size_t e = 0; e < cpgd_job_row_count(job) * columns; e++) {
+        char text[NUMBER_SIZE] = "nan"; /* so that readers who take every field as a number can */
+        const size_t length = isnan(rows[e]) ? strlen(text) : number_format(rows[e], text);
+        fprintf(stream, "%.*s%c", (int)length, text, (e + 1) % columns ? ',' : '\n');
+    }
     free(rows);
 }

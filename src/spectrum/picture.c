@@ -29,8 +29,8 @@ static double lines_at(const canvas *self, double time, bool harmonics_only)
     double sum = 0;
     for (size_t i = 0; i < found->count; i++)
         if (!harmonics_only || self->is_harmonic[i])
-            sum +=
-                found->amplitudes[i] * cos(TURN * found->frequencies[i] * time + found->phases[i]);
+            sum += found->amplitudes[i] * exp(-fmax(found->decays[i], 0) * time) *
+                   cos(TURN * found->frequencies[i] * time + found->phases[i]);
     return sum;
 }
 
@@ -78,7 +78,7 @@ static view view_of(const canvas *self, double length)
     const findings *found = self->found;
     double fastest = 0;
     for (size_t i = 0; i < found->count; i++)
-        fastest = fmax(fastest, found->frequencies[i]);
+        fastest = fmax(fastest, fabs(found->frequencies[i]));
     const bool is_curve = fastest * length <= MOST_CYCLES;
     const points seen = points_new(data->count), fit = points_new(is_curve ? CURVE : data->count);
     size_t count = 0;
@@ -113,7 +113,7 @@ static void fold(canvas *self, double base, const double *residuals, points seen
 {
     const findings *found = self->found;
     for (size_t i = 0; i < found->count; i++) {
-        const double frequency = found->frequencies[i], order = round(frequency / base);
+        const double frequency = fabs(found->frequencies[i]), order = round(frequency / base);
         self->is_harmonic[i] =
             i == 0 || (order >= 2 && order <= MOST_HARMONICS &&
                        fabs(frequency - order * base) * self->span < harmonic_miss);
@@ -143,12 +143,47 @@ static points certificate_of(const canvas *self, plot_axis band)
     return variation;
 }
 
+/* On a logarithmic axis, since noise and lines may lie decades apart. A line that decays stands as
+ * high as its mean amplitude, and so does its peak. */
+typedef struct periodogram {
+    double *numbers;
+    plot_series series[4];
+} periodogram;
+
+static periodogram periodogram_of(const canvas *self)
+{
+    enum { COLUMNS = 3 };
+    const findings *found = self->found;
+    cpgd_job *job = self->data->job;
+    const size_t count = cpgd_job_size(job, CPGD_ANSWER_PERIODOGRAM) / COLUMNS;
+    double *rows = job_part(job, CPGD_ANSWER_PERIODOGRAM);
+    double *x = allocate((COLUMNS + 1) * count + found->count, sizeof *x);
+    double *peaks = x + count, *noise = peaks + count, *bar = noise + count, *lines = bar + count;
+    for (size_t j = 0; j < count; j++) {
+        x[j] = rows[COLUMNS * j];
+        peaks[j] = rows[COLUMNS * j + 1];
+        noise[j] = rows[COLUMNS * j + 2];
+        bar[j] = noise[j] * cpgd_job_summary(job, CPGD_SUMMARY_THRESHOLD);
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        const double folds = found->decays[i] * self->span;
+        lines[i] = fabs(found->amplitudes[i]) * (folds > 0 ? -expm1(-folds) / folds : 1);
+    }
+    free(rows);
+    return (periodogram){
+        x,
+        {{PLOT_LINE, count, x, peaks, NULL, "data", PLOT_GREY, false},
+         {PLOT_RINGS, found->count, found->frequencies, lines, NULL, "lines", PLOT_RED, false},
+         {PLOT_LINE, count, x, noise, NULL, "noise", PLOT_BLUE, false},
+         {PLOT_DASHES, count, x, bar, NULL, "threshold", PLOT_BLACK, false}}};
+}
+
 void spectrum_draw(FILE *stream, const series *data, const findings *found)
 {
     const bool dates = data->roles[TIME].dates;
     const double start = cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_START),
                  span = cpgd_spectrum_property(data->spectrum, CPGD_SPECTRUM_SPAN),
-                 base = found->count ? *found->frequencies : 0;
+                 base = found->count ? fabs(*found->frequencies) : 0;
     canvas self = {
         data, found, start, span, dates ? 0 : start, allocate(found->count, sizeof(bool))};
     const column_title time_name = label_of(data->time_title, "time"),
@@ -186,19 +221,23 @@ void spectrum_draw(FILE *stream, const series *data, const findings *found)
         {PLOT_LINE, WIDTH, variation.x, variation.y, .colour = PLOT_GREEN},
         {PLOT_DASHES, 2, (double[]){band.low, band.high}, (double[]){0, 0}, .colour = PLOT_BLACK}};
     const plot_axis depth = {.label = "J\u2032 / \u03BB, at the worst phase"};
+    const periodogram peaks = periodogram_of(&self);
+    const size_t curves = isnan(cpgd_job_summary(data->job, CPGD_SUMMARY_THRESHOLD)) ? 2 : 4;
     const plot_axis related = {.label = "less unrelated lines"};
     const plot_panel panels[] = {
         {"Data and fit", time, value, NULL, 2, whole.series},
         {"Lines", band, {.label = "amplitude"}, NULL, 1, &stems},
         {"The start, in detail", time, value, NULL, 2, detail.series},
-        {"Certificate: optimal if J\u2032 is nowhere below 0", band, depth, NULL, 2, proof},
+        {"Periodogram", band, {.label = "amplitude", .log = true}, NULL, curves, peaks.series},
         {"Residuals", time, value, NULL, 1, &scatter},
+        {"Certificate: optimal if J\u2032 is nowhere below 0", band, depth, NULL, 2, proof},
         {folding, {.label = "cycles"}, related, NULL, base > 0 ? 2 : 0, in_phase}};
     plot_write(stream, &(plot_figure){"Spectrum", subtitle, 2, WIDTH, HEIGHT}, LENGTH(panels),
                panels);
     const points all[] = {whole.seen, whole.fit, detail.seen, detail.fit, folded, cycle, variation};
     for (size_t i = 0; i < LENGTH(all); i++)
         free(all[i].x);
+    free(peaks.numbers);
     free(residuals);
     free(self.is_harmonic);
 }

@@ -12,7 +12,7 @@ static const double NEAR_NYQUIST = 0.25, AT_AN_END = 1e-6;
 
 static void report_terms(run *invocation, const series *data, const findings *found)
 {
-    const size_t count = data->group_count + found->degree;
+    const size_t count = data->group_count + found->degree, parts = data->parts;
     const bool has_errors = cpgd_job_size(data->job, CPGD_ANSWER_COEFFICIENT_ERRORS) > 0;
     double *errors = job_part(data->job, CPGD_ANSWER_COEFFICIENT_ERRORS);
     json_t *offsets = present(json_array()), *trend = present(json_array());
@@ -21,7 +21,12 @@ static void report_terms(run *invocation, const series *data, const findings *fo
         json_t *term = present(json_pack(
             "{ss* so so}", "group", is_offset && data->groups ? data->roles[GROUP].labels[i] : NULL,
             "value", number_or_null(found->coefficients[i]), "error",
-            number_or_null(has_errors ? errors[i] : NAN)));
+            number_or_null(has_errors ? errors[i * parts] : NAN)));
+        if (parts == 2) {
+            json_object_set_new(term, "imaginary", number_or_null(found->coefficients[count + i]));
+            json_object_set_new(term, "imaginary_error",
+                                number_or_null(has_errors ? errors[2 * i + 1] : NAN));
+        }
         json_array_append_new(is_offset ? offsets : trend, term);
     }
     json_object_set_new(invocation->report, "offsets", offsets);
@@ -30,18 +35,28 @@ static void report_terms(run *invocation, const series *data, const findings *fo
 }
 
 /* Why a line's row should not be taken at face value; or NULL. */
-static const char *doubt_about(const cpgd_spectrum *spectrum, double frequency)
+static const char *doubt_about(const series *data, const findings *found, size_t i)
 {
+    const cpgd_spectrum *spectrum = data->spectrum;
+    const double frequency = found->frequencies[i];
     const double span = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_SPAN),
                  low = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_LOW),
                  high = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_HIGH),
                  nyquist = cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_NYQUIST);
-    if (frequency * span < 1)
+    if (!isnan(found->aliases[i]))
+        return "may be an alias: its alias_frequency fits nearly as well";
+    if (found->wanders[i] > 0)
+        return "wanders in amplitude or phase, or is a blend of lines that are not told apart";
+    if (found->decays[i] >=
+        (1 - AT_AN_END) * cpgd_spectrum_property(spectrum, CPGD_SPECTRUM_MOST_DECAY))
+        return "has the fastest decay that was searched, and may stand for a faster one";
+    if (fabs(frequency) * span < 1 && !(found->decays[i] * span > 1) && low < high)
         return "makes less than one cycle in the time span, so it is hard to tell from a trend";
-    if (fabs(remainder(frequency, nyquist)) * span < NEAR_NYQUIST)
+    if (data->parts == 1 && frequency * span >= 1 &&
+        fabs(remainder(frequency, nyquist)) * span < NEAR_NYQUIST)
         return "is at a multiple of the Nyquist frequency, where the samples show only amplitude "
                "times cos(phase)";
-    if (low < high && fmin(frequency - low, high - frequency) * span < AT_AN_END)
+    if (low < high && frequency != 0 && fmin(frequency - low, high - frequency) * span < AT_AN_END)
         return "is at an end of the range, and may stand for something beyond it";
     return NULL;
 }
@@ -51,7 +66,7 @@ static void remark_on_lines(run *invocation, const series *data, const findings 
     json_t *remarks = present(json_array());
     for (size_t i = 0; i < found->count; i++) {
         const double frequency = found->frequencies[i];
-        const char *doubt = doubt_about(data->spectrum, frequency);
+        const char *doubt = doubt_about(data, found, i);
         if (doubt && json_array_size(remarks) < MOST_REMARKS)
             note("the line at frequency %.7g %s", frequency, doubt);
         if (doubt)
@@ -89,8 +104,8 @@ static bool is_constant(const series *data, const findings *found)
 
 void spectrum_report(run *invocation, const series *data, const findings *found)
 {
-    static const char *const properties[] = {"min_frequency", "max_frequency", "nyquist", "start",
-                                             "span"};
+    static const char *const properties[] = {"min_frequency", "max_frequency", "nyquist",
+                                             "start",         "span",          "max_decay"};
     for (size_t i = 0; i < LENGTH(properties); i++)
         report_number(invocation, properties[i],
                       cpgd_spectrum_property(data->spectrum, (cpgd_spectrum_key)i));
@@ -108,7 +123,7 @@ void spectrum_report(run *invocation, const series *data, const findings *found)
         note("a drift, or part of a cycle, was fitted as a trend of degree %zu; --trend 0 leaves "
              "it to the lines",
              found->degree);
-    if (is_constant(data, found))
+    if (!found->count && is_constant(data, found))
         note("the values%s are all equal, so there are no lines",
              data->groups ? " of each group" : "");
     else if (!isnan(threshold))

@@ -8,7 +8,8 @@
 
 typedef struct spectrum_options {
     settings job;
-    double low, high; /* NaN unless they are given */
+    bool is_damped, only_decays;
+    double low, high, most_decay; /* NaN unless they are given */
     const char *residuals;
 } spectrum_options;
 
@@ -41,8 +42,10 @@ static void read_series(const options *common, const spectrum_options *given, se
     input in = input_open(common->input);
     table source = table_read(&in, &common->table);
     role *roles = self->roles;
-    roles_assign(&source, SERIES_ROLES, roles);
-    self->skipped = roles_read(&source, SERIES_ROLES, roles);
+    self->parts = roles[IMAGINARY].chosen ? 2 : 1;
+    const size_t used = self->parts == 2 ? SERIES_ROLES : IMAGINARY;
+    roles_assign(&source, used, roles);
+    self->skipped = roles_read(&source, used, roles);
     self->count = source.rows;
     self->time_title = table_title(&source, roles[TIME].column);
     self->value_title = table_title(&source, roles[VALUE].column);
@@ -53,9 +56,10 @@ static void read_series(const options *common, const spectrum_options *given, se
     if (roles[GROUP].values)
         read_groups(in.name, self);
     cpgd_spectrum *spectrum;
-    require_of(in.name, cpgd_spectrum_new(self->count, roles[TIME].values, roles[VALUE].values,
-                                          roles[ERROR].values, self->groups, given->low,
-                                          given->high, &spectrum));
+    require_of(in.name, cpgd_spectrum_new_general(
+                            self->count, roles[TIME].values, roles[VALUE].values,
+                            roles[IMAGINARY].values, roles[ERROR].values, self->groups, given->low,
+                            given->high, given->is_damped ? given->most_decay : 0, &spectrum));
     self->spectrum = spectrum;
     require(cpgd_spectrum_job(spectrum, &self->job));
     job_configure(self->job, &given->job);
@@ -65,32 +69,54 @@ static void read_series(const options *common, const spectrum_options *given, se
          low, high, (high - low) * cpgd_spectrum_property(self->spectrum, CPGD_SPECTRUM_SPAN));
 }
 
+/* All real parts, and then all imaginary ones. */
+static double *parts_apart(const series *data, cpgd_answer_part which)
+{
+    const size_t size = cpgd_job_size(data->job, which), count = size / data->parts;
+    double *mixed = job_part(data->job, which), *apart = allocate(size, sizeof *apart);
+    for (size_t k = 0; k < size; k++)
+        apart[k % data->parts * count + k / data->parts] = mixed[k];
+    free(mixed);
+    return apart;
+}
+
 static findings findings_of(const series *data)
 {
     cpgd_job *job = data->job;
+    const size_t coefficients = cpgd_job_size(job, CPGD_ANSWER_COEFFICIENTS);
     return (findings){cpgd_job_row_count(job),
-                      cpgd_job_size(job, CPGD_ANSWER_COEFFICIENTS) - data->group_count,
+                      coefficients / data->parts - data->group_count,
                       job_column(job, "frequency"),
                       job_column(job, "amplitude"),
                       job_column(job, "phase"),
-                      job_part(job, CPGD_ANSWER_COEFFICIENTS),
-                      job_part(job, CPGD_ANSWER_FIT)};
+                      job_column(job, "decay"),
+                      job_column(job, "alias_frequency"),
+                      job_column(job, "wander"),
+                      parts_apart(data, CPGD_ANSWER_COEFFICIENTS),
+                      parts_apart(data, CPGD_ANSWER_FIT)};
 }
 
 static void write_residuals(FILE *stream, const series *data, const findings *found)
 {
     const double *times = data->roles[TIME].values, *values = data->roles[VALUE].values;
-    fputs("line,time,value,fit,residual\n", stream);
-    for (size_t row = 0; row < data->count; row++)
-        output_row(stream, 5,
-                   (double[]){data->lines[row], times[row], values[row], found->fit[row],
-                              values[row] - found->fit[row]});
+    enum { FIRST_COLUMNS = 2, PART_COLUMNS = 3 };
+    fprintf(stream, "line,time,value,fit,residual%s\n",
+            data->parts == 2 ? ",imaginary,imaginary_fit,imaginary_residual" : "");
+    for (size_t row = 0; row < data->count; row++) {
+        const double fit = found->fit[row],
+                     other = data->parts == 2 ? data->roles[IMAGINARY].values[row] : 0,
+                     other_fit = found->fit[(data->parts - 1) * data->count + row];
+        output_row(stream, FIRST_COLUMNS + PART_COLUMNS * data->parts,
+                   (double[]){data->lines[row], times[row], values[row], fit, values[row] - fit,
+                              other, other_fit, other - other_fit});
+    }
 }
 
 static void release(series *data, const findings *found)
 {
-    void *all[] = {found->frequencies, found->amplitudes, found->phases, found->coefficients,
-                   found->fit,         data->groups,      data->lines};
+    void *all[] = {found->frequencies, found->amplitudes, found->phases,  found->coefficients,
+                   found->decays,      found->aliases,    found->wanders, found->fit,
+                   data->groups,       data->lines};
     for (size_t i = 0; i < LENGTH(all); i++)
         free(all[i]);
     cpgd_job_free(data->job);
@@ -100,32 +126,40 @@ static void release(series *data, const findings *found)
 
 static options parse(int argc, const char **argv, spectrum_options *given, role *roles)
 {
-    *given = (spectrum_options){settings_default(), NAN, NAN, NULL};
+    *given = (spectrum_options){settings_default(), .low = NAN, .high = NAN, .most_decay = NAN};
     double *job = given->job.of;
     uint64_t trend = NOT_GIVEN;
     roles[TIME] =
         (role){"time", "t t[!a-z]* time* *_time date* *jd *jd[!a-z]*", .kind = ROLE_TIMES};
-    roles[VALUE] = (role){"value", "values y mag magnitude flux rv", .kind = ROLE_NUMBERS};
+    roles[VALUE] = (role){"value", "values y mag magnitude flux rv real", .kind = ROLE_NUMBERS};
     roles[ERROR] = (role){"error", ERROR_ALIASES, .kind = ROLE_ERRORS, .optional = true};
     roles[GROUP] = (role){"group", NULL, .kind = ROLE_LABELS, .optional = true};
+    roles[IMAGINARY] = (role){"imaginary", NULL, .kind = ROLE_NUMBERS};
     const option own[] = {
-        {"min-frequency", OPTION_NOT_NEGATIVE, &given->low, "F",
+        {"min-frequency", OPTION_NUMBER, &given->low, "F",
          "in cycles for each unit of time (default: half a cycle in the time span)"},
-        {"max-frequency", OPTION_POSITIVE, &given->high, "F",
-         "likewise (default: the Nyquist frequency, or half a cycle in the median interval)"},
+        {"max-frequency", OPTION_NUMBER, &given->high, "F",
+         "likewise (default: the Nyquist frequency, or far above the rate of uneven times)"},
+        {"damped", OPTION_FLAG, &given->is_damped, NULL, "each line also decays, at its own rate"},
+        {"decays", OPTION_FLAG, &given->only_decays, NULL,
+         "fit a sum of decays: --damped with the frequency held at 0"},
+        {"max-decay", OPTION_POSITIVE, &given->most_decay, "RATE",
+         "in e-folds for each unit of time (default: one in an early interval)"},
         {"lambda", OPTION_NOT_NEGATIVE, job + CPGD_SETTING_LAMBDA, "L",
          "the penalty on each unit of amplitude; print the minimiser itself"},
         {"false-alarms", OPTION_POSITIVE, job + CPGD_SETTING_FALSE_ALARMS, "P",
          "the chance that pure noise gives any line (default: 0.01)"},
         {"noise", OPTION_POSITIVE, job + CPGD_SETTING_NOISE, "S",
-         "the noise's deviation, or the factor on the error bars (default: from the residuals)"},
+         "white noise of this deviation, or this factor on the error bars (default: learnt)"},
         {"merge", OPTION_NOT_NEGATIVE, job + CPGD_SETTING_MERGE, "CELLS",
-         "lines closer than CELLS / time span are one (default: 1); 0 lets the data decide"},
+         "lines closer than CELLS / time span are one row (default: the data decide)"},
         {"trend", OPTION_WHOLE, &trend, "DEGREE",
          "of a polynomial that is fitted too (default: from the data; 0 with --lambda)"},
         {"time", OPTION_TEXT, &roles[TIME].chosen, "COLUMN", "numbers or ISO dates"},
         {"value", OPTION_TEXT, &roles[VALUE].chosen, "COLUMN",
          "what was measured, by name or number"},
+        {"imaginary", OPTION_TEXT, &roles[IMAGINARY].chosen, "COLUMN",
+         "the imaginary part of complex samples, whose frequencies have a sign"},
         {"error", OPTION_TEXT, &roles[ERROR].chosen, "COLUMN", "standard errors, or 'none'"},
         {"group", OPTION_TEXT, &roles[GROUP].chosen, "COLUMN",
          "labels, each with its own offset, or 'none'"},
@@ -134,6 +168,13 @@ static options parse(int argc, const char **argv, spectrum_options *given, role 
         argc, argv, "[OPTION...] TABLE\nFinds the sinusoids in a series, sampled evenly or not.",
         LENGTH(own), own);
     job[CPGD_SETTING_TREND] = trend == NOT_GIVEN ? NAN : (double)trend;
+    if (given->only_decays && !(isnan(given->low) && isnan(given->high)))
+        refuse("--decays holds the frequency at 0, so it takes no range of frequencies");
+    if (given->only_decays)
+        given->low = given->high = 0;
+    given->is_damped |= given->only_decays;
+    if (!given->is_damped && !isnan(given->most_decay))
+        refuse("--max-decay needs --damped or --decays");
     if (given->low > given->high)
         refuse("--min-frequency is above --max-frequency");
     return common;

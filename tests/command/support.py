@@ -45,7 +45,9 @@ class Case(unittest.TestCase):
 
 
 def records(text):
-    return [{k: float(v) for k, v in row.items()} for row in csv.DictReader(io.StringIO(text))]
+    """NaN becomes None, which equals itself."""
+    rows = csv.DictReader(io.StringIO(text))
+    return [{k: None if v == "nan" else float(v) for k, v in row.items()} for row in rows]
 
 
 def gaussian(length, x):

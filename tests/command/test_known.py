@@ -31,6 +31,10 @@ class Known(Case):
         lines = records(self.call("spectrum", "--max-frequency=12", DATA / "star.csv")[0])
         self.assertAlmostEqual(24 * lines[0]["period"], 2.58014, delta=4e-5)
 
+    def test_the_star_needs_no_band(self):
+        lines = records(self.call("spectrum", DATA / "star.csv")[0])
+        self.assertAlmostEqual(24 * lines[0]["period"], 2.58014, delta=4e-5)
+
     def test_mixtures(self):
         for family, name, atoms, wanted in (
             ("binomial", "tacks.csv", 3, -640.27568),

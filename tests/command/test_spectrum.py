@@ -9,7 +9,7 @@ import random
 import signal
 import subprocess
 import unittest
-from itertools import pairwise
+from itertools import accumulate
 from time import sleep
 from xml.etree import ElementTree
 
@@ -50,7 +50,7 @@ class Spectrum(Case):
         self.assertEqual(len(found), len(wanted))
         for line, other in zip(found, wanted, strict=True):
             for name, value in other.items():
-                self.assertAlmostEqual(line[name], value, delta=1e-4 * abs(value))
+                self.assertAlmostEqual(line[name], value, delta=1e-4 * abs(value or 0))
 
     def test_with_lambda_the_rows_are_the_minimiser(self):
         rows = [(t, v + 9 * (k % 2), 1 + k % 3, k % 2) for k, (t, v) in enumerate(series(count=60))]
@@ -145,12 +145,98 @@ class Spectrum(Case):
         self.assertLess(max(line["amplitude"] for line in found), 4)
         self.assertIn("less than one cycle", self.err)
 
-    def test_the_merge_radius_can_be_given_up(self):
+    def test_close_lines_are_merged_only_on_request(self):
         lines = [(0.2, 2.0, 0.0), (0.2 + 0.7 / 200, 1.5, -2.2)]
         rows = series(lines, noise=0.02)
-        self.assert_lines(self.solve(rows, "--merge=0"), lines)
-        frequencies = sorted(line["frequency"] for line in self.solve(rows))
-        self.assertTrue(all(b - a > 0.9 / 200 for a, b in pairwise(frequencies)))
+        self.assert_lines(self.solve(rows), lines)
+        (line,) = self.solve(rows, "--merge=1")
+        self.assertGreater(line["wander"], 0.1)
+
+    def test_close_lines_without_noise(self):
+        lines = [(0.2, 1.2, 1.0), (0.2 + 0.5 / 200, 1.1, 0.5), (0.2 + 1 / 200, 1.0, 0.0)]
+        self.assert_lines(self.solve(series(lines, noise=0, even=True)), lines)
+
+    def test_lines_that_are_each_others_noise(self):
+        lines = [(0.03 + 0.029 * k, 1 - k / 50, k % 5 - 2) for k in range(16)]
+        self.assert_lines(self.solve(series(lines, count=128, noise=0.005, even=True)), lines)
+
+    def test_a_fading_line_is_one_that_wanders_and_hides_nothing(self):
+        faint = (0.37, 0.01, 1.0)
+        rows = series(
+            [faint], 400, 1e-3, True, lambda x: math.exp(-2 * x) * math.cos(TURN * 40 * x)
+        )
+        fading, other = self.solve(rows)
+        self.assertAlmostEqual(fading["frequency"], 0.1, delta=1e-4)
+        self.assertAlmostEqual(fading["wander"], 0.56, delta=0.03)  # by integration
+        self.assertIn("wanders", self.err)
+        self.assert_lines([other], [faint])
+        self.assertEqual(other["wander"], 0)
+
+    def test_a_phase_that_drifts_at_random_is_not_taken_for_noise(self):
+        rng = random.Random(2)
+        phases = accumulate(rng.gauss(0, 0.04) for _ in range(1000))
+        line = self.solve(
+            [(t, math.cos(t + p) + rng.gauss(0, 0.05)) for t, p in enumerate(phases)]
+        )[0]
+        self.assertAlmostEqual(line["frequency"], 1 / TURN, delta=1e-3)
+        self.assertGreater(line["wander"], 0)
+
+    def test_an_alias_is_named_and_a_clear_line_has_none(self):
+        rng = random.Random(3)
+        seasons = [start + rng.uniform(0, 10) for start in (0, 365) for _ in range(60)]
+        rows = [(t, waves(t, [(0.21, 1, 0)]) + rng.gauss(0, 1)) for t in seasons]
+        (line,) = self.solve(rows, "--max-frequency=1")
+        self.assertAlmostEqual(
+            abs(line["alias_frequency"] - line["frequency"]), 1 / 365, delta=2e-4
+        )
+        self.assertIn("may be an alias", self.err)
+        self.assertEqual([line["alias_frequency"] for line in self.solve(series())], [None, None])
+
+    def test_a_period_under_the_interval_needs_no_band(self):
+        rng = random.Random(4)
+        nights = [night + rng.uniform(-0.08, 0.08) for night in rng.sample(range(300), 60)]
+        (line,) = self.solve([(t, waves(t, [(1.8, 1, 0)]) + rng.gauss(0, 0.1)) for t in nights])
+        self.assertAlmostEqual(line["frequency"], 1.8, delta=4 * line["frequency_error"])
+
+    def test_each_group_has_its_own_jitter(self):
+        rng = random.Random(5)
+        quiet = series(LINES[:1], count=300, noise=0.1, even=True)
+        rows = [(t, v + k % 2 * rng.gauss(0, 3), 0.1, k % 2) for k, (t, v) in enumerate(quiet)]
+        found = self.solve(rows, header="time,value,error,group\n")
+        self.assert_lines(found, LINES[:1])
+        self.assertAlmostEqual(found[0]["amplitude_error"], 0.1 * math.sqrt(2 / 150), delta=0.003)
+
+    def test_damped_complex_lines(self):
+        lines = [(-0.31, 2.0, 1.0, 0.05), (0.31, 1.0, -2.0, 0.004)]  # and the decay
+        for even in True, False:
+            rng = random.Random(6)
+            rows = []
+            for t, _ in series(even=even):
+                z = sum(
+                    a * cmath.exp(1j * p + (1j * TURN * f - d) * (t - 1000)) for f, a, p, d in lines
+                )
+                rows.append((t, z.real + rng.gauss(0, 0.02), z.imag + rng.gauss(3, 0.02)))
+            words = ["--damped", "--imaginary=im", "--residuals=fit", "--plot=plot"]
+            found = self.solve(rows, *words, header="time,value,im\n")
+            self.assert_lines(found, [line[:3] for line in lines])
+            for line, truth in zip(found, lines, strict=True):
+                self.assertAlmostEqual(line["decay"], truth[3], delta=4 * line["decay_error"])
+            self.assertEqual(self.report["certificate"], "bounded")
+            self.assertAlmostEqual(self.report["offsets"][0]["imaginary"], 3, delta=0.01)
+            for row in records((self.folder / "fit").read_text()):
+                self.assertLess(math.hypot(row["residual"], row["imaginary_residual"]), 0.1)
+
+    def test_a_sum_of_decays(self):
+        rng = random.Random(7)
+        decays = [(0.1, 3), (3, -2), (100, 1)]
+        times = [0, *(10 ** (k / 30 - 3) for k in range(150))]
+        rows = [
+            (t, sum(a * math.exp(-d * t) for d, a in decays) + rng.gauss(0, 0.01)) for t in times
+        ]
+        for line, (d, a) in zip(self.solve(rows, "--decays", "--plot=plot"), decays, strict=True):
+            self.assertAlmostEqual(line["decay"], d, delta=4 * line["decay_error"])
+            self.assertAlmostEqual(line["amplitude"], a, delta=4 * line["amplitude_error"])
+            self.assertEqual((line["frequency"], line["frequency_error"]), (0, 0))
 
     def test_equal_values_have_no_lines(self):
         for words in [], ["--lambda=1"]:
@@ -200,7 +286,7 @@ class Spectrum(Case):
     def test_the_plot_keeps_names_as_text(self):
         self.solve(series(), "--plot=plot", header="t,<R&D>\n")
         texts = set(ElementTree.parse(self.folder / "plot").getroot().itertext())
-        self.assertLessEqual({"<R&D>", "Lines"}, texts)
+        self.assertLessEqual({"<R&D>", "Lines", "Periodogram", "threshold"}, texts)
 
     def test_refusals_name_the_cause(self):
         even = table(series(even=True))
@@ -215,6 +301,15 @@ class Spectrum(Case):
             (["--max-frequency=20"], hours, "aliases.*Nyquist frequency is 1[12]"),
             (["--max-frequency=5e9"], table(series()), "resolution cells; the limit"),
             (["--min-frequency=2", "--max-frequency=1"], even, "above --max-frequency"),
+            (["--min-frequency=-1"], even, "real samples it must not be negative"),
+            (["--max-frequency=0"], even, "must be above 0"),
+            (["--max-decay=1"], even, "needs --damped"),
+            (["--decays", "--max-frequency=1"], even, "no range"),
+            (
+                ["--imaginary=3", "--trend=1"],
+                table((t, t % 3, t % 5) for t in range(20)),
+                "no --trend",
+            ),
             (["--lambda=1", "--merge=2"], even, "do not apply"),
         ):
             self.assert_refused(["spectrum", *words, "-"], cause, feed=text.encode())

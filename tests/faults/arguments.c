@@ -234,6 +234,8 @@ static void statistics(problem *p)
     cpgd_estimate *e = made;
     GUARDED(cpgd_estimate_set_noise(POINTER(e), FINITE(0), LEVEL(1)));
     GUARDED(cpgd_estimate_set_false_alarms(POINTER(e), FINITE(0.1)));
+    GUARDED(cpgd_estimate_set_times(POINTER(e), COUNT(2), NUMBERS(ramp), NULL));
+    assert_ok(cpgd_estimate_set_times(e, 0, NULL, NULL));
     GUARDED(cpgd_estimate_set_merge_radii(POINTER(e), COUNT(2), NUMBERS(ones)));
     GUARDED(cpgd_estimate_solve(POINTER(e), SOLVER, POINTER(&ending)));
     GUARDED(cpgd_estimate_prune(POINTER(e), SOLVER));
@@ -296,6 +298,9 @@ static void mixtures(problem *p)
 static void spectra(problem *p)
 {
     (void)p;
+    MAKES(spectrum,
+          cpgd_spectrum_new_general(SIZE(6), NUMBERS(ramp), NUMBERS(labels), with_nan(ones),
+                                    with_nan(ones), NULL, NAN, NAN, NAN, OUT));
     GUARDED(cpgd_spectrum_new(SIZE(6), NUMBERS(ramp), NUMBERS(labels), with_nan(ones), NULL, NAN,
                               NAN, OUT));
     cpgd_spectrum *s = made;

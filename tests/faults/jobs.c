@@ -40,6 +40,7 @@ static answer spectrum(const void *setting)
     cpgd_estimate *estimate = NULL;
     ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
     ATTEMPT(cpgd_estimate_new(&estimate));
+    ATTEMPT(cpgd_estimate_set_times(estimate, SAMPLES, x, NULL));
     ATTEMPT(cpgd_spectrum_solver(series, 1, 1, &watched));
     assert_ok(cpgd_set_progress(watched, spy_progress, NULL));
     ATTEMPT_LOOP(cpgd_spectrum_estimate(series, watched, estimate, &ending));
@@ -108,6 +109,21 @@ static answer image_job(const void *setting)
     ATTEMPT(cpgd_image_set_pixels(whole, signal));
     ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_LOSS, CPGD_IMAGE_POISSON));
     ATTEMPT(cpgd_job_set(whole, CPGD_SETTING_BACKGROUND_SPACING, SAMPLES));
+    return conclude(whole);
+}
+
+static answer damped_job(const void *setting)
+{
+    (void)setting;
+    cpgd_spectrum *series = NULL;
+    cpgd_job *whole = NULL;
+    double fading[SAMPLES];
+    for (size_t k = 0; k < SAMPLES; k++)
+        fading[k] = y[k] * exp(-x[k] / SAMPLES);
+    ATTEMPT(
+        cpgd_spectrum_new_general(SAMPLES, x, fading, NULL, NULL, NULL, NAN, NAN, NAN, &series));
+    ATTEMPT(cpgd_spectrum_job(series, &whole));
+    cpgd_spectrum_free(series);
     return conclude(whole);
 }
 
@@ -200,9 +216,9 @@ int main(int argc, char **argv)
         y[k] = 3 * cos(1.3 * x[k]) + 0.2 * normal(&seed);
         ones[k] = 1;
     }
-    const struct CMUnitTest tests[] = {JOB(parts, EACH),    JOB(function, ALL), JOB(mixture, ALL),
-                                       JOB(spectrum, 40),   JOB(network, 20),   JOB(image_job, ALL),
-                                       JOB(other_jobs, ALL)};
+    const struct CMUnitTest tests[] = {
+        JOB(parts, EACH), JOB(function, ALL),  JOB(mixture, ALL),   JOB(spectrum, 40),
+        JOB(network, 20), JOB(image_job, ALL), JOB(damped_job, 40), JOB(other_jobs, ALL)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

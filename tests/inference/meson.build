@@ -1,3 +1,3 @@
-foreach name : ['automatic', 'forms', 'pixels', 'refit', 'terms']
+foreach name : ['automatic', 'colour', 'forms', 'pixels', 'refit', 'terms']
   programs += {'statistics/' + name: files(name + '.c') + files('scene.c')}
 endforeach

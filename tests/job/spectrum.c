@@ -28,19 +28,22 @@ static void the_default_band_follows_the_sampling(void **state)
     uint64_t seed = 1;
     draw(&seed, false, 0);
     assert_true(isinf(property_of(N, NAN, CPGD_SPECTRUM_NYQUIST)));
-    /* The median of exponential intervals is log 2 of their mean. */
-    assert_near(property_of(N, NAN, CPGD_SPECTRUM_HIGH), 0.5 / M_LN2, 0.2);
+    /* Uneven times show frequencies far above their rate. */
+    assert_true(property_of(N, NAN, CPGD_SPECTRUM_HIGH) > 100);
     /* No two of these are one step apart. */
     for (size_t k = 0; k < N; k++)
         times[k] = 2.4e6 + 0.1 * floor(2.5 * (double)k);
     assert_near(property_of(N, NAN, CPGD_SPECTRUM_HIGH), 5, 1e-8);
     assert_near(property_of(N, NAN, CPGD_SPECTRUM_LOW), 0.5 / (times[N - 1] - times[0]), 1e-12);
     assert_near(property_of(N, 11, CPGD_SPECTRUM_HIGH), 15, 1e-8);
-    /* Months are whole days apart, but even only as months. */
+    /* Months are whole days apart, and so are these few. */
     for (size_t k = 0; k < N; k++)
         times[k] = floor(30.44 * (double)k);
     assert_near(property_of(N, NAN, CPGD_SPECTRUM_NYQUIST), 0.5, 1e-12);
-    assert_near(property_of(N, NAN, CPGD_SPECTRUM_HIGH), 0.5 / 30.44, 3e-4);
+    assert_near(property_of(N, NAN, CPGD_SPECTRUM_HIGH), 0.5, 1e-12);
+    for (size_t k = 0; k < N; k++)
+        times[k] = floor(uniform(&seed, 0, 50000));
+    assert_near(property_of(N, NAN, CPGD_SPECTRUM_HIGH), 0.5, 1e-12);
 }
 
 /* The number of lines, and the strongest. */

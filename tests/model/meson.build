@@ -1,4 +1,4 @@
-foreach name : ['mixture/mixture', 'network/network', 'separable/profile', 'separable/separable',
+foreach name : ['damped/damped', 'mixture/mixture', 'network/network', 'separable/profile', 'separable/separable',
                 'sinusoid/sinusoid', 'zonal/zonal']
   programs += {'model/' + name: files(name + '.c', 'conformance.c')}
 endforeach

@@ -1,12 +1,13 @@
 /* From a host's series to a solver. */
 #include "job/spectrum/spectrum.h"
 
-#include "solver/solver.h"
+#include "model/damped/damped.h"
+#include "model/sinusoid/sinusoid.h"
 
 static const double largest_size = 1e100; /* of a number or its inverse, whose square must fit */
 
 typedef struct sample {
-    double time, value, error;
+    double time, value[2], error;
     size_t group, place;
 } sample;
 
@@ -15,8 +16,9 @@ static int by_time(const void *first, const void *second)
     const sample *a = first, *b = second;
     if (a->time != b->time)
         return order_of(a->time, b->time);
-    if (a->value != b->value)
-        return order_of(a->value, b->value);
+    for (size_t part = 0; part < 2; part++)
+        if (a->value[part] != b->value[part])
+            return order_of(a->value[part], b->value[part]);
     return a->error != b->error ? order_of(a->error, b->error)
                                 : order_of((double)a->group, (double)b->group);
 }
@@ -28,9 +30,11 @@ static cpgd_status check_sample(size_t count, const sample *own)
             "`times[%zu]` is %g; it must be a number within 1e100 of 0.", k, own->time);
     REQUIRE(own->error >= 1 / largest_size && own->error <= largest_size,
             "`errors[%zu]` is %g; a standard error must be from 1e-100 to 1e100.", k, own->error);
-    REQUIRE(fabs(own->value) <= largest_size * MIN(own->error, 1),
-            "`values[%zu]` is %g; it must be a number within %g of 0.", k, own->value,
-            largest_size * MIN(own->error, 1));
+    for (size_t part = 0; part < 2; part++)
+        REQUIRE(fabs(own->value[part]) <= largest_size * MIN(own->error, 1),
+                "`%s[%zu]` is %g; it must be a number within %g of 0.",
+                part ? "imaginary" : "values", k, own->value[part],
+                largest_size * MIN(own->error, 1));
     REQUIRE(own->group < count, "`groups[%zu]` is %zu, but there are only %zu samples.", k,
             own->group, count);
     return CPGD_OK;
@@ -38,7 +42,7 @@ static cpgd_status check_sample(size_t count, const sample *own)
 
 static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
 {
-    const size_t count = self->count;
+    const size_t count = self->count, parts = self->parts;
     bool is_sorted = true;
     for (size_t k = 0; k < count; k++) {
         TRY(check_sample(count, all + k));
@@ -47,25 +51,28 @@ static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
     }
     if (!is_sorted)
         qsort(all, count, sizeof *all, by_time);
-    TRY(ALLOCATE(self->times, 3 * count + self->group_count));
+    TRY(ALLOCATE(self->times, 2 * count + parts * (count + self->group_count)));
     TRY(ALLOCATE(self->groups, 2 * count));
     self->values = self->times + count;
-    self->weights = self->values + count;
+    self->weights = self->values + parts * count;
     self->levels = self->weights + count;
     self->places = self->groups + count;
-    for (size_t g = 0; g < self->group_count; g++)
+    for (size_t g = 0; g < parts * self->group_count; g++)
         self->levels[g] = NAN;
     for (size_t k = 0; k < count; k++) {
-        double *level = self->levels + all[k].group;
-        *level = isnan(*level) ? all[k].value : *level;
+        for (size_t part = 0; part < parts; part++) {
+            double *level = self->levels + all[k].group * parts + part;
+            *level = isnan(*level) ? all[k].value[part] : *level;
+            self->values[k * parts + part] = all[k].value[part] - *level;
+        }
         self->times[k] = all[k].time - all[0].time;
-        self->values[k] = all[k].value - *level;
         self->weights[k] = 1 / (all[k].error * all[k].error);
         self->groups[k] = all[k].group;
         self->places[k] = all[k].place;
     }
     for (size_t g = 0; g < self->group_count; g++)
-        REQUIRE(!isnan(self->levels[g]), "Group %zu of %zu has no sample.", g, self->group_count);
+        REQUIRE(!isnan(self->levels[g * parts]), "Group %zu of %zu has no sample.", g,
+                self->group_count);
     self->start = all[0].time;
     self->span = self->times[count - 1];
     REQUIRE(self->span >= 1 / largest_size, "%s, which says nothing about frequencies.",
@@ -73,9 +80,28 @@ static cpgd_status take_samples(cpgd_spectrum *self, sample *all)
     return CPGD_OK;
 }
 
+static cpgd_status make_model(cpgd_spectrum *self)
+{
+    if (self->most_decay == 0)
+        return cpgd__sinusoid_model(self->parts, self->count, self->times, self->low, self->high,
+                                    true, &self->model);
+    const damped_series series = {self->count, self->parts, self->times, self->weights,
+                                  self->step,  self->low,   self->high,  self->most_decay};
+    return cpgd__damped_model(&series, &self->model);
+}
+
 cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double *values,
                               const double *errors, const size_t *groups, double low, double high,
                               cpgd_spectrum **out)
+{
+    return cpgd_spectrum_new_general(samples, times, values, NULL, errors, groups, low, high, 0,
+                                     out);
+}
+
+cpgd_status cpgd_spectrum_new_general(size_t samples, const double *times, const double *values,
+                                      const double *imaginary, const double *errors,
+                                      const size_t *groups, double low, double high,
+                                      double most_decay, cpgd_spectrum **out)
 {
     REQUIRE_OUT(out);
     REQUIRE_COUNT(samples);
@@ -84,16 +110,25 @@ cpgd_status cpgd_spectrum_new(size_t samples, const double *times, const double 
     OWNED(spectrum) *self = NULL;
     sample *all;
     TRY(ALLOCATE(self, 1));
-    *self = (cpgd_spectrum){1, .count = samples, .is_weighted = errors != NULL, .low = low,
-                            .high = high};
+    *self = (cpgd_spectrum){1,
+                            .count = samples,
+                            .is_weighted = errors != NULL,
+                            .low = low,
+                            .high = high,
+                            .parts = imaginary ? 2 : 1,
+                            .most_decay = most_decay};
     TRY(ALLOCATE(all, samples));
     for (size_t k = 0; k < samples; k++)
-        all[k] = (sample){times[k], values[k], errors ? errors[k] : 1, groups ? groups[k] : 0, k};
+        all[k] = (sample){times[k],
+                          {values[k], imaginary ? imaginary[k] : 0},
+                          errors ? errors[k] : 1,
+                          groups ? groups[k] : 0,
+                          k};
     const cpgd_status status = take_samples(self, all);
     free(all); /* before the model takes its memory */
     TRY(status);
     TRY(cpgd__spectrum_band(self));
-    TRY(cpgd_model_sinusoid(samples, self->times, self->low, self->high, &self->model));
+    TRY(make_model(self));
     *out = hand_over(&self);
     return CPGD_OK;
 }
@@ -110,16 +145,35 @@ void cpgd_spectrum_free(cpgd_spectrum *spectrum)
 
 double cpgd_spectrum_property(const cpgd_spectrum *spectrum, cpgd_spectrum_key key)
 {
-    if (!spectrum || (unsigned)key > CPGD_SPECTRUM_SPAN)
+    if (!spectrum || (unsigned)key > CPGD_SPECTRUM_MOST_DECAY)
         return NAN;
-    return (double[]){spectrum->low, spectrum->high, spectrum->nyquist, spectrum->start,
-                      spectrum->span}[key];
+    return (double[]){spectrum->low,   spectrum->high, spectrum->nyquist,
+                      spectrum->start, spectrum->span, spectrum->most_decay}[key];
+}
+
+cpgd_status cpgd__spectrum_loss(const cpgd_spectrum *self, const double *fit, cpgd_loss **out)
+{
+    const size_t features = self->count * self->parts;
+    OWNED_ARRAY double *numbers = NULL;
+    OWNED(loss) *squared = NULL;
+    TRY(ALLOCATE(numbers, features));
+    for (size_t k = 0; k < features; k++)
+        numbers[k] = self->values[k] - (fit ? fit[k] : 0);
+    TRY(cpgd_loss_squared(features, numbers, self->is_weighted ? &squared : out));
+    for (size_t k = 0; k < features; k++)
+        numbers[k] = self->weights[k / self->parts];
+    return self->is_weighted ? cpgd_loss_weighted(squared, numbers, out) : CPGD_OK;
 }
 
 cpgd_status cpgd__spectrum_terms(const cpgd_spectrum *self, size_t degree, cpgd_solver *solver)
 {
+    REQUIRE(self->parts == 1 || !degree, "Complex samples have offsets, but no `trend`.");
+    OWNED_ARRAY size_t *offsets = NULL;
+    TRY(ALLOCATE(offsets, self->count * self->parts));
+    for (size_t k = 0; k < self->count * self->parts; k++)
+        offsets[k] = self->groups[k / self->parts] * self->parts + k % self->parts;
     TRY(cpgd_set_terms(solver, 0, NULL, NULL, NULL));
-    TRY(cpgd_add_offsets(solver, self->group_count, self->groups));
+    TRY(cpgd_add_offsets(solver, self->group_count * self->parts, offsets));
     return degree ? cpgd_add_trend(solver, degree, self->times) : CPGD_OK;
 }
 
@@ -130,9 +184,10 @@ cpgd_status cpgd__spectrum_check(const cpgd_spectrum *self, const cpgd_solver *s
     REQUIRE_POINTER(solver);
     REQUIRE(cpgd__problem_of(solver)->model == self->model,
             "The solver was not made from this spectrum.");
-    REQUIRE(!estimate || (cpgd_estimate_size(estimate, CPGD_ESTIMATE_FIT) == self->count &&
-                          cpgd_estimate_size(estimate, CPGD_ESTIMATE_POINTS) ==
-                              2 * cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES)),
+    REQUIRE(!estimate ||
+                (cpgd_estimate_size(estimate, CPGD_ESTIMATE_FIT) == self->count * self->parts &&
+                 cpgd_estimate_size(estimate, CPGD_ESTIMATE_POINTS) ==
+                     self->model->coordinates * cpgd_estimate_size(estimate, CPGD_ESTIMATE_MASSES)),
             "The estimate holds no answer for this spectrum.");
     return CPGD_OK;
 }
@@ -143,13 +198,13 @@ cpgd_status cpgd_spectrum_solver(const cpgd_spectrum *spectrum, size_t degree, d
     REQUIRE_OUT(out);
     REQUIRE_POINTER(spectrum);
     OWNED(manifold) *manifold = NULL;
-    OWNED(loss) *squared = NULL, *weighted = NULL;
+    OWNED(loss) *loss = NULL;
     OWNED(solver) *solver = NULL;
-    TRY(cpgd_manifold_sinusoid(spectrum->low, spectrum->high, &manifold));
-    TRY(cpgd_loss_squared(spectrum->count, spectrum->values, &squared));
-    if (spectrum->is_weighted)
-        TRY(cpgd_loss_weighted(squared, spectrum->weights, &weighted));
-    TRY(cpgd_solver_new(manifold, spectrum->model, weighted ? weighted : squared, lambda, &solver));
+    TRY(spectrum->most_decay > 0
+            ? cpgd__damped_manifold(spectrum->model, &manifold)
+            : cpgd_manifold_sinusoid(spectrum->low, spectrum->high, &manifold));
+    TRY(cpgd__spectrum_loss(spectrum, NULL, &loss));
+    TRY(cpgd_solver_new(manifold, spectrum->model, loss, lambda, &solver));
     TRY(cpgd__spectrum_terms(spectrum, degree, solver));
     *out = hand_over(&solver);
     return CPGD_OK;

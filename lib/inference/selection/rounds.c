@@ -1,0 +1,163 @@
+/* The walk from one account of the data to a better one. Atoms and noise can each pass for the
+ * other: many atoms look like white noise, a slow one like red noise, and a resonance of the noise
+ * like atoms. Each such mistake is a fixed point of plain births and deaths. So when those gain
+ * nothing more, a move tries the opposite view, and the cost decides. */
+#include "inference/selection/selection.h"
+
+enum { MOST_ROUNDS = 100 };
+
+static const double same_residuals = 1e-3; /* a change in R that calls for no new colour */
+
+/* For which a venture goes on. Under red noise that is taken as white, every step gains amply. */
+enum { FEW_ATOMS = 6, MOST_ATOMS = 1024 };
+
+static cpgd_status refit_and_survey(selection *s)
+{
+    const bool was_white = is_white(&s->colour);
+    TRY(cpgd__fit_all(s, ROUGH_FIT));
+    if (!(fabs(s->nu.objective - s->coloured_loss) < same_residuals * s->coloured_loss)) {
+        TRY(cpgd__recolour(s));
+        TRY(cpgd__follow_colour(s, was_white));
+    }
+    return cpgd__survey_residuals(s);
+}
+
+static cpgd_status prune(selection *s)
+{
+    for (bool dropped = true; dropped && s->nu.count;) {
+        const arena_mark mark = mark_of(s->worker.scratch);
+        judgement verdict;
+        TRY(cpgd__judge(s, &verdict));
+        cpgd__release(s->worker.scratch, mark);
+        dropped = verdict.has_dropped;
+        TRY(dropped ? refit_and_survey(s) : CPGD_OK);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status settle(selection *s)
+{
+    TRY(refit_and_survey(s));
+    return s->may_resonate || s->nu.count < MANY_ATOMS ? prune(s) : CPGD_OK;
+}
+
+static cpgd_status remember(selection *s)
+{
+    s->best_cost = cpgd__cost(s);
+    s->best_colour = s->colour;
+    s->best_is_fading = s->is_fading;
+    TRY(cpgd__copy_peaks(&s->best_peaks, &s->peaks));
+    TRY(cpgd__measure_copy(&s->problem, &s->best_valleys, &s->search.valleys));
+    return cpgd__measure_copy(&s->problem, &s->best, &s->nu);
+}
+
+static cpgd_status return_to_best(selection *s)
+{
+    TRY(cpgd__measure_copy(&s->problem, &s->nu, &s->best));
+    s->is_fading = s->best_is_fading;
+    TRY(cpgd__set_colour(s, s->best_colour));
+    s->coloured_loss = s->nu.objective;
+    s->are_peaks_coloured = true;
+    TRY(cpgd__copy_peaks(&s->peaks, &s->best_peaks));
+    return cpgd__measure_copy(&s->problem, &s->search.valleys, &s->best_valleys);
+}
+
+/* Goes on through accounts that are worse than the best, for as long as each step gains amply and
+ * the atoms stay within the limit. Only one that comes near the best is worth settling. */
+static cpgd_status venture(selection *s, size_t most_atoms, size_t *born)
+{
+    for (size_t more = 1, steps = 0; more && steps < MOST_ROUNDS; steps++) {
+        const double before = cpgd__cost(s);
+        TRY(cpgd__give_births(s, BOLD, SIZE_MAX, &more));
+        *born += more;
+        if (more)
+            return CPGD_OK;
+        if (s->nu.count >= most_atoms)
+            break;
+        TRY(cpgd__give_births(s, GAINFUL, most_atoms - s->nu.count, &more));
+        /* Decays are so alike that a peak shows little of what its atom would gain. */
+        if (!more && s->settings.has_transients && s->nu.count < MANY_ATOMS)
+            TRY(cpgd__give_births(s, HIGHEST, 1, &more));
+        *born += more;
+        TRY(more ? cpgd__fit_all(s, ROUGH_FIT) : CPGD_OK);
+        TRY(more ? cpgd__survey_residuals(s) : CPGD_OK);
+        more = cpgd__cost(s) < before ? more : 0;
+    }
+    *born = cpgd__cost(s) < s->best_cost + HOPELESS_LOSS * cpgd__price_at(s, 0, NULL) ? *born : 0;
+    return CPGD_OK;
+}
+
+/* With the results of cpgd__shed. */
+static cpgd_status make_move(selection *s, move which, bool *changed, bool *spoilt)
+{
+    size_t born = 0;
+    *changed = *spoilt = false;
+    if (which >= SHED_DOUBTFUL)
+        return s->along.times && !s->is_fading ? cpgd__shed(s, which, changed, spoilt) : CPGD_OK;
+    const double before = s->nu.objective;
+    if (which == WHITE_BIRTHS && !s->colour.memories && !s->colour.oscillators)
+        return CPGD_OK;
+    *spoilt = which == WHITE_BIRTHS ||
+              (which == BOLD_BIRTHS && (s->colour.lags || s->colour.oscillators));
+    if (*spoilt) {
+        colour plainer = s->colour;
+        plainer.lags = plainer.oscillators = 0;
+        plainer.memories = which == WHITE_BIRTHS ? 0 : plainer.memories;
+        TRY(cpgd__set_colour(s, plainer));
+        TRY(cpgd__fit_all(s, ROUGH_FIT));
+        TRY(cpgd__survey_residuals(s));
+    }
+    const size_t room = which == WHITE_BIRTHS ? FEW_ATOMS : s->has_ventured ? 0 : MOST_ATOMS;
+    TRY(which == PLAIN_BIRTHS ? cpgd__give_births(s, PLAIN, SIZE_MAX, &born)
+                              : venture(s, s->nu.count + room, &born));
+    *spoilt |= s->nu.objective != before;
+    *changed = born > 0;
+    return CPGD_OK;
+}
+
+static cpgd_status play(selection *s, move which, bool *won)
+{
+    bool changed, spoilt;
+    TRY(make_move(s, which, &changed, &spoilt));
+    s->coloured_loss = which < SHED_DOUBTFUL && spoilt ? 0 : s->coloured_loss;
+    TRY(changed ? settle(s) : CPGD_OK);
+    const double gain = changed ? s->best_cost - cpgd__cost(s) : 0;
+    /* With the same atoms, a small gain is only that of a longer fit. So it is among many. */
+    const double prices =
+        s->nu.count >= MANY_ATOMS ? (double)s->nu.count / MANY_ATOMS : s->nu.count == s->best.count;
+    *won = gain > ROUGH_FIT + prices * cpgd__price_at(s, 0, NULL);
+    s->has_ventured |= which == BOLD_BIRTHS && s->nu.count > s->best.count + FEW_ATOMS && !*won;
+    if (gain > 0)
+        return remember(s);
+    return changed || spoilt ? return_to_best(s) : CPGD_OK;
+}
+
+/* Lines that are yet to be found would pass for resonances, so those wait for the plain births. */
+static cpgd_status allow_resonances(selection *s)
+{
+    TRY(s->nu.count >= MANY_ATOMS && cpgd__count_doubtful(s) ? prune(s) : CPGD_OK);
+    s->may_resonate = true;
+    const bool was_white = is_white(&s->colour);
+    TRY(cpgd__recolour(s));
+    TRY(was_white && is_white(&s->colour) ? CPGD_OK : settle(s));
+    return remember(s);
+}
+
+cpgd_status cpgd__run_rounds(selection *s)
+{
+    TRY(settle(s));
+    TRY(remember(s));
+    move next = PLAIN_BIRTHS;
+    for (int rounds = 0; rounds < MOST_ROUNDS && next < MOVES;) {
+        bool won;
+        TRY(play(s, next, &won));
+        rounds += won;
+        next = won ? PLAIN_BIRTHS : next + 1;
+        if (next == BOLD_BIRTHS && !s->may_resonate) {
+            TRY(allow_resonances(s));
+            TRY(play(s, BOLD_BIRTHS, &won)); /* before any atom is placed to suit a resonance */
+            next = won || !is_white(&s->colour) ? PLAIN_BIRTHS : WHITE_BIRTHS;
+        }
+    }
+    return CPGD_OK;
+}
