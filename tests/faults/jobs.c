@@ -38,7 +38,7 @@ static answer spectrum(const void *setting)
     (void)setting;
     cpgd_spectrum *series = NULL;
     cpgd_estimate *estimate = NULL;
-    ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
+    ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, 0.5, &series));
     ATTEMPT(cpgd_estimate_new(&estimate));
     ATTEMPT(cpgd_estimate_set_times(estimate, SAMPLES, x, NULL));
     ATTEMPT(cpgd_spectrum_solver(series, 1, 1, &watched));

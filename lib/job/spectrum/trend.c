@@ -12,12 +12,14 @@
 #define SLOW_CYCLES 6.0   /* in the time span; no trend can pass for a faster line */
 /* What a degree must gain to be tried. Noise that was fitted without it hides part of its worth. */
 #define TRIAL_PRICE 4.0
+/* More for a line of less than one cycle, whose period the data cannot show. */
+#define PART_CYCLE_PRICE 25.0
 #define RIDGE 1e-12 /* also the share of the squares that a polynomial's fit cannot resolve */
 enum {
     MOST_DEGREE = 8,        /* as in cpgd_add_trend */
     SAMPLES_FOR_DEGREE = 8, /* with fewer, a polynomial follows the noise */
     MOST_SELECTIONS = 3,    /* in case the choice goes round in a circle */
-    PATIENCE = 2 /* degrees in a row that gain nothing, after which only the top is tried */
+    PATIENCE = 2 /* degrees in a row with no gain and no line, after which only the top is tried */
 };
 
 /* The series less its fast lines, on the slow part of the band. */
@@ -117,6 +119,9 @@ static cpgd_status try_degree(trend_choice *c, const estimate_settings *settings
     TRY(cpgd_set_stop(solver, trial_is_late, &c->stop));
     TRY(cpgd__select_atoms(c->estimate, solver, settings, run));
     run->cost += DEGREE_PRICE * (double)degree;
+    const double *points = part_of(c->estimate, CPGD_ESTIMATE_POINTS);
+    for (size_t i = 0; i < cpgd_estimate_size(c->estimate, CPGD_ESTIMATE_MASSES); i++)
+        run->cost += points[2 * i] * c->slow.span < 1 ? PART_CYCLE_PRICE : 0;
     return CPGD_OK;
 }
 
@@ -135,12 +140,15 @@ static cpgd_status choose_degree(trend_choice *c, double band_share, selection_r
     settings.least_noise =
         MIN(MAX(settings.least_noise, sqrt(RIDGE * c->squares)), settings.most_noise);
     double best = INFINITY;
-    for (size_t d = 0; most && d <= most; d = d >= chosen + PATIENCE && d < most ? most : d + 1) {
+    for (size_t d = 0, idle = 0; most && d <= most;
+         d = idle >= PATIENCE && d < most ? most : d + 1) {
         selection_run run = {whole->deadline, .is_trial = true, .colour = whole->colour};
         TRY(try_degree(c, &settings, d, &run));
         whole->outcome = run.outcome;
         if (stopped_short(run.outcome))
             return CPGD_OK;
+        const bool has_lines = cpgd_estimate_size(c->estimate, CPGD_ESTIMATE_MASSES) > 0;
+        idle = run.cost < best || has_lines ? 0 : idle + 1;
         chosen = run.cost < best ? d : chosen;
         best = MIN(run.cost, best);
     }
@@ -201,10 +209,8 @@ static cpgd_status choose_and_select(const cpgd_spectrum *self, trend_choice *c,
         TRY(select_under_trend(self, c, degree, solver, estimate, run));
         if (stopped_short(run->outcome) || selections == MOST_SELECTIONS)
             return CPGD_OK;
-        const size_t known = selections > 1 ? fast.count : SIZE_MAX;
         TRY(remove_fast_lines(self, solver, c, &fast));
-        TRY(fast.count == known ? CPGD_OK
-                                : choose_degree(c, band_share > 0 ? band_share : 1, run, &degree));
+        TRY(choose_degree(c, band_share > 0 ? band_share : 1, run, &degree));
         if (degree == last)
             return CPGD_OK;
     }

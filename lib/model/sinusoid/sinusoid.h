@@ -40,7 +40,7 @@ static inline const sinusoid *model_of(const sinusoid_work *work)
 void cpgd__sinusoid_sums(const sinusoid_work *work, size_t count, const double *frequencies,
                          double *sums);
 
-int cpgd__sinusoid_announce(void *workspace, const double *g);
+int cpgd__sinusoid_announce(void *user, const double *g);
 cpgd_status cpgd__sinusoid_peaks(void *workspace, const double *g, peak_query *query);
 
 /* Sets forward, adjoint and hessian, for real samples that are never split into ranges. */
