@@ -15,6 +15,7 @@ static const double ample_gain = 5;
 /* A pursuit that explains nearly all misses up to the first share, which a joint fit will add. That
  * fit leaves at least the second share of what the pursuit does. */
 static const double pursuit_rest = 0.25, least_rest = 0.01;
+enum { MOST_HOPED = 256 }; /* atoms, beyond which a vain fit is too dear */
 
 /* A peak is a side lobe if higher ones explain more than this share of it. One that is under the
  * second share of the highest may be what a misplaced atom leaves, and waits for the next round. */
@@ -38,6 +39,11 @@ static size_t bold_count(const selection *s, birth_rule rule, size_t count, cons
     double squares = 2 * s->nu.objective, least = rule == BOLD ? s->best_cost : cost_now;
     double prices = cost_now - cpgd__noise_deviance(&s->noise, squares);
     const double start = squares;
+    /* Peaks of decays overlap too much to add up, and what red noise leaves is no pursuit's fault.
+     */
+    const bool adds_up =
+        !s->settings.has_transients && s->colour.memories >= s->best_colour.memories;
+    const double rest = adds_up ? pursuit_rest : 0;
     size_t best = 0;
     for (size_t i = 0; i < count; i++) {
         if ((double)((s->nu.count + i + 1) * s->unknowns) >
@@ -45,8 +51,8 @@ static size_t bold_count(const selection *s, birth_rule rule, size_t count, cons
             break;
         squares = MAX(squares - chosen[i].height * chosen[i].height, 0);
         prices += share * cpgd__price_at(s, s->nu.count + i, point_of(s, chosen + i));
-        const double hoped =
-            MAX(squares - pursuit_rest * pow(start - squares, 2) / start, least_rest * squares);
+        const double missed = i < MOST_HOPED ? rest * pow(start - squares, 2) / start : 0;
+        const double hoped = MAX(squares - missed, least_rest * squares);
         const double cost = cpgd__noise_deviance(&s->noise, hoped) + prices;
         best = cost < least || squares == 0 ? i + 1 : best;
         least = MIN(cost, least);
