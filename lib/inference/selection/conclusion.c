@@ -17,10 +17,12 @@ static const double most_added = 0.75;
 static cpgd_status final_judgement(selection *s, judgement *out)
 {
     const arena_mark mark = mark_of(s->worker.scratch);
-    for (int moves = 0;;) {
+    bool is_fitted = s->nu.count >= MANY_ATOMS; /* as roughly as so many are */
+    for (int moves = 0;; is_fitted = false) {
         bool moved = false;
         cpgd__release(s->worker.scratch, mark);
-        TRY(cpgd__fit_all(s, s->nu.count < MANY_ATOMS ? FINE_FIT : ROUGH_FIT));
+        if (!is_fitted || !s->nu.evaluated)
+            TRY(cpgd__fit_all(s, s->nu.count < MANY_ATOMS ? FINE_FIT : ROUGH_FIT));
         TRY(cpgd__judge(s, out));
         if (out->has_dropped)
             continue;

@@ -74,7 +74,9 @@ cpgd_status cpgd__recolour(selection *s)
 /* A large fit takes its scales from the peaks. */
 cpgd_status cpgd__follow_colour(selection *s, bool was_white)
 {
-    if (was_white && is_white(&s->colour))
+    const bool can_wait = /* for the next round of plain births, or for the colour's final form */
+        !s->may_resonate && is_correlated(&s->colour) && s->nu.count > MANY_ATOMS;
+    if (can_wait || (was_white && is_white(&s->colour)))
         return CPGD_OK;
     TRY(is_correlated(&s->colour) && s->nu.count > MANY_ATOMS ? cpgd__survey_residuals(s)
                                                               : CPGD_OK);
