@@ -23,7 +23,7 @@ typedef enum cpgd_setting {
     /* Images and spectra. */
     CPGD_SETTING_NOISE = 1,        /* as in statistics.h; by default from the residuals */
     CPGD_SETTING_FALSE_ALARMS = 2, /* the probability that pure noise gives any row */
-    CPGD_SETTING_MERGE = 3,        /* in pixels (default 0) or resolution cells (default 1) */
+    CPGD_SETTING_MERGE = 3,        /* in pixels or resolution cells; 0 by default */
 
     /* Images. */
     CPGD_SETTING_BACKGROUND = 4,         /* a constant; by default a smooth one is fitted */
@@ -71,8 +71,12 @@ typedef enum cpgd_answer_part {
     CPGD_ANSWER_COEFFICIENTS = 3,       /* a spectrum's offsets, and then those of its trend */
     CPGD_ANSWER_COEFFICIENT_ERRORS = 4, /* unless lambda is given */
     CPGD_ANSWER_BACKGROUND = 5,         /* an image's fit without its sources */
-    CPGD_ANSWER_SCORES =
-        6 /* of a further source at each pixel, in deviations of the pixels' noise */
+    /* Of a further source at each pixel, in deviations of the pixels' noise. */
+    CPGD_ANSWER_SCORES = 6,
+    /* Of a spectrum, for equal parts of the band, [parts][3]: the middle frequency, the largest
+     * amplitude in the values less offsets and trend, and the noise's standard error on that of a
+     * line. The last is NaN if lambda is given. */
+    CPGD_ANSWER_PERIODOGRAM = 7
 } cpgd_answer_part;
 
 /* The number of doubles in a part: 0 without an answer, or if the answer has no such part. */

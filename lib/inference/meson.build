@@ -1,10 +1,13 @@
-sources += files('answer.c', 'background.c', 'estimate.c', 'field.c', 'footprint.c', 'lambda.c',
-                 'linear.c', 'noise.c', 'pairs.c', 'pixels.c', 'refit.c', 'terms.c')
-sources += files('blanks.c', 'texture.c',
-                 'frame/background.c', 'frame/bars.c', 'frame/blend.c', 'frame/cells.c',
-                 'frame/crowd.c', 'frame/evidence.c', 'frame/filters.c', 'frame/frame.c',
-                 'frame/impostors.c', 'frame/learn.c', 'frame/moves.c', 'frame/peaks.c',
-                 'frame/robust.c', 'frame/rows.c', 'frame/search.c', 'frame/shape.c',
-                 'frame/shot_noise.c', 'frame/surface.c', 'frame/variances.c', 'frame/wings.c',
-                 'frame/witnesses.c')
-sources += files('shared.c', 'shared_atoms.c', 'shared_family.c', 'shared_fit.c')
+sources += files('answer.c', 'background.c', 'blanks.c', 'colour.c', 'estimate.c', 'field.c',
+                 'footprint.c', 'hump.c', 'lambda.c', 'linear.c', 'noise.c', 'pairs.c', 'pixels.c',
+                 'refit.c', 'shared.c', 'shared_atoms.c', 'shared_family.c', 'shared_fit.c',
+                 'terms.c', 'texture.c')
+foreach name : ['background', 'bars', 'blend', 'cells', 'crowd', 'evidence', 'filters', 'frame',
+                'impostors', 'learn', 'moves', 'peaks', 'robust', 'rows', 'search', 'shape',
+                'shot_noise', 'surface', 'variances', 'wings', 'witnesses']
+  sources += files('frame' / name + '.c')
+endforeach
+foreach name : ['births', 'blends', 'conclusion', 'deaths', 'least_squares', 'peaks', 'recolour',
+                'rivals', 'rounds', 'selection', 'shed', 'wander']
+  sources += files('selection' / name + '.c')
+endforeach

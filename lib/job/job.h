@@ -37,7 +37,7 @@ typedef struct job_kind {
 
 typedef struct job_answer {
     bool exists;
-    size_t row_count, sizes[CPGD_ANSWER_SCORES + 1];
+    size_t row_count, sizes[CPGD_ANSWER_PERIODOGRAM + 1];
     double summary[CPGD_SUMMARY_MISFITS + 1];
     bool is_apart; /* from the solver's measure; its certificate is then this gap: */
     double gap;

@@ -38,8 +38,9 @@ static answer spectrum(const void *setting)
     (void)setting;
     cpgd_spectrum *series = NULL;
     cpgd_estimate *estimate = NULL;
-    ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
+    ATTEMPT(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, 0.5, &series));
     ATTEMPT(cpgd_estimate_new(&estimate));
+    ATTEMPT(cpgd_estimate_set_times(estimate, SAMPLES, x, NULL));
     ATTEMPT(cpgd_spectrum_solver(series, 1, 1, &watched));
     assert_ok(cpgd_set_progress(watched, spy_progress, NULL));
     ATTEMPT_LOOP(cpgd_spectrum_estimate(series, watched, estimate, &ending));
@@ -136,6 +137,21 @@ static answer solved_image(const void *setting)
     return conclude(whole);
 }
 
+static answer damped_job(const void *setting)
+{
+    (void)setting;
+    cpgd_spectrum *series = NULL;
+    cpgd_job *whole = NULL;
+    double fading[SAMPLES];
+    for (size_t k = 0; k < SAMPLES; k++)
+        fading[k] = y[k] * exp(-x[k] / SAMPLES);
+    ATTEMPT(
+        cpgd_spectrum_new_general(SAMPLES, x, fading, NULL, NULL, NULL, NAN, NAN, NAN, &series));
+    ATTEMPT(cpgd_spectrum_job(series, &whole));
+    cpgd_spectrum_free(series);
+    return conclude(whole);
+}
+
 /* The stories above cover the solves of these four. */
 static answer other_jobs(const void *setting)
 {
@@ -226,8 +242,9 @@ int main(int argc, char **argv)
         ones[k] = 1;
     }
     const struct CMUnitTest tests[] = {
-        JOB(parts, EACH), JOB(function, ALL),  JOB(mixture, ALL),     JOB(spectrum, 40),
-        JOB(network, 20), JOB(image_job, ALL), JOB(solved_image, 40), JOB(other_jobs, ALL)};
+        JOB(parts, EACH),      JOB(function, ALL),  JOB(mixture, ALL),
+        JOB(spectrum, 40),     JOB(network, 20),    JOB(image_job, ALL),
+        JOB(solved_image, 40), JOB(damped_job, 40), JOB(other_jobs, ALL)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

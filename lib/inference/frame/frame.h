@@ -133,7 +133,7 @@ cpgd_status cpgd__find_sources(frame *self, bool *is_done);
 cpgd_status cpgd__make_filters(frame *self);
 
 /* Sets `scores`, and lists in `peaks` those that may pass their bar, the highest first. */
-cpgd_status cpgd__find_peaks(frame *self, size_t *count);
+cpgd_status cpgd__find_score_peaks(frame *self, size_t *count);
 
 /* Measure the background and its noise: at first under the peaks, and then from the residuals.
  * `*is_steady` says that few variances changed by much. */

@@ -158,7 +158,7 @@ static cpgd_status list_peaks(frame *self, const band *b, size_t *count)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__find_peaks(frame *self, size_t *count)
+cpgd_status cpgd__find_score_peaks(frame *self, size_t *count)
 {
     const arena_mark mark = mark_of(&self->scratch);
     band b;

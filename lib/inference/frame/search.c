@@ -55,7 +55,7 @@ static cpgd_status settle(frame *self, bool *is_settled)
 static cpgd_status give_births(frame *self)
 {
     size_t count;
-    TRY(cpgd__find_peaks(self, &count));
+    TRY(cpgd__find_score_peaks(self, &count));
     self->births = 0;
     for (size_t n = 0; n < count; n++) {
         TRY(check_watch(self->guard));
