@@ -108,11 +108,13 @@ KERNEL void multiply_tile(const product *p, size_t row, size_t column, size_t he
     UNROLL
     for (size_t i = 0; i < height; i++) {
         double *out = p->c + (row + i) * p->c_stride + column;
-        UNROLL
-        for (size_t j = 0; j < width && lanes >= LANES; j++)
-            AT(j + 1 < width ? out + j * LANES : out + last) = c[i][j];
-        if (lanes < LANES)
+        if (lanes < LANES) {
             store_first(out, lanes, c[i][0]);
+            continue;
+        }
+        UNROLL
+        for (size_t j = 0; j < width; j++)
+            AT(j + 1 < width ? out + j * LANES : out + last) = c[i][j];
     }
 }
 

@@ -133,7 +133,8 @@ static void tiles_on_threads_stop_too(void **state)
     cpgd_solver *solver = solver_of(box, model, loss, 0.5);
     assert_ok(cpgd_pool_new(2, &pool));
     assert_ok(cpgd_set_pool(solver, pool));
-    assert_ok(cpgd_set_stop(solver, stop_when_due, &(request){.due = 12}));
+    request soon = {.due = 12};
+    assert_ok(cpgd_set_stop(solver, stop_when_due, &soon));
     assert_ok(cpgd_solve(solver, &outcome));
     assert_string_equal(cpgd_outcome_name(outcome), "cancelled");
     assert_int_equal(cpgd_count(solver, CPGD_COUNT_PROOFS), 0);
@@ -161,7 +162,8 @@ static void a_stopped_mixture_has_the_likelihood_of_its_rows(void **state)
         cpgd_solver *solver = cpgd_job_solver(job);
         if (turn == 0) /* one atom, which most samples cannot reach */
             assert_ok(cpgd_start_grid(solver, (size_t[]){1}, 1));
-        assert_ok(cpgd_set_stop(solver, stop_when_due, &(request){.due = 1 + 9 * (size_t)turn}));
+        request soon = {.due = 1 + 9 * (size_t)turn};
+        assert_ok(cpgd_set_stop(solver, stop_when_due, &soon));
         assert_ok(cpgd_job_run(job, &outcome));
         assert_string_equal(cpgd_outcome_name(outcome), "cancelled");
         assert_ok(cpgd_job_get(job, CPGD_ANSWER_ROWS, LENGTH(rows), rows));
