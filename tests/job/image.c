@@ -224,6 +224,51 @@ static void a_background_gives_no_sources(void **state)
     }
 }
 
+/* A random field that is cut off below, so that some of its hills are small and round. */
+static void add_haze(scene *s)
+{
+    enum { WAVES = 24 };
+    for (int wave = 0; wave < WAVES; wave++) {
+        const double across = normal(&s->seed) / 6, down = normal(&s->seed) / 6;
+        const double phase = uniform(&s->seed, 0, 2 * M_PI);
+        for (size_t k = 0; k < AREA; k++) {
+            const size_t row = k / SIDE;
+            s->pixels[k] += cos(across * (double)(k % SIDE) + down * (double)row + phase);
+        }
+    }
+    for (size_t k = 0; k < AREA; k++)
+        s->pixels[k] = 25 * fmax(s->pixels[k], 0) / sqrt(WAVES / 2.0);
+}
+
+static double defocused_blur(double u, double v)
+{
+    return normal_density(u, v, 3, 3);
+}
+
+static void a_wide_source_must_rise_above_the_hills_of_haze(void **state)
+{
+    (void)state;
+    enum { FRAMES = 100 };
+    double rows[2 * MOST][COLUMNS];
+    size_t false_rows = 0;
+    for (size_t index = 0; index <= FRAMES; index++) {
+        scene s = {.seed = 500 + index};
+        add_haze(&s);
+        add_grid(&s, round_blur, 2, 4000);
+        if (index == FRAMES)
+            add_source(&s, defocused_blur, SIDE / 2.0, SIDE / 2.0, 30000);
+        expose(&s, flat);
+        cpgd_job *job = job_of(&s, 1.25);
+        if (index == FRAMES)
+            assert_found(&s, job, 0.35, 0.25);
+        const size_t count = run(job, rows);
+        assert_true(count >= s.count);
+        false_rows += count - s.count;
+        cpgd_job_free(job);
+    }
+    assert_in_range(false_rows, 0, 3);
+}
+
 static void a_border_and_a_saturated_source_hide_nothing(void **state)
 {
     (void)state;
@@ -435,6 +480,7 @@ int main(void)
         cmocka_unit_test(a_tilt_and_wings_are_learnt),
         cmocka_unit_test(a_misfit_is_told_and_invents_nothing),
         cmocka_unit_test(a_background_gives_no_sources),
+        cmocka_unit_test(a_wide_source_must_rise_above_the_hills_of_haze),
         cmocka_unit_test(a_border_and_a_saturated_source_hide_nothing),
         cmocka_unit_test(close_pairs_are_resolved_and_marked),
         cmocka_unit_test(a_crowd_is_not_taken_for_noise_or_a_wide_blur),

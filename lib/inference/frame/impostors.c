@@ -19,6 +19,11 @@ static const double strip_widths = 0.5, least_strip = 0.5; /* the latter in pixe
 /* Of a hill's polynomial. Along a line, a quartic would pass for a pair of sources. */
 enum { DEGREE = 4, SIGNAL_DEGREE = 2, MOST_TERMS = (DEGREE + 1) * (DEGREE + 2) / 2 };
 
+/* A source of this size is as wide as the hills that the background can follow. Those are measured
+ * across so many cells to each side, and up to so many cells away. */
+static const double hill_size = 2;
+enum { HILL_CELLS = 3, RELIEF_CELLS = 6 };
+
 typedef struct window {
     box where;
     size_t area;
@@ -192,10 +197,43 @@ static cpgd_status find_hill(frame *f, const window *w, double *gain, double *ab
     return CPGD_OK;
 }
 
+/* The mean square by which the levels around a point depart from straight lines. */
+static double relief_around(const frame *f, const double *point)
+{
+    const size_t rows = f->levels.rows, columns = f->levels.columns, own = cell_under(f, point);
+    const size_t row = own / columns, column = own % columns;
+    double sum = 0, count = 0;
+    for (size_t i = row - MIN(row, RELIEF_CELLS); i < MIN(row + RELIEF_CELLS + 1, rows); i++)
+        for (size_t j = column - MIN(column, RELIEF_CELLS);
+             j < MIN(column + RELIEF_CELLS + 1, columns); j++) {
+            const double *level = f->levels.values + i * columns + j;
+            const bool fits[] = {i >= HILL_CELLS && i + HILL_CELLS < rows,
+                                 j >= HILL_CELLS && j + HILL_CELLS < columns};
+            for (size_t a = 0; a < 2; a++) {
+                const size_t lag = a == ALONG_Y ? HILL_CELLS * columns : HILL_CELLS;
+                sum += fits[a] ? pow(*level - (*(level - lag) + level[lag]) / 2, 2) : 0;
+                count += fits[a];
+            }
+        }
+    return sum / MAX(count, 1);
+}
+
+/* Shape cannot tell a wide source from a hill of haze, so it must be higher than those around. */
+static bool is_one_of_the_hills(const frame *f, const source *s)
+{
+    const double size = size_factor(f, s), height = s->mass * pow(norm_of(f, size), 2);
+    const double top = (f->by.blur->is_signal ? M_SQRT2 : 2) * height;
+    return s->rule == OWN_WIDTH && size > hill_size &&
+           top * top < lone_bar(f) * relief_around(f, s->point);
+}
+
 cpgd_status cpgd__is_background(frame *self, const source *s, double bar, bool *out)
 {
     window w;
     double gain = -INFINITY, above = INFINITY;
+    *out = is_one_of_the_hills(self, s);
+    if (*out)
+        return CPGD_OK;
     TRY(open_window(self, s, &w));
     TRY(find_hill(self, &w, &gain, &above));
     if (gain < w.needed && above >= bar && !self->by.blur->is_signal)

@@ -21,8 +21,9 @@ static const double rough_background = 0.2, sure_bars = 2, hill_bars = 0.8;
  */
 static const double narrowest_form = 0.5, narrowest_spreads = 4;
 
-/* A ridge is long, so the sources of like mass within this distance vote on it. */
+/* A ridge is long, so the sources of like mass and size within this distance vote on it. */
 static const double voting_radius = 5, lightest_voter = 0.5, heaviest_voter = 3, least_votes = 0.45;
+static const double like_size = 1.6;
 
 /* Chi-squared of the pixels on the core of source 0, against its mean and variance under noise. */
 static void measure_misfit(const blend *b, const account *a, source_row *out)
@@ -117,8 +118,11 @@ static bool is_voted_out(const frame *self, const source *s, const bool *is_susp
     double votes = 0, voters = 0;
     cpgd__vicinity(self, s, voting_radius, &near);
     for (size_t n = 0; n < near.count; n++) {
-        const double ratio = fabs(self->sources[near.indices[n]].mass / s->mass);
-        const bool is_voter = ratio > lightest_voter && ratio < heaviest_voter;
+        const source *other = self->sources + near.indices[n];
+        const double ratio = fabs(other->mass / s->mass);
+        const double stretch = size_factor(self, other) / size_factor(self, s);
+        const bool is_voter = ratio > lightest_voter && ratio < heaviest_voter &&
+                              MAX(stretch, 1 / stretch) < like_size;
         voters += is_voter;
         votes += is_voter && is_suspect[near.indices[n]];
     }
