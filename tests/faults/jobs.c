@@ -162,7 +162,7 @@ static answer other_jobs(const void *setting)
     cpgd_manifold *circle;
     cpgd_job *all[4] = {NULL};
     void *user = ticket();
-    assert_ok(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, NAN, &series));
+    assert_ok(cpgd_spectrum_new(SAMPLES, x, y, NULL, NULL, NAN, 0.5, &series));
     assert_ok(cpgd_mixture_poisson(3, (double[]){1, 2, 17}, NULL, &counts));
     assert_ok(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, SAMPLES, 1, x, y, &learner));
     assert_ok(cpgd_manifold_torus(1, &circle));
