@@ -16,7 +16,6 @@ enum { RUN_LENGTH = 1024 }; /* of pixels that a vector kernel passes over togeth
 /* Saturation is a converter's full scale, or a plateau this many deviations above the median. */
 static const double least_full_scale = 255, plateau_score = 20;
 
-static const double least_read_variance = 0.25; /* keeps the weight of a dark pixel finite */
 enum { QUARTER = 4 };
 
 cpgd_status cpgd__check_grid(size_t dimension, const size_t *shape, const cpgd_model *model,
@@ -272,6 +271,6 @@ cpgd_status cpgd_camera_read_variance(size_t dimension, const size_t *shape, con
             work[count++] = pow(bump(&l, k, k % l.length), 2) / 1.5;
             mean += (counts[k] - mean) / (double)count;
         }
-    *out = fmax(count ? cpgd__clipped_variance(count, work) - mean : 0, least_read_variance);
+    *out = fmax(count ? cpgd__clipped_variance(count, work) - mean : 0, LEAST_READ_VARIANCE);
     return CPGD_OK;
 }

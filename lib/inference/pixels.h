@@ -6,7 +6,8 @@
 
 enum { MOST_AXES = 3 };
 
-#define MEDIAN_SQUARE 0.455 /* of a normal score */
+#define MEDIAN_SQUARE 0.455      /* of a normal score */
+#define LEAST_READ_VARIANCE 0.25 /* keeps the weight of a dark pixel finite */
 
 typedef unsigned char pixel_state;
 enum { USABLE, SATURATED, MISSING, HOT, BLANK };

@@ -5,16 +5,9 @@
 #include "model/blur/table.h"
 #include "simd/dense.h"
 
-static const double least_read_variance = 0.25; /* as cpgd_camera_read_variance has it */
-
 static const blur *blur_of(const image *self)
 {
     return self->measured ? self->measured : &self->drawn.base;
-}
-
-static double mean_width(const blur *b)
-{
-    return b->is_signal ? b->widths[ALONG_X] : sqrt(b->widths[ALONG_Y] * b->widths[ALONG_X]);
 }
 
 static cpgd_status search(cpgd_job *job, watch guard, bool *is_done)
@@ -46,7 +39,7 @@ static void write_row(const image *self, const source_row *found, double *row)
     row = cpgd__write_place(self, found->point + b->is_signal, unit * found->mass, row);
     row =
         cpgd__write_place(self, found->point_errors + b->is_signal, unit * found->mass_error, row);
-    row[0] = b->has_depth ? cpgd__blur_width_at(b, form) : mean_width(b) * exp(form);
+    row[0] = cpgd__blur_width_at(b, form);
     row[1] = self->units.zero + unit * found->background;
     row[2] = found->misfit;
     row[3] = found->is_doubtful;
@@ -106,7 +99,7 @@ static void summarise_noise(cpgd_job *job)
     summary[CPGD_SUMMARY_READ_NOISE] = mapped > 0 ? unit * sqrt(mapped) : SETTING(job, READ_NOISE);
     if (is_poisson(job) && isnan(summary[CPGD_SUMMARY_READ_NOISE]))
         summary[CPGD_SUMMARY_READ_NOISE] =
-            sqrt(MAX(noise * noise / self->learnt.slope - level, least_read_variance));
+            sqrt(MAX(noise * noise / self->learnt.slope - level, LEAST_READ_VARIANCE));
 }
 
 cpgd_status cpgd__search_image(cpgd_job *job, cpgd_outcome *outcome)

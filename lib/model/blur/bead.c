@@ -4,6 +4,7 @@
 #include "linalg/blas.h"
 #include "model/blur/stack.h"
 #include "simd/dense.h"
+#include "simd/pixels.h"
 
 #include <float.h>
 
@@ -165,7 +166,7 @@ static double aliased_share(const blur *b)
     double narrowest = INFINITY;
     for (size_t k = 0; k < cpgd__as_table(b)->slices; k++)
         narrowest = fmin(narrowest, cpgd__as_table(b)->numbers[k]);
-    return 4 * erfc(M_PI * sqrt(narrowest * narrowest + 1.0 / 12));
+    return 4 * erfc(M_PI * sqrt(narrowest * narrowest + PIXEL_VARIANCE));
 }
 
 cpgd_status cpgd__blur_of_bead(size_t slices, const size_t shape[2], const double *stack,

@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+#include <math.h>
+
 /* A source's point. The last coordinate changes the blur's form: it is a depth, in slices from the
  * middle one, or the logarithm of a factor on the width. A signal is a frame of one row. */
 enum { ALONG_Y, ALONG_X, ALONG_FORM, BLUR_COORDINATES };
@@ -38,5 +40,11 @@ struct blur {
     double reach[2];  /* along y and x: there is no light beyond, at the form 0 or at any depth */
     double error;     /* of the blur itself, relative to its norm, as far as that is known */
 };
+
+/* Over its axes, at the form 0. */
+static inline double mean_width(const blur *b)
+{
+    return sqrt(b->widths[b->is_signal] * b->widths[ALONG_X]);
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "linalg/blas.h"
 #include "model/blur/spline.h"
 #include "simd/dense.h"
+#include "simd/pixels.h"
 
 enum { SIDE = 32 }; /* a box is drawn in tiles, whose steps each fit a square of this side */
 
@@ -202,7 +203,7 @@ static cpgd_status fit_widths(arena *scratch, const blur_samples *s, const doubl
         }
     }
     for (size_t a = 0; a < 2; a++) /* a pixel's own width adds a twelfth */
-        widths[a] = sqrt(fmax(2 * variances[a] / pow((double)s->oversampling, 2) - 1.0 / 12,
+        widths[a] = sqrt(fmax(2 * variances[a] / pow((double)s->oversampling, 2) - PIXEL_VARIANCE,
                               least_width * least_width));
     widths[ALONG_Y] = widths[s->shape[0] > 1 ? ALONG_Y : ALONG_X];
     cpgd__release(scratch, mark);
@@ -226,7 +227,7 @@ double cpgd__blur_width_at(const blur *self, double form)
 {
     const blur_table *t = cpgd__as_table(self);
     if (!t || !self->has_depth)
-        return exp(form) * sqrt(self->widths[self->is_signal] * self->widths[ALONG_X]);
+        return exp(form) * mean_width(self);
     const double place = fmin(fmax(table_depth(t, form), 0), (double)(t->slices - 1));
     const size_t below = MIN((size_t)place, t->slices - 2);
     return t->numbers[below] +

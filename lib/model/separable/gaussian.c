@@ -1,5 +1,6 @@
 /* A Gaussian integrated over each pixel. */
 #include "model/separable/separable.h"
+#include "simd/pixels.h"
 #include "simd/profile.h"
 
 #include <float.h>
@@ -114,7 +115,7 @@ static double reach(const pixel_axis *line, double tolerance)
     double square = 2 * level; /* the iteration falls to the root from above */
     for (int turn = 0; turn < REACH_ITERATIONS; turn++)
         square = level + 2 * log(square);
-    return sqrt(2 * square * (g->sigma * g->sigma + 1.0 / 12)) +
+    return sqrt(2 * square * (g->sigma * g->sigma + PIXEL_VARIANCE)) +
            EDGE_REACH * fmax(0, 1 - g->sigma / EDGE_SIGMA);
 }
 
