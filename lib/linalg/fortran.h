@@ -5,6 +5,8 @@
 
 #include <stddef.h>
 
+#define SIZE(n) (&(const int){(int)(n)})
+
 void dgemm_(const char *, const char *, const int *, const int *, const int *, const double *,
             const double *, const int *, const double *, const int *, const double *, double *,
             const int *, size_t, size_t);
