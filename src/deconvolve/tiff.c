@@ -1,8 +1,8 @@
 #include "deconvolve/tiff.h"
 
 #include "base/memory.h"
+#include "deconvolve/samples.h"
 
-#include <math.h>
 #include <string.h>
 #include <tiffio.h>
 #include <unistd.h>
@@ -12,12 +12,6 @@ enum { DIRECTORIES_FOR_EACH_OPENING = 512 };
 /* A jump to a frame walks from the mark before it, which costs less than decoding a frame. */
 enum { FRAMES_FOR_EACH_MARK = 16 };
 enum { TAG_METAMORPH_PLANES = 33629 }; /* UIC2, which has an entry for each plane */
-
-typedef struct layout {
-    uint32_t width, height;
-    uint32_t block_width, block_height; /* of a tile or a strip */
-    uint16_t bits, format, compression;
-} layout;
 
 typedef struct mark {
     uint64_t directory; /* its offset */
@@ -171,73 +165,6 @@ static bool find_frame(tiff_stack *self)
     return true;
 }
 
-static layout layout_of(TIFF *file)
-{
-    layout form = {0};
-    TIFFGetField(file, TIFFTAG_IMAGEWIDTH, &form.width);
-    TIFFGetField(file, TIFFTAG_IMAGELENGTH, &form.height);
-    TIFFGetFieldDefaulted(file, TIFFTAG_BITSPERSAMPLE, &form.bits);
-    TIFFGetFieldDefaulted(file, TIFFTAG_SAMPLEFORMAT, &form.format);
-    TIFFGetFieldDefaulted(file, TIFFTAG_COMPRESSION, &form.compression);
-    if (TIFFIsTiled(file)) {
-        TIFFGetField(file, TIFFTAG_TILEWIDTH, &form.block_width);
-        TIFFGetField(file, TIFFTAG_TILELENGTH, &form.block_height);
-    } else {
-        TIFFGetFieldDefaulted(file, TIFFTAG_ROWSPERSTRIP, &form.block_height);
-        form.block_width = form.width;
-        form.block_height = form.block_height < form.height ? form.block_height : form.height;
-    }
-    return form;
-}
-
-static uint64_t frame_bytes(const layout *form)
-{
-    return (uint64_t)form->width * form->height * (form->bits / 8);
-}
-
-#define CONVERTER(name, type)                                                                      \
-    static void name(const void *samples, size_t count, double *out)                               \
-    {                                                                                              \
-        for (size_t i = 0; i < count; i++)                                                         \
-            out[i] = (double)((const type *)samples)[i];                                           \
-    }
-CONVERTER(from_uint8, uint8_t)
-CONVERTER(from_uint16, uint16_t)
-CONVERTER(from_uint32, uint32_t)
-CONVERTER(from_uint64, uint64_t)
-CONVERTER(from_int8, int8_t)
-CONVERTER(from_int16, int16_t)
-CONVERTER(from_int32, int32_t)
-CONVERTER(from_int64, int64_t)
-CONVERTER(from_float, float)
-CONVERTER(from_double, double)
-
-/* IEEE 754's binary16, for which C has no type: a sign, 5 bits of exponent and 10 of fraction. */
-static void from_half(const void *samples, size_t count, double *out)
-{
-    for (size_t i = 0; i < count; i++) {
-        const int bits = ((const uint16_t *)samples)[i], exponent = bits >> 10 & 31,
-                  fraction = bits & 1023;
-        const double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-        out[i] = exponent == 31 ? NAN : bits >> 15 ? -size : size;
-    }
-}
-
-typedef void (*converter)(const void *samples, size_t count, double *out);
-
-/* NULL for samples of another kind. */
-static converter converter_of(const layout *form)
-{
-    static const converter table[][4] = {
-        [SAMPLEFORMAT_UINT] = {from_uint8, from_uint16, from_uint32, from_uint64},
-        [SAMPLEFORMAT_INT] = {from_int8, from_int16, from_int32, from_int64},
-        [SAMPLEFORMAT_IEEEFP] = {NULL, from_half, from_float, from_double}};
-    for (size_t i = 0; i < 4 && form->format < LENGTH(table); i++)
-        if (form->bits == 8 << i)
-            return table[form->format][i];
-    return NULL;
-}
-
 static bool is_whole(const tiff_stack *self, const layout *form)
 {
     TIFF *file = self->file;
@@ -261,27 +188,6 @@ static bool has_palette(const tiff_stack *self)
     return photometric == PHOTOMETRIC_PALETTE && !self->map.from_imagej;
 }
 
-/* The palette's levels, or NULL unless all are grey. */
-static const uint16_t *greys_of(const tiff_stack *self, const layout *form)
-{
-    const uint16_t *red, *green, *blue;
-    if (form->bits > 16 || form->format != SAMPLEFORMAT_UINT ||
-        !TIFFGetField(self->file, TIFFTAG_COLORMAP, &red, &green, &blue))
-        return NULL;
-    const size_t size = sizeof *red << form->bits;
-    return memcmp(red, green, size) == 0 && memcmp(red, blue, size) == 0 ? red : NULL;
-}
-
-/* Levels have 16 bits, except from old writers, and are cut to the pixels' depth. */
-static void apply_greys(const uint16_t *greys, const layout *form, size_t count, double *pixels)
-{
-    int shift = 0;
-    for (size_t i = 0; i < (size_t)1 << form->bits; i++)
-        shift = greys[i] >> form->bits ? 16 - form->bits : shift;
-    for (size_t k = 0; k < count; k++)
-        pixels[k] = greys[(size_t)pixels[k]] >> shift;
-}
-
 /* NULL, or why the present frame cannot be read, until the next call. */
 static const char *fault_of(tiff_stack *self)
 {
@@ -297,7 +203,7 @@ static const char *fault_of(tiff_stack *self)
         shape[1] = form.width;
     }
     *why = '\0';
-    if (samples != 1 || (has_palette(self) && !greys_of(self, &form)))
+    if (samples != 1 || (has_palette(self) && !greys_of(self->file, &form)))
         append(why, sizeof why, "it is in colour or has several channels; save one as greyscale");
     else if (depth != 1)
         append(why, sizeof why, "it is a volume; save it as a stack");
@@ -308,7 +214,7 @@ static const char *fault_of(tiff_stack *self)
     else if (form.height != shape[0] || form.width != shape[1])
         append(why, sizeof why, "its size is %u x %u pixels, but those before it have %zu x %zu",
                form.width, form.height, shape[1], shape[0]);
-    else if (!converter_of(&form))
+    else if (!can_convert(&form))
         append(why, sizeof why,
                "its %u-bit pixels are not integers of 8 to 64 bits, or floats of 16 to 64",
                form.bits);
@@ -435,32 +341,6 @@ static void go_to(tiff_stack *self, size_t frame)
             refuse("%s has changed since it was opened", self->name);
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Where two windows meet; it may have no rows or no columns. */
-static window overlap(window a, window b)
-{
-    const size_t top = a.top > b.top ? a.top : b.top, left = a.left > b.left ? a.left : b.left;
-    const size_t bottom = least(a.top + a.height, b.top + b.height);
-    const size_t right = least(a.left + a.width, b.left + b.width);
-    return (window){top, left, bottom - least(top, bottom), right - least(left, right)};
-}
-
-/* `samples` are those of `block`, and `pixels` those of `part`. */
-static void convert_block(const layout *form, window block, const char *samples, window part,
-                          double *pixels)
-{
-    const converter convert = converter_of(form);
-    const window both = overlap(block, part);
-    for (size_t i = both.top; i < both.top + both.height; i++)
-        convert(samples +
-                    ((i - block.top) * block.width + both.left - block.left) * (form->bits / 8),
-                both.width, pixels + (i - part.top) * part.width + both.left - part.left);
-}
-
 static const char *read_packed(tiff_stack *self, const layout *form, window part, double *pixels)
 {
     const size_t row_size = (size_t)form->width * (form->bits / 8), size = part.height * row_size;
@@ -514,7 +394,7 @@ const char *tiff_read(tiff_stack *self, size_t frame, window part, double *pixel
     if (!failure)
         failure = (self->packed_from ? read_packed : read_blocks)(self, &form, part, pixels);
     if (!failure && has_palette(self))
-        apply_greys(greys_of(self, &form), &form, part.height * part.width, pixels);
+        apply_greys(greys_of(self->file, &form), &form, part.height * part.width, pixels);
     return failure;
 }
 
