@@ -228,11 +228,12 @@ static void spread(const fourier *self, const double *weights, double *array)
 }
 
 /* Alternating signs on both sides of the FFT put node 0 in the middle. */
-void cpgd__fourier_transform(fourier *self)
+cpgd_status cpgd__fourier_watched(fourier *self, watch guard)
 {
     const size_t nodes = self->grid->nodes;
     for (size_t s = 0; s < self->series; s++) {
         double *array = self->arrays + s * 2 * nodes;
+        TRY(check_watch(guard));
         spread(self, self->weights + s * self->samples, array);
         for (size_t n = nodes / 4; n <= 3 * nodes / 4; n++) {
             const size_t k = n < nodes / 2 ? nodes / 2 - n : n - nodes / 2;
@@ -242,6 +243,12 @@ void cpgd__fourier_transform(fourier *self)
         for (size_t n = 1; n < nodes; n += 2)
             scale_node(array, n, -1);
     }
+    return CPGD_OK;
+}
+
+void cpgd__fourier_transform(fourier *self)
+{
+    cpgd__fourier_watched(self, (watch){0});
 }
 
 static void sum_directly(const fourier *self, double frequency, double shift, double *out)

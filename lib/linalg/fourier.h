@@ -3,6 +3,7 @@
 #define CPGD_LINALG_FOURIER_H
 
 #include "base/memory.h"
+#include "base/watch.h"
 #include "simd/waves.h"
 
 /* The error of S, over sum |weights|. Each of the two windows aliases less than 1e-13, and the
@@ -30,6 +31,9 @@ static inline void drop_fourier(fourier **self)
 /* The caller fills weights[series][samples], and then has them transformed. */
 double *cpgd__fourier_weights(fourier *self);
 void cpgd__fourier_transform(fourier *self);
+
+/* The same with a check before each series. If that ends it, none may be evaluated. */
+cpgd_status cpgd__fourier_watched(fourier *self, watch guard);
 
 /* out[count][series], complex: exp(2 pi i shifts[j]) S(frequencies[j]), for up to BLOCK
  * frequencies. `shifts` may be NULL. One outside the band costs a sum over all samples. */

@@ -223,6 +223,41 @@ static void a_stopped_job_has_an_answer(void **state)
         }
 }
 
+/* The model keeps transforms from call to call, and a stop may fall between two of them. */
+static void a_stopped_spectrum_can_be_run_again(void **state)
+{
+    (void)state;
+    enum { COUNT = 4000 }; /* enough for transforms to pay */
+    double times[COUNT], values[COUNT], wanted = NAN;
+    uint64_t usual_steps = 0, seed = 1;
+    for (size_t k = 0; k < COUNT; k++) {
+        times[k] = uniform(&seed, 0, COUNT);
+        values[k] = cos(times[k]) + 0.5 * sin(1.02 * times[k]) + normal(&seed);
+    }
+    cpgd_spectrum *series;
+    assert_ok(cpgd_spectrum_new(COUNT, times, values, NULL, NULL, 0.15, 0.17, &series));
+    for (size_t due = 0; due < 40; due++) {
+        cpgd_job *job;
+        assert_ok(cpgd_spectrum_job(series, &job));
+        cpgd_outcome outcome;
+        request r = {.due = due ? due : SIZE_MAX};
+        assert_ok(cpgd_job_set(job, CPGD_SETTING_LAMBDA, 300));
+        assert_ok(cpgd_set_stop(cpgd_job_solver(job), stop_when_due, &r));
+        assert_ok(cpgd_job_run(job, &outcome));
+        r.due = SIZE_MAX;
+        const uint64_t before = cpgd_count(cpgd_job_solver(job), CPGD_COUNT_NEWTON_STEPS);
+        assert_ok(cpgd_job_run(job, &outcome));
+        const uint64_t steps = cpgd_count(cpgd_job_solver(job), CPGD_COUNT_NEWTON_STEPS) - before;
+        usual_steps = due ? usual_steps : steps;
+        assert_in_range(steps, 1, 2 * usual_steps);
+        assert_string_equal(cpgd_outcome_name(outcome), "optimal");
+        wanted = due ? wanted : cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE);
+        assert_near(cpgd_job_summary(job, CPGD_SUMMARY_OBJECTIVE), wanted, 1e-6 * wanted);
+        cpgd_job_free(job);
+    }
+    cpgd_spectrum_free(series);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +265,7 @@ int main(void)
         cmocka_unit_test(a_stopped_search_gives_no_gap),
         cmocka_unit_test(a_refit_that_is_too_late_gives_the_atoms_as_they_are),
         cmocka_unit_test(a_stopped_job_has_an_answer),
+        cmocka_unit_test(a_stopped_spectrum_can_be_run_again),
         cmocka_unit_test(tiles_on_threads_stop_too),
         cmocka_unit_test(a_stopped_mixture_has_the_likelihood_of_its_rows)};
     return cmocka_run_group_tests(tests, NULL, NULL);

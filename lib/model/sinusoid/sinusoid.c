@@ -93,7 +93,7 @@ static int bound(void *user, const double *g, size_t order, const double *lower,
 }
 
 /* The lag of an imaginary part cancels in a difference of angles, and flips the sign of a sum. */
-static void transform_curvature(sinusoid_work *work, size_t sums)
+static cpgd_status transform_curvature(sinusoid_work *work, size_t sums)
 {
     const sinusoid *self = model_of(work);
     const size_t samples = self->even.base.features / self->parts;
@@ -104,7 +104,7 @@ static void transform_curvature(sinusoid_work *work, size_t sums)
         weights[samples + k] = weights[k] * rate;
         weights[2 * samples + k] = weights[k] * rate * rate;
     }
-    cpgd__fourier_transform(work->moments[sums]);
+    return cpgd__fourier_watched(work->moments[sums], cpgd__model_watch);
 }
 
 /* Under a squared loss the curvature never changes, and this is done once. */
@@ -125,9 +125,12 @@ static cpgd_status set_curvature(sinusoid_work *work, const double *curvature)
         same &= work->curvature[k] == h;
         work->curvature[k] = h;
     }
-    for (size_t sums = 0; !same && sums < 2; sums++)
-        transform_curvature(work, sums);
-    return CPGD_OK;
+    cpgd_status status = CPGD_OK;
+    for (size_t sums = 0; !same && sums < 2 && status == CPGD_OK; sums++)
+        status = transform_curvature(work, sums);
+    if (status != CPGD_OK)
+        *work->curvature = NAN; /* so that the next call does not trust half-made transforms */
+    return status;
 }
 
 /* A product of two sinusoids is a sum of two, at the difference and the sum of their angles: d and
