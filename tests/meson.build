@@ -1,5 +1,6 @@
 test_support = static_library('test_support', 'support/domains.c', 'support/oracle.c',
-                              'support/scene.c', dependencies: [cpgd_internal_dep, cmocka],
+                              'support/scene.c', 'support/vectors.c',
+                              dependencies: [cpgd_internal_dep, cmocka],
                               build_by_default: false)
 test_dep = declare_dependency(link_with: test_support, dependencies: [cpgd_internal_dep, cmocka],
                               include_directories: include_directories('.'))

@@ -1,5 +1,6 @@
 #include "evaluate/calls.h"
 
+#include "evaluate/amplitudes.h"
 #include "evaluate/kept.h"
 #include "evaluate/rows.h"
 #include "linalg/blas.h"
@@ -82,6 +83,30 @@ static cpgd_status find_rows(worker *w, bool gradients, size_t count, const doub
     return ask_rows(w, gradients, count - done, points + done * c, out + done * n);
 }
 
+/* f += rows' masses, or with `is_first` f = that. Each field has `count` masses in all. */
+static void combine_rows(const worker *w, size_t rows, const double *values, size_t count,
+                         const double *masses, bool is_first, double *f)
+{
+    const size_t n = w->own->length, fields = field_count(w->problem);
+    if (fields == 1)
+        cpgd__gemv(TRANSPOSED, rows, n, values, masses, !is_first, f);
+    else
+        cpgd__gemm(AS_IS, AS_IS, fields, n, rows, masses, count, values, n, !is_first, f,
+                   w->problem->features);
+}
+
+/* out = rows g. Each field has `count` outputs in all. */
+static void apply_rows(const worker *w, size_t rows, const double *values, const double *g,
+                       size_t count, double *out)
+{
+    const size_t n = w->own->length, fields = field_count(w->problem);
+    if (fields == 1)
+        cpgd__gemv(AS_IS, rows, n, values, g, 0, out);
+    else
+        cpgd__gemm(AS_IS, TRANSPOSED, fields, rows, n, g, w->problem->features, values, n, 0, out,
+                   count);
+}
+
 /* f = phi' masses, after which phi is kept, or without masses, values = phi g. */
 static cpgd_status through_phi(worker *w, size_t count, const double *points, const double *masses,
                                const double *g, double *out)
@@ -100,9 +125,9 @@ static cpgd_status through_phi(worker *w, size_t count, const double *points, co
         if (!known)
             TRY(find_rows(w, false, rows, points + i * w->problem->coordinates, values));
         if (masses)
-            cpgd__gemv(TRANSPOSED, rows, n, values, masses + i, i > 0, out);
+            combine_rows(w, rows, values, count, masses + i, i == 0, out);
         else
-            cpgd__gemv(AS_IS, rows, n, values, g, 0, out + i);
+            apply_rows(w, rows, values, g, count, out + i);
     }
     const cpgd_status status = cpgd__check_output(masses ? n : count, out, "the model's phi");
     if (cache)
@@ -127,7 +152,7 @@ static cpgd_status through_grad_phi(worker *w, size_t count, const double *point
         double *values = kept ? cache->gradients + i * c * n : spare;
         if (!known)
             TRY(find_rows(w, true, rows, points + i * c, values));
-        cpgd__gemv(AS_IS, rows * c, n, values, g, 0, gradients + i * c);
+        apply_rows(w, rows * c, values, g, count * c, gradients + i * c);
     }
     TRY(cpgd__check_output(count * c, gradients, "the model's grad_phi"));
     if (kept)
@@ -135,22 +160,34 @@ static cpgd_status through_grad_phi(worker *w, size_t count, const double *point
     return CPGD_OK;
 }
 
+static cpgd_status through_forward(worker *w, size_t count, const double *points,
+                                   const double *masses, double *f)
+{
+    for (size_t j = 0; j < field_count(w->problem); j++, f += w->problem->features) {
+        if (!count) {
+            ZERO(f, w->own->length);
+            continue;
+        }
+        cpgd__mark_unwritten(w->own->length, f);
+        TRY(CALL_MODEL(w, forward, count, points, masses + j * count, f));
+        TRY(cpgd__check_output(w->own->length, f, "the model's forward"));
+    }
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, const double *masses,
                                double *f)
 {
+    if (w->space->base)
+        return cpgd__lifted_forward(w, count, points, masses, f);
     const arena_mark mark = mark_of(w->scratch);
     w->own->counts[CPGD_COUNT_FORWARD_POINTS] += w->own->first == 0 ? count : 0;
-    if (!count) {
-        ZERO(f, w->own->length);
-    } else if (w->problem->model->ops.forward) {
-        cpgd__mark_unwritten(w->own->length, f);
-        TRY(CALL_MODEL(w, forward, count, points, masses, f));
-        TRY(cpgd__check_output(w->own->length, f, "the model's forward"));
-    } else if (w->space->has_sparse_rows) {
+    if (!count || w->problem->model->ops.forward)
+        TRY(through_forward(w, count, points, masses, f));
+    else if (w->space->has_sparse_rows)
         TRY(cpgd__sparse_forward(w, count, points, masses, f));
-    } else {
+    else
         TRY(through_phi(w, count, points, masses, NULL, f));
-    }
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
@@ -177,17 +214,22 @@ cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, co
 {
     if (!count)
         return CPGD_OK;
+    if (w->space->base)
+        return cpgd__lifted_adjoint(w, count, points, g, values, gradients);
+    const problem *p = w->problem;
     const arena_mark mark = mark_of(w->scratch);
     w->own->counts[CPGD_COUNT_ADJOINT_POINTS] += w->own->first == 0 ? count : 0;
-    if (w->problem->model->ops.adjoint) {
-        TRY(through_adjoint(w, count, points, g, values, gradients));
+    if (p->model->ops.adjoint) {
+        for (size_t j = 0; j < field_count(p); j++)
+            TRY(through_adjoint(w, count, points, g + j * p->features,
+                                values ? values + j * count : NULL,
+                                gradients ? gradients + j * count * p->coordinates : NULL));
     } else if (w->space->has_sparse_rows && (w->problem->model->runs || (values && gradients))) {
         TRY(cpgd__sparse_adjoint(w, count, points, g, values, gradients));
         TRY(cpgd__check_output(values ? count : 0, values, "the model's phi"));
         TRY(cpgd__check_output(gradients ? count * w->problem->coordinates : 0, gradients,
                                "the model's grad_phi"));
     } else {
-
         if (values)
             TRY(through_phi(w, count, points, NULL, g, values));
         if (gradients)

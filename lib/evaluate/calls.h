@@ -20,7 +20,9 @@ static inline cpgd_status select_all(worker *w)
     return cpgd__select(w, 0, w->problem->features);
 }
 
-/* f and g start at the first selected feature. Either of `values` and `gradients` may be NULL. */
+/* f and g start at the first selected feature. Either of `values` and `gradients` may be NULL. With
+ * several fields, all arrays but the points come once for each, and f and g lie `features` apart.
+ */
 cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, const double *masses,
                                double *f);
 cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, const double *g,

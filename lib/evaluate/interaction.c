@@ -3,6 +3,7 @@
  * full Hessian, it always takes the rows, as many at a time as fit. */
 #include "evaluate/interaction.h"
 
+#include "evaluate/amplitudes.h"
 #include "evaluate/coupling.h"
 #include "evaluate/operator.h"
 #include "evaluate/rows.h"
@@ -11,8 +12,7 @@
 #include "linalg/blas.h"
 #include "simd/dense.h"
 
-enum { LARGEST_PRODUCT = 1 << 25 }; /* doubles in the rows of A */
-enum { OWN_BATCH = 8 };             /* atoms whose dense K is formed for the sake of its diagonal */
+enum { OWN_BATCH = 8 }; /* atoms whose dense K is formed for the sake of its diagonal */
 
 enum { PRODUCT_BATCH = 64 }; /* rows that go to the loss's Hessian in one call */
 
@@ -34,9 +34,15 @@ cpgd_status cpgd__reach(worker *w, double tolerance, double *radii)
 {
     const size_t c = w->problem->coordinates;
     for (size_t k = 0; k < c; k++)
-        radii[k] = w->space->has_reach ? NAN : INFINITY;
+        radii[k] = INFINITY;
     if (!w->space->has_reach)
         return CPGD_OK;
+    if (w->space->base) {
+        const problem base = with_fields(base_problem(w->problem), 1);
+        worker view = base_view(w, &base);
+        return cpgd__reach(&view, tolerance, radii);
+    }
+    cpgd__mark_unwritten(c, radii);
     TRY(select_all(w));
     TRY(w->problem->model->runs ? cpgd__reach_of_runs(w, radii)
                                 : CALL_MODEL(w, reach, tolerance, radii));
@@ -264,6 +270,11 @@ static cpgd_status rows_of_nodes(worker *w, const local *at, size_t first, size_
     return CPGD_OK;
 }
 
+cpgd_status cpgd__atom_rows(worker *w, const local *at, double *rows)
+{
+    return rows_of_nodes(w, at, 0, at->count, rows);
+}
+
 static cpgd_status curve_rows(worker *w, const assembly *k, size_t count, const double *rows,
                               double *images)
 {
@@ -315,6 +326,19 @@ static void split_block(const double *dense, size_t size, size_t i, size_t j, bl
     out->count -= i != j && DENSE->largest(q * q, block) == 0;
 }
 
+cpgd_status cpgd__split_dense(const double *dense, size_t nodes, size_t atoms, block_matrix *out)
+{
+    const size_t size = nodes * out->width;
+    TRY(cpgd__matrix_reserve(out, nodes * (nodes + 1) / 2));
+    for (size_t i = 0; i < atoms; i++)
+        split_block(dense, size, i, i, out);
+    for (size_t i = 0; i < nodes; i++)
+        for (size_t j = 0; j < i + (i >= atoms); j++)
+            split_block(dense, size, i, j, out);
+    return cpgd__check_output(atoms * out->width * out->width, out->blocks,
+                              "the model's phi or grad_phi");
+}
+
 static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
 {
     const problem *p = w->problem;
@@ -329,23 +353,24 @@ static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
         TRY(product_of_columns(w, k, dense));
     else
         TRY(by_columns(w, k, dense));
-    TRY(cpgd__matrix_reserve(out, count * (count + 1) / 2));
-    for (size_t i = 0; i < k->at->count; i++)
-        split_block(dense, size, i, i, out);
-    for (size_t i = 0; i < count; i++)
-        for (size_t j = 0; j < i + (i >= k->at->count); j++)
-            split_block(dense, size, i, j, out);
-    return cpgd__check_output(k->at->count * out->width * out->width, out->blocks,
-                              "the model's phi or grad_phi");
+    return cpgd__split_dense(dense, count, k->at->count, out);
 }
 
 static cpgd_status atom_blocks(worker *w, assembly *k, block_matrix *out)
 {
+    if (k->diagonal && w->space->base && cpgd__has_component_blocks(w, k->at->count))
+        return cpgd__lifted_blocks(w, k->at, k->h, k->tolerance, k->own_only, out);
     if (k->diagonal && w->problem->model->ops.interaction)
         return from_model(w, k, out);
     if (k->diagonal && w->space->has_sparse_rows)
         return cpgd__sparse_interaction(w, k->at, k->h, k->tolerance, k->own_only, out);
     return from_dense(w, k, out);
+}
+
+cpgd_status cpgd__atom_blocks(worker *w, const local *at, const double *h, double tolerance,
+                              bool own_only, block_matrix *out)
+{
+    return atom_blocks(w, &(assembly){NULL, at, h, true, tolerance, own_only}, out);
 }
 
 static cpgd_status assemble(worker *w, const measure *nu, const local *at, double tolerance,

@@ -108,6 +108,15 @@ double cpgd__total_mass(const measure *nu)
     return total;
 }
 
+void cpgd__amplitudes_of(const problem *p, const measure *nu, double *out)
+{
+    const size_t size = amplitude_size(p);
+    for (size_t i = 0; i < nu->count; i++)
+        for (size_t j = 0; j < size; j++)
+            *out++ =
+                nu->masses[i] * (size > 1 ? nu->points[(i + 1) * p->coordinates - size + j] : 1);
+}
+
 static cpgd_status prepare(const problem *p, measure *nu)
 {
     nu->evaluated = false;

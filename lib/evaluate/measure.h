@@ -50,6 +50,9 @@ static inline void measure_swap(measure *a, measure *b)
 
 double cpgd__total_mass(const measure *nu);
 
+/* out[count][amplitude_size] */
+void cpgd__amplitudes_of(const problem *p, const measure *nu, double *out);
+
 /* J and J' at the present coefficients. A refusal means that this measure is out of bounds. */
 cpgd_status cpgd__evaluate(worker *w, measure *nu);
 

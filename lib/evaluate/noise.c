@@ -130,11 +130,13 @@ cpgd_status cpgd__noise_in(worker *w, const double *g, double *noise)
     *noise = 0;
     if (w->space->probe_noise == 0)
         return CPGD_OK;
-    for (size_t k = 0; k < w->problem->features; k++) {
+    for (size_t k = 0; k < field_count(w->problem) * w->problem->features; k++) {
         sums[0] += g[k] * g[k];
         sums[1] += g[k] * g[k] * g[k] * g[k];
     }
     TRY(TOTAL(w, CPGD_OK, {sums, 2}));
     *noise = sums[0] > 0 ? noise_reach * w->space->probe_noise * sqrt(sums[1] / sums[0]) : 0;
+    if (w->problem->takes_norm) /* that of a square, where it is near lambda */
+        *noise *= 2 * sqrt(w->problem->lambda);
     return CPGD_OK;
 }

@@ -1,5 +1,6 @@
 #include "evaluate/operator.h"
 
+#include "evaluate/amplitudes.h"
 #include "evaluate/total.h"
 #include "linalg/blas.h"
 #include "simd/dense.h"
@@ -101,15 +102,23 @@ static cpgd_status call_outputs(worker *w, const pass *s)
     return cpgd__check_output(s->count * c * c, s->hessians, "the model's hessian");
 }
 
-static size_t outputs_length(const pass *s, size_t c)
+/* Of the values, which come for each point and field. */
+static size_t value_count(const problem *p, const pass *s)
 {
-    return s->count * ((s->values != NULL) + (s->gradients ? c : 0) + (s->hessians ? c * c : 0));
+    return s->count * field_count(p);
+}
+
+static size_t outputs_length(const problem *p, const pass *s)
+{
+    const size_t c = p->coordinates;
+    return value_count(p, s) *
+           ((s->values != NULL) + (s->gradients ? c : 0) + (s->hessians ? c * c : 0));
 }
 
 /* The same pass with its outputs side by side in `flat`. */
-static pass packed(pass s, double *flat)
+static pass packed(const problem *p, pass s, double *flat)
 {
-    s.gradients = s.gradients ? flat + (s.values ? s.count : 0) : NULL;
+    s.gradients = s.gradients ? flat + (s.values ? value_count(p, &s) : 0) : NULL;
     s.values = s.values ? flat : NULL;
     s.hessians = s.hessians ? flat : NULL;
     return s;
@@ -117,9 +126,9 @@ static pass packed(pass s, double *flat)
 
 static cpgd_status adjoint_range(worker *w, void *context, double *sums)
 {
-    const size_t length = outputs_length(context, w->problem->coordinates);
+    const size_t length = outputs_length(w->problem, context);
     SCRATCH(w->scratch, double, part, length);
-    const pass s = packed(*(const pass *)context, part);
+    const pass s = packed(w->problem, *(const pass *)context, part);
     TRY(call_outputs(w, &s));
     DENSE->add_scaled(length, 1, part, sums + 1);
     return CPGD_OK;
@@ -145,26 +154,28 @@ static cpgd_status sweep_range(worker *w, void *context, double *sums)
 
 static cpgd_status pass_by_ranges(worker *w, pass *s, range_task *task, double *loss)
 {
-    const size_t c = w->problem->coordinates, length = 1 + outputs_length(s, c);
+    const size_t c = w->problem->coordinates, length = 1 + outputs_length(w->problem, s);
+    const size_t n = value_count(w->problem, s);
     const arena_mark mark = mark_of(w->scratch);
     SCRATCH(w->scratch, double, sums, length);
     TRY(cpgd__sum_over_ranges(w, s->count, task, s, length, sums));
-    const pass totals = packed(*s, sums + 1);
+    const pass totals = packed(w->problem, *s, sums + 1);
     *loss = sums[0];
-    COPY(s->values, totals.values, s->values ? s->count : 0);
-    COPY(s->gradients, totals.gradients, s->gradients ? s->count * c : 0);
-    COPY(s->hessians, totals.hessians, s->hessians ? s->count * c * c : 0);
+    COPY(s->values, totals.values, s->values ? n : 0);
+    COPY(s->gradients, totals.gradients, s->gradients ? n * c : 0);
+    COPY(s->hessians, totals.hessians, s->hessians ? n * c * c : 0);
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
 
 /* Only one call for all points finds what the forward left in a cache. That outweighs threads for
- * a few points, and for the phi callback. */
+ * a few points, and for the phi callback. The outputs of several fields cannot be cut into tiles.
+ */
 static size_t tile_size(const worker *w, size_t count)
 {
-    const bool by_phi = !w->problem->model->ops.adjoint;
-    return by_phi || count <= FEWEST_TILES * TILE_POINTS ? count
-                                                         : MAX(TILE_POINTS, w->space->batch);
+    const bool is_whole = !w->problem->model->ops.adjoint || field_count(w->problem) > 1;
+    return is_whole || count <= FEWEST_TILES * TILE_POINTS ? count
+                                                           : MAX(TILE_POINTS, w->space->batch);
 }
 
 typedef struct tiles {
@@ -192,11 +203,11 @@ static cpgd_status adjoint_tile(worker *w, void *context, size_t index)
 
 static cpgd_status adjoint_pass(worker *w, const pass *s)
 {
-    const size_t n = s->count, c = w->problem->coordinates;
-    tiles t = {s, tile_size(w, n)};
+    const size_t n = value_count(w->problem, s), c = w->problem->coordinates;
+    tiles t = {s, tile_size(w, s->count)};
     if (!n)
         return CPGD_OK;
-    return TOTAL(w, cpgd__parallel(w, divide_up(n, t.size), adjoint_tile, &t),
+    return TOTAL(w, cpgd__parallel(w, divide_up(s->count, t.size), adjoint_tile, &t),
                  {s->values, s->values ? n : 0}, {s->gradients, s->gradients ? n * c : 0},
                  {s->hessians, s->hessians ? n * c * c : 0});
 }
@@ -206,7 +217,8 @@ cpgd_status cpgd__adjoint(worker *w, size_t count, const double *points, const d
 {
     const pass s = {
         .count = count, .points = points, .g = g, .values = values, .gradients = gradients};
-    return adjoint_pass(w, &s);
+    return w->problem->takes_norm ? cpgd__norm_adjoint(w, count, points, g, values, gradients)
+                                  : adjoint_pass(w, &s);
 }
 
 cpgd_status cpgd__adjoint_hessians(worker *w, size_t count, const double *points, const double *g,

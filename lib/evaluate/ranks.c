@@ -18,6 +18,8 @@ static void drop_derived(workspace *space)
     cpgd__table_free(space->table);
     space->table = NULL;
     cpgd__drop_caches(space);
+    if (space->base)
+        drop_derived(space->base);
 }
 
 /* Refuses the parts that took a scale from this rank's samples alone. */
@@ -31,20 +33,22 @@ static cpgd_status check_shareable(const team *t, const problem *p)
 /* What decides the steps of a search. */
 static cpgd_status compare_parts(team *t, const problem *p)
 {
+    const lifting *of = p->model->amplitudes;
     const cpgd_manifold *m = p->manifold;
-    const cpgd_model_ops *ops = &p->model->ops;
+    const cpgd_model *model = of ? of->model : p->model;
+    const cpgd_model_ops *ops = &model->ops;
     t->subject = "their manifolds";
     EXPECT(t, (double)m->dimension, (double)m->coordinates, m->is_signed, m->traits & HAS_WALLS);
     for (size_t k = 0; k < m->coordinates; k++)
         EXPECT(t, m->axes[k].kind, m->axes[k].lower + 0., m->axes[k].upper + 0.);
     TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
-    t->subject = p->model->origin_name ? p->model->origin_name : "their models";
-    EXPECT(t, p->model->origin);
+    t->subject = model->origin_name ? model->origin_name : "their models";
+    EXPECT(t, model->origin, of ? (double)of->rows : 0, of ? (double)of->numbers : 0);
     TRY(cpgd__exchange(t, CPGD_OK, 0, NULL));
     t->subject = "which of phi, adjoint, resolution, hessian, scan, bound and CPGD_NONSMOOTH their "
                  "models have";
     EXPECT(t, !ops->resolution, !ops->hessian, !ops->scan, !ops->bound, p->has_kinks, !ops->phi,
-           !ops->adjoint, !p->model->runs);
+           !ops->adjoint, !model->runs);
     return cpgd__exchange(t, CPGD_OK, 0, NULL);
 }
 
@@ -56,16 +60,19 @@ cpgd_status cpgd__join_ranks(worker *w, team *t, common_state state)
     TRY(compare_parts(t, p));
     t->subject = "their calls, particles, lambda, tolerance, proof, seed or number of terms";
     expect_state(t, p, state);
-    double totals[2] = {(double)p->features, !has_reach(p->model)};
-    TRY(cpgd__exchange(t, CPGD_OK, SLICES({totals, 2})));
+    workspace *base = space->base ? space->base : space;
+    double totals[3] = {(double)p->features, !has_reach(base->model),
+                        (double)base->model->features};
+    TRY(cpgd__exchange(t, CPGD_OK, SLICES({totals, 3})));
     ranks *made = NULL;
     const cpgd_status status = cpgd__team_finish(t, ALLOCATE(made, 1));
     cpgd__ranks_free(status == CPGD_OK ? space->ranks : made);
     TRY(status);
-    space->ranks = made;
+    space->ranks = base->ranks = made;
     made->team = (team){t->rank, t->size, t->sum, t->user, .subject = t->subject};
     space->all_features = (size_t)totals[0];
-    space->is_sparse = space->has_reach = totals[1] == 0;
+    base->all_features = (size_t)totals[2];
+    space->is_sparse = space->has_reach = base->is_sparse = base->has_reach = totals[1] == 0;
     drop_derived(space);
     return CPGD_OK;
 }

@@ -1,4 +1,5 @@
 /* The lengths over which phi changes, and whether its rows are sparse. */
+#include "evaluate/amplitudes.h"
 #include "evaluate/calls.h"
 #include "evaluate/probes.h"
 #include "evaluate/total.h"
@@ -103,6 +104,8 @@ cpgd_status cpgd__resolve(worker *w)
     workspace *space = w->space;
     if (space->lengths)
         return CPGD_OK;
+    if (space->base)
+        return cpgd__lifted_resolve(w);
     const size_t c = p->coordinates;
     /* A model that bounds its own error, or has kinks, has no noise to be found. */
     const bool may_be_noisy = !ops->bound && !p->model->proves && !(ops->flags & CPGD_NONSMOOTH);

@@ -167,52 +167,66 @@ cpgd_status cpgd__sparse_forward(worker *w, size_t count, const double *points,
                                  const double *masses, double *f)
 {
     const size_t c = w->problem->coordinates, stride = (c + 1) * CHUNK;
+    const size_t fields = field_count(w->problem), features = w->problem->features;
     size_t batch;
     TRY(keep(w, count, points, &batch));
-    ZERO(f, w->problem->features);
+    ZERO(f, fields * features);
     for (size_t first = 0; first < count; first += batch) {
         const packed_rows *rows;
         TRY(cpgd__sparse_rows(w, MIN(batch, count - first), points + first * c, &rows));
         for (size_t i = 0, n = 0; i < rows->count; n = rows->ends[i++])
-            ROWS->spread(rows->ends[i] - n, rows->starts + n, rows->values + n * stride, stride,
-                         masses[first + i], f);
+            for (size_t j = 0; j < fields; j++)
+                ROWS->spread(rows->ends[i] - n, rows->starts + n, rows->values + n * stride, stride,
+                             masses[j * count + first + i], f + j * features);
     }
-    return cpgd__check_output(w->problem->features, f, "the model's phi");
+    return cpgd__check_output(features, f, "the model's phi");
 }
 
 typedef struct adjoint {
+    size_t count;
     const double *g;
     double *values, *gradients;
 } adjoint;
 
-static cpgd_status gather_runs(worker *w, void *context, size_t i, const row_runs *row)
+static cpgd_status gather_runs(worker *w, void *context, size_t index, const row_runs *row)
 {
     const adjoint *s = context;
     const size_t c = w->problem->coordinates;
-    if (s->values)
-        s->values[i] = ROWS->dot(row, row->values, s->g);
-    for (size_t k = 0; k < c && s->gradients; k++)
-        s->gradients[i * c + k] = ROWS->dot(row, row_part(row, k + 1), s->g);
+    for (size_t j = 0, i = index; j < field_count(w->problem); j++, i += s->count) {
+        const double *g = s->g + j * w->problem->features;
+        if (s->values)
+            s->values[i] = ROWS->dot(row, row->values, g);
+        for (size_t k = 0; k < c && s->gradients; k++)
+            s->gradients[i * c + k] = ROWS->dot(row, row_part(row, k + 1), g);
+    }
     return CPGD_OK;
+}
+
+static void gather_packed(const packed_rows *rows, const double *g, double *values,
+                          double *gradients)
+{
+    const size_t c = rows->parts - 1, stride = rows->parts * CHUNK;
+    for (size_t i = 0, n = 0; i < rows->count; n = rows->ends[i++])
+        for (size_t part = 0; part <= c; part++)
+            *(part ? gradients + i * c + part - 1 : values + i) =
+                ROWS->gather(rows->ends[i] - n, rows->starts + n,
+                             rows->values + n * stride + part * CHUNK, stride, g);
 }
 
 /* Only a call for both outputs is packed, so that the bytes do not depend on what is kept. */
 cpgd_status cpgd__sparse_adjoint(worker *w, size_t count, const double *points, const double *g,
                                  double *values, double *gradients)
 {
-    const size_t c = w->problem->coordinates, stride = (c + 1) * CHUNK;
+    const size_t c = w->problem->coordinates;
     if (!values || !gradients)
         return cpgd__visit_rows(w, count, points, gradients, gather_runs,
-                                &(adjoint){g, values, gradients});
+                                &(adjoint){count, g, values, gradients});
     const size_t batch = cpgd__kept_set(w, true, count, points) ? count : unkept_rows(w);
     for (size_t first = 0; first < count; first += batch) {
         const packed_rows *rows;
         TRY(cpgd__sparse_rows(w, MIN(batch, count - first), points + first * c, &rows));
-        for (size_t i = 0, n = 0; i < rows->count; n = rows->ends[i++])
-            for (size_t part = 0; part <= c; part++)
-                *(part ? gradients + (first + i) * c + part - 1 : values + first + i) =
-                    ROWS->gather(rows->ends[i] - n, rows->starts + n,
-                                 rows->values + n * stride + part * CHUNK, stride, g);
+        for (size_t j = 0, i = first; j < field_count(w->problem); j++, i += count)
+            gather_packed(rows, g + j * w->problem->features, values + i, gradients + i * c);
     }
     return CPGD_OK;
 }

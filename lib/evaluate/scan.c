@@ -70,10 +70,12 @@ cpgd_status cpgd__scan(worker *w, const double *g, const size_t *counts, double 
     scan s = {g, counts, nodes, MAX(USUAL_POINTS, w->space->batch), 1, values};
     for (size_t a = 0; a < w->problem->dimension; a++)
         s.total *= counts[a];
+    const size_t batches = divide_up(s.total, s.batch);
+    if (w->problem->takes_norm) /* the ranks must add up each field before its square */
+        return cpgd__parallel(w, batches, scan_batch, &s);
     return TOTAL(w,
-                 OFFERS(w->problem, scan)
-                     ? scan_by_model(w, &s)
-                     : cpgd__parallel(w, divide_up(s.total, s.batch), scan_batch, &s),
+                 OFFERS(w->problem, scan) ? scan_by_model(w, &s)
+                                          : cpgd__parallel(w, batches, scan_batch, &s),
                  {values, s.total});
 }
 

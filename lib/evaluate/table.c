@@ -127,7 +127,7 @@ static cpgd_status make_table(worker *w, double least_nodes)
 
 cpgd_status cpgd__load_table(worker *w, const double *g, double scale, double least_nodes)
 {
-    const size_t n = w->problem->features;
+    const size_t n = field_count(w->problem) * w->problem->features;
     TRY(w->space->table ? CPGD_OK : make_table(w, least_nodes));
     table *self = w->space->table;
     double changed = !self->is_loaded || memcmp(self->g, g, n * sizeof *g) != 0;

@@ -55,7 +55,11 @@ static cpgd_status sample_line(worker *w, probes *s, const spectral_axis *along,
             cpgd__axis_place(along, ((double)(patch * n + k) + 0.5) / (double)axis_nodes(along));
     }
     TRY(on_manifold(w, CHART, n, places, points));
-    TRY(cpgd__apply_probes(w, s, n, points, values, NULL));
+    const problem one = with_fields(*w->problem, 1);
+    worker view = view_of(w, &one);
+    TRY(cpgd__apply_probes(&view, s, n, points, values, NULL));
+    for (size_t e = 0; e < PROBES * n && w->problem->takes_norm; e++)
+        values[e] *= values[e];
     double tail = 0;
     for (size_t m = n; m-- > 0;) {
         for (size_t k = 0; k < PROBES; k++)

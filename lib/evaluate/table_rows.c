@@ -104,7 +104,7 @@ static cpgd_status apply_block(worker *w, void *context, size_t index)
     return CPGD_OK;
 }
 
-static cpgd_status apply_rows(worker *w, table *self)
+static cpgd_status apply_rows(worker *w, table *self, const double *field)
 {
     const size_t n = w->problem->features;
     if (!self->blocks) {
@@ -115,9 +115,9 @@ static cpgd_status apply_rows(worker *w, table *self)
         self->block_count = divide_up(self->nodes, self->block_size);
     }
     SCRATCH(w->scratch, float, g, n + CHUNK);
-    application a = {self, g, .unit = DENSE->largest(n, self->g)};
+    application a = {self, g, .unit = DENSE->largest(n, field)};
     TAKE(w->scratch, a.peaks, self->block_count);
-    ROWS->narrow(n, isnormal(a.unit) ? 1 / a.unit : 0, self->g, g);
+    ROWS->narrow(n, isnormal(a.unit) ? 1 / a.unit : 0, field, g);
     ZERO(g + n, CHUNK);
     TRY(cpgd__parallel(w, self->block_count, apply_block, &a));
     double squares = 0;
@@ -129,22 +129,49 @@ static cpgd_status apply_rows(worker *w, table *self)
 }
 
 /* Rows are the first choice, since they see phi at every node. */
-static cpgd_status apply_own_part(worker *w, table *self)
+static cpgd_status apply_own_part(worker *w, table *self, const double *g)
 {
     const bool is_dense = !w->space->has_sparse_rows && !w->problem->model->runs;
     const bool fits =
         size_product(self->nodes, w->problem->features) <= table_room(w) / sizeof(float);
     if (is_dense && !fits && !self->blocks && !self->factors)
         TRY(cpgd__factor_table(w, self));
-    return self->factors ? cpgd__apply_factors(w, self, self->g) : apply_rows(w, self);
+    return self->factors ? cpgd__apply_factors(w, self, g) : apply_rows(w, self, g);
+}
+
+static cpgd_status apply_field(worker *w, table *self, const double *g)
+{
+    self->error = 0;
+    if (!w->problem->model->ops.phi || OFFERS(w->problem, scan))
+        return cpgd__scan(w, g, self->counts, self->places, self->values);
+    return TOTAL(w, apply_own_part(w, self, g), {self->values, self->nodes}, {&self->error, 1});
+}
+
+/* An error in the vector of fields changes its square by at most twice that times its norm. */
+static cpgd_status apply_norm(worker *w, table *self)
+{
+    const problem one = with_fields(*w->problem, 1);
+    worker view = view_of(w, &one);
+    SCRATCH(w->scratch, double, sums, self->nodes);
+    const arena_mark mark = mark_of(w->scratch);
+    double error = 0;
+    ZERO(sums, self->nodes);
+    for (size_t j = 0; j < w->problem->fields; j++) {
+        start_scans(w);
+        TRY(apply_field(&view, self, self->g + j * one.features));
+        cpgd__release(w->scratch, mark);
+        for (size_t e = 0; e < self->nodes; e++)
+            sums[e] -= self->values[e] * self->values[e];
+        error = hypot(error, self->error);
+    }
+    COPY(self->values, sums, self->nodes);
+    self->error = error * (error + 2 * sqrt(DENSE->largest(self->nodes, sums)));
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__apply_table(worker *w, table *self)
 {
-    self->error = 0;
-    if (!w->problem->model->ops.phi)
-        return cpgd__scan(w, self->g, self->counts, self->places, self->values);
-    return TOTAL(w, apply_own_part(w, self), {self->values, self->nodes}, {&self->error, 1});
+    return w->problem->takes_norm ? apply_norm(w, self) : apply_field(w, self, self->g);
 }
 
 void cpgd__drop_table_rows(table *self)

@@ -15,8 +15,19 @@ static cpgd_status add_threads(workspace *self, size_t count)
 {
     if (count > self->thread_count)
         TRY(RESIZE(self->threads, count));
-    for (; self->thread_count < count; self->thread_count++)
+    for (; self->thread_count < count; self->thread_count++) {
         TRY(ALLOCATE(self->threads[self->thread_count], 1));
+        self->threads[self->thread_count]->number = self->thread_count;
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status start_base(workspace *self, const problem *p)
+{
+    const problem base = base_problem(p);
+    TRY(ALLOCATE(self->base, 1));
+    TRY(cpgd__workspace_start(self->base, &base, &(worker){0}));
+    self->is_sparse = self->has_reach = self->base->has_reach;
     return CPGD_OK;
 }
 
@@ -31,7 +42,7 @@ cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *cal
                         .cache_limit = DEFAULT_CACHE_LIMIT};
     TRY(add_threads(self, 1));
     *caller = (worker){p, self, self->threads[0], &self->threads[0]->scratch, .deadline = INFINITY};
-    return CPGD_OK;
+    return p->model->amplitudes ? start_base(self, p) : CPGD_OK;
 }
 
 void cpgd__drop_caches(workspace *self)
@@ -48,6 +59,11 @@ void cpgd__drop_caches(workspace *self)
 
 void cpgd__workspace_end(workspace *self)
 {
+    if (self->base) {
+        self->base->ranks = NULL; /* it only borrows them */
+        cpgd__workspace_end(self->base);
+        free(self->base);
+    }
     cpgd__drop_caches(self);
     cpgd__table_free(self->table);
     for (size_t i = 0; i < self->thread_count; i++) {
@@ -68,6 +84,7 @@ void cpgd__workspace_end(workspace *self)
 cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool)
 {
     TRY(add_threads(self, cpgd_pool_workers(pool)));
+    TRY(self->base ? cpgd__workspace_set_pool(self->base, pool) : CPGD_OK);
     cpgd__pool_retain(pool);
     cpgd_pool_free(self->pool);
     self->pool = pool;
@@ -84,6 +101,16 @@ void cpgd__workspace_set_batch(workspace *self, size_t points)
     if (batch != self->batch && self->table)
         cpgd__drop_table_rows(self->table); /* its blocks are batches */
     self->batch = batch;
+    if (self->base)
+        cpgd__workspace_set_batch(self->base, points);
+}
+
+void cpgd__workspace_set_cache_limit(workspace *self, size_t bytes)
+{
+    for (; self; self = self->base) {
+        self->cache_limit = bytes;
+        cpgd__drop_caches(self);
+    }
 }
 
 typedef struct loop {

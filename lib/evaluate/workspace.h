@@ -33,6 +33,7 @@ typedef struct kept_rows {
 enum { KEPT_SETS = 4 }; /* the atoms, two trials, and a mixture of those */
 
 typedef struct thread_state {
+    size_t number;
     arena scratch;
     void *model_state; /* what the model's callbacks get */
     bool has_model_state;
@@ -51,6 +52,7 @@ typedef struct thread_state {
 
 typedef struct workspace {
     const cpgd_model *model;
+    struct workspace *base; /* that of the base model, if there are amplitudes */
 
     /* A problem's `features` are only this rank's, so no decision may rest on them. */
     struct ranks *ranks; /* NULL without any */
@@ -117,6 +119,7 @@ cpgd_status cpgd__workspace_start(workspace *self, const problem *p, worker *cal
 void cpgd__workspace_end(workspace *self);
 cpgd_status cpgd__workspace_set_pool(workspace *self, cpgd_pool *pool);
 void cpgd__workspace_set_batch(workspace *self, size_t points);
+void cpgd__workspace_set_cache_limit(workspace *self, size_t bytes);
 void cpgd__drop_caches(workspace *self);
 
 /* The same thread's view of another problem, with the same manifold and model. */

@@ -108,6 +108,16 @@ static inline void repeat_row(size_t count, size_t width, const double *row, dou
         COPY(out + i * width, row, width);
 }
 
+static inline void copy_columns(size_t rows, size_t width, const double *from, size_t from_stride,
+                                double *to, size_t to_stride)
+{
+    for (size_t i = 0; i < rows; i++)
+        COPY(to + i * to_stride, from + i * from_stride, width);
+}
+
+/* Gives x[c] the norm 1, and returns the norm that it had. Zero becomes the first axis. */
+double cpgd__normalise(size_t c, double *x);
+
 /* The extremes of `count` values that lie `stride` apart. */
 static inline axis range_of(size_t count, size_t stride, const double *values)
 {

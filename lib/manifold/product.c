@@ -1,13 +1,6 @@
 /* A product hands each factor its own columns of every array. */
 #include "manifold/manifold.h"
 
-static void copy_columns(size_t rows, size_t width, const double *from, size_t from_stride,
-                         double *to, size_t to_stride)
-{
-    for (size_t i = 0; i < rows; i++)
-        COPY(to + i * to_stride, from + i * from_stride, width);
-}
-
 static cpgd_status on_factor(manifold_call call, size_t index, const double *in, double *out)
 {
     const cpgd_manifold *self = call.manifold, *part = self->parts[index];

@@ -10,11 +10,11 @@ static const double safe_square = 1e200; /* a sum of squares within this factor 
 static const double admitted_miss = 1e-6; /* of a user's norm: that of single precision */
 static const double rounding = 1e-15;     /* of a unit vector's norm */
 
-static void normalise(size_t c, double *x)
+double cpgd__normalise(size_t c, double *x)
 {
-    double squares = DENSE->dot(c, x, x);
+    double squares = DENSE->dot(c, x, x), size = 1;
     if (!(squares > 1 / safe_square && squares < safe_square)) {
-        const double size = DENSE->largest(c, x);
+        size = DENSE->largest(c, x);
         for (size_t k = 0; k < c; k++)
             x[k] = size > 0 ? x[k] / size : (double)(k == 0);
         squares = DENSE->dot(c, x, x);
@@ -22,6 +22,7 @@ static void normalise(size_t c, double *x)
     const double norm = sqrt(squares);
     for (size_t k = 0; k < c; k++)
         x[k] /= norm;
+    return size * norm;
 }
 
 static cpgd_status project(manifold_call call, const double *points, double *vectors)
@@ -38,7 +39,7 @@ static cpgd_status retract(manifold_call call, const double *vectors, double *po
     for (size_t e = 0; e < call.count * c; e += c)
         if (DENSE->largest(c, vectors + e) > 0) { /* a point at rest keeps its bytes */
             DENSE->add_scaled(c, 1, vectors + e, points + e);
-            normalise(c, points + e);
+            cpgd__normalise(c, points + e);
         }
     return CPGD_OK;
 }
@@ -133,7 +134,7 @@ static cpgd_status admit(manifold_call call, const double *unused, double *point
         REQUIRE(fabs(norm - 1) <= admitted_miss, "Point %zu is not on the sphere: its norm is %g.",
                 i, norm);
         if (fabs(norm - 1) > rounding)
-            normalise(c, x);
+            cpgd__normalise(c, x);
     }
     return CPGD_OK;
 }

@@ -1,4 +1,4 @@
-sources += files('damped/damped.c', 'damped/peaks.c', 'damped/sums.c')
+sources += files('amplitudes.c', 'damped/damped.c', 'damped/peaks.c', 'damped/sums.c')
 sources += files('mixture/bins.c', 'mixture/family.c', 'mixture/mixture.c', 'mixture/scales.c',
                  'mixture/warp.c',
                  'model.c', 'network/network.c', 'sampled.c', 'separable/dirichlet.c',

@@ -40,6 +40,7 @@ struct cpgd_model {
     /* A number that phi took from its own samples, and that ranks must share, with words for it. */
     double origin;
     const char *origin_name;
+    const struct lifting *amplitudes; /* of which this is the lifted model, or NULL */
 };
 
 static inline bool has_reach(const cpgd_model *model)

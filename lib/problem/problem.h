@@ -4,8 +4,7 @@
 #define CPGD_PROBLEM_PROBLEM_H
 
 #include "loss/loss.h"
-#include "manifold/manifold.h"
-#include "model/model.h"
+#include "model/amplitudes.h"
 #include "problem/terms.h"
 
 typedef struct problem {
@@ -17,6 +16,11 @@ typedef struct problem {
     bool has_kinks;       /* in phi, so that second derivatives say nothing about it */
     const terms *terms;   /* unpenalised; NULL for none */
     const double *offset; /* [features]: a fixed part of the fit; NULL for none */
+
+    /* For the base of a problem with amplitudes. Masses, f and g then come so many times over, and
+     * so do the adjoint's outputs, unless it `takes_norm`: then u = -sum_j <phi, g_j>^2. */
+    size_t fields;
+    bool takes_norm;
 } problem;
 
 static inline cpgd_status require_match(const cpgd_manifold *manifold, const cpgd_model *model)
@@ -72,14 +76,52 @@ static inline problem with_kinks(problem p, bool has_kinks)
     return p;
 }
 
+static inline problem with_fields(problem p, size_t fields)
+{
+    p.fields = fields;
+    p.takes_norm = false;
+    return p;
+}
+
+static inline size_t field_count(const problem *p)
+{
+    return MAX(p->fields, 1);
+}
+
+/* The manifold that the user sees. */
+static inline cpgd_manifold *physical_manifold(const problem *p)
+{
+    return p->model->amplitudes ? p->model->amplitudes->manifold : p->manifold;
+}
+
+/* The base of a problem with amplitudes, with a field for each component. */
+static inline problem base_problem(const problem *p)
+{
+    const lifting *of = p->model->amplitudes;
+    const problem base = problem_from(of->manifold, of->model, p->loss, p->lambda);
+    return with_fields(with_kinks(base, p->has_kinks), of->size);
+}
+
+static inline size_t amplitude_size(const problem *p)
+{
+    return p->model->amplitudes ? p->model->amplitudes->size : 1;
+}
+
 static inline size_t term_count(const problem *p)
 {
     return p->terms ? p->terms->count : 0;
 }
 
 /* The model's second derivatives, scans and bounds are along coordinates, so they serve only where
- * those are the axes of the chart. */
-#define OFFERS(p, callback) ((p)->model->ops.callback && !((p)->manifold->traits & HAS_CURVED_AXES))
+ * those are the axes of the chart, and only for one field at a time. */
+#define OFFERS_FOR_A_FIELD(p, callback)                                                            \
+    ((p)->model->ops.callback && !((p)->manifold->traits & HAS_CURVED_AXES))
+#define OFFERS(p, callback) (OFFERS_FOR_A_FIELD(p, callback) && !(p)->takes_norm)
+
+static inline bool finds_own_peaks(const problem *p)
+{
+    return p->model->peaks && !p->takes_norm;
+}
 
 static inline bool is_concurrent(const problem *p)
 {

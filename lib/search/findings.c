@@ -47,4 +47,7 @@ void cpgd__search_free(search *s)
     free(s->lists);
     cpgd__measure_free(&s->valleys);
     cpgd__measure_free(&s->found);
+    if (s->physical)
+        cpgd__search_free(s->physical);
+    free(s->physical);
 }

@@ -1,6 +1,7 @@
 /* The least values of J', and the gap that follows from them. */
 #include "search/descent.h"
 #include "search/findings.h"
+#include "search/physical.h"
 #include "simd/dense.h"
 
 #include <float.h>
@@ -46,24 +47,43 @@ static double excess_on_support(const measure *nu, double scale)
     return (nu->total_mass > 0 ? MAX(integral, 0) / nu->total_mass : 0) + scale * unfitted;
 }
 
-cpgd_status cpgd__certify(worker *w, search *s, measure *nu, double tolerance)
+/* Sets `*lowest` to the least J' that may be left, if that is negative. Only a `complete` proof
+ * makes that a bound. */
+static cpgd_status find_lowest(worker *w, search *s, const measure *nu, double tolerance,
+                               double *lowest, bool *complete)
 {
     measure *valleys = &s->valleys;
-    TRY(cpgd__refresh(w, nu));
-    TRY(cpgd__prepare_search(w, s, nu));
-    double lowest = MIN(0, DENSE->least(nu->count, nu->variation));
-    const cpgd_certificate kind = cpgd__proof_kind(w);
-    bool complete = false;
-    if (kind != CPGD_CERTIFICATE_NONE) {
-        TRY(cpgd__prove(w, s, nu->g, lowest, proof_share * tolerance * s->scale, &lowest,
-                        &complete));
+    if (w->space->base) {
+        physical_view base;
+        TRY(cpgd__open_physical(w, s, nu, &base));
+        TRY(find_lowest(&base.worker, base.search, &base.nu, tolerance, lowest, complete));
+        *lowest = lifted_value(w, &base, *lowest);
+        return cpgd__lift_valleys(w, &base, nu->g, s);
+    }
+    const bool provable = cpgd__proof_kind(w) != CPGD_CERTIFICATE_NONE;
+    *lowest = MIN(0, DENSE->least(nu->count, nu->variation));
+    *complete = false;
+    if (provable) {
+        TRY(cpgd__prove(w, s, nu->g, *lowest, proof_share * tolerance * s->scale, lowest,
+                        complete));
         TRY(cpgd__descend_valleys(w, nu->g, 2, valleys));
     }
-    if (!complete && (kind == CPGD_CERTIFICATE_NONE || !valleys->count))
+    if (!*complete && (!provable || !valleys->count))
         TRY(cpgd__search_thoroughly(w, s, nu, tolerance));
-    lowest = fmin(lowest, DENSE->least(valleys->count, valleys->variation));
+    *lowest = fmin(*lowest, DENSE->least(valleys->count, valleys->variation));
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__certify(worker *w, search *s, measure *nu, double tolerance)
+{
+    double lowest;
+    bool complete;
+    TRY(cpgd__refresh(w, nu));
+    TRY(cpgd__prepare_search(w, s, nu));
+    TRY(find_lowest(w, s, nu, tolerance, &lowest, &complete));
     s->gap = (excess_on_support(nu, s->scale) - lowest) / s->scale;
-    s->certificate = complete && w->problem->lambda > 0 ? kind : CPGD_CERTIFICATE_NONE;
+    s->certificate =
+        complete && w->problem->lambda > 0 ? cpgd__proof_kind(w) : CPGD_CERTIFICATE_NONE;
     return CPGD_OK;
 }
 
@@ -79,12 +99,16 @@ static cpgd_status settle_minima(worker *w, const measure *nu, size_t count, mea
     return cpgd__keep_deepest(w, count, -DBL_MIN, valleys);
 }
 
-cpgd_status cpgd__deepest_minima(worker *w, search *s, measure *nu, double tolerance, size_t count)
+static cpgd_status find_minima(worker *w, search *s, const measure *nu, double tolerance,
+                               size_t count)
 {
     measure *valleys = &s->valleys;
-    TRY(cpgd__refresh(w, nu));
-    TRY(cpgd__prepare_search(w, s, nu));
-    w->own->counts[CPGD_COUNT_SEARCHES]++;
+    if (w->space->base) {
+        physical_view base;
+        TRY(cpgd__open_physical(w, s, nu, &base));
+        TRY(find_minima(&base.worker, base.search, &base.nu, tolerance, count));
+        return cpgd__lift_valleys(w, &base, nu->g, s);
+    }
     if (cpgd__has_grid(w)) {
         TRY(cpgd__grid_valleys(w, s, nu->g));
         TRY(cpgd__descend_valleys(w, nu->g, 1, valleys));
@@ -95,6 +119,14 @@ cpgd_status cpgd__deepest_minima(worker *w, search *s, measure *nu, double toler
     if (DENSE->least(valleys->count, valleys->variation) < -tolerance * s->scale)
         return CPGD_OK;
     /* Near the optimum, valleys hide between the nodes of a grid. */
-    TRY(cpgd__certify(w, s, nu, tolerance));
+    TRY(find_lowest(w, s, nu, tolerance, &(double){0}, &(bool){false}));
     return settle_minima(w, nu, count, valleys);
+}
+
+cpgd_status cpgd__deepest_minima(worker *w, search *s, measure *nu, double tolerance, size_t count)
+{
+    TRY(cpgd__refresh(w, nu));
+    TRY(cpgd__prepare_search(w, s, nu));
+    w->own->counts[CPGD_COUNT_SEARCHES]++;
+    return find_minima(w, s, nu, tolerance, count);
 }

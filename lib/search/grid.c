@@ -129,7 +129,7 @@ static cpgd_status search_tile(worker *w, void *context, size_t index)
 cpgd_status cpgd__grid_valleys(worker *w, search *state, const double *g)
 {
     const problem *p = w->problem;
-    if (p->model->peaks)
+    if (finds_own_peaks(p))
         return cpgd__own_search(w, state, g, &(peak_query){.level = p->lambda});
     TRY(cpgd__start_search(w, state, g));
     grid_search s = {.grid.dimension = p->dimension,

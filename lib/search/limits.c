@@ -4,6 +4,7 @@
 #include "evaluate/scan.h"
 #include "evaluate/table.h"
 #include "search/findings.h"
+#include "search/physical.h"
 #include "simd/bernstein.h"
 
 /* With so few features, a narrow well may show in nothing but a sample that falls into it. */
@@ -53,14 +54,16 @@ bool cpgd__is_cheap(const worker *w)
 bool cpgd__uses_table(const worker *w)
 {
     const problem *p = w->problem;
-    return !OFFERS(p, scan) && !p->model->peaks &&
+    return !OFFERS(p, scan) && !finds_own_peaks(p) &&
            (p->model->ops.phi || !(cpgd__is_cheap(w) || p->has_kinks));
 }
 
 cpgd_certificate cpgd__proof_kind(const worker *w)
 {
     const problem *p = w->problem;
-    if (p->model->proves)
+    if (w->space->base)
+        return cpgd__proof_kind(&norm_view(w, &(physical_view){0})->worker);
+    if (finds_own_peaks(p) && p->model->proves)
         return CPGD_CERTIFICATE_BOUNDED;
     const double nodes = cpgd__dense_nodes(w);
     const bool is_dense = cpgd__is_cheap(w) || OFFERS(p, bound) || p->dimension > 3;
@@ -69,9 +72,10 @@ cpgd_certificate cpgd__proof_kind(const worker *w)
     const double entries = is_dense            ? nodes * row_entries(w)
                            : p->model->ops.phi ? 0
                                                : grid_nodes(w) * row_entries(w);
-    const bool affordable = OFFERS(p, scan) ? nodes <= scanned_proof
-                                            : nodes <= (is_dense ? deep_proof : plain_proof) &&
-                                                  entries <= proof_entries;
+    const bool affordable =
+        OFFERS_FOR_A_FIELD(p, scan)
+            ? nodes <= scanned_proof
+            : nodes <= (is_dense ? deep_proof : plain_proof) && entries <= proof_entries;
     if (p->dimension > MOST_CHART_AXES || !affordable || p->has_kinks)
         return CPGD_CERTIFICATE_NONE;
     return OFFERS(p, bound) ? CPGD_CERTIFICATE_BOUNDED : CPGD_CERTIFICATE_SAMPLED;
@@ -80,11 +84,13 @@ cpgd_certificate cpgd__proof_kind(const worker *w)
 bool cpgd__has_grid(const worker *w)
 {
     const problem *p = w->problem;
+    if (w->space->base)
+        return cpgd__has_grid(&norm_view(w, &(physical_view){0})->worker);
     const double nodes = grid_nodes(w);
-    if (p->dimension > MOST_CHART_AXES || p->model->peaks)
-        return p->model->peaks != NULL;
-    if (OFFERS(p, scan) || p->has_kinks)
-        return nodes <= (OFFERS(p, scan) ? scanned_grid : kinked_grid);
+    if (p->dimension > MOST_CHART_AXES || finds_own_peaks(p))
+        return finds_own_peaks(p);
+    if (OFFERS_FOR_A_FIELD(p, scan) || p->has_kinks)
+        return nodes <= (OFFERS_FOR_A_FIELD(p, scan) ? scanned_grid : kinked_grid);
     if (cpgd__proof_kind(w) != CPGD_CERTIFICATE_NONE &&
         (p->dimension <= 2 || (p->dimension == 3 && p->model->ops.phi)))
         return true;

@@ -135,7 +135,7 @@ cpgd_status cpgd__prove(worker *w, search *state, const double *g, double known,
                         double *bound, bool *complete)
 {
     const problem *p = w->problem;
-    if (p->model->proves) {
+    if (finds_own_peaks(p) && p->model->proves) {
         peak_query query = {p->lambda - known, .proves = true, .slack = slack};
         TRY(cpgd__own_search(w, state, g, &query));
         *bound = p->lambda - query.bound;

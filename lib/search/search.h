@@ -17,6 +17,7 @@ typedef struct search {
 
     struct findings *lists; /* one for each tile, which fixes their order whatever the threads do */
     size_t list_count;
+    struct search *physical; /* that does the work where atoms have amplitudes */
 } search;
 
 void cpgd__search_free(search *s);

@@ -3,6 +3,7 @@
 #include "evaluate/local.h"
 #include "linalg/blas.h"
 #include "search/descent.h"
+#include "search/physical.h"
 #include "simd/dense.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -164,6 +165,12 @@ static cpgd_status refine_valleys(worker *w, search *s, const double *g)
 cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
 {
     measure *valleys = &s->valleys;
+    if (w->space->base) {
+        physical_view base;
+        TRY(cpgd__open_physical(w, s, nu, &base));
+        TRY(cpgd__find_valleys(&base.worker, base.search, &base.nu));
+        return cpgd__lift_valleys(w, &base, nu->g, s);
+    }
     valleys->count = 0;
     if (cpgd__has_grid(w)) {
         TRY(cpgd__grid_valleys(w, s, nu->g));

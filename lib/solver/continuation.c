@@ -24,7 +24,7 @@ static const double shallow_share = 0.01, settled_share = 0.1, target_share = 0.
 /* phi spans about as many dimensions as the domain has resolutions, or fewer features. */
 static bool is_crowded(const worker *w, size_t atoms)
 {
-    return (double)(atoms * (w->problem->dimension + 1)) >
+    return (double)(atoms * (physical_manifold(w->problem)->dimension + 1)) >
            crowded_share * MIN(resolution_cells(w), (double)w->space->all_features);
 }
 

@@ -20,14 +20,15 @@ static void explain_certificate(const cpgd_solver *solver, const worker *w, char
 {
     const problem *p = w->problem;
     const automatic_state *state = &solver->automatic;
+    const size_t dimension = physical_manifold(p)->dimension;
     if (p->lambda == 0)
         say(text, "Nothing can be proved, since lambda is 0.");
     else if (solver->problem.has_kinks)
         say(text, "Nothing can be proved, since the model declares that phi has kinks.");
     else if (p->has_kinks)
         say(text, "Nothing can be proved, since atoms kept catching on kinks of phi.");
-    else if (p->dimension > MOST_CHART_AXES)
-        say(text, "Nothing can be proved in %zu dimensions; the limit is %d.", p->dimension,
+    else if (dimension > MOST_CHART_AXES)
+        say(text, "Nothing can be proved in %zu dimensions; the limit is %d.", dimension,
             MOST_CHART_AXES);
     else if (cpgd__proof_kind(w) == CPGD_CERTIFICATE_NONE)
         say(text,
@@ -67,7 +68,7 @@ static void explain_method(const cpgd_solver *solver, const worker *w, char *tex
             "Quasi-Newton steps replaced Newton's method, for which %zu coupled atoms were too "
             "many.",
             atoms);
-    if (w->space->is_cache_full)
+    if ((w->space->base ? w->space->base : w->space)->is_cache_full)
         say(text,
             "The cache limit of %zu bytes was reached, so some values of phi are computed again.",
             w->space->cache_limit);

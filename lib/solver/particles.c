@@ -15,7 +15,7 @@ static cpgd_status start(cpgd_solver *solver, const size_t *sides, scatter how, 
     const size_t negative = w->problem->manifold->is_signed ? count / 2 : 0;
     nu->count = 0;
     ZERO(nu->coefficients, nu->coefficient_capacity);
-    TRY(sides ? cpgd__add_grid(w, sides, mass, nu)
+    TRY(sides ? cpgd__add_grid(w, &solver->loop.draws, sides, mass, nu)
               : cpgd__add_scattered(w, &solver->loop.draws, how, count, negative, mass, nu));
     cpgd__adopt_trial(solver);
     return CPGD_OK;

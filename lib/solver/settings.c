@@ -76,7 +76,7 @@ cpgd_status cpgd_set_stop(cpgd_solver *solver, cpgd_stop stop, void *user)
 
 cpgd_status cpgd_set_cache_limit(cpgd_solver *solver, size_t bytes)
 {
-    SET(solver, solver->space.cache_limit = bytes, cpgd__drop_caches(&solver->space));
+    SET(solver, cpgd__workspace_set_cache_limit(&solver->space, bytes));
 }
 
 cpgd_status cpgd_set_batch_size(cpgd_solver *solver, size_t points)
@@ -92,9 +92,11 @@ cpgd_status cpgd_set_pool(cpgd_solver *solver, cpgd_pool *pool)
 uint64_t cpgd_count(const cpgd_solver *solver, cpgd_counter counter)
 {
     uint64_t total = 0;
-    for (size_t i = 0; solver && (unsigned)counter < COUNTERS && i < solver->space.thread_count;
-         i++)
-        total += solver->space.threads[i]->counts[counter];
+    if (!solver || (unsigned)counter >= COUNTERS)
+        return 0;
+    for (const workspace *space = &solver->space; space; space = space->base)
+        for (size_t i = 0; i < space->thread_count; i++)
+            total += space->threads[i]->counts[counter];
     return total;
 }
 

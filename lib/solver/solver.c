@@ -9,6 +9,10 @@ static const solver_settings defaults = {
 static cpgd_status check_loss(const cpgd_model *model, const cpgd_loss *loss)
 {
     REQUIRE_POINTER(loss);
+    const lifting *of = model->amplitudes;
+    REQUIRE(!of || model->features == loss->features,
+            "There are %zu snapshots of %zu features, but the loss has %zu.", of->snapshots,
+            of->samples, loss->features);
     REQUIRE(model->features == loss->features, "The model has %zu features but the loss has %zu.",
             model->features, loss->features);
     return CPGD_OK;
@@ -37,6 +41,19 @@ cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_los
     }
     *out = solver;
     return cpgd_set_seed(solver, defaults.seed);
+}
+
+cpgd_status cpgd_solver_with_amplitudes(cpgd_manifold *manifold, cpgd_model *model, size_t rows,
+                                        size_t snapshots, cpgd_numbers numbers, cpgd_loss *loss,
+                                        double lambda, cpgd_solver **out)
+{
+    REQUIRE_OUT(out);
+    TRY(require_match(manifold, model));
+    OWNED(manifold) *lifted_manifold = NULL;
+    OWNED(model) *lifted_model = NULL;
+    TRY(cpgd__lift((lifting){manifold, model, rows, snapshots, .numbers = numbers},
+                   &lifted_manifold, &lifted_model));
+    return cpgd_solver_new(lifted_manifold, lifted_model, loss, lambda, out);
 }
 
 cpgd_status cpgd__solver_like(const cpgd_solver *pattern, cpgd_model *model, cpgd_solver **out)

@@ -38,17 +38,19 @@ static cpgd_status extend(const problem *p, measure *nu, size_t count, size_t ne
 static cpgd_status count_cells(const problem *p, const size_t *sides, size_t *cells)
 {
     *cells = 1;
-    for (size_t a = 0; a < p->dimension; a++) {
+    const size_t d = physical_manifold(p)->dimension;
+    for (size_t a = 0; a < d; a++) {
         REQUIRE(sides[a] > 0, "`sides[%zu]` is zero.", a);
         *cells = size_product(*cells, sides[a]);
     }
     REQUIRE(*cells <= most_particles(p) / (p->manifold->is_signed ? 2 : 1),
-            "The grid is too large: in %zu dimensions the limit is %zu particles.", p->dimension,
+            "The grid is too large: in %zu dimensions the limit is %zu particles.", d,
             most_particles(p));
     return CPGD_OK;
 }
 
-cpgd_status cpgd__add_grid(worker *w, const size_t *sides, double mass, measure *nu)
+cpgd_status cpgd__add_grid(worker *w, generator *random, const size_t *sides, double mass,
+                           measure *nu)
 {
     const problem *p = w->problem;
     const size_t d = p->dimension;
@@ -58,9 +60,13 @@ cpgd_status cpgd__add_grid(worker *w, const size_t *sides, double mass, measure 
     const size_t negative = p->manifold->is_signed ? cells : 0;
     TRY(extend(p, nu, cells + negative, negative, mass, &points));
     SCRATCH(w->scratch, double, centres, cells * d);
-    for (size_t i = 0; i < cells; i++)
-        for (size_t a = d, rest = i; a-- > 0; rest /= sides[a])
+    const size_t gridded = physical_manifold(p)->dimension;
+    for (size_t i = 0; i < cells; i++) {
+        for (size_t a = gridded, rest = i; a-- > 0; rest /= sides[a])
             centres[i * d + a] = ((double)(rest % sides[a]) + 0.5) / (double)sides[a];
+        for (size_t a = gridded; a < d; a++)
+            centres[i * d + a] = cpgd__uniform(random);
+    }
     TRY(on_manifold(w, SAMPLE, cells, centres, points));
     COPY(points + cells * p->coordinates, points, negative * p->coordinates);
     return CPGD_OK;

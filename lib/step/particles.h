@@ -9,7 +9,8 @@ cpgd_status cpgd__require_particles(const problem *p, size_t present, size_t cou
 
 /* Both append equal particles whose sizes add up to `mass`: as cpgd_start_grid lays them out, or
  * scattered, with the last `negative` on the negative copy. */
-cpgd_status cpgd__add_grid(worker *w, const size_t *sides, double mass, measure *nu);
+cpgd_status cpgd__add_grid(worker *w, generator *random, const size_t *sides, double mass,
+                           measure *nu);
 
 typedef enum scatter { INDEPENDENT, LOW_DISCREPANCY } scatter;
 cpgd_status cpgd__add_scattered(worker *w, generator *random, scatter how, size_t count,
