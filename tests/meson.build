@@ -11,7 +11,8 @@ wrap_allocator = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
 # Each folder adds its cmocka programs here, as 'suite/name': sources.
 programs = {}
 foreach folder : ['simd', 'base', 'linalg', 'manifold', 'loss', 'model', 'evaluate/threads',
-                  'evaluate/ranks', 'step', 'solver', 'inference', 'theory', 'check', 'job',
+                  'evaluate/ranks', 'step', 'solver', 'amplitudes', 'constraints',
+                  'inference', 'theory', 'check', 'job',
                   'command', 'talk', 'faults', 'fuzz', 'consumer']
   subdir(folder)
 endforeach

@@ -50,6 +50,10 @@ CPGD_API cpgd_status cpgd_manifold_product(cpgd_manifold *first, cpgd_manifold *
  * A product with one signed factor is signed; signing twice is an error. */
 CPGD_API cpgd_status cpgd_manifold_signed(cpgd_manifold *base, cpgd_manifold **out);
 
+/* The signed sphere for a phi that is odd in these dimension + 1 coordinates, as in a factor of a
+ * tensor. A mass at -x is the opposite mass at x, so the two merge. A product may have many. */
+CPGD_API cpgd_status cpgd_manifold_signed_axes(size_t dimension, cpgd_manifold **out);
+
 CPGD_API cpgd_status cpgd_manifold_custom(const cpgd_manifold_ops *ops, void *user,
                                           size_t dimension, size_t coordinates,
                                           cpgd_manifold **out);

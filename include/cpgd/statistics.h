@@ -125,9 +125,12 @@ typedef enum cpgd_estimate_part {
     CPGD_ESTIMATE_THRESHOLD = 10, /* one number: the score that a lone atom needs; 0 for a refit */
 
     /* These two come from selection, and are otherwise NaN and 0. */
-    CPGD_ESTIMATE_RIVALS = 11, /* like the points: another that fits nearly as well, or NaN */
-    CPGD_ESTIMATE_MISFITS = 12 /* [atoms]: where one stands for several, what it misses of their
-                                  fit, over its own size. CPGD_ESTIMATE_FIT is that of them all */
+    CPGD_ESTIMATE_RIVALS = 11,  /* like the points: another that fits nearly as well, or NaN */
+    CPGD_ESTIMATE_MISFITS = 12, /* [atoms]: where one stands for several, what it misses of their
+                                   fit, over its own size. CPGD_ESTIMATE_FIT is that of them all */
+
+    CPGD_ESTIMATE_AMPLITUDES = 13, /* [atoms][cpgd_amplitude_size] */
+    CPGD_ESTIMATE_AMPLITUDE_ERRORS = 14
 } cpgd_estimate_part;
 
 /* The number of doubles in a part, so the number of atoms for the masses. 0 without an answer. */

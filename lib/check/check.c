@@ -155,8 +155,8 @@ words cpgd__point_text(size_t coordinates, const double *point)
 static cpgd_status check_problem(cpgd_solver *solver)
 {
     const problem *p = cpgd__problem_of(solver);
-    TRY(cpgd_check_manifold(p->manifold));
-    TRY(cpgd_check_model(p->manifold, p->model));
+    TRY(cpgd_check_manifold(physical_manifold(p)));
+    TRY(cpgd_check_model(physical_manifold(p), physical_model(p)));
     const cpgd_status status = cpgd__refresh_solver(solver);
     if (is_refusal(status) && !cpgd__measure_of(solver)->count)
         return FAIL(CPGD_ERROR_STATE, "The manifold and the model are right, but the loss refuses "

@@ -12,6 +12,7 @@ typedef struct seam {
     model_check *check;
     double *points;       /* [2][CHECKED_POINTS][coordinates]: on one side, and then on the other */
     double *gradients;    /* the same; NULL if only values are compared */
+    double parity;        /* by which phi is multiplied on the other side */
     size_t point, column; /* of the latest fault: 0 for the value, or 1 + a slope's coordinate */
 } seam;
 
@@ -36,7 +37,7 @@ static cpgd_status test_seam(void *context, const double *g, finding *out)
     s->size = MAX(s->size, DENSE->largest(ENDS, u));
     *out = (finding){0};
     for (size_t i = 0; i < CHECKED_POINTS; i++)
-        compare(t, i, 0, judge_value(u[i], u[CHECKED_POINTS + i], value_scale(s)), out);
+        compare(t, i, 0, judge_value(u[i], t->parity * u[CHECKED_POINTS + i], value_scale(s)), out);
     if (!t->gradients || s->size == 0 || s->w->problem->has_kinks)
         return CPGD_OK;
     TRY(on_manifold(s->w, FLATTEN, ENDS, t->points, t->gradients));
@@ -75,7 +76,7 @@ static cpgd_status check_period(seam t, size_t k, double period)
 }
 
 /* The slopes need no test, since they have been checked against the values at both ends. */
-static cpgd_status check_evenness(seam t, size_t first, size_t count)
+static cpgd_status check_parity(seam t, size_t first, size_t count, double parity)
 {
     model_check *s = t.check;
     const size_t c = s->model.coordinates;
@@ -84,12 +85,13 @@ static cpgd_status check_evenness(seam t, size_t first, size_t count)
     for (size_t e = CHECKED_POINTS * count; e < ENDS * count; e++)
         t.points[e / count * c + first + e % count] *= -1;
     t.gradients = NULL;
+    t.parity = parity;
     TRY(cpgd__locate_fault(s->w->scratch, test_seam, &t, s->model.features, s->g, &v));
     if (v.wrong)
-        return FAULT("The model's phi is not even on the axes at %s, for %s: it is %.6g there, but "
+        return FAULT("The model's phi is not %s on the axes at %s, for %s: it is %.6g there, but "
                      "%.6g with coordinates %zu to %zu negated.",
-                     cpgd__point_text(c, t.points + t.point * c).text, v.where.text, v.claimed,
-                     v.found, first, first + count - 1);
+                     parity > 0 ? "even" : "odd", cpgd__point_text(c, t.points + t.point * c).text,
+                     v.where.text, v.claimed, parity * v.found, first, first + count - 1);
     return CPGD_OK;
 }
 
@@ -97,7 +99,7 @@ static cpgd_status check_evenness(seam t, size_t first, size_t count)
 static cpgd_status check_factor(seam t, const cpgd_manifold *factor, size_t first)
 {
     if (factor->traits & IS_SPHERE && factor->traits & HAS_HIDDEN_SEAMS) /* the axes */
-        return check_evenness(t, first, factor->coordinates);
+        return check_parity(t, first, factor->coordinates, factor->traits & HAS_ODD_AXES ? -1 : 1);
     for (size_t p = 0; p < 2 && factor->parts[p]; first += factor->parts[p++]->coordinates)
         TRY(check_factor(t, factor->parts[p], first));
     for (size_t k = 0; k < factor->coordinates && !factor->parts[0]; k++)
@@ -108,7 +110,7 @@ static cpgd_status check_factor(seam t, const cpgd_manifold *factor, size_t firs
 
 cpgd_status cpgd__check_seams(model_check *s)
 {
-    seam t = {.check = s};
+    seam t = {.check = s, .parity = 1};
     TAKE(s->w->scratch, t.points, ENDS * s->model.coordinates);
     TAKE(s->w->scratch, t.gradients, ENDS * s->model.coordinates);
     return check_factor(t, s->w->problem->manifold, 0);

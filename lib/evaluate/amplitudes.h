@@ -40,16 +40,19 @@ cpgd_status cpgd__norm_adjoint(worker *w, size_t count, const double *points, co
 
 /* ---- The interaction matrix ---- */
 
-/* Whether the next two can take so many atoms. */
-bool cpgd__has_component_blocks(const worker *w, size_t atoms);
+/* Whether there is room for the rows of so many atoms' components, and for their products. */
+bool cpgd__components_fit(const worker *w, size_t atoms);
 
-/* Sets `out` to K for one snapshot with the curvature h[samples], as if each of its components were
- * an atom by itself. So a block has `rank` runs of physical dimension + 1 rows, and as many of
- * columns. `at` has physical points and frames. */
-cpgd_status cpgd__component_blocks(worker *w, const local *at, const double *h, double tolerance,
-                                   bool own_only, block_matrix *out);
+/* rows[count][rank][dimension + 1][samples], in scratch memory: what each component of the physical
+ * atoms `at` adds to a snapshot, and its derivatives along the first `dimension` frame vectors. */
+cpgd_status cpgd__component_rows(worker *w, const local *at, size_t dimension, double **rows);
 
-/* As cpgd__atom_blocks, for a lifted model. */
+/* The lower triangle of out[count][count] = rows diag(h) rows', for rows[count][samples]. */
+cpgd_status cpgd__snapshot_products(worker *w, size_t count, const double *rows, const double *h,
+                                    double tolerance, double *out);
+
+/* As cpgd__atom_blocks, where the first says so. */
+bool cpgd__has_lifted_blocks(const worker *w, size_t atoms);
 cpgd_status cpgd__lifted_blocks(worker *w, const local *at, const double *h, double tolerance,
                                 bool own_only, block_matrix *out);
 

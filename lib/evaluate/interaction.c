@@ -5,6 +5,7 @@
 
 #include "evaluate/amplitudes.h"
 #include "evaluate/coupling.h"
+#include "evaluate/elimination.h"
 #include "evaluate/operator.h"
 #include "evaluate/rows.h"
 #include "evaluate/terms.h"
@@ -157,14 +158,16 @@ static cpgd_status from_model(worker *w, const assembly *k, block_matrix *out)
 static cpgd_status rows_from_phi(worker *w, const local *at, const double *scales, double *rows)
 {
     const size_t c = w->problem->coordinates, d = w->problem->dimension, n = w->own->length;
-    const double *phi, *gradients;
+    const double *phi, *gradients = NULL;
     TRY(cpgd__check_time(w));
-    TRY(cpgd__call_phi(w, at->count, at->points, &phi, &gradients));
+    TRY(cpgd__call_phi(w, at->count, at->points, &phi, d ? &gradients : NULL));
     for (size_t i = 0; i < at->count; i++) {
         double *own = rows + i * (d + 1) * n;
         const double sign = sign_of(at->signs[i]);
         COPY(own, phi + i * n, n);
-        DENSE->multiply(d, n, c, at->frames + i * d * c, c, gradients + i * c * n, n, own + n, n);
+        if (d)
+            DENSE->multiply(d, n, c, at->frames + i * d * c, c, gradients + i * c * n, n, own + n,
+                            n);
         for (size_t a = 0; a <= d; a++)
             for (size_t e = 0; e < n; e++)
                 own[a * n + e] *= scales ? sign * scales[e] : sign;
@@ -358,7 +361,7 @@ static cpgd_status from_dense(worker *w, assembly *k, block_matrix *out)
 
 static cpgd_status atom_blocks(worker *w, assembly *k, block_matrix *out)
 {
-    if (k->diagonal && w->space->base && cpgd__has_component_blocks(w, k->at->count))
+    if (k->diagonal && cpgd__has_lifted_blocks(w, k->at->count))
         return cpgd__lifted_blocks(w, k->at, k->h, k->tolerance, k->own_only, out);
     if (k->diagonal && w->problem->model->ops.interaction)
         return from_model(w, k, out);
@@ -394,6 +397,8 @@ static cpgd_status assemble(worker *w, const measure *nu, const local *at, doubl
 cpgd_status cpgd__interaction(worker *w, const measure *nu, const local *at, double tolerance,
                               block_matrix *out)
 {
+    if (w->problem->elimination)
+        return cpgd__eliminated_interaction(w, nu, at, out);
     TRY(AGREE(w, assemble(w, nu, at, tolerance, out)));
     return cpgd__total_matrix(w, at->count, out);
 }

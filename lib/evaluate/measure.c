@@ -1,5 +1,6 @@
 #include "evaluate/measure.h"
 
+#include "evaluate/elimination.h"
 #include "evaluate/operator.h"
 #include "evaluate/probes.h"
 #include "evaluate/terms.h"
@@ -187,6 +188,8 @@ cpgd_status cpgd__add_unpenalised(worker *w, const double *coefficients, double 
 cpgd_status cpgd__evaluate(worker *w, measure *nu)
 {
     const problem *p = w->problem;
+    if (p->elimination)
+        return cpgd__eliminated_evaluate(w, nu);
     const arena_mark mark = mark_of(w->scratch);
     TRY(prepare(p, nu));
     double *offset = NULL;

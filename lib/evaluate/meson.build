@@ -1,5 +1,5 @@
 sources += files('amplitude_blocks.c', 'amplitudes.c',
-                 'batch.c', 'calls.c', 'coupling.c', 'exchange.c', 'gram.c', 'interaction.c',
+                 'batch.c', 'calls.c', 'coupling.c', 'elimination.c', 'exchange.c', 'gram.c', 'interaction.c',
                  'kept.c', 'local.c', 'measure.c', 'noise.c', 'operator.c', 'overlaps.c',
                  'probes.c', 'ranks.c', 'reach.c', 'resolution.c', 'rows.c', 'scan.c', 'span.c',
                  'table.c', 'table_axes.c', 'table_cross.c', 'table_factors.c', 'table_rows.c',

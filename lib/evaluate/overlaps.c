@@ -5,28 +5,21 @@
 
 #define NONE UINT32_MAX
 
-/* The columns of A times the root of the curvature, without the chunks that do not matter. */
-typedef struct columns {
-    size_t width, *ends;
-    uint32_t *starts;
-    double *values; /* [chunks][width][CHUNK] */
-} columns;
-
-/* Appends atom i. `room` holds a matrix from a row's parts to columns, and a peak for each chunk.
- */
+/* Appends atom i's columns of A times the root of the curvature, without the chunks that do not
+ * matter. `room` holds a matrix from a row's parts to columns, and a peak for each chunk. */
 static void convert(const problem *p, const local *at, size_t i, const packed_rows *rows,
-                    const double *roots, double tolerance, double *room, columns *a)
+                    const double *roots, double tolerance, double *room, packed_rows *a)
 {
     const size_t first = i ? rows->ends[i - 1] : 0, count = rows->ends[i] - first;
-    const size_t area = a->width * CHUNK, c = p->coordinates, d = p->dimension;
+    const size_t area = a->parts * CHUNK, c = p->coordinates, d = p->dimension;
     size_t kept = i ? a->ends[i - 1] : 0;
-    double *own = a->values + kept * area, *matrix = room, *peaks = room + a->width * rows->parts;
-    ZERO(matrix, a->width * rows->parts);
+    double *own = a->values + kept * area, *matrix = room, *peaks = room + a->parts * rows->parts;
+    ZERO(matrix, a->parts * rows->parts);
     matrix[0] = sign_of(at->signs[i]);
     for (size_t b = 0; b < d; b++)
         for (size_t k = 0; k < c; k++)
             matrix[(b + 1) * rows->parts + k + 1] = matrix[0] * at->frames[(i * d + b) * c + k];
-    ROWS->combine(a->width, rows->parts, matrix, count, rows->starts + first,
+    ROWS->combine(a->parts, rows->parts, matrix, count, rows->starts + first,
                   rows->values + first * rows->parts * CHUNK, roots, own, peaks);
     const double floor = tolerance * DENSE->largest(count, peaks);
     for (size_t n = 0; n < count; n++)
@@ -65,10 +58,13 @@ static size_t meet(visitors *v, uint32_t i, size_t count, const uint32_t *starts
     return found;
 }
 
-static cpgd_status multiply(worker *w, size_t atoms, const columns *a, bool own_only,
-                            block_matrix *out)
+cpgd_status cpgd__packed_products(worker *w, const packed_rows *a, size_t features, bool own_only,
+                                  block_matrix *out)
 {
-    const size_t n = w->problem->features, q = a->width, area = q * CHUNK;
+    const size_t n = features, atoms = a->count, q = a->parts, area = q * CHUNK;
+    TRY(cpgd__matrix_reserve(out, atoms));
+    for (size_t i = 0; i < atoms; i++)
+        cpgd__matrix_append(out, i, i);
     visitors v = {0};
     TAKE(w->scratch, v.heads, divide_up(n, CHUNK));
     TAKE(w->scratch, v.next, 2 * a->ends[atoms - 1]);
@@ -106,18 +102,15 @@ cpgd_status cpgd__sparse_interaction(worker *w, const local *at, const double *h
     const problem *p = w->problem;
     const packed_rows *rows;
     TRY(cpgd__sparse_rows(w, at->count, at->points, &rows));
-    columns a = {.width = out->width};
+    packed_rows a = {at->count, .parts = out->width};
     TAKE(w->scratch, a.ends, at->count);
     TAKE(w->scratch, a.starts, rows->chunks);
-    TAKE(w->scratch, a.values, rows->chunks * a.width * CHUNK);
-    SCRATCH(w->scratch, double, room, a.width * rows->parts + rows->chunks);
+    TAKE(w->scratch, a.values, rows->chunks * a.parts * CHUNK);
+    SCRATCH(w->scratch, double, room, a.parts * rows->parts + rows->chunks);
     SCRATCH(w->scratch, double, roots, p->features);
     for (size_t k = 0; k < p->features; k++)
         roots[k] = sqrt(MAX(h[k], 0));
-    TRY(cpgd__matrix_reserve(out, at->count));
-    for (size_t i = 0; i < at->count; i++) {
+    for (size_t i = 0; i < at->count; i++)
         convert(p, at, i, rows, roots, tolerance, room, &a);
-        cpgd__matrix_append(out, i, i);
-    }
-    return multiply(w, at->count, &a, own_only, out);
+    return cpgd__packed_products(w, &a, p->features, own_only, out);
 }

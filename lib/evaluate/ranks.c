@@ -35,7 +35,7 @@ static cpgd_status compare_parts(team *t, const problem *p)
 {
     const lifting *of = p->model->amplitudes;
     const cpgd_manifold *m = p->manifold;
-    const cpgd_model *model = of ? of->model : p->model;
+    const cpgd_model *model = physical_model(p);
     const cpgd_model_ops *ops = &model->ops;
     t->subject = "their manifolds";
     EXPECT(t, (double)m->dimension, (double)m->coordinates, m->is_signed, m->traits & HAS_WALLS);

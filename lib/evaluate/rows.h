@@ -30,6 +30,11 @@ cpgd_status cpgd__sparse_rows(worker *w, size_t count, const double *points,
 /* radii[coordinates], as the `reach` callback would give them, for a model with `runs`. */
 cpgd_status cpgd__reach_of_runs(worker *w, double *radii);
 
+/* Appends the products of each pair of rows of `a` that overlap to the empty `out`. They are on so
+ * many `features`, and their parts are the columns of a block. */
+cpgd_status cpgd__packed_products(worker *w, const packed_rows *a, size_t features, bool own_only,
+                                  block_matrix *out);
+
 /* Appends the atoms' blocks of K to the empty `out`, for the curvature h[features]. */
 cpgd_status cpgd__sparse_interaction(worker *w, const local *at, const double *h, double tolerance,
                                      bool own_only, block_matrix *out);

@@ -8,7 +8,7 @@
 
 #define DEFAULT_FALSE_ALARMS 0.01
 
-enum { PARTS = CPGD_ESTIMATE_MISFITS + 1 };
+enum { PARTS = CPGD_ESTIMATE_AMPLITUDE_ERRORS + 1 };
 
 typedef struct estimate_settings {
     double least_noise, most_noise, false_alarms;

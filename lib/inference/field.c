@@ -5,6 +5,7 @@
 #include "simd/dense.h"
 #include "solver/solver.h"
 
+#include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sort_double.h>
 
 enum { FIELD_SAMPLES = 64 };
@@ -35,20 +36,31 @@ static double low_deviation(size_t count, double *deviations)
                  : 0;
 }
 
+/* The covariances of the field and its physical slopes at a few points. */
+static cpgd_status sample_blocks(worker *w, worker *physical, const measure *nu, double **blocks)
+{
+    const size_t c = w->problem->coordinates, d = physical->problem->dimension;
+    local at;
+    TRY(cpgd__local_samples(w, FIELD_SAMPLES, &at));
+    copy_columns(FIELD_SAMPLES, d * c, at.frames, w->problem->dimension * c, at.frames, d * c);
+    TAKE(w->scratch, *blocks, FIELD_SAMPLES * (d + 1) * (d + 1));
+    return cpgd__own_blocks(physical, nu, &at, NULL, *blocks);
+}
+
 cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
 {
-    const problem *p = w->problem;
+    problem narrowed = *w->problem;
+    narrowed.dimension = physical_manifold(&narrowed)->dimension;
+    worker physical = view_of(w, &narrowed);
+    const problem *p = &narrowed;
     const size_t q = p->dimension + 1;
     if (p->dimension > MOST_CHART_AXES)
         return FAIL(CPGD_ERROR_STATE,
                     "False alarms can be counted in at most %d dimensions, and there are %zu.",
                     MOST_CHART_AXES, p->dimension);
     const arena_mark mark = mark_of(w->scratch);
-    local at;
-    TRY(cpgd__local_samples(w, FIELD_SAMPLES, &at));
-    SCRATCH(w->scratch, double, blocks, FIELD_SAMPLES * q * q);
-    TRY(cpgd__own_blocks(w, nu, &at, NULL,
-                         blocks)); /* the covariances of the field and its slopes */
+    double *blocks;
+    TRY(sample_blocks(w, &physical, nu, &blocks));
     double deviations[FIELD_SAMPLES];
     size_t seen = 0;
     for (size_t i = 0; i < FIELD_SAMPLES; i++) {
@@ -57,15 +69,27 @@ cpgd_status cpgd__field(worker *w, const measure *nu, field *out)
     }
     *out = (field){.largest = DENSE->largest(seen, deviations),
                    .typical = low_deviation(seen, deviations),
-                   .volumes = {p->manifold->is_signed ? 2 : 1}};
+                   .volumes = {p->manifold->is_signed ? 2 : 1},
+                   .directions = (double)amplitude_size(p) - 1};
     for (size_t a = 0; a < p->dimension; a++) {
-        const double span = correlation_span(w, blocks, a);
+        const double span = correlation_span(&physical, blocks, a);
         const bool closed = p->manifold->chart[a] == PERIODIC;
         for (size_t j = a + 2; j-- > 0;)
             out->volumes[j] = (closed ? 0 : out->volumes[j]) + (j ? span * out->volumes[j - 1] : 0);
     }
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
+}
+
+/* The logarithm of the factor by which a field of vectors, a chi or F field, has more peaks. */
+static double log_directions(double directions, double t, double freedom)
+{
+    const double half = directions / 2;
+    const double of_sphere =
+        log(2 * sqrt(M_PI)) + half * log(t * t / 2) - gsl_sf_lngamma(half + 0.5);
+    return isinf(freedom)
+               ? of_sphere
+               : of_sphere + gsl_sf_lnpoch(freedom / 2, half) - half * log((freedom + t * t) / 2);
 }
 
 /* The expected Euler characteristic of the set where a Student field exceeds t, with each density
@@ -76,12 +100,13 @@ static double expected_peaks(const field *of, double t, double freedom)
     for (size_t j = MOST_CHART_AXES + 1; j-- > 0;)
         sum = sum * t / sqrt(2 * M_PI) + of->volumes[j];
     const double decay = isinf(freedom) ? t * t : (freedom - 1) * log1p(t * t / freedom);
-    return sum / (t * sqrt(2 * M_PI)) * exp(-decay / 2);
+    return sum / (t * sqrt(2 * M_PI)) *
+           exp((of->directions > 0 ? log_directions(of->directions, t, freedom) : 0) - decay / 2);
 }
 
 double cpgd__height(const field *of, double peaks, double freedom)
 {
-    double low = 1, high = greatest_height;
+    double low = sqrt(of->directions + 1), high = greatest_height;
     if (freedom <= 1 || expected_peaks(of, high, freedom) > peaks)
         return INFINITY;
     while (high > low * (1 + height_accuracy)) {

@@ -40,8 +40,9 @@ static cpgd_status choose_lambda(passes *d, const measure *nu, double noise)
     const double peaks = MIN(MAX(s->noise.observations / observations_for_an_atom, fewest_atoms),
                              s->source.is_local ? INFINITY : most_coupled_atoms);
     const double height = cpgd__height(&variation, peaks, INFINITY);
-    d->lambda =
-        MIN(MAX(height, LEAST_SCORE), threshold_share * threshold) * variation.typical * d->noise;
+    const double usual = usual_score(s);
+    d->lambda = MIN(MAX(height, LEAST_SCORE), usual + threshold_share * (threshold - usual)) *
+                variation.typical * d->noise;
     d->lambda = d->lambda > 0 ? d->lambda : 1; /* nothing is left to explain, so any will do */
     return CPGD_OK;
 }
@@ -59,7 +60,7 @@ static cpgd_status next_pass(passes *d, const cpgd_solver *solver)
 {
     const noise_model *left = &d->refit->noise;
     const double lambda = d->lambda;
-    TRY(cpgd__refit_start(d->refit, solver));
+    TRY(cpgd__refit_start(d->refit, solver, true));
     const bool informed = left->freedom >= least_freedom * left->observations;
     TRY(choose_lambda(d, &d->refit->nu,
                       informed ? MAX(left->overall, d->noise / steepest_fall) : d->noise));
@@ -150,7 +151,10 @@ cpgd_status cpgd__estimate_as_reached(cpgd_estimate *estimate, cpgd_solver *solv
 static cpgd_status choose_method(refit *s, cpgd_solver *solver, bool *selects)
 {
     TRY(cpgd__refit_open(s, solver));
-    *selects = s->settings.samples || !s->source.is_concentrated;
+    const bool has_amplitudes = s->problem.model->amplitudes;
+    REQUIRE(!has_amplitudes || !s->settings.samples,
+            "Noise can be correlated only where atoms have plain masses.");
+    *selects = !has_amplitudes && (s->settings.samples || !s->source.is_concentrated);
     if (*selects)
         TRY(cpgd__can_select(&s->worker, cpgd__measure_of(solver), selects));
     REQUIRE(*selects || !s->settings.samples,

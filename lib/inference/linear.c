@@ -99,8 +99,12 @@ cpgd_status cpgd__invert(refit *s, bool with_terms, double **inverse)
 double cpgd__correlation(const refit *s, size_t n)
 {
     const size_t *pair = s->k.pairs + 2 * n;
-    return system_block(&s->linear, n)[0] / sqrt(system_block(&s->linear, pair[0])[0]) /
-           sqrt(system_block(&s->linear, pair[1])[0]);
+    const size_t q = s->linear.width;
+    const double *cross = system_block(&s->linear, n), *own = system_block(&s->linear, pair[1]);
+    double spanned = cross[0] / sqrt(own[0]);
+    for (size_t a = physical_manifold(&s->problem)->dimension + 1; a < q; a++)
+        spanned = own[a * q + a] > 0 ? hypot(spanned, cross[a] / sqrt(own[a * q + a])) : spanned;
+    return spanned / sqrt(system_block(&s->linear, pair[0])[0]);
 }
 
 /* The state of the search for the masses that end at a bound. */
@@ -161,7 +165,8 @@ static void hold_fixed(const refit *s, const local *walled, const double *fixed)
         double *held = s->linear.held + i * q;
         held[0] = fixed[i] - fabs(s->nu.masses[i]);
         for (size_t a = 1; a < q; a++) {
-            const bool is_free = isnan(fixed[i]) && s->moves[i] &&
+            const bool is_direction = a > physical_manifold(&s->problem)->dimension;
+            const bool is_free = isnan(fixed[i]) && (s->moves[i] || is_direction) &&
                                  DENSE->largest(c, walled->frames + (i * (q - 1) + a - 1) * c) > 0;
             held[a] = is_free ? NAN : 0;
         }

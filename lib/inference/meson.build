@@ -1,7 +1,7 @@
 sources += files('answer.c', 'background.c', 'blanks.c', 'colour.c', 'estimate.c', 'field.c',
                  'footprint.c', 'hump.c', 'lambda.c', 'linear.c', 'noise.c', 'pairs.c', 'pixels.c',
                  'refit.c', 'shared.c', 'shared_atoms.c', 'shared_family.c', 'shared_fit.c',
-                 'terms.c', 'texture.c')
+                 'stepwise.c', 'terms.c', 'texture.c')
 foreach name : ['background', 'bars', 'blend', 'cells', 'crowd', 'evidence', 'filters', 'frame',
                 'impostors', 'learn', 'moves', 'peaks', 'robust', 'rows', 'search', 'shape',
                 'shot_noise', 'surface', 'variances', 'wings', 'witnesses']

@@ -29,6 +29,7 @@ typedef struct field {
 
     /* The intrinsic volumes of the domain, in the field's own correlation lengths. */
     double volumes[MOST_CHART_AXES + 1];
+    double directions; /* of an amplitude's sphere; with any, the field is the norm of a vector */
 } field;
 
 cpgd_status cpgd__field(worker *w, const measure *nu, field *out);

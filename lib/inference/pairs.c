@@ -60,7 +60,7 @@ cpgd_status cpgd__free_points(refit *s)
             continue;
         TRY(distance_of(s, n, work, &distance));
         if ((overlap > strong_overlap || distance < near_distance) &&
-            separation(s, n, work) < clear_score)
+            separation(s, n, work) < usual_score(s) + clear_score)
             s->moves[s->k.pairs[2 * n]] = s->moves[s->k.pairs[2 * n + 1]] = false;
     }
     return CPGD_OK;
@@ -80,9 +80,7 @@ static cpgd_status weigh_crowding(refit *s)
     return CPGD_OK;
 }
 
-/* The score of an atom's mass if its own point is known, but all else may move to make up for it.
- * This finds the atom that the penalty puts between two close sources. */
-static double necessity(const refit *s, const double *inverse, size_t i, double *work)
+double cpgd__necessity(const refit *s, const double *inverse, size_t i, double *work)
 {
     const size_t q = s->linear.width;
     const double precision = cpgd__lone_precision(q, inverse + i * q * q, work);
@@ -110,7 +108,8 @@ static cpgd_status unseparated(refit *s, neighbours *out)
         /* A background hardly helps to replace a concentrated atom, but it would fill in the
          * factor. */
         TRY(inverse ? CPGD_OK : cpgd__invert(s, !s->source.is_concentrated, &inverse));
-        if (fmin(separation(s, n, work), necessity(s, inverse, light, work)) < s->crowded_threshold)
+        if (fmin(separation(s, n, work), cpgd__necessity(s, inverse, light, work)) <
+            s->crowded_threshold)
             out->count++;
     }
     return CPGD_OK;
@@ -128,7 +127,10 @@ cpgd_status cpgd__merge_pairs(refit *s, bool *merged)
     TRY(unseparated(s, &near));
     TRY(cpgd__match_pairs(w, nu, &near, taken, leaders));
     if (s->settings.radius_count) {
-        const geometry in_radii = {s->problem.manifold, s->settings.radii, w->scratch};
+        SCRATCH(w->scratch, double, radii, s->problem.coordinates);
+        for (size_t k = 0; k < s->problem.coordinates; k++)
+            radii[k] = k < s->settings.radius_count ? s->settings.radii[k] : INFINITY;
+        const geometry in_radii = {s->problem.manifold, radii, w->scratch};
         TRY(cpgd__neighbours(in_radii, 1, nu->count, nu->points, &near));
         TRY(cpgd__match_pairs(w, nu, &near, taken, leaders));
     }

@@ -17,6 +17,8 @@ cpgd_status cpgd__refit_open(refit *s, cpgd_solver *solver)
     TRY(cpgd__refresh_solver(solver));
     TRY(cpgd__check_time(&s->worker));
     TRY(cpgd__footprint(&s->worker, &s->source));
+    for (size_t k = physical_manifold(&s->problem)->coordinates; k < s->problem.coordinates; k++)
+        s->source.lengths[k] = INFINITY; /* atoms are close whatever their amplitudes */
     const cpgd_status status = cpgd__refresh_zero(&s->worker, cpgd__measure_of(solver), &s->nu);
     TRY(is_refusal(status) ? CPGD_OK : status);
     return cpgd__noise_start(&s->worker, status == CPGD_OK ? &s->nu : cpgd__measure_of(solver),
@@ -30,6 +32,9 @@ void cpgd__refit_free(refit *s)
     cpgd__measure_free(&s->nu);
     cpgd__measure_free(&s->trial);
     cpgd__matrix_free(&s->k);
+    cpgd__measure_free(&s->spare);
+    newton_free(&s->method);
+    cpgd__search_free(&s->search);
 }
 
 void cpgd__refit_adopt(refit *s)
@@ -41,7 +46,7 @@ void cpgd__refit_adopt(refit *s)
     cpgd__measure_filter(&s->problem, &s->nu, NULL);
 }
 
-cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver)
+cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver, bool tests)
 {
     worker *w = &s->worker;
     const arena_mark mark = mark_of(w->scratch);
@@ -53,7 +58,9 @@ cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver)
     ZERO(s->limits, s->trial.count);
     cpgd__refit_adopt(s);
     TRY(s->nu.count ? cpgd__evaluate(w, &s->nu) : cpgd__refresh(w, &s->nu));
-    if (s->nu.count) {
+    if (tests && s->problem.model->amplitudes) {
+        TRY(cpgd__relax(s, &s->nu));
+    } else if (s->nu.count) {
         TRY(cpgd__linearise(s, false));
         TRY(cpgd__refit_step(s, &(double){0}));
     }
@@ -105,10 +112,7 @@ static cpgd_status settle(refit *s, const field *variation)
             break;
         }
     }
-    TRY(cpgd__refresh(w, &s->nu));
-    TRY(cpgd__noise_fit(w, &s->nu, &s->noise));
-    set_threshold(s, variation);
-    return cpgd__linearise(s, true);
+    return CPGD_OK;
 }
 
 /* From a whole linear model. */
@@ -131,8 +135,14 @@ static cpgd_status write_answer(refit *s, cpgd_estimate *out)
 cpgd_status cpgd__conclude(refit *s, const cpgd_solver *solver, bool tests, cpgd_estimate *out)
 {
     field variation;
-    TRY(cpgd__refit_start(s, solver));
+    const field *tested = tests ? &variation : NULL;
+    TRY(cpgd__refit_start(s, solver, tests));
     TRY(tests ? cpgd__field(&s->worker, &s->nu, &variation) : CPGD_OK);
-    TRY(settle(s, tests ? &variation : NULL));
+    TRY(tests && s->problem.model->amplitudes ? cpgd__select_stepwise(s, tested)
+                                              : settle(s, tested));
+    TRY(cpgd__refresh(&s->worker, &s->nu));
+    TRY(cpgd__noise_fit(&s->worker, &s->nu, &s->noise));
+    set_threshold(s, tested);
+    TRY(cpgd__linearise(s, true));
     return write_answer(s, out);
 }

@@ -4,6 +4,8 @@
 #define CPGD_INFERENCE_REFIT_H
 
 #include "inference/answer.h"
+#include "search/search.h"
+#include "step/newton.h"
 #include "step/system.h"
 
 /* It starts as zeros but for its settings and its limits, and is not moved. */
@@ -30,7 +32,18 @@ typedef struct refit {
     double *added;       /* [atoms][width]: to the variance of the noise, where each unknown lies */
     double common_added; /* its lower decile over the masses */
     bool *moves;         /* [atoms]: the point is refitted */
+
+    /* For atoms with amplitudes, which are selected stepwise. */
+    newton method;
+    search search;
+    measure spare;
 } refit;
+
+/* About the score that noise gives an amplitude everywhere, through its directions alone. */
+static inline double usual_score(const refit *s)
+{
+    return sqrt((double)amplitude_size(&s->problem) - 1);
+}
 
 static inline double noise_at(const refit *s, size_t i, size_t a)
 {
@@ -47,8 +60,9 @@ static inline double tested_noise(const refit *s, size_t i)
 cpgd_status cpgd__refit_open(refit *s, cpgd_solver *solver);
 void cpgd__refit_free(refit *s);
 
-/* Takes the solver's measure, frees its masses of the penalty in one step, and fits the noise. */
-cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver);
+/* Takes the solver's measure, frees its masses of the penalty in one step, and fits the noise. If
+ * `tests` are to follow, atoms with amplitudes are relaxed instead. */
+cpgd_status cpgd__refit_start(refit *s, const cpgd_solver *solver, bool tests);
 
 /* The whole refit of the solver's measure, with or without tests, written to the estimate. */
 cpgd_status cpgd__conclude(refit *s, const cpgd_solver *solver, bool tests, cpgd_estimate *out);
@@ -61,7 +75,8 @@ cpgd_status cpgd__linearise(refit *s, bool whole);
  * as known. */
 cpgd_status cpgd__invert(refit *s, bool with_terms, double **inverse);
 
-/* The correlation of the masses' columns in block `n`. */
+/* The correlation of the masses' columns in block `n`, where one amplitude may take any direction.
+ */
 double cpgd__correlation(const refit *s, size_t n);
 
 /* One Gauss-Newton step, which drops atoms whose score is under the threshold. `*change` is the
@@ -74,7 +89,20 @@ void cpgd__refit_adopt(refit *s);
 /* Sets `moves`. */
 cpgd_status cpgd__free_points(refit *s);
 
+/* The score of an atom's mass if its own point is known, but all else may move to make up for it.
+ * This finds the atom that the penalty puts between two close sources. `work` is as for
+ * cpgd__lone_precision. */
+double cpgd__necessity(const refit *s, const double *inverse, size_t i, double *work);
+
 /* Merges pairs that the data or the user's radii do not separate, and evaluates the result. */
 cpgd_status cpgd__merge_pairs(refit *s, bool *merged);
+
+/* ---- Atoms with amplitudes ---- */
+
+/* Takes `nu` to the nearest minimum of R, with all its points free. */
+cpgd_status cpgd__relax(refit *s, measure *nu);
+
+/* Drops and adds atoms by the likelihood ratio, from a relaxed measure whose noise is fitted. */
+cpgd_status cpgd__select_stepwise(refit *s, const field *variation);
 
 #endif

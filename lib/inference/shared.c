@@ -225,6 +225,7 @@ cpgd_status cpgd_estimate_shared(cpgd_estimate *estimate, cpgd_solver *solver,
                                  double *errors, cpgd_outcome *outcome)
 {
     TRY(cpgd__estimate_begin(estimate, solver));
+    TRY(cpgd__require_masses(solver, __func__));
     REQUIRE_POINTER(make);
     TRY(check_bounds(count, lower, upper, parameters));
     REQUIRE_POINTER(errors);

@@ -22,5 +22,7 @@ cpgd_status cpgd_loss_squared(size_t features, const double *target, cpgd_loss *
     double *copy;
     TRY(ALLOCATE(copy, features));
     COPY(copy, target, features);
-    return pointwise_loss(squared, copy, features, out);
+    TRY(pointwise_loss(squared, copy, features, out));
+    (*out)->is_quadratic = true;
+    return CPGD_OK;
 }

@@ -56,5 +56,7 @@ cpgd_status cpgd_loss_weighted(cpgd_loss *base, const double *weights, cpgd_loss
                                .destroy = destroy,
                                .pointwise = pointwise,
                                .flags = base->ops.flags};
-    return cpgd__loss_built_in(&ops, self, base->features, out);
+    TRY(cpgd__loss_built_in(&ops, self, base->features, out));
+    (*out)->is_quadratic = base->is_quadratic;
+    return CPGD_OK;
 }

@@ -1,4 +1,5 @@
-/* The domain of an even kernel: the sphere, with another difference and half the chart. */
+/* The domain of an even or an odd kernel: the sphere, with another difference and half the chart.
+ */
 #include "manifold/manifold.h"
 #include "simd/dense.h"
 
@@ -32,4 +33,22 @@ cpgd_status cpgd_manifold_axes(size_t dimension, cpgd_manifold **out)
     TRY(cpgd__manifold_over(sphere, own, out));
     (*out)->traits |= HAS_HIDDEN_SEAMS;
     return CPGD_OK;
+}
+
+cpgd_status cpgd_manifold_signed_axes(size_t dimension, cpgd_manifold **out)
+{
+    TRY(cpgd_manifold_axes(dimension, out));
+    (*out)->is_signed = true;
+    (*out)->traits |= HAS_ODD_AXES;
+    return CPGD_OK;
+}
+
+double cpgd__parity(const cpgd_manifold *self, const double *x, const double *y)
+{
+    if (!(self->traits & HAS_ODD_AXES))
+        return 1;
+    if (!self->parts[1])
+        return DENSE->dot(self->coordinates, x, y) < 0 ? -1 : 1;
+    const size_t c = self->parts[0]->coordinates;
+    return cpgd__parity(self->parts[0], x, y) * cpgd__parity(self->parts[1], x + c, y + c);
 }

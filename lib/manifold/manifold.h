@@ -50,7 +50,8 @@ typedef enum manifold_trait {
     HAS_HIDDEN_SEAMS = 8, /* points may be close though their CURVED coordinates are far apart */
     HAS_OWN_METRIC = 16,  /* PROJECT does more than FLATTEN */
     NEEDS_ONE_THREAD = 32,
-    IS_SPHERE = 64 /* the unit sphere, whose points can be scaled along their rays */
+    HAS_ODD_AXES = 64, /* a sphere on which a mass at -x is the opposite mass at x */
+    IS_SPHERE = 128    /* the unit sphere, whose points can be scaled along their rays */
 } manifold_trait;
 
 struct cpgd_manifold {
@@ -76,6 +77,9 @@ cpgd_status cpgd__manifold_over(cpgd_manifold *base, manifold_operation *const *
 
 cpgd_status cpgd__on_manifold(const cpgd_manifold *self, operation which, arena *scratch,
                               size_t count, const double *in, double *out);
+
+/* -1 if the shortest way from x to y turns the sign of a mass, and otherwise 1. */
+double cpgd__parity(const cpgd_manifold *self, const double *x, const double *y);
 
 /* `count` points of low discrepancy. */
 cpgd_status cpgd__spread_points(const cpgd_manifold *self, arena *scratch, generator *random,

@@ -42,7 +42,9 @@ cpgd_status cpgd_manifold_product(cpgd_manifold *first, cpgd_manifold *second, c
     REQUIRE_OUT(out);
     REQUIRE_POINTER(first);
     REQUIRE_POINTER(second);
-    REQUIRE(!first->is_signed || !second->is_signed, "Only one factor may be signed.");
+    REQUIRE(!first->is_signed || !second->is_signed ||
+                (first->traits | second->traits) & HAS_ODD_AXES,
+            "Only one factor may be signed.");
     const unsigned traits = (first->traits | second->traits) & ~(unsigned)IS_SPHERE;
     TRY(cpgd__manifold_new(traits & HAS_CURVED_AXES ? by_factors : cpgd__flat_operations,
                            first->dimension + second->dimension,

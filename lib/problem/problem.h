@@ -21,6 +21,7 @@ typedef struct problem {
      * so do the adjoint's outputs, unless it `takes_norm`: then u = -sum_j <phi, g_j>^2. */
     size_t fields;
     bool takes_norm;
+    struct elimination *elimination; /* of the amplitudes, which gives that problem a J */
 } problem;
 
 static inline cpgd_status require_match(const cpgd_manifold *manifold, const cpgd_model *model)
@@ -88,7 +89,12 @@ static inline size_t field_count(const problem *p)
     return MAX(p->fields, 1);
 }
 
-/* The manifold that the user sees. */
+/* The model and the manifold that the user sees. */
+static inline cpgd_model *physical_model(const problem *p)
+{
+    return p->model->amplitudes ? p->model->amplitudes->model : p->model;
+}
+
 static inline cpgd_manifold *physical_manifold(const problem *p)
 {
     return p->model->amplitudes ? p->model->amplitudes->manifold : p->manifold;

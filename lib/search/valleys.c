@@ -113,7 +113,9 @@ cpgd_status cpgd__thin_valleys(worker *w, const measure *nu, double from_atoms, 
         if (near.pairs[2 * n] < atoms)
             continue;
         const size_t i = near.pairs[2 * n] - atoms, j = near.pairs[2 * n + 1];
-        const double other = j < atoms ? nu->masses[j] : valleys->masses[j - atoms];
+        const double other =
+            (j < atoms ? nu->masses[j] : valleys->masses[j - atoms]) *
+            cpgd__parity(w->problem->manifold, points + j * c, points + (atoms + i) * c);
         if (sign_of(other) == sign_of(valleys->masses[i]) &&
             radius * sqrt(near.distances[n]) <= (j < atoms ? from_atoms : from_others))
             keep[j < atoms || valleys->variation[j - atoms] <= valleys->variation[i] ? i

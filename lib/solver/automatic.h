@@ -97,6 +97,10 @@ cpgd_status cpgd__choose_births(const automatic *a);
  * and descent by first derivatives alone. Sets `polished`. */
 cpgd_status cpgd__improve_by_descent(const automatic *a);
 
+/* Whether any atom rests on a kink of phi. It looks along one line through each: that of the slope
+ * which descent could not remove. */
+cpgd_status cpgd__kink_along_slopes(worker *w, const double *g, const measure *nu, bool *found);
+
 /* The work of cpgd_step_adaptive and cpgd_fine_tune. */
 cpgd_status cpgd__adaptive_steps(const automatic *a, size_t steps, double *stride);
 cpgd_status cpgd__fine_tune(const automatic *a, size_t steps, double *stride,

@@ -27,8 +27,7 @@ static const double birth_share = 0.1, mass_share = 0.25; /* of that, to which m
  * though a valley is deep. */
 static const double idle_share = 0.1, futile_share = 0.01;
 
-/* It looks along one line through each atom: that of the slope which descent could not remove. */
-static cpgd_status rests_on_kink(worker *w, const measure *nu, bool *found)
+cpgd_status cpgd__kink_along_slopes(worker *w, const double *g, const measure *nu, bool *found)
 {
     const size_t c = w->problem->coordinates;
     const arena_mark mark = mark_of(w->scratch);
@@ -46,7 +45,7 @@ static cpgd_status rests_on_kink(worker *w, const measure *nu, bool *found)
     problem on_lines = *w->problem;
     on_lines.dimension = 1;
     worker view = view_of(w, &on_lines);
-    const cpgd_status status = cpgd__local_kinks(&view, nu->g, &at, found);
+    const cpgd_status status = cpgd__local_kinks(&view, g, &at, found);
     cpgd__release(w->scratch, mark);
     return is_refusal(status) ? CPGD_OK : status;
 }
@@ -70,7 +69,7 @@ static cpgd_status settle(const automatic *a, double target, bool rough)
     state->polished = run.settled || run.violation <= target;
     bool on_kink = false;
     if (run.violation > target)
-        TRY(rests_on_kink(a->w, a->nu, &on_kink));
+        TRY(cpgd__kink_along_slopes(a->w, a->nu->g, a->nu, &on_kink));
     state->kinked_rounds = on_kink ? state->kinked_rounds + 1 : 0;
     state->found_kinks = state->kinked_rounds >= KINKED_ROUNDS;
     if (helped && run.violation > target && !on_kink) {

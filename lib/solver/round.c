@@ -44,6 +44,8 @@ static cpgd_status rests_on_kink(const automatic *a, bool *found)
     TRY(cpgd__measure_copy(a->w->problem, damped, nu));
     cpgd__measure_filter(a->w->problem, damped, keep);
     TRY(cpgd__probe(a->w, nu->g, damped));
+    if (!is_second_order(a->w->problem))
+        return cpgd__kink_along_slopes(a->w, nu->g, damped, found);
     local at = atoms_of(damped);
     TRY(cpgd__local_frames(a->w, &at));
     const cpgd_status status = cpgd__local_kinks(a->w, nu->g, &at, found);
@@ -80,8 +82,9 @@ static cpgd_status improve_by_newton(const automatic *a, bool proved)
         !spent && (run.violation > run.target || run.violation <= settled_violation(a));
     /* Atoms that have met a kink may crawl along it, so only a solve's start forgets one. */
     state->kinked_rounds += on_kink || (state->kinked_rounds && state->idle_rounds);
-    state->found_kinks = state->kinked_rounds >=
-                         (a->w->problem->dimension > 1 ? KINKED_ROUNDS : KINKED_ROUNDS_ON_A_LINE);
+    state->found_kinks =
+        state->kinked_rounds >=
+        (physical_manifold(a->w->problem)->dimension > 1 ? KINKED_ROUNDS : KINKED_ROUNDS_ON_A_LINE);
     return CPGD_OK;
 }
 

@@ -110,6 +110,14 @@ const measure *cpgd__measure_of(const cpgd_solver *solver)
     return &solver->current;
 }
 
+cpgd_status cpgd__require_masses(const cpgd_solver *solver, const char *name)
+{
+    REQUIRE_POINTER(solver);
+    if (solver->problem.model->amplitudes)
+        return FAIL(CPGD_ERROR_STATE, "%s needs atoms with plain masses, not amplitudes.", name);
+    return CPGD_OK;
+}
+
 worker *cpgd__caller(cpgd_solver *solver)
 {
     return &solver->caller;

@@ -21,6 +21,9 @@ const problem *cpgd__problem_of(const cpgd_solver *solver);
 const solver_settings *cpgd__settings_of(const cpgd_solver *solver);
 const measure *cpgd__measure_of(const cpgd_solver *solver);
 
+/* An error, in which `name` is the call's, if atoms have amplitudes. */
+cpgd_status cpgd__require_masses(const cpgd_solver *solver, const char *name);
+
 /* A new solver with another model, the zero measure and no progress callback. It borrows the terms
  * of `pattern`, which must outlast it. The caller frees `*out`, also after a failure. */
 cpgd_status cpgd__solver_like(const cpgd_solver *pattern, cpgd_model *model, cpgd_solver **out);

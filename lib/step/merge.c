@@ -14,10 +14,32 @@ static const double coincident = 1e-4;
 enum { MERGE_ATTEMPTS = 3 };
 static const double meeting_radius = 0.15, narrowing = 0.2;
 
+/* The mass of particle i, as it counts beside particle j. */
+static double mass_beside(const problem *p, const measure *nu, size_t i, size_t j)
+{
+    return nu->masses[i] * cpgd__parity(p->manifold, nu->points + i * p->coordinates,
+                                        nu->points + j * p->coordinates);
+}
+
+/* Amplitudes add up as vectors. */
+static void join_amplitudes(const problem *p, const measure *nu, const size_t *leaders,
+                            measure *out)
+{
+    const size_t c = p->coordinates, size = amplitude_size(p);
+    for (size_t i = 0; i < nu->count; i++)
+        ZERO(out->points + (i + 1) * c - size, size);
+    for (size_t i = 0; i < nu->count; i++)
+        DENSE->add_scaled(size, nu->masses[i], nu->points + (i + 1) * c - size,
+                          out->points + (leaders[i] + 1) * c - size);
+    for (size_t i = 0; i < nu->count; i++)
+        out->masses[i] = cpgd__normalise(size, out->points + (i + 1) * c - size);
+}
+
 cpgd_status cpgd__join(worker *w, const measure *nu, const size_t *leaders, measure *out)
 {
-    const size_t c = w->problem->coordinates;
-    TRY(cpgd__measure_copy(w->problem, out, nu));
+    const problem *p = w->problem;
+    const size_t c = p->coordinates;
+    TRY(cpgd__measure_copy(p, out, nu));
     SCRATCH(w->scratch, double, from, nu->count * c);
     SCRATCH(w->scratch, double, offsets, nu->count * c);
     double *moves = out->gradients;
@@ -26,20 +48,23 @@ cpgd_status cpgd__join(worker *w, const measure *nu, const size_t *leaders, meas
     ZERO(out->masses, nu->count);
     for (size_t i = 0; i < nu->count; i++) {
         COPY(from + i * c, nu->points + leaders[i] * c, c);
-        out->masses[leaders[i]] += nu->masses[i];
+        out->masses[leaders[i]] += mass_beside(p, nu, i, leaders[i]);
     }
     TRY(on_manifold(w, DIFFERENCE, nu->count, from, offsets));
     for (size_t i = 0; i < nu->count; i++)
         if (leaders[i] != i && nu->masses[i] != 0)
-            DENSE->add_scaled(c, nu->masses[i] / out->masses[leaders[i]], offsets + i * c,
-                              moves + leaders[i] * c);
+            DENSE->add_scaled(c, mass_beside(p, nu, i, leaders[i]) / out->masses[leaders[i]],
+                              offsets + i * c, moves + leaders[i] * c);
     TRY(on_manifold(w, FLATTEN, nu->count, nu->points, moves));
-    return on_manifold(w, RETRACT, nu->count, moves, out->points);
+    TRY(on_manifold(w, RETRACT, nu->count, moves, out->points));
+    if (p->model->amplitudes)
+        join_amplitudes(p, nu, leaders, out);
+    return CPGD_OK;
 }
 
-static bool same_sign(const measure *nu, const size_t *pair)
+bool cpgd__same_sign(const problem *p, const measure *nu, const size_t *pair)
 {
-    return sign_of(nu->masses[pair[0]]) == sign_of(nu->masses[pair[1]]);
+    return sign_of(mass_beside(p, nu, pair[0], pair[1])) == sign_of(nu->masses[pair[1]]);
 }
 
 /* Each of the particles from `kept` up to `count` in `order` follows the heaviest leader near it,
@@ -58,7 +83,7 @@ static cpgd_status follow(worker *w, const measure *nu, double radius, size_t co
     TRY(cpgd__neighbours(in_resolutions(w), radius, count, points, &near));
     for (const size_t *pair = near.pairs; pair < near.pairs + 2 * near.count; pair += 2)
         if (pair[0] >= *kept && chosen[pair[1]] == pair[1] &&
-            same_sign(nu, (size_t[]){order[pair[0]], order[pair[1]]}))
+            cpgd__same_sign(w->problem, nu, (size_t[]){order[pair[0]], order[pair[1]]}))
             chosen[pair[0]] = MIN(chosen[pair[0]], pair[1]);
     for (size_t i = 0; i < count; i++)
         leaders[order[i]] = order[chosen[i]];
@@ -100,7 +125,7 @@ cpgd_status cpgd__match_pairs(worker *w, const measure *nu, const neighbours *ne
     gsl_sort_index(order, near->distances, 1, near->count);
     for (size_t n = 0; n < near->count; n++) {
         const size_t *pair = near->pairs + 2 * order[n];
-        if (same_sign(nu, pair) && !taken[pair[0]] && !taken[pair[1]]) {
+        if (cpgd__same_sign(w->problem, nu, pair) && !taken[pair[0]] && !taken[pair[1]]) {
             taken[pair[0]] = taken[pair[1]] = true;
             leaders[pair[0]] = leaders[pair[1]] =
                 pair[fabs(nu->masses[pair[1]]) >= fabs(nu->masses[pair[0]])];

@@ -22,4 +22,7 @@ cpgd_status cpgd__merge_met(worker *w, measure *nu, measure *trial);
 /* The same until no pair is left, since one pass only halves a cluster. It refreshes `nu`. */
 cpgd_status cpgd__merge_all_met(worker *w, measure *nu, measure *trial);
 
+/* Whether the masses of a pair of close particles would add up rather than cancel. */
+bool cpgd__same_sign(const problem *p, const measure *nu, const size_t *pair);
+
 #endif

@@ -1,6 +1,7 @@
 /* A step is judged cluster by cluster, by the gradients at its two ends; J has the last word. */
 #include "step/newton.h"
 
+#include "evaluate/elimination.h"
 #include "search/search.h"
 #include "simd/dense.h"
 #include "step/clusters.h"
@@ -44,9 +45,10 @@ typedef struct step_search {
 bool cpgd__newton_fits(const worker *w, size_t atoms)
 {
     const bool provable = cpgd__proof_kind(w) != CPGD_CERTIFICATE_NONE;
-    return is_second_order(w->problem) &&
-           (w->space->is_sparse || atoms * (w->problem->dimension + 1) <=
-                                       (provable ? MOST_DENSE_UNKNOWNS : MOST_UNPROVED_UNKNOWNS));
+    const problem p = cpgd__can_eliminate(w, atoms) ? base_problem(w->problem) : *w->problem;
+    return is_second_order(&p) &&
+           (w->space->is_sparse ||
+            atoms * (p.dimension + 1) <= (provable ? MOST_DENSE_UNKNOWNS : MOST_UNPROVED_UNKNOWNS));
 }
 
 static cpgd_status gather(worker *w, const step_search *s, size_t width, const double *all,

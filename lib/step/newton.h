@@ -7,13 +7,16 @@
 /* What the method keeps from run to run, beside each atom's damping. All zeros is a valid start. */
 typedef struct newton {
     block_matrix matrix;
-    measure aside; /* settled atoms, while a run works on the others */
+    measure aside;                    /* settled atoms, while a run works on the others */
+    measure physical, physical_trial; /* of a run in which amplitudes are eliminated */
 } newton;
 
 static inline void newton_free(newton *self)
 {
     cpgd__matrix_free(&self->matrix);
     cpgd__measure_free(&self->aside);
+    cpgd__measure_free(&self->physical);
+    cpgd__measure_free(&self->physical_trial);
 }
 
 typedef struct newton_run {

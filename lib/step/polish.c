@@ -1,4 +1,5 @@
 /* A run of Newton steps. */
+#include "evaluate/elimination.h"
 #include "step/focus.h"
 #include "step/merge.h"
 #include "step/newton.h"
@@ -48,8 +49,28 @@ static cpgd_status polish_part(worker *w, const double *offset, polishing *s)
     return CPGD_OK;
 }
 
+/* The best amplitudes for the last masses have a J under F, and that is under the first J. */
+static cpgd_status polish_physical(worker *w, newton *self, measure *nu, measure *trial,
+                                   newton_run *run)
+{
+    elimination without;
+    TRY(cpgd__eliminate(w, nu, trial, &self->physical, &without));
+    TRY(cpgd__polish(&without.worker, self, &self->physical, &self->physical_trial, run));
+    TRY(cpgd__evaluate(&without.worker, &self->physical));
+    measure_swap(nu, trial);
+    cpgd__measure_filter(w->problem, nu, NULL);
+    return CPGD_OK;
+}
+
 cpgd_status cpgd__polish(worker *w, newton *self, measure *nu, measure *trial, newton_run *run)
 {
+    if (cpgd__can_eliminate(w, nu->count)) {
+        const arena_mark mark = mark_of(w->scratch);
+        const cpgd_status status = polish_physical(w, self, nu, trial, run);
+        cpgd__release(w->scratch, mark);
+        run->moved &= status == CPGD_OK;
+        return status == INFEASIBLE ? CPGD_OK : status;
+    }
     polishing s = {self, nu, trial, run, .least = INFINITY};
     for (run->moved = true; goes_on(&s);) {
         const arena_mark mark = mark_of(w->scratch);

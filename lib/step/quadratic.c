@@ -1,6 +1,8 @@
 #include "step/quadratic.h"
 
+#include "evaluate/elimination.h"
 #include "evaluate/terms.h"
+#include "simd/dense.h"
 
 enum { MOST_PIVOTS = 12, REVIVING_PIVOTS = 3 };
 
@@ -33,6 +35,9 @@ cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *va
     newton_system *s = &m->system;
     TRY(cpgd__system_build(w, nu, variation, accuracy, s));
     TRY(cpgd__local_hessians(w, nu->g, &s->at));
+    if (w->problem->elimination)
+        DENSE->add_scaled(s->at.count * w->problem->dimension * w->problem->dimension, 1,
+                          w->problem->elimination->bends, s->at.hessians);
     TRY(cpgd__local_convexify(w, &s->at));
     TAKE(w->scratch, m->own, s->at.count * s->width);
     TAKE(w->scratch, m->image, s->length);

@@ -299,5 +299,6 @@ static cpgd_status slackness(cpgd_solver *solver, double *slack, double *point)
 cpgd_status cpgd_slackness(cpgd_solver *solver, double *slack, double *point)
 {
     REQUIRE_POINTER(slack);
+    TRY(cpgd__require_masses(solver, __func__));
     RUN(solver, ALONE, slackness(solver, slack, point));
 }

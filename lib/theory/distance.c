@@ -33,6 +33,8 @@ static cpgd_status admit(comparison *s, const double *out)
 {
     REQUIRE(s->manifold, "`manifold` is NULL.");
     REQUIRE_POINTER(out);
+    REQUIRE(!(s->manifold->traits & HAS_ODD_AXES),
+            "On signed axes a mass has no sign of its own, so these distances are not defined.");
     TRY(cpgd__require_blas());
     TRY(cpgd__admit_measure(s->manifold, s->scratch, "", &s->sides[0]));
     return cpgd__admit_measure(s->manifold, s->scratch, "other_", &s->sides[1]);

@@ -30,7 +30,9 @@ static cpgd_status assign(worker *w, const measure *optimum, double radius, grou
                             s->of.points, distances));
         for (size_t j = 0; j < count; j++)
             if (distances[j] < nearest[j] &&
-                sign_of(s->of.masses[j]) == sign_of(optimum->masses[i])) {
+                sign_of(s->of.masses[j]) * cpgd__parity(w->problem->manifold, s->of.points + j * c,
+                                                        optimum->points + i * c) ==
+                    sign_of(optimum->masses[i])) {
                 nearest[j] = distances[j];
                 s->atom[j] = i;
             }
@@ -95,6 +97,7 @@ cpgd_status cpgd_local_moments(cpgd_solver *optimum, double radius, size_t count
                                double *local_masses, double *biases, double *covariances)
 {
     groups s = {.of = {count, points, masses}};
+    TRY(cpgd__require_masses(optimum, __func__));
     RUN(optimum, ALONE, moments(optimum, radius, &s, capacity, local_masses, biases, covariances));
 }
 
@@ -195,5 +198,6 @@ cpgd_status cpgd_local_expansion(cpgd_solver *optimum, double radius, size_t cou
 {
     REQUIRE_POINTER(parts);
     groups s = {.of = {count, points, masses}};
+    TRY(cpgd__require_masses(optimum, __func__));
     RUN(optimum, ALONE, expansion(optimum, radius, &s, parts));
 }

@@ -12,18 +12,23 @@ static size_t row_features(const vectors *v)
     return v->rows * v->samples;
 }
 
-/* Sensors lie on a spiral over the unit sphere, scaled by 1.3. */
+/* Sensors lie on a spiral over the sphere of directions. Each has its own polarisation and phase.
+ */
 static void dipole_entry(const vectors *v, const double *x, size_t row, size_t k, double *value,
                          double *slopes)
 {
     const double z = 1 - (2 * (double)k + 1) / (double)v->sensors, angle = 2.39996 * (double)k;
-    const double ring = sqrt(1 - z * z);
-    const double apart[3] = {1.3 * ring * cos(angle) - x[0], 1.3 * ring * sin(angle) - x[1],
-                             1.3 * z - x[2]};
-    const double square = dot(3, apart, apart), cube = square * sqrt(square);
-    *value = apart[row] / cube;
-    for (size_t c = 0; c < 3; c++)
-        slopes[c] = (3 * apart[row] * apart[c] / square - (double)(c == row)) / cube;
+    const double ring = sqrt(1 - z * z), tilt = 1.7 * (double)k, wave = 10;
+    const double ray[3] = {ring * cos(angle), ring * sin(angle), z};
+    const double east[3] = {-sin(angle), cos(angle), 0};
+    const double south[3] = {z * cos(angle), z * sin(angle), -ring};
+    const double gain = cos(tilt) * east[row] + sin(tilt) * south[row];
+    const double phase = wave * dot(3, ray, x) + (double)(k * k);
+    for (size_t part = 0; part < 2; part++) {
+        value[part] = gain * (part ? sin(phase) : cos(phase));
+        for (size_t c = 0; c < 3; c++)
+            slopes[3 * part + c] = gain * wave * ray[c] * (part ? cos(phase) : -sin(phase));
+    }
 }
 
 /* value[numbers], and slopes[numbers][dimension]. */

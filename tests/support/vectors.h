@@ -6,7 +6,7 @@
 
 typedef enum vector_kernel {
     ARRIVALS, /* plane waves at a line of antennas, on a circle. Row r has the gain cos(r k / 9) */
-    DIPOLES,  /* potentials at sensors around the box [-1/2, 1/2]^3, with a row for each axis */
+    DIPOLES,  /* far fields of dipoles in the box [-1/2, 1/2]^3, with a row for each axis */
     BLURS     /* local bumps on [0, 1], whose row r has the width (2 + r) / (1.5 sensors) */
 } vector_kernel;
 

@@ -2,6 +2,7 @@
  * several close atoms. The fit needs them all, yet the data do not say how they share the mass.
  * They stay in the fit, so that the misfit harms no other atom, and are reported as one. */
 #include "inference/selection/selection.h"
+#include "step/merge.h"
 
 /* A mass is undetermined if it is under so many of its standard errors. It joins the atom that
  * imitates it best, and any undetermined one that overlaps it strongly. They must be within so many
@@ -54,7 +55,7 @@ static cpgd_status link_within_radii(selection *s, size_t *leaders)
     neighbours near;
     TRY(cpgd__neighbours(in_radii, 1, s->nu.count, s->nu.points, &near));
     for (const size_t *pair = near.pairs; pair < near.pairs + 2 * near.count; pair += 2)
-        if (sign_of(s->nu.masses[pair[0]]) == sign_of(s->nu.masses[pair[1]]))
+        if (cpgd__same_sign(&s->problem, &s->nu, pair))
             unite(leaders, pair[0], pair[1]);
     return CPGD_OK;
 }
