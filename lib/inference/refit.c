@@ -32,6 +32,7 @@ void cpgd__refit_free(refit *s)
     cpgd__measure_free(&s->nu);
     cpgd__measure_free(&s->trial);
     cpgd__matrix_free(&s->k);
+    cpgd__measure_free(&s->part);
     cpgd__measure_free(&s->spare);
     newton_free(&s->method);
     cpgd__search_free(&s->search);

@@ -36,7 +36,7 @@ typedef struct refit {
     /* For atoms with amplitudes, which are selected stepwise. */
     newton method;
     search search;
-    measure spare;
+    measure part, spare;
 } refit;
 
 /* About the score that noise gives an amplitude everywhere, through its directions alone. */

@@ -46,6 +46,8 @@ static void entry(const vectors *v, const double *x, size_t row, size_t k, doubl
         size = fabs(z) < 12 ? exp(-z * z / 2) : 0;
         growth = -z / width;
         turns = v->numbers == 2 ? n / 3 : 0;
+        if (size == 0)
+            return;
     }
     const double real = size * cos(turns * *x), imaginary = size * sin(turns * *x);
     value[0] = real;
