@@ -21,6 +21,7 @@
 /* Solving it, automatically or from your own loop, and on many cores or machines */
 #include "cpgd/solver.h"
 #include "cpgd/amplitudes.h"
+#include "cpgd/constraints.h"
 #include "cpgd/particles.h"
 #include "cpgd/steps.h"
 #include "cpgd/pool.h"

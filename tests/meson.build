@@ -1,4 +1,5 @@
-test_support = static_library('test_support', 'support/domains.c', 'support/oracle.c',
+test_support = static_library('test_support', 'support/bases.c', 'support/domains.c',
+                              'support/oracle.c',
                               'support/scene.c', 'support/vectors.c',
                               dependencies: [cpgd_internal_dep, cmocka],
                               build_by_default: false)

@@ -36,6 +36,9 @@ CPGD_API cpgd_status cpgd_loss_custom(const cpgd_loss_ops *ops, void *user, size
 /* |f - target|^2 / 2 */
 CPGD_API cpgd_status cpgd_loss_squared(size_t features, const double *target, cpgd_loss **out);
 
+/* <costs, f>, or 0 if `costs` is NULL: for a problem that constraints keep in bounds. */
+CPGD_API cpgd_status cpgd_loss_linear(size_t features, const double *costs, cpgd_loss **out);
+
 /* sum_k weights[k] r_k(f_k), for a pointwise `base`. Weights are finite and not negative; a zero
  * masks its observation. */
 CPGD_API cpgd_status cpgd_loss_weighted(cpgd_loss *base, const double *weights, cpgd_loss **out);

@@ -82,10 +82,12 @@ typedef enum cpgd_outcome {
     CPGD_STATIONARY = 2, /* no descent was found, but nothing is proved */
     CPGD_STALLED = 3,    /* rounding stops progress short of the tolerance */
     CPGD_BUDGET_SPENT = 4,
-    CPGD_CANCELLED = 5
+    CPGD_CANCELLED = 5,
+    CPGD_INFEASIBLE = 6 /* no measure meets the constraints */
 } cpgd_outcome;
 
-/* "running", "optimal", "stationary", "stalled", "budget spent", "cancelled" or "unknown". */
+/* "running", "optimal", "stationary", "stalled", "budget spent", "cancelled", "infeasible" or
+ * "unknown". */
 CPGD_API const char *cpgd_outcome_name(cpgd_outcome outcome);
 
 /* The automatic solver needs no start and no step size; particles that are there are its warm

@@ -162,7 +162,7 @@ static cpgd_status check_problem(cpgd_solver *solver)
         return FAIL(CPGD_ERROR_STATE, "The manifold and the model are right, but the loss refuses "
                                       "the zero measure; set particles at which to check it.");
     TRY(status);
-    return cpgd_check_loss(p->loss, cpgd__measure_of(solver)->f);
+    return cpgd_check_loss(cpgd__given_loss(solver), cpgd__measure_of(solver)->f);
 }
 
 cpgd_status cpgd_check_problem(cpgd_solver *solver)

@@ -173,5 +173,6 @@ cpgd_status cpgd__estimate_variation(worker *w, generator *random, size_t batch,
     generator own, *draws = cpgd__feature_draws(w, random, &own);
     TRY(TOTAL(w, sum_batch(w, draws, nu, own_batch, nu->variation), {nu->variation, outputs}));
     cpgd__take_copies(p, nu);
+    cpgd__find_level(p, nu);
     return CPGD_OK;
 }

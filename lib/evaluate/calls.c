@@ -53,8 +53,8 @@ static size_t next_batch(const worker *w, size_t left)
     return w->space->batch ? MIN(left, w->space->batch) : left;
 }
 
-static cpgd_status ask_rows(worker *w, bool gradients, size_t count, const double *points,
-                            double *out)
+cpgd_status cpgd__ask_rows(worker *w, bool gradients, size_t count, const double *points,
+                           double *out)
 {
     const size_t c = w->problem->coordinates, n = (gradients ? c : 1) * w->own->length;
     for (size_t i = 0, rows; i < count; i += rows) {
@@ -76,11 +76,11 @@ static cpgd_status find_rows(worker *w, bool gradients, size_t count, const doub
         const kept_rows *set = cpgd__kept_point(w, false, gradients, points + i * c, &index);
         if (!set)
             continue;
-        TRY(ask_rows(w, gradients, i - done, points + done * c, out + done * n));
+        TRY(cpgd__ask_rows(w, gradients, i - done, points + done * c, out + done * n));
         COPY(out + i * n, (gradients ? set->gradients : set->phi) + index * n, n);
         done = i + 1;
     }
-    return ask_rows(w, gradients, count - done, points + done * c, out + done * n);
+    return cpgd__ask_rows(w, gradients, count - done, points + done * c, out + done * n);
 }
 
 /* f += rows' masses, or with `is_first` f = that. Each field has `count` masses in all. */

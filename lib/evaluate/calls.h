@@ -28,6 +28,10 @@ cpgd_status cpgd__call_forward(worker *w, size_t count, const double *points, co
 cpgd_status cpgd__call_adjoint(worker *w, size_t count, const double *points, const double *g,
                                double *values, double *gradients);
 
+/* The output of phi or else of grad_phi, always from the model, and not checked. */
+cpgd_status cpgd__ask_rows(worker *w, bool gradients, size_t count, const double *points,
+                           double *out);
+
 /* The outputs of phi and grad_phi, from the worker's cache or else in its scratch memory.
  * `gradients` may be NULL. */
 cpgd_status cpgd__call_phi(worker *w, size_t count, const double *points, const double **phi,

@@ -12,7 +12,8 @@ bool cpgd__can_eliminate(const worker *w, size_t atoms)
 {
     const problem *p = w->problem;
     return p->model->amplitudes && p->loss->is_quadratic && p->lambda > 0 && !p->terms &&
-           !p->offset && !w->space->is_sparse && cpgd__components_fit(w, atoms);
+           !p->offset && p->total_mass == 0 && !w->space->is_sparse &&
+           cpgd__components_fit(w, atoms);
 }
 
 static cpgd_status read_loss(worker *w, const measure *nu, elimination *self)
@@ -178,6 +179,7 @@ cpgd_status cpgd__eliminated_evaluate(worker *w, measure *nu)
         nu->objective += m > 0 ? lifted->lambda / 2 * (excess / m) * excess : 0;
     }
     nu->total_mass = cpgd__total_mass(nu);
+    nu->level = w->problem->lambda;
     nu->rounding = atoms->rounding;
     nu->noise = atoms->noise;
     nu->evaluated = nu->fitted = true;

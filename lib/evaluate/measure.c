@@ -118,9 +118,32 @@ void cpgd__amplitudes_of(const problem *p, const measure *nu, double *out)
                 nu->masses[i] * (size > 1 ? nu->points[(i + 1) * p->coordinates - size + j] : 1);
 }
 
+void cpgd__hold_mass(const problem *p, measure *nu)
+{
+    const double total = p->total_mass > 0 ? cpgd__total_mass(nu) : 0;
+    if (total == 0 || fabs(total - p->total_mass) <= 2 * DBL_EPSILON * p->total_mass)
+        return;
+    for (size_t i = 0; i < nu->count; i++)
+        nu->masses[i] = nu->masses[i] / total * p->total_mass;
+    nu->evaluated = false;
+}
+
+void cpgd__find_level(const problem *p, measure *nu)
+{
+    double mean = 0;
+    for (size_t i = 0; i < nu->count && p->total_mass > 0; i++)
+        mean += fabs(nu->masses[i]) / p->total_mass * nu->variation[i];
+    for (size_t i = 0; i < nu->count && p->total_mass > 0; i++)
+        nu->variation[i] -= mean;
+    nu->level = p->lambda - mean;
+}
+
 static cpgd_status prepare(const problem *p, measure *nu)
 {
     nu->evaluated = false;
+    if (p->total_mass > 0 && cpgd__total_mass(nu) == 0)
+        return FAIL(INFEASIBLE, "The total mass is fixed, and the measure has none.");
+    cpgd__hold_mass(p, nu);
     if (!nu->f) {
         TRY(RESIZE(nu->f, 2 * p->features));
         nu->g = nu->f + p->features;
@@ -166,11 +189,12 @@ static cpgd_status complete(worker *w, measure *nu, const double *offset, bool k
               {squares, 2}, {nu->variation, nu->count},
               {nu->gradients, nu->count * p->coordinates}));
     cpgd__take_copies(p, nu);
+    cpgd__find_level(p, nu);
     nu->total_mass = cpgd__total_mass(nu);
     nu->objective += p->lambda * nu->total_mass;
     /* Each f carries a rounding, which g turns into one of J. */
     const double through_f = sqrt(squares[0]) * sqrt(squares[1] / (double)w->space->all_features);
-    nu->rounding = roundings * (fabs(nu->objective) + p->lambda * nu->total_mass + through_f);
+    nu->rounding = roundings * (fabs(nu->objective) + fabs(nu->level) * nu->total_mass + through_f);
     TRY(cpgd__noise_in(w, nu->g, &nu->noise));
     nu->rounding += nu->noise * sqrt(DENSE->dot(nu->count, nu->masses, nu->masses));
     nu->evaluated = isfinite(nu->objective);

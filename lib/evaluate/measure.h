@@ -14,6 +14,7 @@ typedef struct measure {
 
     bool evaluated; /* the rest holds only if this does */
     double objective, total_mass;
+    double level;      /* what J' adds to <phi, g>: lambda, and the multiplier of a fixed mass */
     double *variation; /* J' at each particle, on its own copy */
     double *gradients; /* [count][coordinates]: of that J' in coordinates, not yet Riemannian */
     double *f, *g;     /* [features]: the fit, and the gradient of R there */
@@ -52,6 +53,19 @@ double cpgd__total_mass(const measure *nu);
 
 /* out[count][amplitude_size] */
 void cpgd__amplitudes_of(const problem *p, const measure *nu, double *out);
+
+/* Scales the masses to the problem's total, if it has one and they are not all zero. */
+void cpgd__hold_mass(const problem *p, measure *nu);
+
+/* Sets `level`, from a `variation` that has only lambda. The multiplier of a fixed mass is that for
+ * which the mean of J' over the measure is zero. */
+void cpgd__find_level(const problem *p, measure *nu);
+
+/* The problem whose J' is that of the evaluated `nu` everywhere, and whose mass is free. */
+static inline problem at_level(const problem *p, const measure *nu)
+{
+    return p->total_mass > 0 ? with_total_mass(with_lambda(*p, nu->level), 0) : *p;
+}
 
 /* J and J' at the present coefficients. A refusal means that this measure is out of bounds. */
 cpgd_status cpgd__evaluate(worker *w, measure *nu);

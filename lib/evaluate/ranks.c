@@ -5,7 +5,7 @@
 
 static void expect_state(team *t, const problem *p, common_state state)
 {
-    EXPECT(t, p->lambda, state.tolerance, (double)state.seed, state.skips_proof,
+    EXPECT(t, p->lambda, p->total_mass, state.tolerance, (double)state.seed, state.skips_proof,
            (double)term_count(p));
     cpgd__team_expect(t, state.nu->count, state.nu->masses);
     cpgd__team_expect(t, state.nu->count * p->coordinates, state.nu->points);
@@ -58,7 +58,8 @@ cpgd_status cpgd__join_ranks(worker *w, team *t, common_state state)
     workspace *space = w->space;
     TRY(check_shareable(t, p));
     TRY(compare_parts(t, p));
-    t->subject = "their calls, particles, lambda, tolerance, proof, seed or number of terms";
+    t->subject =
+        "their calls, particles, lambda, total mass, tolerance, proof, seed or number of terms";
     expect_state(t, p, state);
     workspace *base = space->base ? space->base : space;
     double totals[3] = {(double)p->features, !has_reach(base->model),

@@ -86,7 +86,7 @@ cpgd_status cpgd__estimate_begin(cpgd_estimate *estimate, const cpgd_solver *sol
 {
     REQUIRE_POINTER(estimate);
     ZERO(estimate->starts, PARTS + 1);
-    REQUIRE_POINTER(solver);
+    TRY(cpgd__require_unconstrained(solver, "An estimate"));
     const size_t coordinates = physical_manifold(cpgd__problem_of(solver))->coordinates;
     REQUIRE(!estimate->settings.radius_count || estimate->settings.radius_count == coordinates,
             "There are %zu merge radii for %zu coordinates.", estimate->settings.radius_count,

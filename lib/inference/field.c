@@ -139,5 +139,6 @@ cpgd_status cpgd_lambda_for_noise(cpgd_solver *solver, double noise, double fals
     REQUIRE_POINTER(out);
     TRY(cpgd__require_size(noise, "noise"));
     TRY(cpgd__require_probability(false_alarms));
+    TRY(cpgd__require_unconstrained(solver, __func__));
     RUN(solver, ALONE, lambda_for_noise(solver, noise, false_alarms, out));
 }

@@ -105,7 +105,8 @@ static bool mark_near(const refit *s, sweep *pass, size_t i, size_t j)
     memset(pass->near, !pass->offset, s->nu.count);
     pass->near[i] = pass->near[j] = true;
     for (size_t e = 2 * s->nu.count; e < 2 * s->linear.pair_end; e++)
-        if ((s->k.pairs[e] == i || s->k.pairs[e] == j) && cpgd__correlation(s, e / 2) > near_overlap)
+        if ((s->k.pairs[e] == i || s->k.pairs[e] == j) &&
+            cpgd__correlation(s, e / 2) > near_overlap)
             pass->near[s->k.pairs[e ^ 1]] = true;
     for (size_t k = 0; k < s->nu.count; k++)
         if (pass->near[k] && pass->touched[k])
@@ -116,7 +117,8 @@ static bool mark_near(const refit *s, sweep *pass, size_t i, size_t j)
 /* Relaxes in `part` the near atoms, with i and j joined, or without i if the two are one. */
 static cpgd_status fit_without(refit *s, sweep *pass, size_t i, size_t j)
 {
-    const problem p = pass->offset ? with_offset(with_terms(s->problem, NULL), pass->offset) : s->problem;
+    const problem p =
+        pass->offset ? with_offset(with_terms(s->problem, NULL), pass->offset) : s->problem;
     if (pass->offset) {
         TRY(cpgd__measure_copy(&p, &s->part, &s->nu));
         cpgd__measure_filter(&p, &s->part, pass->near);
@@ -139,7 +141,8 @@ static cpgd_status try_without(refit *s, sweep *pass, size_t i, size_t j)
     const arena_mark mark = mark_of(s->worker.scratch);
     const cpgd_status status = fit_without(s, pass, i, j);
     cpgd__release(s->worker.scratch, mark);
-    if (status != CPGD_OK || 2 * (s->part.objective - s->nu.objective) >= pow(s->threshold * tested_noise(s, i), 2))
+    if (status != CPGD_OK ||
+        2 * (s->part.objective - s->nu.objective) >= pow(s->threshold * tested_noise(s, i), 2))
         return is_refusal(status) ? CPGD_OK : status;
     for (size_t k = 0; k < s->nu.count; k++) {
         pass->touched[k] |= pass->near[k];
@@ -205,8 +208,8 @@ static cpgd_status prune(refit *s, const field *variation)
     return CPGD_OK;
 }
 
-/* Sets `trial` to a relaxed measure with one more atom, at one of the residuals' highest peaks, if that fits clearly better.
- * The penalty hides such an atom between two close ones. */
+/* Sets `trial` to a relaxed measure with one more atom, at one of the residuals' highest peaks, if
+ * that fits clearly better. The penalty hides such an atom between two close ones. */
 static cpgd_status try_births(refit *s, const field *variation, bool *found)
 {
     worker *w = &s->worker;

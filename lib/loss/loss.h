@@ -11,6 +11,7 @@ struct cpgd_loss {
     size_t features;
     const char *unshareable; /* NULL, or why this cannot be one rank's part of a larger loss */
     bool has_full_hessian;   /* as is known without a probe; its size is then taken as 1 */
+    bool has_walls;          /* its curvature jumps up, where an inequality comes into force */
     bool is_quadratic;       /* and pointwise, as is known without a probe */
 };
 

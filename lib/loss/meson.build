@@ -1,2 +1,2 @@
-sources += files('correlated.c', 'covariance.c', 'log_likelihood.c', 'logistic.c', 'loss.c',
-                 'part.c', 'poisson.c', 'squared.c', 'weighted.c')
+sources += files('augmented.c', 'correlated.c', 'covariance.c', 'linear.c', 'log_likelihood.c',
+                 'logistic.c', 'loss.c', 'part.c', 'poisson.c', 'squared.c', 'weighted.c')

@@ -16,6 +16,8 @@ typedef struct problem {
     bool has_kinks;       /* in phi, so that second derivatives say nothing about it */
     const terms *terms;   /* unpenalised; NULL for none */
     const double *offset; /* [features]: a fixed part of the fit; NULL for none */
+    double total_mass;    /* to which every measure is scaled; 0 where it is free */
+    double scale;         /* of J', where constraints have multipliers in g; otherwise 0 */
 
     /* For the base of a problem with amplitudes. Masses, f and g then come so many times over, and
      * so do the adjoint's outputs, unless it `takes_norm`: then u = -sum_j <phi, g_j>^2. */
@@ -82,6 +84,17 @@ static inline problem with_fields(problem p, size_t fields)
     p.fields = fields;
     p.takes_norm = false;
     return p;
+}
+
+static inline problem with_total_mass(problem p, double mass)
+{
+    p.total_mass = mass;
+    return p;
+}
+
+static inline bool is_constrained(const problem *p)
+{
+    return p->total_mass > 0 || p->scale > 0;
 }
 
 static inline size_t field_count(const problem *p)

@@ -156,3 +156,18 @@ void cpgd__terms_free(terms *self)
     free(self->grams);
     free(self);
 }
+
+cpgd_status cpgd__terms_copy(arena *scratch, const terms *from, size_t kept, size_t features,
+                             terms **out)
+{
+    SCRATCH(scratch, size_t, starts, features + 1);
+    SCRATCH(scratch, size_t, indices, from->entries);
+    SCRATCH(scratch, double, values, from->entries);
+    starts[0] = 0;
+    for (size_t k = 0, e = 0; k < features; starts[++k] = e)
+        e += k < kept ? terms_row(from, k, indices + e, values + e) : 0;
+    return cpgd__terms_new(scratch,
+                           &(term_rows){features, from->count, starts, indices, values,
+                                        .unshareable = from->unshareable},
+                           out);
+}

@@ -42,6 +42,10 @@ static inline cpgd_status pace_features(watch guard, size_t feature)
 cpgd_status cpgd__terms_new(arena *scratch, const term_rows *b, terms **out);
 void cpgd__terms_free(terms *self);
 
+/* A copy for so many `features`, of which only the first `kept` have entries. */
+cpgd_status cpgd__terms_copy(arena *scratch, const terms *from, size_t kept, size_t features,
+                             terms **out);
+
 /* Copies out one feature's row of B, and returns its length. */
 static inline size_t terms_row(const terms *b, size_t feature, size_t *indices, double *values)
 {

@@ -11,29 +11,33 @@ enum { SCALE_SAMPLES = 1024, RUNNERS_UP = 7, SETTLING_STEPS = 4 };
 static const double proof_share = 0.5;  /* of the tolerance, by which the bound may fall short */
 static const double same_minimum = 0.1; /* in resolutions, once points have settled */
 
-/* Without a penalty, J' is measured against its size at the zero measure, or where the loss refuses
- * that, at the present one. */
-static cpgd_status unpenalised_scale(worker *w, search *s, const measure *nu, measure *zero)
+cpgd_status cpgd__unpenalised_size(worker *w, search *s, const measure *nu, double *out)
 {
-    const cpgd_status status = cpgd__refresh_zero(w, nu, zero);
+    const problem free = with_total_mass(with_lambda(*w->problem, 0), 0);
+    worker view = view_of(w, &free);
+    SCOPED(cpgd__measure_free) measure zero = {0};
+    const cpgd_status status = cpgd__refresh_zero(&view, nu, &zero);
+    *out = 0;
     if (is_refusal(status) && !nu->evaluated)
         return CPGD_OK;
     if (!is_refusal(status))
         TRY(status);
-    TRY(cpgd__sample_variation(w, s, status == CPGD_OK ? zero->g : nu->g, SCALE_SAMPLES));
-    s->scale = MAX(DENSE->largest(SCALE_SAMPLES, s->valleys.variation), DBL_MIN);
+    TRY(cpgd__sample_variation(&view, s, status == CPGD_OK ? zero.g : nu->g, SCALE_SAMPLES));
+    *out = MAX(DENSE->largest(SCALE_SAMPLES, s->valleys.variation), DBL_MIN);
     return CPGD_OK;
 }
 
 cpgd_status cpgd__prepare_search(worker *w, search *s, const measure *nu)
 {
+    const problem *p = w->problem;
     TRY(cpgd__resolve(w));
-    if (w->problem->lambda > 0)
-        s->scale = w->problem->lambda;
-    measure zero = {0};
-    const cpgd_status status = s->scale > 0 ? CPGD_OK : unpenalised_scale(w, s, nu, &zero);
-    cpgd__measure_free(&zero);
-    return status;
+    if (p->scale > 0 || (p->lambda > 0 && p->total_mass == 0)) {
+        s->scale = MAX(p->scale, p->lambda);
+        return CPGD_OK;
+    }
+    TRY(s->scale > 0 ? CPGD_OK : cpgd__unpenalised_size(w, s, nu, &s->size));
+    s->scale = p->total_mass > 0 ? constrained_scale(p, nu->level, s->size) : s->size;
+    return CPGD_OK;
 }
 
 /* The second term of the gap, in the units of J', with what the unpenalised terms leave. */
@@ -80,10 +84,13 @@ cpgd_status cpgd__certify(worker *w, search *s, measure *nu, double tolerance)
     bool complete;
     TRY(cpgd__refresh(w, nu));
     TRY(cpgd__prepare_search(w, s, nu));
-    TRY(find_lowest(w, s, nu, tolerance, &lowest, &complete));
+    const problem seen = at_level(w->problem, nu);
+    worker view = view_of(w, &seen);
+    TRY(find_lowest(&view, s, nu, tolerance, &lowest, &complete));
     s->gap = (excess_on_support(nu, s->scale) - lowest) / s->scale;
-    s->certificate =
-        complete && w->problem->lambda > 0 ? cpgd__proof_kind(w) : CPGD_CERTIFICATE_NONE;
+    s->certificate = complete && (w->problem->lambda > 0 || is_constrained(w->problem))
+                         ? cpgd__proof_kind(w)
+                         : CPGD_CERTIFICATE_NONE;
     return CPGD_OK;
 }
 
@@ -128,5 +135,7 @@ cpgd_status cpgd__deepest_minima(worker *w, search *s, measure *nu, double toler
     TRY(cpgd__refresh(w, nu));
     TRY(cpgd__prepare_search(w, s, nu));
     w->own->counts[CPGD_COUNT_SEARCHES]++;
-    return find_minima(w, s, nu, tolerance, count);
+    const problem seen = at_level(w->problem, nu);
+    worker view = view_of(w, &seen);
+    return find_minima(&view, s, nu, tolerance, count);
 }

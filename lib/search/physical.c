@@ -2,7 +2,7 @@
 
 cpgd_status cpgd__open_physical(worker *w, search *s, const measure *nu, physical_view *out)
 {
-    const double lambda = w->problem->lambda;
+    const double lambda = MAX(w->problem->lambda, 0);
     TRY(s->physical ? CPGD_OK : ALLOCATE(s->physical, 1));
     norm_view(w, out);
     out->sigma = MAX(lambda, s->scale) > 0 ? MAX(lambda, s->scale) : 1;

@@ -32,11 +32,13 @@ cpgd_status cpgd__open_physical(worker *w, search *s, const measure *nu, physica
 /* The valleys of `s` become those that the view's search found, each with its best direction. */
 cpgd_status cpgd__lift_valleys(worker *w, const physical_view *from, const double *g, search *s);
 
-/* J' where the view's search sees `value`. */
+/* J' where the view's search sees `value`, which is not positive. */
 static inline double lifted_value(const worker *w, const physical_view *from, double value)
 {
     const double lambda = w->problem->lambda, fall = 2 * from->sigma * value;
-    return fall == 0 ? 0 : fall / (lambda + sqrt(MAX(lambda * lambda - fall, 0)));
+    if (lambda <= 0) /* the multiplier of a fixed mass is in it */
+        return lambda - sqrt(-fall);
+    return fall / (lambda + sqrt(lambda * lambda - fall));
 }
 
 #endif

@@ -9,6 +9,7 @@
 typedef struct search {
     generator random;
     double scale;    /* against which J' is measured: lambda, if that is positive; 0 until known */
+    double size;     /* as from cpgd__unpenalised_size, where the scale needs it */
     measure valleys; /* that the latest call found */
     measure found;   /* so far, while a search takes several turns */
     size_t longest;  /* that a thorough search of this solve took to find a valley, in points */
@@ -21,6 +22,18 @@ typedef struct search {
 } search;
 
 void cpgd__search_free(search *s);
+
+/* The largest |<phi, g>| at the zero measure, or where the loss refuses that, at `nu`. It is 0 if
+ * that is not evaluated either. Without a penalty, J' is measured against it. */
+cpgd_status cpgd__unpenalised_size(worker *w, search *s, const measure *nu, double *out);
+
+/* Under constraints, the mean of <phi, grad R> over the measure takes the part of lambda. It may
+ * vanish, so the scale is at least a share of that size. */
+static inline double constrained_scale(const problem *p, double mean, double size)
+{
+    const double least_share = 1e-3;
+    return MAX(MAX(p->lambda, fabs(mean)), least_share * size);
+}
 
 /* Sets `scale` and the workspace's resolution, which the other functions need. */
 cpgd_status cpgd__prepare_search(worker *w, search *s, const measure *nu);

@@ -164,13 +164,13 @@ static cpgd_status refine_valleys(worker *w, search *s, const double *g)
     return cpgd__measure_extend(w->problem, valleys, sure);
 }
 
-cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
+static cpgd_status find_valleys(worker *w, search *s, const measure *nu)
 {
     measure *valleys = &s->valleys;
     if (w->space->base) {
         physical_view base;
         TRY(cpgd__open_physical(w, s, nu, &base));
-        TRY(cpgd__find_valleys(&base.worker, base.search, &base.nu));
+        TRY(find_valleys(&base.worker, base.search, &base.nu));
         return cpgd__lift_valleys(w, &base, nu->g, s);
     }
     valleys->count = 0;
@@ -183,4 +183,11 @@ cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
         TRY(refine_valleys(w, s, nu->g));
     }
     return needs_random_starts(w) ? cpgd__add_random_valleys(w, s, nu) : CPGD_OK;
+}
+
+cpgd_status cpgd__find_valleys(worker *w, search *s, const measure *nu)
+{
+    const problem seen = at_level(w->problem, nu);
+    worker view = view_of(w, &seen);
+    return find_valleys(&view, s, nu);
 }

@@ -105,7 +105,8 @@ cpgd_status cpgd_objective(cpgd_solver *solver, double *out)
 {
     REQUIRE_POINTER(out);
     TRY(evaluated(solver));
-    *out = solver->current.objective;
+    *out = solver->current.objective -
+           cpgd__added_by_constraints(solver->constraints, &solver->current);
     return CPGD_OK;
 }
 
@@ -113,8 +114,9 @@ cpgd_status cpgd_get_fit(cpgd_solver *solver, size_t capacity, double *f)
 {
     REQUIRE_POINTER(f);
     TRY(evaluated(solver));
-    REQUIRE_CAPACITY(capacity, solver->problem.features, "features");
-    COPY(f, solver->current.f, solver->problem.features);
+    const size_t features = cpgd__given_loss(solver)->features;
+    REQUIRE_CAPACITY(capacity, features, "features");
+    COPY(f, solver->current.f, features);
     return CPGD_OK;
 }
 
@@ -162,7 +164,7 @@ static cpgd_status first_variation(cpgd_solver *solver, size_t count, const doub
     TRY((p->model->amplitudes ? least_adjoint : cpgd__adjoint)(w, count, points, solver->current.g,
                                                                values, gradients));
     for (size_t i = 0; i < count; i++)
-        values[i] += p->lambda;
+        values[i] += solver->current.level;
     return cpgd__on_manifold(physical, PROJECT, w->scratch, gradients ? count : 0, points,
                              gradients);
 }
@@ -180,12 +182,14 @@ static cpgd_status certify(cpgd_solver *solver)
     worker w = view_of(&solver->caller, &seen);
     stop_request stop = stop_request_of(solver, 0);
     w.stop = &stop;
+    if (state->certified)
+        return CPGD_OK;
     const cpgd_status status =
-        state->certified
-            ? CPGD_OK
-            : cpgd__certify(&w, &solver->search, &solver->current, solver->settings.tolerance);
+        cpgd__certify(&w, &solver->search, &solver->current, solver->settings.tolerance);
     TRY(status == EXPIRED ? FAIL(CPGD_ERROR_CALLBACK, "The stop callback ended the search.")
                           : status);
+    cpgd__review(solver);
+    solver->search.gap += state->unmet;
     state->certified = true;
     return CPGD_OK;
 }

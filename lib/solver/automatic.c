@@ -3,23 +3,36 @@
 
 const char *cpgd_outcome_name(cpgd_outcome outcome)
 {
-    static const char *const names[] = {"running", "optimal",      "stationary",
-                                        "stalled", "budget spent", "cancelled"};
-    return (unsigned)outcome <= CPGD_CANCELLED ? names[outcome] : "unknown";
+    static const char *const names[] = {"running",      "optimal",   "stationary", "stalled",
+                                        "budget spent", "cancelled", "infeasible"};
+    return (unsigned)outcome <= CPGD_INFEASIBLE ? names[outcome] : "unknown";
 }
 
-static cpgd_status advance(const automatic *a)
+/* The worker of `a` sees `seen`, which constraints may change. */
+static cpgd_status advance(cpgd_solver *solver, const automatic *a, problem *seen)
 {
     a->state->certified = false;
     TRY(cpgd__resolve(a->w));
-    if (a->state->phase == STARTING)
+    if (a->state->phase == STARTING) {
+        TRY(cpgd__loosen(solver, a, seen));
         return cpgd__start(a);
+    }
     TRY(cpgd__refresh(a->w, a->nu));
-    return a->state->phase == DESCENDING ? cpgd__descend(a) : cpgd__round(a);
+    if (a->state->phase == DESCENDING)
+        return cpgd__descend(a);
+    cpgd__review(solver);
+    TRY(cpgd__round(a));
+    if (a->w->problem->has_kinks && a->state->phase == FINISHED) { /* descent may have ended it */
+        TRY(cpgd__refresh(a->w, a->nu));
+        cpgd__review(solver);
+        a->state->is_loose_enough = a->state->is_tightening;
+        a->state->outcome = a->state->unmet > a->tolerance ? CPGD_STALLED : a->state->outcome;
+    }
+    return a->state->is_loose_enough ? cpgd__tighten(solver, a, seen) : CPGD_OK;
 }
 
 /* A loss may refuse the zero measure, and then there is nothing to keep until the start is done. */
-static cpgd_status keep_partial(cpgd_solver *solver, const automatic *a)
+static cpgd_status keep_partial(cpgd_solver *solver, const automatic *a, problem *seen)
 {
     cpgd__measure_filter(a->w->problem, a->nu, NULL);
     const cpgd_status status = cpgd__refresh_solver(solver);
@@ -27,13 +40,13 @@ static cpgd_status keep_partial(cpgd_solver *solver, const automatic *a)
         return status;
     a->w->deadline = INFINITY;
     a->w->stop = NULL;
-    return advance(a);
+    return advance(solver, a, seen);
 }
 
 /* Runs one phase against the clock. A failure undoes it; running out of time keeps what it did. */
 static cpgd_status timed_advance(cpgd_solver *solver, double deadline, stop_request *stop)
 {
-    const problem seen = problem_as_found(solver);
+    problem seen = problem_as_found(solver);
     worker w = view_of(&solver->caller, &seen);
     w.deadline = deadline;
     w.stop = stop;
@@ -44,8 +57,8 @@ static cpgd_status timed_advance(cpgd_solver *solver, double deadline, stop_requ
         cpgd__seed(&a.search->random, solver->settings.seed);
         a.search->longest = 0;
     }
-    const cpgd_status status = advance(&a);
-    TRY(status == EXPIRED ? keep_partial(solver, &a) : status);
+    const cpgd_status status = advance(solver, &a, &seen);
+    TRY(status == EXPIRED ? keep_partial(solver, &a, &seen) : status);
     cpgd__measure_filter(&seen, a.nu, NULL);
     return cpgd__refresh_solver(solver); /* with or without a progress callback, which needs J */
 }

@@ -32,6 +32,12 @@ typedef struct automatic_state {
     int stages;          /* that have ended */
     double stage_lambda; /* of the present stage on the way down to the true one; 0 for none */
     int stage_rounds;    /* spent on it */
+
+    /* Under constraints, for the present measure. */
+    double unmet;         /* what they add to the gap */
+    bool is_tightening;   /* their multipliers have further to go, */
+    double looseness;     /* once J' is nowhere off by more than this share of its scale, */
+    bool is_loose_enough; /* which the latest round found */
 } automatic_state;
 
 /* What a phase works with. */
@@ -80,6 +86,9 @@ cpgd_status cpgd__descend(const automatic *a);
 
 /* Searches J', and either finishes or gives birth in its valleys and polishes. */
 cpgd_status cpgd__round(const automatic *a);
+
+/* Gives birth in the search's valleys, and descends. With `finely`, it does so to the end. */
+cpgd_status cpgd__improve(const automatic *a, bool finely);
 
 /* After a search: whether to go on from a larger lambda, and come down in stages. */
 bool cpgd__plan_stages(const automatic *a);

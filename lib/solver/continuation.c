@@ -35,6 +35,8 @@ bool cpgd__plan_stages(const automatic *a)
     const size_t atoms = a->nu->count + valleys->count;
     const double depth = fmax(deepest(valleys), deepest(a->nu));
     automatic_state *state = a->state;
+    if (is_constrained(a->w->problem) || state->is_tightening)
+        return false;
     if (!state->rounds && lambda > 0 && !state->is_rough)
         state->stiffness = depth / lambda;
     if (state->stiffness <= GREAT_STIFFNESS || state->stages || state->tiles || depth < lambda ||

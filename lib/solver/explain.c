@@ -21,7 +21,7 @@ static void explain_certificate(const cpgd_solver *solver, const worker *w, char
     const problem *p = w->problem;
     const automatic_state *state = &solver->automatic;
     const size_t dimension = physical_manifold(p)->dimension;
-    if (p->lambda == 0)
+    if (p->lambda == 0 && !is_constrained(p))
         say(text, "Nothing can be proved, since lambda is 0.");
     else if (solver->problem.has_kinks)
         say(text, "Nothing can be proved, since the model declares that phi has kinks.");
@@ -81,6 +81,11 @@ const char *cpgd_explanation(cpgd_solver *solver)
     if (solver->busy)
         return "The solver is at work.";
     const automatic_state *state = &solver->automatic;
+    if (state->outcome == CPGD_INFEASIBLE)
+        return solver->constraints && solver->constraints->is_proof_exact
+                   ? "The multipliers prove that no measure meets the constraints."
+                   : "A measure that met the constraints would need more than their own mass over "
+                     "the tolerance.";
     if (!solver->space.lengths || !(state->rounds || state->certified))
         return "This measure has not been searched.";
     const problem seen = problem_as_found(solver);
@@ -89,6 +94,9 @@ const char *cpgd_explanation(cpgd_solver *solver)
     *text = 0;
     if (!state->certified || solver->search.certificate == CPGD_CERTIFICATE_NONE)
         explain_certificate(solver, &w, text);
+    if (state->phase == FINISHED && state->unmet > solver->settings.tolerance)
+        say(text, "The constraints are met only to %.1e, and could not be proved infeasible.",
+            state->unmet);
     explain_noise(solver, text);
     explain_method(solver, &w, text);
     return *text ? text : "There is a certificate, and no limit changed the method.";

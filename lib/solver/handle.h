@@ -5,6 +5,7 @@
 
 #include "evaluate/ranks.h"
 #include "solver/automatic.h"
+#include "solver/constraints.h"
 #include "solver/solver.h"
 #include "step/suggest.h"
 
@@ -27,8 +28,10 @@ typedef struct checkpoint {
 enum { EXPLANATION_LENGTH = 512 };
 
 struct cpgd_solver {
-    problem problem; /* replaced as a whole. The solver holds a reference to each part */
-    terms *terms;    /* the problem's, which it owns */
+    problem problem;          /* replaced as a whole. The solver holds a reference to each part */
+    terms *terms;             /* the problem's, which it owns */
+    constraints *constraints; /* NULL for none */
+    misfit_bound misfit;
     solver_settings settings;
     workspace space;
     worker caller;
@@ -53,6 +56,12 @@ cpgd_status cpgd__take_checkpoint(cpgd_solver *solver);
 
 /* After a change of the measure or the problem, the algorithms start afresh. */
 void cpgd__restart(cpgd_solver *solver);
+
+/* Changes the problem but for its model, and restarts. */
+void cpgd__replace_problem(cpgd_solver *solver, problem other);
+
+/* The work of cpgd_largest_lambda. It leaves the zero measure in `trial`, evaluated. */
+cpgd_status cpgd__largest_lambda(cpgd_solver *solver, const worker *caller, double *out);
 
 /* Makes `trial` the present measure, and restarts. */
 void cpgd__adopt_trial(cpgd_solver *solver);

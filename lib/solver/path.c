@@ -4,10 +4,10 @@
 
 enum { DEEPEST_VALLEYS = 64, DESCENT_STEPS = 20 };
 
-static cpgd_status deepest_at_zero(cpgd_solver *solver, double *out)
+cpgd_status cpgd__largest_lambda(cpgd_solver *solver, const worker *caller, double *out)
 {
     const problem unpenalised = with_lambda(solver->problem, 0);
-    worker view = view_of(&solver->caller, &unpenalised), *w = &view;
+    worker view = view_of(caller, &unpenalised), *w = &view;
     measure *zero = &solver->trial, *valleys = &solver->search.valleys;
     TRY(cpgd__resolve(w));
     TRY(cpgd__refresh_zero(w, &solver->current, zero));
@@ -21,7 +21,8 @@ static cpgd_status deepest_at_zero(cpgd_solver *solver, double *out)
 cpgd_status cpgd_largest_lambda(cpgd_solver *solver, double *out)
 {
     REQUIRE_POINTER(out);
-    RUN(solver, TOGETHER, deepest_at_zero(solver, out));
+    TRY(cpgd__require_unconstrained(solver, __func__));
+    RUN(solver, TOGETHER, cpgd__largest_lambda(solver, &solver->caller, out));
 }
 
 cpgd_status cpgd_solve_path(cpgd_solver *solver, size_t count, double ratio, cpgd_path_visit visit,

@@ -108,7 +108,9 @@ static void finish(const automatic *a)
     automatic_state *state = a->state;
     state->phase = FINISHED;
     state->certified = !a->skips_proof;
-    if (a->skips_proof || a->search->certificate == CPGD_CERTIFICATE_NONE)
+    if (state->unmet > a->tolerance)
+        state->outcome = CPGD_STALLED;
+    else if (a->skips_proof || a->search->certificate == CPGD_CERTIFICATE_NONE)
         state->outcome = CPGD_STATIONARY;
     else
         state->outcome = a->search->gap <= a->tolerance ? CPGD_OPTIMAL : CPGD_STALLED;
@@ -121,6 +123,20 @@ cpgd_status cpgd__quick_search(const automatic *a)
     TRY(cpgd__find_valleys(w, a->search, a->nu));
     TRY(cpgd__choose_births(a));
     return cpgd__thin_valleys(w, a->nu, atom_valley, SAME_VALLEY, &a->search->valleys);
+}
+
+cpgd_status cpgd__improve(const automatic *a, bool finely)
+{
+    const size_t atoms = a->nu->count + a->search->valleys.count;
+    if (cpgd__newton_fits(a->w, atoms))
+        return improve_by_newton(a, finely);
+    a->state->descended_atoms = atoms;
+    return cpgd__improve_by_descent(a);
+}
+
+static double worst_variation(const automatic *a)
+{
+    return fmax(deepest(&a->search->valleys), DENSE->largest(a->nu->count, a->nu->variation));
 }
 
 cpgd_status cpgd__round(const automatic *a)
@@ -136,13 +152,18 @@ cpgd_status cpgd__round(const automatic *a)
         return cpgd__stage_round(a);
     const bool ending =
         state->idle_rounds > 0 || (!valleys->count && (state->polished || !nu->count));
+    state->is_loose_enough = state->is_tightening &&
+                             (ending || worst_variation(a) <= state->looseness * a->search->scale);
+    if (state->is_loose_enough)
+        return CPGD_OK;
     const bool proving = ending && !a->skips_proof;
     if (proving) {
         TRY(cpgd__certify(w, a->search, nu, a->tolerance));
+        a->search->gap += state->unmet;
         TRY(cpgd__choose_births(a));
         TRY(cpgd__thin_valleys(w, nu, 0, SAME_VALLEY, valleys));
     }
-    const double found = fmax(deepest(valleys), DENSE->largest(nu->count, nu->variation));
+    const double found = worst_variation(a);
     note_progress(a, proving ? a->search->gap : found / a->search->scale);
     /* Another round can only help if there is a valley to fill or an atom to settle. */
     const bool hopeless = state->idle_rounds >= MOST_IDLE_ROUNDS || found <= settled_violation(a);
@@ -151,8 +172,5 @@ cpgd_status cpgd__round(const automatic *a)
         finish(a);
         return CPGD_OK;
     }
-    if (cpgd__newton_fits(w, nu->count + valleys->count))
-        return improve_by_newton(a, ending);
-    state->descended_atoms = nu->count + valleys->count;
-    return cpgd__improve_by_descent(a);
+    return cpgd__improve(a, ending);
 }

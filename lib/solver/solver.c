@@ -33,6 +33,7 @@ cpgd_status cpgd_solver_new(cpgd_manifold *manifold, cpgd_model *model, cpgd_los
     retain(&loss->references);
     solver->problem = problem_from(manifold, model, loss, lambda);
     solver->settings = defaults;
+    solver->misfit.bound = INFINITY;
     const cpgd_status status =
         cpgd__workspace_start(&solver->space, &solver->problem, &solver->caller);
     if (status != CPGD_OK) {
@@ -91,6 +92,7 @@ void cpgd_solver_free(cpgd_solver *solver)
     cpgd__terms_free(solver->terms);
     cpgd_loss_free(solver->problem.loss);
     cpgd_model_free(solver->problem.model);
+    cpgd__constraints_free(solver->constraints);
     cpgd_manifold_free(solver->problem.manifold);
     free(solver);
 }
@@ -108,6 +110,19 @@ const solver_settings *cpgd__settings_of(const cpgd_solver *solver)
 const measure *cpgd__measure_of(const cpgd_solver *solver)
 {
     return &solver->current;
+}
+
+cpgd_loss *cpgd__given_loss(const cpgd_solver *solver)
+{
+    return solver->constraints ? solver->constraints->lagrangian.base : solver->problem.loss;
+}
+
+cpgd_status cpgd__require_unconstrained(const cpgd_solver *solver, const char *name)
+{
+    REQUIRE_POINTER(solver);
+    if (is_constrained(&solver->problem) || solver->misfit.bound < INFINITY)
+        return FAIL(CPGD_ERROR_STATE, "%s needs a problem without constraints.", name);
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__require_masses(const cpgd_solver *solver, const char *name)
@@ -137,6 +152,7 @@ void cpgd__restart(cpgd_solver *solver)
 void cpgd__adopt_trial(cpgd_solver *solver)
 {
     measure_swap(&solver->current, &solver->trial);
+    cpgd__hold_mass(&solver->problem, &solver->current);
     solver->loop.stride = 0;
     cpgd__restart(solver);
 }
@@ -205,28 +221,35 @@ cpgd_status cpgd__leave(cpgd_solver *solver, cpgd_status status)
     return cpgd__public(status);
 }
 
-static cpgd_status replace_problem(cpgd_solver *solver, problem other)
+void cpgd__replace_problem(cpgd_solver *solver, problem other)
 {
     solver->problem = other;
+    cpgd__hold_mass(&other, &solver->current);
     solver->current.evaluated = false;
     solver->search.scale = 0;
     solver->loop.stride = 0;
     cpgd__restart(solver);
-    return CPGD_OK;
 }
 
 cpgd_status cpgd_set_lambda(cpgd_solver *solver, double lambda)
 {
     TRY(cpgd__require_size(lambda, "lambda"));
-    RUN(solver, ALONE, replace_problem(solver, with_lambda(solver->problem, lambda)));
+    TRY(cpgd__enter(solver, ALONE));
+    cpgd__replace_problem(solver, with_lambda(solver->problem, lambda));
+    return cpgd__leave(solver, CPGD_OK);
 }
 
 static cpgd_status set_loss(cpgd_solver *solver, cpgd_loss *loss)
 {
-    TRY(check_loss(solver->problem.model, loss));
-    retain(&loss->references);
+    constraints *bounds = solver->constraints;
+    TRY(check_loss(bounds ? bounds->stack.phi : solver->problem.model, loss));
+    if (bounds)
+        TRY(cpgd__constraints_set_loss(bounds, loss, &loss));
+    else
+        retain(&loss->references);
     cpgd_loss_free(solver->problem.loss);
-    return replace_problem(solver, with_loss(solver->problem, loss));
+    cpgd__replace_problem(solver, with_loss(solver->problem, loss));
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_set_loss(cpgd_solver *solver, cpgd_loss *loss)
@@ -238,13 +261,16 @@ static cpgd_status set_terms(cpgd_solver *solver, const term_rows *b)
 {
     measure *nu = &solver->current;
     terms *made = NULL;
+    if (solver->constraints)
+        return FAIL(CPGD_ERROR_STATE, "Unpenalised terms must be set before the constraints.");
     TRY(b->count ? cpgd__terms_new(solver->caller.scratch, b, &made) : CPGD_OK);
     const cpgd_status status = RESERVE(nu->coefficients, nu->coefficient_capacity, b->count);
     cpgd__terms_free(status == CPGD_OK ? solver->terms : made);
     TRY(status);
     solver->terms = made;
     ZERO(nu->coefficients, b->count);
-    return replace_problem(solver, with_terms(solver->problem, made));
+    cpgd__replace_problem(solver, with_terms(solver->problem, made));
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__set_terms(cpgd_solver *solver, const term_rows *b)
@@ -267,11 +293,13 @@ cpgd_status cpgd_set_ranks(cpgd_solver *solver, size_t rank, size_t ranks, cpgd_
     cpgd_status status = cpgd__require_made(solver, "solver");
     if (status == CPGD_OK) {
         TRY(cpgd__enter(solver, ALONE));
-        status = cpgd__join_ranks(&solver->caller, &t, common_state_of(solver));
+        status = solver->constraints
+                     ? FAIL(CPGD_ERROR_STATE, "Constraints cannot be spread over ranks.")
+                     : cpgd__join_ranks(&solver->caller, &t, common_state_of(solver));
     }
     if (status == CPGD_OK) {
         cpgd__seed(&solver->search.random, solver->settings.seed);
-        replace_problem(solver, solver->problem);
+        cpgd__replace_problem(solver, solver->problem);
     } else {
         status = cpgd__team_finish(&t, status);
     }

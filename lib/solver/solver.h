@@ -18,10 +18,12 @@ typedef struct solver_settings {
 } solver_settings;
 
 const problem *cpgd__problem_of(const cpgd_solver *solver);
+cpgd_loss *cpgd__given_loss(const cpgd_solver *solver); /* without what constraints add to it */
 const solver_settings *cpgd__settings_of(const cpgd_solver *solver);
 const measure *cpgd__measure_of(const cpgd_solver *solver);
 
-/* An error, in which `name` is the call's, if atoms have amplitudes. */
+/* Errors, in which `name` is the call's, if there are constraints, or if atoms have amplitudes. */
+cpgd_status cpgd__require_unconstrained(const cpgd_solver *solver, const char *name);
 cpgd_status cpgd__require_masses(const cpgd_solver *solver, const char *name);
 
 /* A new solver with another model, the zero measure and no progress callback. It borrows the terms

@@ -148,9 +148,11 @@ static cpgd_status step_conditional(cpgd_solver *solver, bool slides, size_t ite
 {
     const automatic a = automatic_of(solver, &solver->caller);
     TRY(cpgd__deepest_minima(a.w, a.search, a.nu, a.tolerance, 1));
-    if (!slides)
+    if (!slides && a.w->problem->total_mass == 0)
         return cpgd__frank_wolfe(a.w, a.nu, &a.search->valleys);
     TRY(cpgd__fill_valleys(a.w, a.nu, &a.search->valleys));
+    if (!slides)
+        return CPGD_OK;
     quasi_newton slide = {(int)MIN(iterations, INT_MAX - 1), .target = settled_violation(&a),
                           .is_ungrouped = true};
     TRY(cpgd__quasi_newton(a.w, a.nu, a.trial, &slide));

@@ -38,8 +38,8 @@ static cpgd_status make_plan(worker *w, plan *s)
     const problem *p = w->problem;
     const size_t d = p->dimension;
     s->grid.dimension = d;
-    if (cpgd__team_of(w->space) || !p->model->ops.crop || !w->space->has_reach ||
-        !p->loss->ops.pointwise || d > MOST_CHART_AXES)
+    if (cpgd__team_of(w->space) || is_constrained(p) || !p->model->ops.crop ||
+        !w->space->has_reach || !p->loss->ops.pointwise || d > MOST_CHART_AXES)
         return CPGD_OK;
     for (size_t k = 0; k < p->coordinates; k++)
         if (p->manifold->axes[k].kind != WALLED)

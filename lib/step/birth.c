@@ -12,12 +12,14 @@ static const double bracket_ratio = 1.1, slope_share = 0.05;
 /* t -> R(base + t direction) + t cost, which is convex. */
 typedef struct line {
     span fits;
-    double cost;
+    double cost, longest;
 } line;
 
 static cpgd_status slope_at(worker *w, const line *s, double t, double *slope)
 {
     double value, of_loss;
+    if (t > s->longest)
+        return INFEASIBLE;
     TRY(cpgd__span_loss(w, &s->fits, &t, &value, &of_loss));
     *slope = of_loss + s->cost;
     return CPGD_OK;
@@ -82,20 +84,38 @@ static cpgd_status search_line(worker *w, const measure *nu, line *s, double *t)
     if (!(slope < 0))
         return CPGD_OK;
     TRY(cpgd__span_bends(w, &s->fits, &bend));
-    *t = bend > 0 ? -slope / bend : 1;
+    *t = MIN(bend > 0 ? -slope / bend : 1, s->longest);
     return minimise(w, s, slope, 0, t);
+}
+
+/* Under a fixed total, the mass that is born is taken from all that is there, up to all of it. */
+static cpgd_status take_from_all(worker *w, const measure *nu, double mass, double *direction,
+                                 line *s)
+{
+    const problem *p = w->problem;
+    SCRATCH(w->scratch, double, own, p->features);
+    TRY(cpgd__forward(w, nu->count, nu->points, nu->masses, own));
+    s->cost = 0;
+    s->longest = p->total_mass / mass;
+    DENSE->add_scaled(p->features, -1 / s->longest, own, direction);
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__give_birth(worker *w, measure *nu, const measure *born)
 {
     const problem *p = w->problem;
+    const double mass = cpgd__total_mass(born);
+    const bool is_fixed = p->total_mass > 0;
     const arena_mark mark = mark_of(w->scratch);
     SCRATCH(w->scratch, double, direction, p->features);
-    line s = {{1, nu->f, .directions = {direction}}, p->lambda * cpgd__total_mass(born)};
+    line s = {{1, nu->f, .directions = {direction}}, p->lambda * mass, INFINITY};
     TRY(cpgd__span_open(w, &s.fits));
     TRY(cpgd__forward(w, born->count, born->points, born->masses, direction));
-    double t;
-    TRY(search_line(w, nu, &s, &t));
+    TRY(is_fixed && nu->count ? take_from_all(w, nu, mass, direction, &s) : CPGD_OK);
+    double t = 1;
+    TRY(is_fixed && !nu->count ? CPGD_OK : search_line(w, nu, &s, &t));
+    for (size_t i = 0; i < nu->count && is_fixed; i++)
+        nu->masses[i] *= 1 - t / s.longest;
     for (size_t i = 0; i < born->count && t > 0; i++)
         TRY(cpgd__measure_append(p, nu, born->points + i * p->coordinates, t * born->masses[i]));
     cpgd__release(w->scratch, mark);

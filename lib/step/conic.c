@@ -85,6 +85,7 @@ cpgd_status cpgd__move(worker *w, const fixed_step *step, const measure *from, m
     if (moving)
         TRY(on_manifold(w, induced ? DISPLACE : RETRACT, from->count, moves, to->points));
     cpgd__release(w->scratch, mark);
+    cpgd__hold_mass(w->problem, to);
     return check_particles(w->problem, to);
 }
 
@@ -94,6 +95,7 @@ cpgd_status cpgd__fixed_steps(worker *w, const fixed_step *step, size_t steps, c
     TRY(cpgd__move(w, step, from, to));
     for (size_t k = 1; k < steps; k++) {
         TRY(cpgd__probe(w, from->g, to));
+        cpgd__find_level(w->problem, to);
         TRY(cpgd__move(w, step, to, to));
     }
     return cpgd__refresh(w, to);

@@ -46,8 +46,9 @@ cpgd_status cpgd__focus(worker *w, measure *nu, double target, measure *rest, co
 {
     const problem *p = w->problem;
     rest->count = 0;
-    /* A change of the unpenalised terms would unsettle the rest. */
-    if (!w->space->has_reach || p->terms || nu->count < FEWEST_ATOMS)
+    /* A change of the unpenalised terms, or of a fixed mass's multiplier, would unsettle the rest.
+     */
+    if (!w->space->has_reach || p->terms || p->total_mass > 0 || nu->count < FEWEST_ATOMS)
         return CPGD_OK;
     local all = atoms_of(nu);
     SCRATCH(w->scratch, bool, near, nu->count);

@@ -64,7 +64,7 @@ static cpgd_status newton_step(worker *w, measure *nu, measure *trial, double ta
 
 static bool newton_fits(const worker *w, size_t atoms)
 {
-    return atoms <= MOST_ATOMS && !w->space->is_sparse &&
+    return atoms <= MOST_ATOMS && w->problem->total_mass == 0 && !w->space->is_sparse &&
            (w->problem->model->ops.select || atoms * w->space->all_features <= MOST_ROW_DOUBLES);
 }
 

@@ -159,7 +159,7 @@ static cpgd_status keep_convex(worker *w, const measure *nu, const neighbours *n
         const double mass = joined->masses[leaders[i]];
         const double before =
             fabs(nu->masses[i]) * nu->variation[i] + fabs(nu->masses[j]) * nu->variation[j];
-        if (p->lambda * fabs(mass) + mass * values[m] < before ||
+        if (nu->level * fabs(mass) + mass * values[m] < before ||
             radius * sqrt(near->distances[n]) < coincident)
             continue;
         leaders[i] = i;

@@ -2,6 +2,7 @@
 #include "step/newton.h"
 
 #include "evaluate/elimination.h"
+#include "evaluate/span.h"
 #include "search/search.h"
 #include "simd/dense.h"
 #include "step/clusters.h"
@@ -31,6 +32,11 @@ static const double wanted_share = 0.01;
  * are judged as one where K is dense, and more from a stiffness at which trade exceeds the gain. */
 enum { DENSE_JOINT_ATOMS = 96, STIFF_JOINT_ATOMS = 256 };
 static const double joint_stiffness = 300;
+
+enum { WALL_HALVINGS = 30 };
+/* A step is cut where an inequality turns the slope at its end to this many times the first, less
+ * one. The share of it that counts as short must still change J by more than rounding. */
+static const double overshoot = 1.5, short_share = 0x1p-12, visible_fall = 1e3;
 
 typedef struct step_search {
     measure *nu, *trial;
@@ -156,7 +162,7 @@ static cpgd_status correct(worker *w, step_search *s, double rounding)
         s->clusters.of[i].uncorrected = rise > 0 ? 0 : s->clusters.of[i].achieved;
     for (int corrections = 0; corrections < MOST_CORRECTIONS; corrections++) {
         const double before = rise;
-        TRY(cpgd__quadratic_correct(w, s->trial->g, &s->model));
+        TRY(cpgd__quadratic_correct(w, s->trial->g, s->trial->level, &s->model));
         TRY(take_step(w, s));
         TRY(assess(w, s));
         rise = s->trial->objective - s->nu->objective;
@@ -166,14 +172,63 @@ static cpgd_status correct(worker *w, step_search *s, double rounding)
     return CPGD_OK;
 }
 
+static void scale_step(quadratic *m, double factor)
+{
+    for (size_t e = 0; e < m->system.length; e++) {
+        m->system.step[e] *= factor;
+        m->image[e] *= factor;
+    }
+}
+
+/* The model knows nothing of an inequality that the step brings into force. So the step is cut to
+ * the minimum along it of the true loss at the fit's linear change, which a very short step shows.
+ * Damping would cure that too, but would also slow the steps to come. */
+static cpgd_status stop_at_walls(worker *w, step_search *s, bool *is_cut)
+{
+    quadratic *m = &s->model;
+    const size_t n = w->problem->features, length = m->system.length;
+    const double fall = -DENSE->dot(length, m->system.step, m->system.gradient);
+    double bend = DENSE->dot(length, m->system.step, m->image), of_loss, first_slope, slope;
+    scale_step(m, short_share);
+    TRY(take_step(w, s));
+    scale_step(m, 1 / short_share);
+    SCRATCH(w->scratch, double, change, n);
+    for (size_t k = 0; k < n; k++)
+        change[k] = (s->trial->f[k] - s->nu->f[k]) / short_share;
+    span line = {1, s->nu->f, .directions = {change}};
+    TRY(cpgd__span_open(w, &line));
+    TRY(cpgd__span_loss(w, &line, &(double){0}, &(double){0}, &first_slope));
+    TRY(cpgd__span_bends(w, &line, &of_loss));
+    bend = MAX(bend - of_loss, 0);
+    double low = 0, t = 1, high = 1;
+    for (int halvings = 0; halvings < WALL_HALVINGS && low < 1; halvings++, t = (low + high) / 2) {
+        TRY(cpgd__span_loss(w, &line, &t, &(double){0}, &slope));
+        *(slope - first_slope + t * bend <= (halvings ? 1 : overshoot) * fall ? &low : &high) = t;
+    }
+    *is_cut = low < 1;
+    scale_step(m, high);
+    return CPGD_OK;
+}
+
 static cpgd_status attempt(worker *w, step_search *s, bool choosy, bool *accepted)
 {
     const double rounding = s->nu->rounding;
     TRY(cpgd__quadratic_solve(&s->model));
     cpgd__predict(&s->model, &s->clusters);
+    bool is_cut = false;
+    TRY(w->problem->loss->has_walls && s->clusters.predicted > visible_fall * rounding
+            ? stop_at_walls(w, s, &is_cut)
+            : CPGD_OK);
+    if (is_cut) {
+        TRY(take_step(w, s));
+        *accepted = s->trial->objective < s->nu->objective;
+        if (*accepted)
+            return CPGD_OK;
+        cpgd__predict(&s->model, &s->clusters);
+    }
     TRY(take_step(w, s));
     TRY(assess(w, s));
-    const bool corrected = cpgd__misses(&s->clusters, s->stiffness > GREAT_STIFFNESS);
+    const bool corrected = !is_cut && cpgd__misses(&s->clusters, s->stiffness > GREAT_STIFFNESS);
     if (corrected)
         TRY(correct(w, s, rounding));
     double by_gradients;
@@ -191,6 +246,8 @@ static cpgd_status attempt(worker *w, step_search *s, bool choosy, bool *accepte
 static bool is_one_cluster(const worker *w, const step_search *s)
 {
     const size_t count = s->model.system.at.count;
+    if (w->problem->total_mass > 0) /* what one gains, another must give */
+        return true;
     if (s->stiffness > joint_stiffness)
         return count <= STIFF_JOINT_ATOMS;
     return s->stiffness > 0 && !w->space->is_sparse && count <= DENSE_JOINT_ATOMS;

@@ -84,7 +84,7 @@ static bool pivot(quadratic *m, bool revive)
         return true;
     cpgd__matrix_times(s->matrix, s->step, m->image);
     for (size_t i = 0, e = 0; i < s->at.count && revive; i++, e += s->width) {
-        const double pull = mass_damping(m, i) * m->own[e] * s->step[e];
+        const double pull = mass_damping(m, i) * m->own[e] * s->step[e] + s->multiplier;
         if (m->dead[i] && s->at.signs[i] != 0 && s->gradient[e] + m->image[e] + pull < 0) {
             m->dead[i] = false;
             changed = true;
@@ -109,7 +109,7 @@ cpgd_status cpgd__quadratic_solve(quadratic *m)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *m)
+cpgd_status cpgd__quadratic_correct(worker *w, const double *g, double level, quadratic *m)
 {
     newton_system *s = &m->system;
     const size_t q = s->width, d = q - 1, atoms = s->at.count;
@@ -120,7 +120,7 @@ cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *m)
         TRY(cpgd__terms_transpose(w, g, change + atoms * q));
     for (size_t i = 0; i < atoms; i++) {
         const double mass = fabs(s->at.signs[i]);
-        change[i * q] += w->problem->lambda;
+        change[i * q] += level;
         for (size_t a = 0; a < d && mass > 0; a++)
             change[i * q + a + 1] +=
                 short_dot(d, s->at.hessians + (i * d + a) * d, s->step + i * q + 1) / mass;
@@ -130,5 +130,6 @@ cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *m)
     TRY(cpgd__cholesky_apply(&s->factor, change));
     for (size_t e = 0; e < s->length; e++)
         s->step[e] -= e >= atoms * q || isnan(s->held[e]) ? change[e] : 0;
+    cpgd__system_balance(s, s->step);
     return CPGD_OK;
 }

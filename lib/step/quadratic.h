@@ -21,8 +21,9 @@ cpgd_status cpgd__quadratic_build(worker *w, const measure *nu, const double *va
 /* Sets `step`, `image` and `dead` for the present damping. */
 cpgd_status cpgd__quadratic_solve(quadratic *m);
 
-/* Corrects `step`, given the gradient `g` of R at its end, for what the bending of phi added to the
- * fit. Close atoms lie in a narrow, curved valley of J, which a straight step leaves at once. */
-cpgd_status cpgd__quadratic_correct(worker *w, const double *g, quadratic *m);
+/* Corrects `step`, given the gradient `g` of R and the `level` at its end, for what the bending of
+ * phi added to the fit. Close atoms lie in a narrow, curved valley of J, which a straight step
+ * leaves at once. */
+cpgd_status cpgd__quadratic_correct(worker *w, const double *g, double level, quadratic *m);
 
 #endif

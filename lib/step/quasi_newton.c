@@ -146,11 +146,12 @@ static cpgd_status read_gradient(worker *w, lbfgs *s, double *violation)
             row[1 + k] = r * w->space->lengths[k] * slopes[i * c + k];
         const double slope = sqrt(DENSE->dot(c, row + 1, row + 1)) / r;
         double *bending = s->bending + i * s->width;
-        bending[0] = 4 * (fabs(value) + slope + mass_bending * p->lambda);
+        bending[0] = 4 * (fabs(value) + slope + mass_bending * fabs(nu->level));
         for (size_t k = 0; k < c; k++) {
             const bool held = p->manifold->axes[k].kind == WALLED && s->normals[i * c + k] != 0;
-            bending[1 + k] =
-                held || s->masses_only ? INFINITY : fabs(value) + slope + point_bending * p->lambda;
+            bending[1 + k] = held || s->masses_only
+                                 ? INFINITY
+                                 : fabs(value) + slope + point_bending * fabs(nu->level);
         }
         *violation = fmax(*violation, fmax(fabs(value), slope));
     }

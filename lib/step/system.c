@@ -2,6 +2,7 @@
 
 #include "evaluate/interaction.h"
 #include "evaluate/terms.h"
+#include "simd/dense.h"
 
 /* An unknown is held by a diagonal entry so much larger than its own that nothing else counts. The
  * factor's pattern then stays as it is. */
@@ -39,7 +40,33 @@ cpgd_status cpgd__system_plan(worker *w, newton_system *s)
 {
     TAKE(w->scratch, s->held, s->at.count * s->width);
     TAKE(w->scratch, s->ridge, s->at.count * s->width);
+    if (w->problem->total_mass > 0)
+        TAKE(w->scratch, s->response, s->length);
     return cpgd__plan_factor(w, s->matrix, s->matrix->nodes - s->at.count, &s->factor);
+}
+
+double cpgd__system_balance(const newton_system *s, double *x)
+{
+    double change = 0, give = 0;
+    for (size_t e = 0; s->response && e < s->at.count * s->width; e += s->width) {
+        change += x[e];
+        give += s->response[e];
+    }
+    if (!(give > 0))
+        return 0;
+    DENSE->add_scaled(s->length, -change / give, s->response, x);
+    return change / give;
+}
+
+static cpgd_status find_response(newton_system *s)
+{
+    const size_t unknowns = s->at.count * s->width;
+    for (size_t e = 0; e < s->length; e++)
+        s->response[e] = e < unknowns && e % s->width == 0 && isnan(s->held[e]);
+    TRY(cpgd__cholesky_apply(&s->factor, s->response));
+    for (size_t e = 0; e < unknowns; e++)
+        s->response[e] = isnan(s->held[e]) ? s->response[e] : 0;
+    return CPGD_OK;
 }
 
 cpgd_status cpgd__system_solve(newton_system *s)
@@ -59,6 +86,8 @@ cpgd_status cpgd__system_solve(newton_system *s)
     TRY(cpgd__cholesky_apply(&s->factor, s->step));
     for (size_t e = 0; e < s->at.count * q; e++)
         s->step[e] = isnan(s->held[e]) ? s->step[e] : s->held[e];
+    TRY(s->response ? find_response(s) : CPGD_OK);
+    s->multiplier = cpgd__system_balance(s, s->step);
     return CPGD_OK;
 }
 

@@ -18,6 +18,9 @@ typedef struct newton_system {
     double *held;  /* the value of an unknown that is not free; NaN for one that is */
     double *ridge; /* added to the diagonal of a free one */
     cholesky factor;
+
+    /* Where the total mass is fixed, else NULL: the solution for a unit rise in its multiplier. */
+    double *response, multiplier; /* the second is the step's own rise */
 } newton_system;
 
 /* Sets the matrix, to a relative `accuracy`, and the gradient. `at` has its frames and slopes, and
@@ -32,6 +35,10 @@ cpgd_status cpgd__system_plan(worker *w, newton_system *s);
 
 /* Sets `step`. Only the columns of the factor that depend on a change are computed again. */
 cpgd_status cpgd__system_solve(newton_system *s);
+
+/* Takes from x[length] the multiple of the `response` that leaves the total mass alone, and returns
+ * that multiple. */
+double cpgd__system_balance(const newton_system *s, double *x);
 
 /* The move of atom i for its unknowns in `step`: their vector over `mass`, but at most `longest`.
  */

@@ -300,5 +300,6 @@ cpgd_status cpgd_slackness(cpgd_solver *solver, double *slack, double *point)
 {
     REQUIRE_POINTER(slack);
     TRY(cpgd__require_masses(solver, __func__));
+    TRY(cpgd__require_unconstrained(solver, __func__));
     RUN(solver, ALONE, slackness(solver, slack, point));
 }

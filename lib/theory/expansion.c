@@ -199,5 +199,6 @@ cpgd_status cpgd_local_expansion(cpgd_solver *optimum, double radius, size_t cou
     REQUIRE_POINTER(parts);
     groups s = {.of = {count, points, masses}};
     TRY(cpgd__require_masses(optimum, __func__));
+    TRY(cpgd__require_unconstrained(optimum, __func__));
     RUN(optimum, ALONE, expansion(optimum, radius, &s, parts));
 }
