@@ -127,6 +127,7 @@ int main(int argc, char **argv)
     race_tables();
     plain_table();
     feature_tables();
+    wave_tables();
     command_tables();
     putchar('\n');
     require(rows, "No row or table has such a name.");

@@ -128,6 +128,7 @@ cpgd_manifold *own_cube(size_t *dimension); /* which it keeps */
 void race_tables(void);
 void plain_table(void);
 void feature_tables(void);
+void wave_tables(void);
 void command_tables(void);
 
 /* The least time to pose and solve. The solver of the last run is the caller's to free. */

@@ -1,11 +1,13 @@
 # Each name is a program NAME.c on the public interface. It checks its own answer, and the tests
 # run it without arguments.
 examples = [
+  'arrivals',
   'demo',
   'fibres',
   'own_manifold',
   'own_model',
   'own_spots',
+  'quadrature',
   'regimes',
 ]
 

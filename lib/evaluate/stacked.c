@@ -1,6 +1,7 @@
 #include "evaluate/stacked.h"
 
 #include "evaluate/operator.h"
+#include "evaluate/scan.h"
 #include "linalg/blas.h"
 #include "simd/dense.h"
 
@@ -128,6 +129,69 @@ static int adjoint(void *state, size_t count, const double *points, const double
     return CPGD_OK;
 }
 
+/* Psi's part of the blocks comes from its rows, which are few beside those of a phi that has its
+ * own. */
+static int interaction(void *state, size_t count, const double *points, const double *curvature,
+                       double tolerance, size_t pair_count, const size_t *pairs, double *blocks)
+{
+    parts *self = state;
+    worker *w = ready(&self->phi);
+    const size_t c = w->problem->coordinates, q = c + 1, m = self->of->psi->features;
+    const size_t n = w->problem->features;
+    const bool is_unit = !curvature || (curvature[0] == 1 && !memcmp(curvature, curvature + 1,
+                                                                     (n - 1) * sizeof *curvature));
+    TRY(select_all(w));
+    TRY(CALL_MODEL(w, interaction, count, points, is_unit ? NULL : curvature, tolerance, pair_count,
+                   pairs, blocks));
+    SCRATCH(w->scratch, double, rows, size_product(count * q, 2 * m));
+    double *own, *curved = rows + count * q * m;
+    TRY(rows_of(&self->psi, false, count, points, &own));
+    cpgd__mix(self->of, false, count, own, rows, q * m);
+    TRY(rows_of(&self->psi, true, count, points, &own));
+    for (size_t i = 0; i < count; i++)
+        cpgd__mix(self->of, false, c, own + i * c * m, rows + (i * q + 1) * m, m);
+    for (size_t e = 0; e < count * q * m; e++)
+        curved[e] = rows[e] * (curvature ? curvature[n + e % m] : 1);
+    for (const size_t *pair = pairs; pair < pairs + 2 * pair_count; pair += 2)
+        for (size_t a = 0; a < q; a++)
+            for (size_t b = 0; b < q; b++)
+                *blocks++ +=
+                    short_dot(m, rows + (pair[0] * q + a) * m, curved + (pair[1] * q + b) * m);
+    return CPGD_OK;
+}
+
+static int scan_start(void *state, const double *g)
+{
+    (void)g;
+    start_scans(&((parts *)state)->phi.worker);
+    return CPGD_OK;
+}
+
+static int scan(void *state, const double *g, const size_t *counts, const double *const *nodes,
+                double *values)
+{
+    parts *self = state;
+    worker *w = ready(&self->psi);
+    const problem *p = w->problem;
+    double *places[MOST_CHART_AXES];
+    size_t total = 1;
+    for (size_t a = 0; a < p->dimension; total *= counts[a++]) {
+        const axis *along = p->manifold->axes + a;
+        TAKE(w->scratch, places[a], counts[a]);
+        for (size_t i = 0; i < counts[a]; i++)
+            places[a][i] = along->upper > along->lower
+                               ? (nodes[a][i] - along->lower) / (along->upper - along->lower)
+                               : 0;
+    }
+    SCRATCH(w->scratch, double, own, p->features + total);
+    cpgd__mix(self->of, true, 1, g + self->of->phi->features, own, p->features);
+    start_scans(w); /* its g does not stay in one place */
+    TRY(cpgd__scan(ready(&self->phi), g, counts, places, values));
+    TRY(cpgd__scan(w, own, counts, places, own + p->features));
+    DENSE->add_scaled(total, 1, own + p->features, values);
+    return CPGD_OK;
+}
+
 static int resolution(void *state, double *lengths)
 {
     parts *self = state;
@@ -147,7 +211,13 @@ cpgd_status cpgd__model_stacked(stack *of, cpgd_model **out)
                           .resolution = first->resolution || second->resolution ? resolution : NULL,
                           .flags = (first->flags & second->flags & CPGD_CONCURRENT) |
                                    ((first->flags | second->flags) & CPGD_NONSMOOTH)};
-    if (first->phi && second->phi) {
+    const bool is_structured = first->interaction && second->phi && of->psi != of->phi;
+    if (is_structured) {
+        ops.interaction = interaction;
+        ops.scan_start = first->scan ? scan_start : NULL;
+        ops.scan = first->scan ? scan : NULL;
+    }
+    if (first->phi && second->phi && !is_structured) {
         ops.phi = phi;
         ops.grad_phi = grad_phi;
     } else {

@@ -1,7 +1,7 @@
 /* The public calls that set constraints and read their multipliers. */
 #include "solver/handle.h"
 
-enum { ARRAYS = 6 }; /* that have an entry for each bounded feature */
+enum { ARRAYS = 7 }; /* that have an entry for each bounded feature */
 
 void cpgd__constraints_free(constraints *self)
 {
@@ -99,6 +99,7 @@ static cpgd_status new_constraints(const problem *given, size_t count, constrain
     TRY(ALLOCATE(self->sizes, size_product(ARRAYS, count)));
     double *arrays = self->sizes;
     self->proof = arrays + count;
+    self->positive = arrays + 6 * count;
     self->lagrangian = (lagrangian){.count = count,
                                     arrays + 2 * count,
                                     arrays + 3 * count,

@@ -19,8 +19,9 @@ typedef struct constraints {
     /* In the user's units. */
     double *sizes;        /* [count]: the root mean square of each feature over the domain */
     double largest_bound; /* over its size: about the mass that it takes */
-    size_t positive; /* a feature with an upper bound that is positive everywhere, or SIZE_MAX, */
-    double least_value; /* and the least that it was seen to be */
+    /* Weights [count] on features with upper bounds, whose sum seems positive all over the domain.
+     * The least and the largest that it was seen to be; 0 if there are no such weights. */
+    double *positive, least_sum, largest_sum;
 
     /* How far the method has come. */
     double least_mass; /* that the constraints seem to need */
@@ -37,17 +38,18 @@ typedef struct constraints {
 } constraints;
 
 typedef struct misfit_bound {
-    double bound;        /* INFINITY for none */
-    double lambda, loss; /* at the problem before the present one */
-    double slope;        /* of R in the square of lambda, there */
-    uint64_t searches;   /* that the solver had made by then */
-    int stuck_updates;   /* in a row, that did not bring R nearer */
+    double bound;               /* INFINITY for none */
+    double lambda, loss;        /* at the problem before the present one */
+    double slope;               /* of R in the square of lambda, there */
+    uint64_t searches;          /* that the solver had made by then */
+    int updates, stuck_updates; /* the second in a row, that did not bring R nearer */
 } misfit_bound;
 
 /* How a measure stands with its constraints. */
 typedef struct standing {
     double unmet;  /* what they add to the gap */
     double change; /* that the next update will make to J', over its scale */
+    double doubt;  /* likewise: an error in J' that would mislead it, or a proof of infeasibility */
     bool is_final; /* no update would help */
 } standing;
 

@@ -8,6 +8,8 @@
 
 static const double ample_ratio = 10; /* to the present mass, which the solver was free to raise */
 
+static const double margin_share = 0.1; /* by which a proof may fall short */
+
 static double bounds_times(const lagrangian *of, const double *y)
 {
     double sum = 0;
@@ -16,14 +18,17 @@ static double bounds_times(const lagrangian *of, const double *y)
     return sum;
 }
 
-/* y += the multipliers that stand for `amount` of the user's positive feature. */
+/* y += the multipliers that stand for `amount` of the positive sum of the user's features. */
 static void add_positive(const constraints *self, double amount, double *y)
 {
-    const size_t k = self->positive, n = self->lagrangian.count;
-    if (self->unmixing)
-        DENSE->add_scaled(n, amount, self->unmixing + k * n, y);
-    else
-        y[k] += self->stack.psi ? amount / self->stack.mixing[k] : amount;
+    const size_t n = self->lagrangian.count;
+    for (size_t k = 0; k < n; k++) {
+        const double share = amount * self->positive[k];
+        if (self->unmixing)
+            DENSE->add_scaled(n, share, self->unmixing + k * n, y);
+        else
+            y[k] += self->stack.psi ? share / self->stack.mixing[k] : share;
+    }
 }
 
 /* Whether <psi, y> + level >= 0 everywhere, where that is expected to hold with `margin` to spare.
@@ -39,15 +44,16 @@ static cpgd_status holds_everywhere(const constraints *self, const automatic *a,
     TAKE(a->w->scratch, probe.g, p.features);
     ZERO(probe.g, of->first);
     COPY(probe.g + of->first, self->proof, of->count);
-    TRY(cpgd__certify(&view, a->search, &probe, 1));
+    TRY(cpgd__certify(&view, a->search, &probe, margin_share));
     *holds = a->search->certificate != CPGD_CERTIFICATE_NONE &&
              a->search->gap * a->search->scale <= margin;
     return CPGD_OK;
 }
 
 /* At the least violation <psi, y> touches zero, which no search can confirm. A fixed mass, or a
- * feature that is positive, lifts it by half of what <b, y> can spare. Without either, the proof
- * only shows that a measure would need the mass that the bounds stand for, over the tolerance. */
+ * sum of features that is positive, lifts it by half of what <b, y> can spare. Without either, the
+ * proof only shows that a measure would need the mass that the bounds stand for, over the
+ * tolerance. */
 cpgd_status cpgd__prove_infeasible(constraints *self, const automatic *a, bool *is_proved)
 {
     const lagrangian *of = &self->lagrangian;
@@ -65,17 +71,16 @@ cpgd_status cpgd__prove_infeasible(constraints *self, const automatic *a, bool *
         return CPGD_OK;
     if (p->total_mass > 0)
         return holds_everywhere(self, a, self->proof_of_mass, spare / 2 / p->total_mass, is_proved);
-    if (self->positive == SIZE_MAX || p->manifold->is_signed) {
+    if (self->least_sum == 0 || p->manifold->is_signed) {
         const double level =
-            -at_bounds / MAX(MAX(self->largest_bound, self->least_mass) / a->tolerance,
-                             ample_ratio * a->nu->total_mass);
+            -at_bounds / MAX(self->largest_bound / a->tolerance, ample_ratio * a->nu->total_mass);
         self->is_proof_exact = false;
         return holds_everywhere(self, a, level, level, is_proved);
     }
-    const double held = MAX(a->nu->total_mass, self->largest_bound) * self->sizes[self->positive];
+    const double held = MAX(a->nu->total_mass, self->largest_bound) * self->largest_sum;
     const double amount = -at_bounds / 2 / held;
     add_positive(self, amount, self->proof);
     return bounds_times(of, self->proof) < 0
-               ? holds_everywhere(self, a, 0, amount * self->least_value, is_proved)
+               ? holds_everywhere(self, a, 0, amount * self->least_sum, is_proved)
                : CPGD_OK;
 }

@@ -6,7 +6,7 @@ static const double longest_factor = 10; /* by which lambda changes, so that sta
 static const double usual_reach = 1.5, flat_share = 0.02, far_share = 0.1;
 static const double above_largest = 1.001;
 
-enum { MOST_STUCK_UPDATES = 10 };
+enum { MOST_STUCK_UPDATES = 10, MOST_UPDATES = 200 };
 
 static double loss_of(const cpgd_solver *solver)
 {
@@ -61,16 +61,21 @@ static double next_lambda(const cpgd_solver *solver)
     return lambda * fmin(fmax(factor, 1 / longest_factor), longest_factor);
 }
 
-/* By duality, |nu| exceeds the least by at most the usual gap and this share of itself. */
+/* By duality, |nu| exceeds the least by at most the usual gap and this share of itself. Among kinks
+ * descent ends within about the root of the tolerance, so R can be placed no better. */
 standing cpgd__review_misfit(const cpgd_solver *solver)
 {
+    const misfit_bound *self = &solver->misfit;
     const measure *nu = &solver->current;
-    const double lambda = solver->problem.lambda, excess = loss_of(solver) - solver->misfit.bound;
-    const double unmet = nu->total_mass > 0 ? fabs(excess) / (lambda * nu->total_mass) : excess > 0;
-    return (standing){unmet, MIN(fabs(next_lambda(solver) / lambda - 1), 1),
-                      .is_final = unmet <= SETTLED_SHARE * solver->settings.tolerance ||
-                                  fabs(excess) <= nu->rounding ||
-                                  solver->misfit.stuck_updates >= MOST_STUCK_UPDATES};
+    const double lambda = solver->problem.lambda, excess = loss_of(solver) - self->bound;
+    const double tolerance = solver->settings.tolerance;
+    const double share = nu->total_mass > 0 ? fabs(excess) / (lambda * nu->total_mass) : excess > 0;
+    const double unmet = problem_as_found(solver).has_kinks && share <= sqrt(tolerance) ? 0 : share;
+    const double change = MIN(fabs(next_lambda(solver) / lambda - 1), 1);
+    return (standing){
+        unmet, change, change,
+        .is_final = unmet <= SETTLED_SHARE * tolerance || fabs(excess) <= nu->rounding ||
+                    self->stuck_updates >= MOST_STUCK_UPDATES || self->updates >= MOST_UPDATES};
 }
 
 /* R is convex, so it falls by at most lambda (1 + gap) for each further unit of mass. */
@@ -98,6 +103,7 @@ cpgd_status cpgd__update_misfit(cpgd_solver *solver, const automatic *a, bool *i
         fabs(loss - self->bound) < fabs(self->loss - self->bound) - a->nu->rounding
             ? 0
             : self->stuck_updates + 1;
+    self->updates++;
     self->slope = slope_of(solver);
     self->searches = cpgd_count(solver, CPGD_COUNT_SEARCHES);
     self->lambda = solver->problem.lambda;

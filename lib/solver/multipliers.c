@@ -147,9 +147,10 @@ standing cpgd__review_multipliers(const cpgd_solver *solver)
                                      (nu->total_mass > 0 ? nu->total_mass : usual_mass(solver));
     const bool is_met = unmet <= SETTLED_SHARE * tolerance;
     const bool is_exact = residual <= MAX(residual_share * tolerance, least_residual);
-    return (standing){unmet,
-                      residual * of->penalty * usual_mass(solver) * pow(norm_of_psi(self), 2) /
-                          solver->problem.scale,
+    const double change = residual * of->penalty * usual_mass(solver) * pow(norm_of_psi(self), 2) /
+                          solver->problem.scale;
+    const bool seems_infeasible = self->stuck_updates && !is_met;
+    return (standing){unmet, change, seems_infeasible ? MIN(residual, 1) * change : change,
                       .is_final = (is_met && (is_exact || self->stuck_updates > 1)) ||
                                   self->stuck_updates >= MOST_STUCK_UPDATES};
 }

@@ -11,13 +11,33 @@ enum { MOST_MIXED = 512, SAMPLES_FOR_A_FEATURE = 4, FEWEST_SAMPLES = 32, BATCH =
 /* Shares of a feature's mean square that the earlier ones leave. With the first it needs no mixing.
  * Under the second it is not magnified further, or so would be the errors of its bound. */
 static const double independent_share = 0.05, least_share = 1e-10;
-static const double positive_share = 0.01; /* of its size, that a positive feature always has */
+static const double positive_share =
+    0.01; /* of its largest value, that a positive sum always has */
 
 typedef struct sample {
     size_t features;
-    double *squares, *least; /* [features]: the first is a mean */
-    double *gram;            /* the lower triangle of the mean products, or NULL */
+    const double *upper; /* their bounds, or NULL */
+    double *squares;     /* [features]: means */
+    axis *ranges; /* [features + 1]: the last is of the sum of those that have an upper bound */
+    double *gram; /* the lower triangle of the mean products, or NULL */
 } sample;
+
+static void widen(axis *range, double value)
+{
+    range->lower = MIN(range->lower, value);
+    range->upper = MAX(range->upper, value);
+}
+
+static void add_row(const double *row, double share, sample *s)
+{
+    double sum = 0;
+    for (size_t k = 0; k < s->features; k++) {
+        widen(s->ranges + k, row[k]);
+        s->squares[k] += share * row[k] * row[k];
+        sum += s->upper && isfinite(s->upper[k]) ? row[k] : 0;
+    }
+    widen(s->ranges + s->features, sum);
+}
 
 static cpgd_status add_rows(worker *w, size_t count, sample *s)
 {
@@ -32,14 +52,13 @@ static cpgd_status add_rows(worker *w, size_t count, sample *s)
     for (const double *x = points; x < points + count * c; x += batch * c) {
         TRY(cpgd__atom_rows(w, &(local){batch, x, signs, .frames = points}, rows));
         TRY(cpgd__check_output(batch * n, rows, "the model's phi"));
-        for (size_t e = 0; e < batch * n; e++) {
-            s->least[e % n] = MIN(s->least[e % n], rows[e]);
-            rows[e] /= sqrt((double)count);
-            s->squares[e % n] += rows[e] * rows[e];
-        }
+        for (size_t i = 0; i < batch; i++)
+            add_row(rows + i * n, 1 / (double)count, s);
         if (s->gram)
             cpgd__gemm(TRANSPOSED, AS_IS, n, n, batch, rows, n, rows, n, 1, s->gram, n);
     }
+    for (size_t e = 0; s->gram && e < n * n; e++)
+        s->gram[e] /= (double)count;
     return CPGD_OK;
 }
 
@@ -47,16 +66,15 @@ static cpgd_status take_sample(arena *scratch, const problem *given, cpgd_model 
                                bool pairwise, sample *s)
 {
     const size_t n = model->features;
-    *s = (sample){.features = n};
+    s->features = n;
     TAKE(scratch, s->squares, n);
-    TAKE(scratch, s->least, n);
+    TAKE(scratch, s->ranges, n + 1);
     if (pairwise)
         TAKE(scratch, s->gram, n * n);
     ZERO(s->gram, pairwise ? n * n : 0);
-    for (size_t k = 0; k < n; k++) {
-        s->squares[k] = 0;
-        s->least[k] = INFINITY;
-    }
+    ZERO(s->squares, n);
+    for (size_t k = 0; k <= n; k++)
+        s->ranges[k] = (axis){CURVED, INFINITY, .upper = -INFINITY};
     problem p = problem_from(given->manifold, model, given->loss, 0);
     p.dimension = 0; /* no derivatives are wanted */
     const size_t count = MAX(pairwise ? SAMPLES_FOR_A_FEATURE * n : 0, FEWEST_SAMPLES);
@@ -78,8 +96,6 @@ static void describe_features(const sample *s, constraints *self)
 {
     const lagrangian *of = &self->lagrangian;
     const double common = common_size(s);
-    double best = positive_share;
-    self->positive = SIZE_MAX;
     for (size_t k = 0; k < of->count; k++) {
         const double size = self->sizes[k] =
             s->gram && s->squares[k] > 0 ? sqrt(s->squares[k]) : common;
@@ -88,12 +104,25 @@ static void describe_features(const sample *s, constraints *self)
             if (isfinite(ends[end]))
                 self->largest_bound = MAX(self->largest_bound, fabs(ends[end]) / size);
         self->bounded += isfinite(ends[0]) || isfinite(ends[1]);
-        if (isfinite(ends[1]) && s->least[k] > best * size) {
-            best = s->least[k] / size;
-            self->positive = k;
-            self->least_value = s->least[k];
-        }
     }
+}
+
+/* The most even of the features with an upper bound, and of their sum. */
+static void find_positive(const sample *s, constraints *self)
+{
+    const size_t n = s->features;
+    size_t best = SIZE_MAX;
+    double share = positive_share;
+    for (size_t k = 0; k <= n; k++)
+        if ((k == n || isfinite(s->upper[k])) &&
+            s->ranges[k].lower > share * fabs(s->ranges[k].upper)) {
+            best = k;
+            share = s->ranges[k].lower / s->ranges[k].upper;
+            self->least_sum = s->ranges[k].lower;
+            self->largest_sum = s->ranges[k].upper;
+        }
+    for (size_t k = 0; k < n; k++)
+        self->positive[k] = k == best || (best == n && isfinite(s->upper[k]));
 }
 
 /* Replaces the products by the Cholesky factor of the equalities' correlations. Returns whether any
@@ -156,10 +185,10 @@ static cpgd_status stack_features(arena *scratch, const problem *given, const sa
                                   constraints *self)
 {
     lagrangian *of = &self->lagrangian;
-    sample own = *s;
+    sample own = {0};
     if (self->stack.psi != given->model)
         TRY(take_sample(scratch, given, given->model, false, &own));
-    const double unit = common_size(&own);
+    const double unit = common_size(own.features ? &own : s);
     TRY(self->stack.is_dense ? invert_factor(s->gram, unit, self)
                              : ALLOCATE(self->stack.mixing, of->count));
     for (size_t k = 0; k < of->count; k++) {
@@ -185,10 +214,11 @@ cpgd_status cpgd__scale_constraints(const problem *given, cpgd_model *psi, const
     LOCAL_ARENA(scratch);
     lagrangian *of = &self->lagrangian;
     cpgd_model *model = psi ? psi : given->model;
-    sample s;
+    sample s = {.upper = of->upper};
     set_bounds(lower, upper, of);
     TRY(take_sample(&scratch, given, model, of->count <= MOST_MIXED && !model->amplitudes, &s));
     describe_features(&s, self);
+    find_positive(&s, self);
     self->stack.is_dense = s.gram && (psi || !given->terms) && factor_equalities(self, s.gram);
     for (size_t k = 0; k < of->count; k++)
         of->weights[k] = 1 / (self->sizes[k] * self->sizes[k]);

@@ -35,7 +35,7 @@ void cpgd__review(cpgd_solver *solver)
     state->unmet = now.unmet;
     state->is_tightening = !now.is_final;
     state->is_loose_enough = false;
-    state->looseness = loose_share * now.change;
+    state->looseness = loose_share * now.doubt;
     if (solver->constraints)
         state->stiffness = solver->constraints->stiffness;
 }

@@ -136,6 +136,25 @@ static void a_tangent_beyond_the_interval_is_infeasible(void **state)
     cpgd_solver_free(solver);
 }
 
+/* With signs nothing is positive, so the proof holds only to the tolerance. */
+static void equalities_that_contradict_each_other_are_infeasible(void **state)
+{
+    (void)state;
+    const basis powers = {MONOMIALS, .count = 2};
+    const double moments[] = {1, 2};
+    cpgd_manifold *one = interval(1, 1), *both;
+    assert_ok(cpgd_manifold_signed(one, &both));
+    cpgd_manifold_free(one);
+    cpgd_solver *solver = solver_of(both, basis_model(&powers), linear_loss(2, NULL), 1);
+    double y[2];
+    assert_ok(cpgd_set_constraints(solver, NULL, moments, moments));
+    assert_int_equal(outcome_of(solver), CPGD_INFEASIBLE);
+    assert_ok(cpgd_get_multipliers(solver, 2, y, NULL));
+    assert_true(fabs(y[0] + y[1]) < -1e-6 * dot(2, y, moments));
+    assert_non_null(strstr(cpgd_explanation(solver), "over the tolerance"));
+    cpgd_solver_free(solver);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +162,7 @@ int main(void)
         cmocka_unit_test(the_largest_tail_tends_to_the_bound_of_cantelli),
         cmocka_unit_test(only_bounds_that_hold_the_measure_back_have_multipliers),
         cmocka_unit_test(impossible_moments_come_with_their_proof),
+        cmocka_unit_test(equalities_that_contradict_each_other_are_infeasible),
         cmocka_unit_test(a_tangent_beyond_the_interval_is_infeasible)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

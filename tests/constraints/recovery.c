@@ -139,6 +139,9 @@ static void blurred_spikes_are_recovered_through_a_built_in_model(void **state)
     assert_int_equal(found.count, 3);
     for (size_t i = 0; i < 3; i++)
         assert_near(hypot(found.points[i] - points[i], found.masses[i] - masses[i]), 0, 1e-7);
+    image[28] *= 1.1; /* which is sharper than any blurred source */
+    assert_ok(cpgd_set_constraints(solver, NULL, image, image));
+    assert_int_equal(outcome_of(solver), CPGD_INFEASIBLE);
     cpgd_solver_free(solver);
 }
 

@@ -2,7 +2,7 @@
  * and must succeed when nothing is spoilt. */
 #include "faults/problems.h"
 
-#include "base/error.h"
+#include "base/memory.h"
 
 static size_t spoilt, offered, complaints; /* the way to spoil that is due, and those passed */
 static void *made;                         /* what a constructor writes to */
@@ -89,11 +89,13 @@ static void manifolds_and_losses(problem *p)
     MAKES(manifold, cpgd_manifold_torus_periods(SIZE(2), NUMBERS(ones), OUT));
     MAKES(manifold, cpgd_manifold_sphere(SIZE(2), OUT));
     MAKES(manifold, cpgd_manifold_axes(SIZE(2), OUT));
+    MAKES(manifold, cpgd_manifold_signed_axes(SIZE(2), OUT));
     MAKES(manifold, cpgd_manifold_box(SIZE(2), NUMBERS(ones), NUMBERS(twos), OUT));
     MAKES(manifold, cpgd_manifold_sinusoid(NUMBER(0), FINITE(1), OUT));
     MAKES(manifold, cpgd_manifold_product(POINTER(p->base), POINTER(p->base), OUT));
     MAKES(manifold, cpgd_manifold_signed(POINTER(p->base), OUT));
     MAKES(loss, cpgd_loss_squared(SIZE(3), NUMBERS(ones), OUT));
+    MAKES(loss, cpgd_loss_linear(SIZE(3), with_nan(ones), OUT));
     MAKES(loss, cpgd_loss_weighted(POINTER(p->loss), NUMBERS(more), OUT));
     MAKES(loss, cpgd_loss_poisson(SIZE(3), NUMBERS(ones), with_nan(ones), FINITE(1), OUT));
     MAKES(loss, cpgd_loss_logistic(SIZE(3), NUMBERS(ones), OUT));
@@ -174,6 +176,26 @@ static void settings(problem *p)
     GUARDED(cpgd_set_terms(SOLVER, 0, NULL, NULL, NULL));
     GUARDED(cpgd_add_offsets(SOLVER, SIZE(1), NULL));
     GUARDED(cpgd_add_trend(SOLVER, COUNT(1), NUMBERS(data)));
+}
+
+static void amplitudes(problem *p)
+{
+    GUARDED(cpgd_solver_with_amplitudes(POINTER(p->base), POINTER(p->model), SIZE(2), SIZE(2),
+                                        KIND(CPGD_COMPLEX), POINTER(p->loss), FINITE(1), OUT));
+    cpgd_solver *solver = hand_over(&made);
+    GUARDED(cpgd_set_amplitudes(POINTER(solver), COUNT(1), NUMBERS(p->points), NUMBERS(data)));
+    GUARDED(cpgd_get_amplitudes(POINTER(solver), ROOM(1), POINTER(out)));
+    assert_int_equal(cpgd_amplitude_size(NULL), 0);
+    cpgd_solver_free(solver);
+}
+
+static void constraints(problem *p)
+{
+    GUARDED(cpgd_set_misfit_bound(SOLVER, NUMBER(INFINITY)));
+    GUARDED(cpgd_set_constraints(SOLVER, p->model, with_nan(data), with_nan(data)));
+    GUARDED(cpgd_get_multipliers(SOLVER, ROOM(BUMPS), POINTER(out), NULL));
+    GUARDED(cpgd_set_constraints(SOLVER, NULL, NULL, NULL));
+    GUARDED(cpgd_set_total_mass(SOLVER, FINITE(0)));
 }
 
 static void steps(problem *p)
@@ -442,6 +464,8 @@ int main(int argc, char **argv)
                                        GROUP(models),
                                        GROUP(tables),
                                        GROUP(settings),
+                                       GROUP(amplitudes),
+                                       GROUP(constraints),
                                        GROUP(steps),
                                        GROUP(analysis),
                                        GROUP(statistics),

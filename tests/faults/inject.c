@@ -266,7 +266,8 @@ void attempt_end(cpgd_status status)
         now.freed = true;
     }
     if (now.struck && now.fault == CANCEL) {
-        expect(ending == CPGD_CANCELLED || ending == CPGD_OPTIMAL, "It was not cancelled");
+        expect(ending == CPGD_CANCELLED || ending == CPGD_OPTIMAL || ending == CPGD_INFEASIBLE,
+               "It was not cancelled");
         now.done = false;
     }
     if (status == CPGD_OK || !now.struck)

@@ -177,6 +177,64 @@ static answer measured_blur(const void *which)
     return problem_end(&p, 0);
 }
 
+/* The problem's own features, read as two snapshots of two complex rows. */
+static answer amplitudes(const void *which)
+{
+    problem p = problem_start(*(const flavour *)which, false);
+    cpgd_estimate *estimate;
+    cpgd_solver *solver = NULL;
+    double out[8];
+    cpgd_solver_free(watched);
+    watched = NULL;
+    ATTEMPT(cpgd_solver_with_amplitudes(p.base ? p.base : p.manifold, p.model, 2, 2, CPGD_COMPLEX,
+                                        p.loss, p.lambda, &solver));
+    watched = solver;
+    assert_ok(cpgd_estimate_new(&estimate));
+    ATTEMPT(cpgd_set_amplitudes(watched, 1, p.points, data));
+    CHOICE_LOOP(cpgd_solve(watched, &ending));
+    CHOICE(cpgd_first_variation(watched, 1, p.points, out, out + 1));
+    CHOICE(cpgd_birth(watched, 1));
+    if (*(const flavour *)which == SAMPLED)
+        CHOICE(cpgd_step_stochastic(watched, 1e-4, 1e-4, 5));
+    else
+        CHOICE(cpgd_estimate_prune(estimate, watched));
+    cpgd_estimate_free(estimate);
+    return problem_end(&p, 0);
+}
+
+/* Bounds on the fit, through the problem's own model as psi. They bind at the first source. */
+static answer bounded_features(const void *which)
+{
+    problem p = problem_start(*(const flavour *)which, false);
+    static double upper[MOST_DATA], y[MOST_DATA];
+    for (size_t k = 0; k < features; k++)
+        upper[k] = k < features / 3 ? 0.9 * fabs(data[k]) + 0.1 : INFINITY;
+    ATTEMPT(cpgd_set_constraints(watched, p.model, NULL, upper));
+    CHOICE_LOOP(cpgd_solve(watched, &ending));
+    CHOICE(cpgd_get_multipliers(watched, MOST_DATA, y, NULL));
+    CHOICE(cpgd_set_loss(watched, p.loss));
+    return problem_end(&p, 0);
+}
+
+/* A fixed mass, equalities that cannot be met, and a bound on the misfit, each taken off again. */
+static answer other_constraints(const void *which)
+{
+    problem p = problem_start(*(const flavour *)which, false);
+    static double negative[MOST_DATA];
+    for (size_t k = 0; k < features; k++)
+        negative[k] = k ? data[k] : -1;
+    assert_ok(cpgd_set_total_mass(watched, 40));
+    CHOICE_LOOP(cpgd_solve(watched, &ending));
+    ATTEMPT(cpgd_set_constraints(watched, NULL, negative, negative));
+    CHOICE_LOOP(cpgd_solve(watched, &ending));
+    ATTEMPT(cpgd_set_constraints(watched, NULL, NULL, NULL));
+    ATTEMPT(cpgd_set_total_mass(watched, 0));
+    ATTEMPT(cpgd_set_misfit_bound(watched, 1));
+    CHOICE_LOOP(cpgd_solve(watched, &ending));
+    ATTEMPT(cpgd_set_misfit_bound(watched, INFINITY));
+    return problem_end(&p, 0);
+}
+
 typedef struct trial {
     story *tell;
     flavour flavour;
@@ -218,6 +276,9 @@ int main(int argc, char **argv)
         {"readings", readings, {2, 3, 3}},
         {"analysis", analysis, {1, 2, 3}},
         {"statistics", statistics, {1, 2, 5, [IMAGE] = 10}},
+        {"amplitudes", amplitudes, {4, 6, [ZONAL] = 12}},
+        {"bounds", bounded_features, {6, 8, 6}},
+        {"constraints", other_constraints, {4, [ZONAL] = 8}},
         {"shared", shared_width, {[IMAGE] = 12}},
         {"measured", measured_blur, {[IMAGE] = 25}}};
     static trial trials[LENGTH(plan) * FLAVOURS];
