@@ -1,6 +1,7 @@
 #include "evaluate/amplitudes.h"
 
 #include "evaluate/operator.h"
+#include "evaluate/total.h"
 #include "simd/dense.h"
 
 cpgd_status cpgd__physical_points(worker *w, size_t count, const double *points, double **out)
@@ -43,68 +44,103 @@ cpgd_status cpgd__lifted_forward(worker *w, size_t count, const double *points,
     return CPGD_OK;
 }
 
-/* <phi, field> at some points, and perhaps its gradient, for each field of a base problem. */
-typedef struct components {
-    size_t count, coordinates, fields;
-    double *values, *gradients; /* [fields][count], and [fields][count][coordinates] or NULL */
-} components;
+static size_t values_length(const field_adjoint *task)
+{
+    return task->values ? task->count * task->fields : 0;
+}
 
-static cpgd_status find_components(worker *w, size_t count, const double *points,
-                                   const double *fields, bool with_gradients, components *out)
+static cpgd_status add_fields(worker *w, void *context, double *sums)
+{
+    field_adjoint part = *(const field_adjoint *)context;
+    part.g += w->own->first;
+    part.gradients = part.gradients ? sums + values_length(&part) : NULL;
+    part.values = part.values ? sums : NULL;
+    w->own->counts[CPGD_COUNT_ADJOINT_POINTS] += w->own->first == 0 ? part.count : 0;
+    TRY(cpgd__check_time(w));
+    return w->problem->model->adjoint_fields(w->own->model_state, &part);
+}
+
+static cpgd_status all_fields_at_once(worker *w, field_adjoint task)
+{
+    const size_t n = values_length(&task);
+    const size_t entries = task.gradients ? task.count * w->problem->coordinates : 0;
+    SCRATCH(w->scratch, double, sums, n + entries);
+    TRY(TOTAL(w, cpgd__sum_over_ranges(w, task.count, add_fields, &task, n + entries, sums),
+              {sums, n + entries}));
+    COPY(task.values, sums, n);
+    COPY(task.gradients, sums + n, entries);
+    return cpgd__check_output(n + entries, sums, "the model's adjoint");
+}
+
+static cpgd_status field_by_field(worker *w, field_adjoint task)
+{
+    const size_t count = task.count, c = w->problem->coordinates;
+    SCRATCH(w->scratch, double, values, size_product(task.fields, count));
+    double *gradients = NULL;
+    if (task.gradients)
+        TAKE(w->scratch, gradients, size_product(task.fields * count, c));
+    TRY(cpgd__adjoint(w, count, task.points, task.g, values, gradients));
+    ZERO(task.gradients, gradients ? count * c : 0);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < task.fields; j++) {
+            const size_t own = i * task.fields + j;
+            task.values[own] = values[j * count + i];
+            for (size_t k = 0; gradients && k < c; k++)
+                task.gradients[i * c + k] += task.blend[own] * gradients[(j * count + i) * c + k];
+        }
+    return CPGD_OK;
+}
+
+/* Sets the outputs of a task on a base problem, with the values in scratch memory. The blend may be
+ * NULL, and is then the values themselves, which only the sum over all features can tell. */
+static cpgd_status find_components(worker *w, field_adjoint *task)
 {
     const problem each = with_fields(*w->problem, w->problem->fields);
     worker view = view_of(w, &each);
-    const size_t length = size_product(each.fields, count);
-    *out = (components){count, each.coordinates, .fields = each.fields};
-    TAKE(w->scratch, out->values, length);
-    if (with_gradients)
-        TAKE(w->scratch, out->gradients, size_product(length, each.coordinates));
-    return cpgd__adjoint(&view, count, points, fields, out->values, out->gradients);
+    task->fields = each.fields;
+    TAKE(w->scratch, task->values, size_product(task->count, task->fields));
+    field_adjoint rest = *task;
+    rest.blend = task->blend ? task->blend : task->values;
+    if (!each.model->adjoint_fields || !task->count)
+        return field_by_field(&view, rest);
+    if (!task->blend && task->gradients) {
+        rest.gradients = NULL;
+        TRY(all_fields_at_once(&view, rest));
+        rest.gradients = task->gradients;
+        rest.values = NULL;
+    }
+    return all_fields_at_once(&view, rest);
 }
 
-static cpgd_status components_of(worker *w, size_t count, const double *physical, const double *g,
-                                 bool with_gradients, components *out)
+/* The same for a lifted problem, and its `g`. */
+static cpgd_status components_of(worker *w, const double *g, field_adjoint *task)
 {
     const problem base = base_problem(w->problem);
     worker view = base_view(w, &base);
     double *fields;
     TRY(cpgd__take_fields(w, 1, g, &fields));
-    return find_components(&view, count, physical, fields, with_gradients, out);
-}
-
-static void copy_values(const components *from, size_t i, double scale, double *out)
-{
-    for (size_t j = 0; j < from->fields; j++)
-        out[j] = scale * from->values[j * from->count + i];
-}
-
-static void blend_gradients(const components *from, size_t i, const double *weights, double *out)
-{
-    const size_t c = from->coordinates;
-    ZERO(out, c);
-    for (size_t j = 0; j < from->fields; j++)
-        for (size_t k = 0; k < c; k++)
-            out[k] += weights[j] * from->gradients[(j * from->count + i) * c + k];
+    task->g = fields;
+    return find_components(&view, task);
 }
 
 cpgd_status cpgd__lifted_adjoint(worker *w, size_t count, const double *points, const double *g,
                                  double *values, double *gradients)
 {
-    const size_t c = w->problem->coordinates;
+    const size_t wide = w->problem->coordinates, size = amplitude_size(w->problem), c = wide - size;
     const arena_mark mark = mark_of(w->scratch);
     double *physical;
-    components v;
     TRY(cpgd__physical_points(w, count, points, &physical));
-    TRY(components_of(w, count, physical, g, gradients, &v));
-    SCRATCH(w->scratch, double, spare, v.fields);
-    for (size_t i = 0; i < count; i++) {
-        const double *direction = points + i * c + v.coordinates;
-        double *own = gradients ? gradients + i * c + v.coordinates : spare;
-        copy_values(&v, i, 1, own);
-        if (values)
-            values[i] = DENSE->dot(v.fields, direction, own);
-        if (gradients)
-            blend_gradients(&v, i, direction, gradients + i * c);
+    SCRATCH(w->scratch, double, directions, count * size);
+    copy_columns(count, size, points + c, wide, directions, size);
+    field_adjoint v = {.count = count, .points = physical, .blend = directions};
+    if (gradients)
+        TAKE(w->scratch, v.gradients, count * c);
+    TRY(components_of(w, g, &v));
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = DENSE->dot(size, directions + i * size, v.values + i * size);
+    if (gradients) {
+        copy_columns(count, c, v.gradients, c, gradients, wide);
+        copy_columns(count, size, v.values, size, gradients + c, wide);
     }
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
@@ -114,16 +150,12 @@ cpgd_status cpgd__norm_adjoint(worker *w, size_t count, const double *points, co
                                double *values, double *gradients)
 {
     const arena_mark mark = mark_of(w->scratch);
-    components v;
-    TRY(find_components(w, count, points, fields, gradients, &v));
-    SCRATCH(w->scratch, double, weights, v.fields);
-    for (size_t i = 0; i < count; i++) {
-        copy_values(&v, i, -2, weights);
-        if (values)
-            values[i] = -DENSE->dot(v.fields, weights, weights) / 4;
-        if (gradients)
-            blend_gradients(&v, i, weights, gradients + i * v.coordinates);
-    }
+    field_adjoint v = {.count = count, .points = points, .g = fields, .gradients = gradients};
+    TRY(find_components(w, &v));
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = -DENSE->dot(v.fields, v.values + i * v.fields, v.values + i * v.fields);
+    for (size_t e = 0; gradients && e < count * w->problem->coordinates; e++)
+        gradients[e] *= -2;
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }
@@ -131,15 +163,16 @@ cpgd_status cpgd__norm_adjoint(worker *w, size_t count, const double *points, co
 cpgd_status cpgd__best_directions(worker *w, size_t count, const double *physical, const double *g,
                                   double *points, double *values)
 {
-    const size_t c = w->problem->coordinates;
+    const size_t wide = w->problem->coordinates, size = amplitude_size(w->problem), c = wide - size;
     const arena_mark mark = mark_of(w->scratch);
-    components v;
-    TRY(components_of(w, count, physical, g, false, &v));
-    copy_columns(count, v.coordinates, physical, v.coordinates, points, c);
+    field_adjoint v = {.count = count, .points = physical};
+    TRY(components_of(w, g, &v));
+    copy_columns(count, c, physical, c, points, wide);
     for (size_t i = 0; i < count; i++) {
-        double *direction = points + i * c + v.coordinates;
-        copy_values(&v, i, -1, direction);
-        const double norm = cpgd__normalise(v.fields, direction);
+        double *direction = points + i * wide + c;
+        for (size_t j = 0; j < size; j++)
+            direction[j] = -v.values[i * size + j];
+        const double norm = cpgd__normalise(size, direction);
         if (values)
             values[i] = -norm;
     }

@@ -163,6 +163,9 @@ static cpgd_status through_grad_phi(worker *w, size_t count, const double *point
 static cpgd_status through_forward(worker *w, size_t count, const double *points,
                                    const double *masses, double *f)
 {
+    const problem *p = w->problem;
+    if (p->fields > 1 && p->model->forward_fields)
+        return p->model->forward_fields(w->own->model_state, p->fields, count, points, masses, f);
     for (size_t j = 0; j < field_count(w->problem); j++, f += w->problem->features) {
         if (!count) {
             ZERO(f, w->own->length);

@@ -21,6 +21,15 @@ typedef struct peak_query {
     watch watch;
 } peak_query;
 
+/* An adjoint for g[fields][features], which adds to its outputs. Either of those may be NULL. */
+typedef struct field_adjoint {
+    size_t fields, count;
+    const double *points, *g;
+    const double *blend; /* [count][fields] */
+    double *values;      /* [count][fields]: <phi, g_j> */
+    double *gradients;   /* [count][coordinates]: of sum_j blend_j <phi, g_j> */
+} field_adjoint;
+
 struct cpgd_model {
     atomic_size_t references;
     cpgd_model_ops ops;
@@ -37,6 +46,11 @@ struct cpgd_model {
      * `proves` also the proof. */
     cpgd_status (*peaks)(void *workspace, const double *g, peak_query *query);
     bool proves;
+    /* Both or neither, for a model whose forward and adjoint can share work between the fields of
+     * problem.h. They take masses[fields][count], and f and g from the first selected feature. */
+    cpgd_status (*forward_fields)(void *workspace, size_t fields, size_t count,
+                                  const double *points, const double *masses, double *f);
+    cpgd_status (*adjoint_fields)(void *workspace, const field_adjoint *task);
     /* A number that phi took from its own samples, and that ranks must share, with words for it. */
     double origin;
     const char *origin_name;
