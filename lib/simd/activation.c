@@ -35,6 +35,11 @@ KERNEL vector sigmoid_slope_times(vector a, vector g)
     return a * (1 - a) * g;
 }
 
+KERNEL vector slope_times(bool is_relu, vector a, vector g)
+{
+    return is_relu ? relu_slope_times(a, g) : sigmoid_slope_times(a, g);
+}
+
 /* A product with a matrix of zeros and ones, by the method of the four Russians: the 16 subset sums
  * of each four samples are tabulated, and one addition then stands for four multiply-adds. */
 typedef vector subset_sums[GROUPS][1 << GROUP][PARTS];
@@ -108,8 +113,8 @@ static void add_gated(size_t count, size_t samples, size_t width, const double *
  * in registers, for a block of BLOCK units by NARROW_RUN samples. */
 enum { BLOCK = (int)LANES == LEAST_LANES ? 3 : 4, RUN_VECTORS = NARROW_RUN / LANES };
 
-KERNEL void activate_block(bool is_relu, const narrow_tile *t, size_t first, size_t units, size_t k,
-                           vector a[BLOCK][RUN_VECTORS])
+KERNEL void weigh_block(const narrow_tile *t, size_t first, size_t units, size_t k,
+                        vector a[BLOCK][RUN_VECTORS])
 {
     UNROLL
     for (size_t e = 0; e < units * RUN_VECTORS; e++)
@@ -120,6 +125,12 @@ KERNEL void activate_block(bool is_relu, const narrow_tile *t, size_t first, siz
             a[e % units][e / units] += t->weights[(first + e % units) * t->inputs + c] *
                                        AT(t->x + c * t->stride + k + e / units * LANES);
     }
+}
+
+KERNEL void activate_block(bool is_relu, const narrow_tile *t, size_t first, size_t units, size_t k,
+                           vector a[BLOCK][RUN_VECTORS])
+{
+    weigh_block(t, first, units, k, a);
     UNROLL
     for (size_t e = 0; e < units * RUN_VECTORS; e++) {
         vector *z = &a[e / RUN_VECTORS][e % RUN_VECTORS];
@@ -128,18 +139,24 @@ KERNEL void activate_block(bool is_relu, const narrow_tile *t, size_t first, siz
 }
 
 KERNEL void forward_block(bool is_relu, const narrow_tile *t, size_t first, size_t units,
-                          const double *masses, double *f)
+                          size_t fields, const double *masses, double *f)
 {
     for (size_t k = 0; k < t->samples; k += NARROW_RUN) {
         vector a[BLOCK][RUN_VECTORS];
         activate_block(is_relu, t, first, units, k, a);
-        UNROLL
-        for (size_t v = 0; v < RUN_VECTORS; v++) {
-            vector sum = AT(f + k + v * LANES);
+        for (size_t j = 0; j < fields; j++) {
+            double *own = f + j * FIELD_STRIDE + k;
+            vector sums[RUN_VECTORS];
             UNROLL
-            for (size_t u = 0; u < units; u++)
-                sum += masses[first + u] * a[u][v];
-            AT(f + k + v * LANES) = sum;
+            for (size_t v = 0; v < RUN_VECTORS; v++) {
+                sums[v] = AT(own + v * LANES);
+                UNROLL
+                for (size_t u = 0; u < units; u++)
+                    sums[v] += masses[j * t->units + first + u] * a[u][v];
+            }
+            UNROLL
+            for (size_t v = 0; v < RUN_VECTORS; v++)
+                AT(own + v * LANES) = sums[v];
         }
     }
 }
@@ -180,8 +197,7 @@ KERNEL void adjoint_block(bool is_relu, const narrow_tile *t, size_t first, size
             const size_t u = e % units, at = k + e / units * LANES;
             const vector value = a[u][e / units], weight = AT(g + at);
             sums[u] += value * weight;
-            AT(slopes[u] + at) =
-                is_relu ? relu_slope_times(value, weight) : sigmoid_slope_times(value, weight);
+            AT(slopes[u] + at) = slope_times(is_relu, value, weight);
         }
     }
     UNROLL
@@ -189,6 +205,33 @@ KERNEL void adjoint_block(bool is_relu, const narrow_tile *t, size_t first, size
         values[first + u] += lane_sum(sums[u]);
     if (gradients)
         add_products(t, units, slopes, gradients + first * t->inputs);
+}
+
+/* The rows hold the activations, and then in their place the slopes. */
+KERNEL void fields_block(bool is_relu, const narrow_tile *t, size_t first, size_t units,
+                         const narrow_tile *g, double *values, double *gradients)
+{
+    _Alignas(64) double rows[BLOCK][NARROW_SAMPLES];
+    vector block[BLOCK][RUN_VECTORS];
+    for (size_t k = 0; k < t->samples; k += NARROW_RUN) {
+        activate_block(is_relu, t, first, units, k, block);
+        UNROLL
+        for (size_t e = 0; e < units * RUN_VECTORS; e++)
+            AT(rows[e % units] + k + e / units * LANES) = block[e % units][e / units];
+    }
+    if (values)
+        add_products(g, units, rows, values + first * g->inputs);
+    if (!gradients)
+        return;
+    for (size_t k = 0; k < t->samples; k += NARROW_RUN) {
+        weigh_block(g, first, units, k, block);
+        UNROLL
+        for (size_t e = 0; e < units * RUN_VECTORS; e++) {
+            double *at = rows[e % units] + k + e / units * LANES;
+            AT(at) = slope_times(is_relu, AT(at), block[e % units][e / units]);
+        }
+    }
+    add_products(t, units, rows, gradients + first * t->inputs);
 }
 
 /* Whole blocks, and then the units that are left. The copy of the tile cannot alias an output. */
@@ -223,17 +266,30 @@ KERNEL void adjoint_block(bool is_relu, const narrow_tile *t, size_t first, size
     }                                                                                              \
     static void forward_##name(const narrow_tile *t, const double *masses, double *f)              \
     {                                                                                              \
-        BY_BLOCKS(forward_block, is_relu, masses, f);                                              \
+        BY_BLOCKS(forward_block, is_relu, 1, masses, f);                                           \
     }                                                                                              \
     static void adjoint_##name(const narrow_tile *t, const double *g, double *values,              \
                                double *gradients)                                                  \
     {                                                                                              \
         BY_BLOCKS(adjoint_block, is_relu, g, values, gradients);                                   \
+    }                                                                                              \
+    static void forward_fields_##name(const narrow_tile *t, size_t fields, const double *masses,   \
+                                      double *f)                                                   \
+    {                                                                                              \
+        BY_BLOCKS(forward_block, is_relu, fields, masses, f);                                      \
+    }                                                                                              \
+    static void adjoint_fields_##name(const narrow_tile *t, const narrow_tile *g, double *values,  \
+                                      double *gradients)                                           \
+    {                                                                                              \
+        const narrow_tile fields = *g;                                                             \
+        BY_BLOCKS(fields_block, is_relu, &fields, values, gradients);                              \
     }
 
 ACTIVATION(relu, true)
 ACTIVATION(sigmoid, false)
 
 const activations SIMD_TABLE(activation) = {
-    {activate_relu, differentiate_relu, add_gated, forward_relu, adjoint_relu},
-    {activate_sigmoid, differentiate_sigmoid, NULL, forward_sigmoid, adjoint_sigmoid}};
+    {activate_relu, differentiate_relu, add_gated, forward_relu, adjoint_relu, forward_fields_relu,
+     adjoint_fields_relu},
+    {activate_sigmoid, differentiate_sigmoid, NULL, forward_sigmoid, adjoint_sigmoid,
+     forward_fields_sigmoid, adjoint_fields_sigmoid}};

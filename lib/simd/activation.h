@@ -19,6 +19,10 @@ typedef struct narrow_tile {
     const double *weights, *x;
 } narrow_tile;
 
+/* Several fields on a tile lie so far apart. An odd number of cache lines keeps them from evicting
+ * each other. */
+enum { FIELD_STRIDE = NARROW_SAMPLES + NARROW_RUN / 2 };
+
 typedef struct activation_kernels {
     /* Replaces each z by its activation a, and adds mass a to f. */
     void (*activate)(size_t length, double *z, double mass, double *f);
@@ -32,6 +36,12 @@ typedef struct activation_kernels {
     /* Forward and adjoint, which add to their outputs. `gradients` may be NULL. */
     void (*narrow_forward)(const narrow_tile *t, const double *masses, double *f);
     void (*narrow_adjoint)(const narrow_tile *t, const double *g, double *values,
+                           double *gradients);
+    /* The same for masses[fields][units] and f[fields][FIELD_STRIDE]. */
+    void (*forward_fields)(const narrow_tile *t, size_t fields, const double *masses, double *f);
+    /* The inputs of `g` are the fields, and its weights blend them for the gradients. Either those
+     * or values[units][fields] may be NULL. */
+    void (*adjoint_fields)(const narrow_tile *t, const narrow_tile *g, double *values,
                            double *gradients);
 } activation_kernels;
 

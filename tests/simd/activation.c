@@ -90,10 +90,47 @@ static void narrow_tiles_match_plain_loops(void **state)
     free(masses);
 }
 
+/* The kernels for one field are tested above. */
+static void fields_match_single_ones(void **state)
+{
+    enum { UNITS = 7, INPUTS = 5, FIELDS = 6, RUN = 3 * NARROW_RUN };
+    uint64_t seed = 4;
+    double *x = random_array(&seed, INPUTS * RUN), *g = random_array(&seed, FIELDS * RUN);
+    double *weights = random_array(&seed, UNITS * INPUTS);
+    double *blend = random_array(&seed, UNITS * FIELDS); /* and the masses */
+    const narrow_tile t = {UNITS, INPUTS, RUN, RUN, weights, x};
+    for (int kind = RELU; kind <= SIGMOID; kind++) {
+        const activation_kernels *kernels = kernels_of(state, kind);
+        double f[FIELDS][FIELD_STRIDE] = {{0}}, values[UNITS * FIELDS] = {0};
+        double gradients[UNITS * INPUTS] = {0};
+        kernels->forward_fields(&t, FIELDS, blend, (double *)f);
+        kernels->adjoint_fields(&t, &(narrow_tile){UNITS, FIELDS, RUN, RUN, blend, g}, values,
+                                gradients);
+        for (size_t j = 0; j < FIELDS; j++) {
+            double own_f[RUN] = {0}, own_values[UNITS] = {0}, own_gradients[UNITS * INPUTS] = {0};
+            kernels->narrow_forward(&t, blend + j * UNITS, own_f);
+            kernels->narrow_adjoint(&t, g + j * RUN, own_values, own_gradients);
+            for (size_t k = 0; k < RUN; k++)
+                assert_near(f[j][k], own_f[k], 1e-13);
+            for (size_t u = 0; u < UNITS; u++)
+                assert_near(values[u * FIELDS + j], own_values[u], 1e-13);
+            for (size_t e = 0; e < LENGTH(gradients); e++)
+                gradients[e] -= blend[e / INPUTS * FIELDS + j] * own_gradients[e];
+        }
+        for (size_t e = 0; e < LENGTH(gradients); e++)
+            assert_near(gradients[e], 0, 1e-13);
+    }
+    free(x);
+    free(g);
+    free(weights);
+    free(blend);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {FOR_EACH_BUILD(activations_match_their_formulas, activation),
                                        FOR_EACH_BUILD(gated_sums_match_plain_loops, activation),
-                                       FOR_EACH_BUILD(narrow_tiles_match_plain_loops, activation)};
+                                       FOR_EACH_BUILD(narrow_tiles_match_plain_loops, activation),
+                                       FOR_EACH_BUILD(fields_match_single_ones, activation)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,6 +15,9 @@ enum { FEWEST_GATED = 32 };
 
 enum { MOST_NARROW_INPUTS = 32 }; /* whose tile still fits the nearer caches */
 
+/* With several fields the matrix products are thin, and never find their activations kept. */
+enum { MOST_NARROW_WITH_FIELDS = 800 };
+
 typedef struct network {
     const activation_kernels *kernels;
     size_t samples, inputs, stride;
@@ -28,7 +31,8 @@ typedef struct network_work {
     double *activations; /* [particles][padded samples] of one tile */
     double *points;      /* those that the last forward had, */
     size_t held;         /* and their number, if the tile still holds all their activations */
-    size_t activations_capacity, points_capacity;
+    double *spare;       /* several fields on a narrow tile, or their blends on a wide one */
+    size_t activations_capacity, points_capacity, spare_capacity;
     double row[TILE_SAMPLES]; /* f or g on the tile's samples, padded */
 } network_work;
 
@@ -94,18 +98,24 @@ static int forward(void *user, size_t count, const double *points, const double 
     return CPGD_OK;
 }
 
+/* The tile holds the slopes. */
+static void add_gradients(const network_work *work, const network_tile *t, double *gradients)
+{
+    const size_t d = work->model->inputs;
+    cpgd__gemm(AS_IS, AS_IS, t->particles, d, t->samples, work->activations, t->stride,
+               inputs_of(work, t), d, 1, gradients + t->particle * d, d);
+}
+
 static void add_adjoint(network_work *work, const network_tile *t, const double *g, double *values,
                         double *gradients)
 {
-    const size_t d = work->model->inputs;
     COPY(work->row, g + t->sample, t->samples);
     ZERO(work->row + t->samples, t->stride - t->samples);
     for (size_t i = 0; i < t->particles; i++)
         values[t->particle + i] += work->model->kernels->differentiate(
             t->stride, work->activations + i * t->stride, work->row);
     if (gradients)
-        cpgd__gemm(AS_IS, AS_IS, t->particles, d, t->samples, work->activations, t->stride,
-                   inputs_of(work, t), d, 1, gradients + t->particle * d, d);
+        add_gradients(work, t, gradients);
 }
 
 static int adjoint(void *user, size_t count, const double *points, const double *g, double *values,
@@ -131,6 +141,53 @@ static int adjoint(void *user, size_t count, const double *points, const double 
     }
     for (size_t i = 0; gated && i < count; i++) /* Euler's identity, as a ReLU is homogeneous */
         values[i] = DENSE->dot(d, points + i * d, gradients + i * d);
+    return CPGD_OK;
+}
+
+static cpgd_status forward_fields(void *user, size_t fields, size_t count, const double *points,
+                                  const double *masses, double *f)
+{
+    network_work *work = user;
+    const size_t n = work->model->samples;
+    work->held = 0;
+    for (size_t j = 0; j < fields; j++)
+        ZERO(f + j * n, work->length);
+    for (network_tile t = {0}; next_tile(work, count, &t);) {
+        TRY(activate(work, &t, points, NULL));
+        cpgd__gemm(AS_IS, AS_IS, fields, t.samples, t.particles, masses + t.particle, count,
+                   work->activations, t.stride, 1, f + t.sample, n);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status add_blended_gradients(network_work *work, const network_tile *t,
+                                         const field_adjoint *task)
+{
+    TRY(RESERVE(work->spare, work->spare_capacity, t->particles * t->stride));
+    cpgd__gemm(AS_IS, AS_IS, t->particles, t->samples, task->fields,
+               task->blend + t->particle * task->fields, task->fields, task->g + t->sample,
+               work->model->samples, 0, work->spare, t->stride);
+    for (size_t e = 0; e < t->particles * t->stride; e += t->stride) {
+        ZERO(work->spare + e + t->samples, t->stride - t->samples);
+        work->model->kernels->differentiate(t->stride, work->activations + e, work->spare + e);
+    }
+    add_gradients(work, t, task->gradients);
+    return CPGD_OK;
+}
+
+static cpgd_status adjoint_fields(void *user, const field_adjoint *task)
+{
+    network_work *work = user;
+    work->held = 0;
+    for (network_tile t = {0}; next_tile(work, task->count, &t);) {
+        TRY(activate(work, &t, task->points, NULL));
+        if (task->values)
+            cpgd__gemm(AS_IS, TRANSPOSED, t.particles, task->fields, t.samples, work->activations,
+                       t.stride, task->g + t.sample, work->model->samples, 1,
+                       task->values + t.particle * task->fields, task->fields);
+        if (task->gradients)
+            TRY(add_blended_gradients(work, &t, task));
+    }
     return CPGD_OK;
 }
 
@@ -171,6 +228,40 @@ static int narrow_adjoint(void *user, size_t count, const double *points, const 
     return CPGD_OK;
 }
 
+static cpgd_status narrow_forward_fields(void *user, size_t fields, size_t count,
+                                         const double *points, const double *masses, double *f)
+{
+    network_work *work = user;
+    TRY(RESERVE(work->spare, work->spare_capacity, fields * FIELD_STRIDE));
+    double *rows = work->spare;
+    for (size_t sample = 0, length; sample < work->length; sample += length) {
+        const narrow_tile t = narrow_from(work, count, points, sample, &length);
+        ZERO(rows, fields * FIELD_STRIDE);
+        work->model->kernels->forward_fields(&t, fields, masses, rows);
+        for (size_t j = 0; j < fields; j++)
+            COPY(f + j * work->model->samples + sample, rows + j * FIELD_STRIDE, length);
+    }
+    return CPGD_OK;
+}
+
+static cpgd_status narrow_adjoint_fields(void *user, const field_adjoint *task)
+{
+    network_work *work = user;
+    TRY(RESERVE(work->spare, work->spare_capacity, task->fields * FIELD_STRIDE));
+    double *rows = work->spare;
+    for (size_t sample = 0, length; sample < work->length; sample += length) {
+        const narrow_tile t = narrow_from(work, task->count, task->points, sample, &length);
+        const narrow_tile g = {t.units, task->fields, t.samples, FIELD_STRIDE, task->blend, rows};
+        for (size_t j = 0; j < task->fields; j++) {
+            double *row = rows + j * FIELD_STRIDE;
+            COPY(row, task->g + j * work->model->samples + sample, length);
+            ZERO(row + length, t.samples - length);
+        }
+        work->model->kernels->adjoint_fields(&t, &g, task->values, task->gradients);
+    }
+    return CPGD_OK;
+}
+
 static int select_samples(void *user, size_t first, size_t length)
 {
     network_work *work = user;
@@ -202,6 +293,7 @@ static void workspace_free(void *user)
     network_work *work = user;
     free(work->activations);
     free(work->points);
+    free(work->spare);
     free(work);
 }
 
@@ -229,8 +321,8 @@ cpgd_status cpgd__activation_kernels(cpgd_activation activation, const activatio
     return CPGD_OK;
 }
 
-cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_t inputs,
-                               const double *x, cpgd_model **out)
+cpgd_status cpgd__network_model(cpgd_activation activation, size_t samples, size_t inputs,
+                                const double *x, bool has_fields, cpgd_model **out)
 {
     REQUIRE_OUT(out);
     const activation_kernels *kernels;
@@ -240,7 +332,7 @@ cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_
             inputs, MOST_COORDINATES);
     TRY(cpgd__require_finite(samples * inputs, x, "x"));
     network *self;
-    const bool narrow = inputs <= MOST_NARROW_INPUTS;
+    const bool narrow = inputs <= (has_fields ? MOST_NARROW_WITH_FIELDS : MOST_NARROW_INPUTS);
     /* A run may start at any sample. An odd number of cache lines keeps the inputs from evicting
      * each other. */
     const size_t stride =
@@ -260,5 +352,14 @@ cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_
                                 .resolution = resolution,
                                 .flags = CPGD_CONCURRENT |
                                          (activation == CPGD_RELU ? CPGD_NONSMOOTH : 0)};
-    return cpgd__model_built_in(&ops, self, inputs, samples, out);
+    TRY(cpgd__model_built_in(&ops, self, inputs, samples, out));
+    (*out)->forward_fields = narrow ? narrow_forward_fields : forward_fields;
+    (*out)->adjoint_fields = narrow ? narrow_adjoint_fields : adjoint_fields;
+    return CPGD_OK;
+}
+
+cpgd_status cpgd_model_network(cpgd_activation activation, size_t samples, size_t inputs,
+                               const double *x, cpgd_model **out)
+{
+    return cpgd__network_model(activation, samples, inputs, x, false, out);
 }

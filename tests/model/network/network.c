@@ -79,6 +79,55 @@ static void tiles_match_the_formula(void **state)
     }
 }
 
+/* Through a solver, so that the samples come in ranges. */
+static void check_fields(cpgd_activation activation, size_t n, size_t d, size_t count)
+{
+    enum { FIELDS = 5 };
+    const size_t width = FIELDS * n + count * (d + 1);
+    double *x = normals(4, n * d), *points = normals(5, count * d), *y = normals(6, FIELDS * n);
+    double *amplitudes = normals(7, count * FIELDS), *results = normals(0, 2 * width);
+    for (size_t e = 0; e < count * d; e++)
+        points[e] = fmod(points[e], 1);
+    double *upper = normals(0, 2 * d), *lower = upper + d;
+    for (size_t c = 0; c < 2 * d; c++)
+        upper[c] = c < d ? 1 : -1;
+    cpgd_manifold *box;
+    cpgd_model *model;
+    cpgd_loss *loss;
+    assert_ok(cpgd_manifold_box(d, lower, upper, &box));
+    assert_ok(cpgd_model_network(activation, n, d, x, &model));
+    assert_ok(cpgd_loss_squared(FIELDS * n, y, &loss));
+    for (double *out = results; out < results + 2 * width; out += width) {
+        cpgd_solver *solver;
+        double *values = out + FIELDS * n;
+        assert_ok(cpgd_solver_with_amplitudes(box, model, 1, FIELDS, CPGD_REAL, loss, 1, &solver));
+        assert_ok(cpgd_set_amplitudes(solver, count, points, amplitudes));
+        assert_ok(cpgd_get_fit(solver, FIELDS * n, out));
+        assert_ok(cpgd_first_variation(solver, count, points, values, values + count));
+        cpgd_solver_free(solver);
+        model->forward_fields = NULL;
+        model->adjoint_fields = NULL;
+    }
+    for (size_t e = 0; e < width; e++)
+        assert_near(results[e], results[width + e], 1e-9 * (1 + fabs(results[e])));
+    cpgd_manifold_free(box);
+    cpgd_model_free(model);
+    cpgd_loss_free(loss);
+    double *arrays[] = {x, points, y, amplitudes, results, upper};
+    for (size_t a = 0; a < LENGTH(arrays); a++)
+        free(arrays[a]);
+}
+
+static void all_fields_at_once_match_one_at_a_time(void **state)
+{
+    (void)state;
+    for (cpgd_activation activation = CPGD_RELU; activation <= CPGD_SIGMOID; activation++) {
+        check_fields(activation, 1, 1, 1);
+        check_fields(activation, 2101, 7, 6);
+        check_fields(activation, 531, 37, 70);
+    }
+}
+
 static void bad_arguments_are_named(void **state)
 {
     (void)state;
@@ -96,6 +145,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(both_conform),
                                        cmocka_unit_test(tiles_match_the_formula),
+                                       cmocka_unit_test(all_fields_at_once_match_one_at_a_time),
                                        cmocka_unit_test(bad_arguments_are_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
