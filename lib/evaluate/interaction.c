@@ -445,9 +445,13 @@ static cpgd_status own_curved_forward(worker *w, const measure *nu, const double
     SCRATCH(w->scratch, double, f, p->features);
     bool diagonal;
     TRY(cpgd__forward(w, nu->count, nu->points, masses, f));
-    TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, image, &diagonal));
-    for (size_t k = 0; k < p->features; k++)
-        image[k] *= f[k];
+    if (p->loss->blocks) {
+        TRY(cpgd__loss_hessian_times(p->loss, w->scratch, nu->f, nu->g, f, image));
+    } else {
+        TRY(cpgd__loss_curvature(p->loss, w->scratch, nu->f, nu->g, image, &diagonal));
+        for (size_t k = 0; k < p->features; k++)
+            image[k] *= f[k];
+    }
     *energy = DENSE->dot(p->features, image, f);
     cpgd__release(w->scratch, mark);
     return CPGD_OK;

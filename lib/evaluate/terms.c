@@ -1,16 +1,29 @@
 #include "evaluate/terms.h"
 
+#include "evaluate/interaction.h"
 #include "evaluate/total.h"
+#include "linalg/blas.h"
 #include "simd/dense.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { FIT_WIDTH = 4, MOST_FIT_STEPS = 100, MOST_HALVINGS = 60 };
+enum { FIT_WIDTH = 4, MOST_FIT_STEPS = 100, MOST_HALVINGS = 60, MOST_DENSE_TERMS = 1024 };
 
 static const double rounding = 10 * DBL_EPSILON; /* of the fit */
+static const double visible_rise = 1e-3;         /* of R, which no rounding explains */
 /* An old factor serves while each step with it leaves this share of the squared decrement. */
 static const double fast_convergence = 1e-4;
+/* Of R, which no step among kinks resolves. It spares the evaluations of a loss with blocks. */
+static const double kinked_share = 1e-9;
+/* Of f in one step. The log-odds of a class that has no probability left have no curvature. */
+static const double longest_move = 1e3;
+
+/* A cell's features increase. */
+static bool is_one_run(const cell *at)
+{
+    return at->features[at->size - 1] - at->features[0] == at->size - 1;
+}
 
 cpgd_status cpgd__terms_add(worker *w, const double *coefficients, double *f)
 {
@@ -22,8 +35,11 @@ cpgd_status cpgd__terms_add(worker *w, const double *coefficients, double *f)
         for (size_t t = 0; t < at->width; t++)
             own[t] = coefficients[at->columns[t]];
         DENSE->multiply(1, at->size, at->width, own, 0, at->values, at->size, sums, 0);
-        for (size_t k = 0; k < at->size; k++)
-            f[at->features[k]] += sums[k];
+        if (is_one_run(at))
+            DENSE->add_scaled(at->size, 1, sums, f + *at->features);
+        else
+            for (size_t k = 0; k < at->size; k++)
+                f[at->features[k]] += sums[k];
     }
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
@@ -42,9 +58,11 @@ cpgd_status cpgd__terms_transpose(worker *w, const double *g, double *out)
     SCRATCH(w->scratch, double, own, b->largest_cell);
     ZERO(out, b->count);
     for (const cell *at = b->cells; at < b->cells + b->cell_count; at++) {
-        gather(at, g, own);
+        const double *part = is_one_run(at) ? g + *at->features : own;
+        if (part == own)
+            gather(at, g, own);
         for (size_t t = 0; t < at->width; t++)
-            out[at->columns[t]] += DENSE->dot(at->size, at->values + t * at->size, own);
+            out[at->columns[t]] += DENSE->dot(at->size, at->values + t * at->size, part);
     }
     cpgd__release(w->scratch, mark);
     return TOTAL(w, CPGD_OK, {out, b->count});
@@ -105,14 +123,60 @@ static cpgd_status loss_at(worker *w, const double *f, double *loss, double *g)
     return TOTAL(w, cpgd__loss_evaluate(p->loss, 0, p->features, f, loss, g), {loss, 1});
 }
 
-static cpgd_status factor_hessian(worker *w, fit *s)
+/* rows[terms][blocks] = B' q, for the vector q of each block. */
+static void project_blocks(const terms *b, size_t blocks, const double *q, double *rows)
+{
+    ZERO(rows, b->count * blocks);
+    for (const cell *at = b->cells; at < b->cells + b->cell_count; at++)
+        for (size_t k = 0, run; k < at->size; k += run) {
+            const size_t feature = at->features[k], block = feature % blocks;
+            run = is_one_run(at) ? MIN(at->size - k, blocks - block) : 1;
+            for (size_t t = 0; t < at->width; t++) {
+                double *restrict row = rows + at->columns[t] * blocks + block;
+                for (size_t e = 0; e < run; e++)
+                    row[e] += at->values[t * at->size + k + e] * q[feature + e];
+            }
+        }
+}
+
+/* Sets h, and appends the part of B' H B that diag(h) lacks. */
+static cpgd_status append_blocks(worker *w, const fit *s, block_matrix *matrix)
 {
     const problem *p = w->problem;
-    block_matrix *matrix = &w->space->term_hessian;
-    bool diagonal;
-    TRY(AGREE(w, cpgd__loss_curvature(p->loss, w->scratch, s->f, s->g, s->h, &diagonal)));
+    const size_t blocks = p->loss->blocks, size = s->nodes * FIT_WIDTH;
+    const arena_mark mark = mark_of(w->scratch);
+    SCRATCH(w->scratch, double, q, p->features);
+    SCRATCH(w->scratch, double, rows, size * blocks);
+    SCRATCH(w->scratch, double, dense, size * size);
+    p->loss->block_curvature(p->loss->user, s->g, s->h, q);
+    for (size_t k = 0; k < p->features; k++)
+        s->h[k] += fabs(s->g[k]) / longest_move;
+    ZERO(rows + term_count(p) * blocks, (size - term_count(p)) * blocks);
+    project_blocks(p->terms, blocks, q, rows);
+    ZERO(dense, size * size);
+    cpgd__syrk(size, blocks, rows, 0, dense);
+    for (size_t e = 0; e < size * size; e++)
+        dense[e] = -dense[e];
+    TRY(cpgd__split_dense(dense, s->nodes, 0, matrix));
+    cpgd__release(w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* With a constant in place of a Hessian that is not diagonal, the steps converge only linearly. */
+static cpgd_status own_hessian(worker *w, const fit *s, block_matrix *matrix)
+{
+    const problem *p = w->problem;
     cpgd__matrix_reset(matrix, s->nodes, FIT_WIDTH);
-    TRY(cpgd__terms_hessian(w, s->h, 0, matrix));
+    TRY(p->loss->blocks && term_count(p) <= MOST_DENSE_TERMS
+            ? append_blocks(w, s, matrix)
+            : cpgd__loss_curvature(p->loss, w->scratch, s->f, s->g, s->h, &(bool){false}));
+    return cpgd__terms_hessian(w, s->h, 0, matrix);
+}
+
+static cpgd_status factor_hessian(worker *w, fit *s)
+{
+    block_matrix *matrix = &w->space->term_hessian;
+    TRY(AGREE(w, own_hessian(w, s, matrix)));
     TRY(cpgd__total_matrix(w, 0, matrix));
     return cpgd__cholesky_plan(w->scratch, matrix, 0, &s->factor);
 }
@@ -130,8 +194,9 @@ static cpgd_status propose(worker *w, fit *s, double *decrement)
     return CPGD_OK;
 }
 
-/* Halves the step until R falls. By convexity it has, whatever rounding says, if its slope along
- * the step is still below a small share of where it began. */
+/* Halves the step until R falls. A parabola has, whatever rounding says, if its slope along the
+ * step is still below a share of where it began. A softmax, which is nearly linear on both sides,
+ * need not. */
 static cpgd_status advance(worker *w, fit *s, double decrement, bool *moved)
 {
     const problem *p = w->problem;
@@ -144,7 +209,9 @@ static cpgd_status advance(worker *w, fit *s, double decrement, bool *moved)
         if (!is_refusal(status)) {
             TRY(status);
             TRY(cpgd__terms_transpose(w, s->trial_g, s->slope));
-            *moved = loss < s->loss || DENSE->dot(term_count(p), s->slope, s->step) < decrement / 2;
+            const bool has_risen = p->loss->blocks && loss - s->loss > visible_rise * fabs(s->loss);
+            *moved = loss < s->loss ||
+                     (!has_risen && DENSE->dot(term_count(p), s->slope, s->step) < decrement / 2);
             s->loss = *moved ? loss : s->loss;
         }
         for (size_t t = 0; t < term_count(p) && !*moved; t++)
@@ -171,11 +238,13 @@ static double decrement_floor(size_t features, const fit *s)
 static cpgd_status minimise(worker *w, fit *s, double *decrement)
 {
     const arena_mark mark = mark_of(w->scratch);
+    const double enough = w->problem->has_kinks && w->problem->loss->blocks ? kinked_share : 0;
     double previous = INFINITY;
     for (int steps = 0; steps < MOST_FIT_STEPS; steps++) {
         if (steps)
             TRY(propose(w, s, decrement));
-        if (!steps || *decrement > fast_convergence * previous) {
+        if (!steps ||
+            (*decrement > enough * fabs(s->loss) && *decrement > fast_convergence * previous)) {
             cpgd__release(w->scratch, mark);
             TRY(factor_hessian(w, s));
             TRY(propose(w, s, decrement));
@@ -185,7 +254,7 @@ static cpgd_status minimise(worker *w, fit *s, double *decrement)
         double noise = decrement_floor(w->problem->features, s);
         TRY(TOTAL(w, CPGD_OK, {&noise, 1}));
         *decrement = *decrement > noise ? *decrement : 0;
-        if (!stuck && *decrement > 0)
+        if (!stuck && *decrement > enough * fabs(s->loss))
             TRY(advance(w, s, *decrement, &moved));
         if (!moved)
             break;

@@ -92,6 +92,10 @@ cpgd_status cpgd__loss_evaluate(const cpgd_loss *loss, size_t first, size_t leng
 {
     if (loss->ops.pointwise)
         return pointwise(loss, first, length, f, value, g, NULL);
+    if (loss->blocks) {
+        *value = loss->value_and_gradient(loss->user, f, g);
+        return check_value(*value);
+    }
     *value = NAN;
     TRY(cpgd__callback_status(loss->ops.value(loss->user, f, value), "the loss's value"));
     TRY(check_value(*value));

@@ -13,6 +13,12 @@ struct cpgd_loss {
     bool has_full_hessian;   /* as is known without a probe; its size is then taken as 1 */
     bool has_walls;          /* its curvature jumps up, where an inequality comes into force */
     bool is_quadratic;       /* and pointwise, as is known without a probe */
+
+    /* Unless it is 0, feature e is in block e % blocks, and on each block the Hessian is diag(h)
+     * less q q'. Such a loss has `hessian_times` and these two. The second starts from g. */
+    size_t blocks;
+    double (*value_and_gradient)(const void *user, const double *f, double *g);
+    void (*block_curvature)(const void *user, const double *g, double *h, double *q);
 };
 
 /* As cpgd_loss_custom, but `destroy` is also called when construction fails. */

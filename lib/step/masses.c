@@ -62,10 +62,12 @@ static cpgd_status newton_step(worker *w, measure *nu, measure *trial, double ta
     return move_towards(w, nu, trial, sizes, moved);
 }
 
+/* Snapshots multiply both the terms and the features, so the terms' rows then count too. */
 static bool newton_fits(const worker *w, size_t atoms)
 {
+    const size_t rows = atoms + (w->space->base ? term_count(w->problem) : 0);
     return atoms <= MOST_ATOMS && w->problem->total_mass == 0 && !w->space->is_sparse &&
-           (w->problem->model->ops.select || atoms * w->space->all_features <= MOST_ROW_DOUBLES);
+           (w->problem->model->ops.select || rows * w->space->all_features <= MOST_ROW_DOUBLES);
 }
 
 cpgd_status cpgd__fit_masses(worker *w, measure *nu, measure *trial, measure *valleys,
