@@ -34,18 +34,29 @@ CPGD_API cpgd_status cpgd_predictor_new(cpgd_activation activation, cpgd_goal go
                                         const double *centres, const double *scales,
                                         const double *linear, size_t units, const double *weights,
                                         const double *masses, cpgd_predictor **out);
+
+#define CPGD_MOST_CLASSES 100
+
+/* The same with an f for each of 2 or more classes, from linear[classes][inputs + 1] and
+ * masses[units][classes]. It predicts their probabilities, which are exp(f) over its sum. */
+CPGD_API cpgd_status cpgd_predictor_with_classes(cpgd_activation activation, size_t classes,
+                                                 size_t inputs, const double *centres,
+                                                 const double *scales, const double *linear,
+                                                 size_t units, const double *weights,
+                                                 const double *masses, cpgd_predictor **out);
 CPGD_API void cpgd_predictor_free(cpgd_predictor *predictor);
 
-CPGD_API size_t cpgd_predictor_units(const cpgd_predictor *predictor); /* 0 for NULL */
+CPGD_API size_t cpgd_predictor_units(const cpgd_predictor *predictor);   /* 0 for NULL */
+CPGD_API size_t cpgd_predictor_outputs(const cpgd_predictor *predictor); /* `classes`, or else 1 */
 
-/* Copies out the arrays of cpgd_predictor_new; `weights` and `masses` hold `capacity` units. Any
+/* Copies out the arrays of its constructor; `weights` and `masses` hold `capacity` units. Any
  * array may be NULL if it is not wanted. */
 CPGD_API cpgd_status cpgd_predictor_get(const cpgd_predictor *predictor, size_t capacity,
                                         double *centres, double *scales, double *linear,
                                         double *weights, double *masses);
 
-/* predictions[samples], for x[samples][inputs]. The bytes of each depend on its own row alone. It
- * is NaN where an input that is read is not finite, or where f overflows. */
+/* predictions[samples][outputs], for x[samples][inputs]. The bytes of each depend on its own row
+ * alone. It is NaN where an input that is read is not finite, or where f overflows. */
 CPGD_API cpgd_status cpgd_predict(const cpgd_predictor *predictor, size_t samples, const double *x,
                                   double *predictions);
 
@@ -59,11 +70,19 @@ typedef struct cpgd_learner cpgd_learner;
 CPGD_API cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t samples,
                                       size_t inputs, const double *x, const double *y,
                                       cpgd_learner **out);
+
+/* The same for y from 0 to classes - 1, under cpgd_loss_softmax. Each hidden unit has an amplitude
+ * over the classes, as in amplitudes.h, and its mass is the norm of that. There is no linear
+ * term, and the job's last solve is a rough one. */
+CPGD_API cpgd_status cpgd_learner_with_classes(cpgd_activation activation, size_t classes,
+                                               size_t samples, size_t inputs, const double *x,
+                                               const double *y, cpgd_learner **out);
 CPGD_API void cpgd_learner_free(cpgd_learner *learner);
 
 /* The job of `cpgd network`: cpgd_learner_choose_lambda unless lambda is set, and then cpgd_solve.
  * It takes a reference to the learner, and works on its solver. Each row is a hidden unit on the
- * standardised inputs, with the columns weight_1, weight_2, ..., bias and mass. The fit is f. */
+ * standardised inputs, with the columns weight_1, weight_2, ..., bias and mass. The fit is
+ * f[outputs][samples]. */
 CPGD_API cpgd_status cpgd_learner_job(cpgd_learner *learner, cpgd_job **out);
 
 /* The solver of that problem, which the learner owns; NULL for NULL. Set its lambda, seed, pool,

@@ -5,3 +5,4 @@ sources += files('job.c', 'settings.c', 'function/function.c', 'image/job.c',
                  'spectrum/estimate.c', 'spectrum/job.c', 'spectrum/lines.c', 'spectrum/periodogram.c',
                  'spectrum/spectrum.c', 'spectrum/trend.c')
 sources += files('image/camera.c', 'image/learning.c', 'image/minimiser.c', 'image/sources.c')
+sources += files('network/targets.c')

@@ -99,6 +99,7 @@ static void manifolds_and_losses(problem *p)
     MAKES(loss, cpgd_loss_weighted(POINTER(p->loss), NUMBERS(more), OUT));
     MAKES(loss, cpgd_loss_poisson(SIZE(3), NUMBERS(ones), with_nan(ones), FINITE(1), OUT));
     MAKES(loss, cpgd_loss_logistic(SIZE(3), NUMBERS(ones), OUT));
+    MAKES(loss, cpgd_loss_softmax(SIZE(2), SIZE(3), NUMBERS(ones), OUT));
     MAKES(loss, cpgd_loss_log_likelihood(SIZE(3), with_nan(ones), OUT));
     MAKES(pool, cpgd_pool_new(SIZE(1), OUT));
     MAKES(pool, cpgd_pool_custom(POINTER(serial_loop), NULL, SIZE(2), OUT));
@@ -366,6 +367,11 @@ static void networks(problem *p)
     GUARDED(cpgd_predictor_get(POINTER(predictor), ROOM(2), out, NULL, NULL, NULL, NULL));
     GUARDED(cpgd_predict(POINTER(predictor), COUNT(3), POINTER(ramp), POINTER(out)));
     cpgd_predictor_free(predictor);
+    MAKES(predictor, cpgd_predictor_with_classes(KIND(CPGD_RELU), SIZE(3), SIZE(1), NUMBERS(ones),
+                                                 NUMBERS(ones), NUMBERS(ones), COUNT(2),
+                                                 NUMBERS(ramp), NUMBERS(ones), OUT));
+    MAKES(learner, cpgd_learner_with_classes(KIND(CPGD_RELU), SIZE(3), SIZE(6), SIZE(1),
+                                             NUMBERS(ramp), NUMBERS(labels), OUT));
     GUARDED(cpgd_learner_new(KIND(CPGD_RELU), KIND(CPGD_REGRESSION), SIZE(6), SIZE(1),
                              NUMBERS(ramp), NUMBERS(labels), OUT));
     cpgd_learner *learner = made;
@@ -427,8 +433,8 @@ static void getters(problem *p)
     assert_int_equal(cpgd_manifold_dimension(NULL) + cpgd_manifold_coordinates(NULL) +
                          cpgd_model_coordinates(NULL) + cpgd_model_features(NULL) +
                          cpgd_count(NULL, CPGD_COUNT_STEPS) + cpgd_predictor_units(NULL) +
-                         cpgd_learner_path_length(NULL) + cpgd_term_count(NULL) +
-                         cpgd_estimate_size(NULL, CPGD_ESTIMATE_FIT),
+                         cpgd_predictor_outputs(NULL) + cpgd_learner_path_length(NULL) +
+                         cpgd_term_count(NULL) + cpgd_estimate_size(NULL, CPGD_ESTIMATE_FIT),
                      0);
     assert_true(isnan(cpgd_lambda(NULL)) && isnan(cpgd_spectrum_property(NULL, CPGD_SPECTRUM_LOW)));
     assert_true(isnan(cpgd_sinusoid_epoch(0, ramp)) && isnan(cpgd_sinusoid_epoch(3, NULL)));

@@ -54,21 +54,76 @@ static answer spectrum(const void *setting)
     return (answer){0, out[CPGD_LINE_FREQUENCY]};
 }
 
+/* Frees the learner. */
+static answer predict(cpgd_learner *learner)
+{
+    cpgd_predictor *predictor = NULL;
+    ATTEMPT(cpgd_learner_predictor(learner, &predictor));
+    ATTEMPT(cpgd_predict(predictor, SAMPLES, x, out));
+    cpgd_predictor_free(predictor);
+    cpgd_learner_free(learner);
+    return (answer){0, *out};
+}
+
 static answer network(const void *setting)
 {
     (void)setting;
     cpgd_learner *learner = NULL;
-    cpgd_predictor *predictor = NULL;
     double bend[SAMPLES];
     for (size_t k = 0; k < SAMPLES; k++)
         bend[k] = fabs(x[k] - 12) + y[k] / 8;
     ATTEMPT(cpgd_learner_new(CPGD_RELU, CPGD_REGRESSION, SAMPLES, 1, x, bend, &learner));
     assert_ok(cpgd_set_step_limit(cpgd_learner_solver(learner), 2));
     ATTEMPT(cpgd_learner_choose_lambda(learner, &ending));
-    ATTEMPT(cpgd_learner_predictor(learner, &predictor));
-    ATTEMPT(cpgd_predict(predictor, SAMPLES, x, out));
-    cpgd_predictor_free(predictor);
-    cpgd_learner_free(learner);
+    return predict(learner);
+}
+
+static cpgd_learner *learner_of_thirds(void)
+{
+    cpgd_learner *learner = NULL;
+    double thirds[SAMPLES];
+    for (size_t k = 0; k < SAMPLES; k++)
+        thirds[k] = floor(3 * x[k] / SAMPLES);
+    ATTEMPT(cpgd_learner_with_classes(CPGD_RELU, 3, SAMPLES, 1, x, thirds, &learner));
+    return learner;
+}
+
+static answer classes(const void *setting)
+{
+    (void)setting;
+    cpgd_learner *learner = learner_of_thirds();
+    ATTEMPT_LOOP(cpgd_solve(cpgd_learner_solver(learner), &ending));
+    return predict(learner);
+}
+
+static answer classes_path(const void *setting)
+{
+    (void)setting;
+    cpgd_learner *learner = learner_of_thirds();
+    ATTEMPT(cpgd_learner_choose_lambda(learner, &ending));
+    return predict(learner);
+}
+
+/* With inputs enough for matrix products. */
+static answer wide_fields(const void *setting)
+{
+    (void)setting;
+    enum { ROWS = 2, INPUTS = 33 };
+    const double inputs[ROWS * INPUTS] = {1, 2}, point[INPUTS] = {1};
+    cpgd_manifold *sphere;
+    cpgd_model *model;
+    cpgd_loss *loss = NULL;
+    cpgd_solver *solver;
+    assert_ok(cpgd_manifold_sphere(INPUTS - 1, &sphere));
+    assert_ok(cpgd_model_network(CPGD_RELU, ROWS, INPUTS, inputs, &model));
+    ATTEMPT(cpgd_loss_softmax(3, ROWS, x, &loss));
+    assert_ok(cpgd_solver_with_amplitudes(sphere, model, 1, 3, CPGD_REAL, loss, 1, &solver));
+    assert_ok(cpgd_set_amplitudes(solver, 1, point, y));
+    ATTEMPT(cpgd_first_variation(solver, 1, point, out, out + 1));
+    cpgd_solver_free(solver);
+    cpgd_manifold_free(sphere);
+    cpgd_model_free(model);
+    cpgd_loss_free(loss);
     return (answer){0, *out};
 }
 
@@ -242,9 +297,9 @@ int main(int argc, char **argv)
         ones[k] = 1;
     }
     const struct CMUnitTest tests[] = {
-        JOB(parts, EACH),      JOB(function, ALL),  JOB(mixture, ALL),
-        JOB(spectrum, 40),     JOB(network, 20),    JOB(image_job, ALL),
-        JOB(solved_image, 40), JOB(damped_job, 40), JOB(other_jobs, ALL)};
+        JOB(parts, EACH),     JOB(function, ALL),  JOB(mixture, ALL),     JOB(spectrum, 40),
+        JOB(network, 20),     JOB(image_job, ALL), JOB(solved_image, 40), JOB(damped_job, 40),
+        JOB(other_jobs, ALL), JOB(classes, 160),   JOB(classes_path, 4),  JOB(wide_fields, ALL)};
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,3 @@
-foreach name : ['function', 'image', 'job', 'mixture', 'network', 'spectrum']
+foreach name : ['classes', 'function', 'image', 'job', 'mixture', 'network', 'spectrum']
   programs += {'job/' + name: files(name + '.c')}
 endforeach

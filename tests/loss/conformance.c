@@ -69,6 +69,7 @@ static subject subjects[] = {
     {"custom with curvature", NULL, -2, 2, false},
     {"custom pointwise", NULL, -2, 2, false},
     {"custom coupled", NULL, -2, 2, true},
+    {"softmax", NULL, -8, 8, true},
 };
 
 static int make_subjects(void **state)
@@ -95,6 +96,7 @@ static int make_subjects(void **state)
     assert_ok(cpgd_loss_custom(&ops, &apart, N, &subjects[8].loss));
     ops = (cpgd_loss_ops){.struct_size = sizeof ops, .pointwise = cosh_pointwise};
     assert_ok(cpgd_loss_custom(&ops, NULL, N, &subjects[9].loss));
+    assert_ok(cpgd_loss_softmax(4, N / 4, weights, &subjects[11].loss));
     return 0;
 }
 
@@ -157,6 +159,23 @@ static void derivatives_match_differences(const subject *s)
     cpgd__arena_free(&scratch);
 }
 
+static void blocks_make_up_the_hessian(const subject *s)
+{
+    const size_t blocks = s->loss->blocks;
+    if (!blocks)
+        return;
+    evaluation at;
+    double h[N], q[N], product[N];
+    evaluate_somewhere(s, 1, &at);
+    s->loss->block_curvature(s->loss->user, at.g, h, q);
+    assert_ok(cpgd__loss_hessian_times(s->loss, NULL, at.f, at.g, data, product));
+    for (size_t k = 0; k < N; k++) {
+        for (size_t other = k % blocks; other < N; other += blocks)
+            product[k] += q[k] * q[other] * data[other];
+        assert_near(product[k], h[k] * data[k], 1e-12);
+    }
+}
+
 static void lies_above_its_tangents(const subject *s)
 {
     evaluation at, other;
@@ -200,6 +219,7 @@ static void nan_is_never_a_value(const subject *s)
 static void conforms(void **state)
 {
     derivatives_match_differences(*state);
+    blocks_make_up_the_hessian(*state);
     lies_above_its_tangents(*state);
     ranges_add_up(*state);
     nan_is_never_a_value(*state);

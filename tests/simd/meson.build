@@ -1,4 +1,4 @@
 foreach name : ['activation', 'bernstein', 'dense', 'elementary', 'filter', 'pixels', 'rows',
-                'sampled', 'separable']
+                'sampled', 'separable', 'softmax']
   programs += {'simd/' + name: files(name + '.c')}
 endforeach

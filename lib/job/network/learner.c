@@ -49,65 +49,49 @@ static cpgd_status make_manifold(const cpgd_learner *self, arena *scratch, bool 
         upper[c] = c < d ? steepness / sqrt((double)d) : 2 * steepness;
         lower[c] = -upper[c];
     }
-    cpgd_manifold *base;
     if (self->activation == CPGD_SIGMOID)
-        TRY(cpgd_manifold_box(d + 1, lower, upper, &base));
-    else
-        TRY(linear ? cpgd_manifold_axes(d, &base) : cpgd_manifold_sphere(d, &base));
-    const cpgd_status status = cpgd_manifold_signed(base, out);
-    cpgd_manifold_free(base);
-    return status;
+        return cpgd_manifold_box(d + 1, lower, upper, out);
+    return linear ? cpgd_manifold_axes(d, out) : cpgd_manifold_sphere(d, out);
 }
 
-/* Sets the loss, and counts the rows that inform a coefficient. Labels move inwards by Laplace's
- * rule of succession, so that classes which a plane separates still have a finite minimiser. */
-static cpgd_status make_loss(cpgd_learner *self, arena *scratch, const double *y, double *rows)
+static cpgd_status set_intercepts(cpgd_learner *self)
 {
-    const size_t n = self->samples;
-    *rows = (double)n;
-    if (self->goal == CPGD_REGRESSION)
-        return cpgd_loss_squared(n, y, &self->loss);
-    SCRATCH(scratch, double, labels, n);
-    const double ones = DENSE->sum(n, y), zeros = (double)n - ones;
-    for (size_t k = 0; k < n; k++) {
-        REQUIRE(y[k] == 0 || y[k] == 1, "`y[%zu]` is %g; a class is 0 or 1.", k, y[k]);
-        labels[k] = y[k] == 1 ? (ones + 1) / (ones + 2) : 1 / (zeros + 2);
-    }
-    *rows = fmin(ones, zeros);
-    TRY(cpgd_loss_logistic(n, y, &self->score));
-    return cpgd_loss_logistic(n, labels, &self->loss);
+    const size_t features = self->outputs * self->samples;
+    LOCAL_ARENA(scratch);
+    SCRATCH(&scratch, size_t, groups, features);
+    for (size_t e = 0; e < features; e++)
+        groups[e] = e / self->samples;
+    return cpgd_add_offsets(self->solver, self->outputs, groups);
 }
 
-/* Makes the solver anew, with an intercept and perhaps the linear term z, and finds J at zero. */
+/* Makes the solver anew, with intercepts or with the linear term z, and finds J at zero. */
 static cpgd_status make_solver(cpgd_learner *self, arena *scratch, cpgd_model *model,
                                const double *z, double *objective)
 {
-    SCRATCH(scratch, double, ones, self->samples);
-    for (size_t k = 0; k < self->samples; k++)
-        ones[k] = 1;
-    cpgd_manifold *manifold;
+    OWNED(manifold) *manifold = NULL;
     TRY(make_manifold(self, scratch, z != NULL, &manifold));
     cpgd_solver_free(self->solver);
-    const cpgd_status status = cpgd_solver_new(manifold, model, self->loss, 1, &self->solver);
-    cpgd_manifold_free(manifold);
-    TRY(status);
-    TRY(cpgd_set_terms(self->solver, z ? self->inputs + 1 : 1, NULL, NULL, z ? z : ones));
+    TRY(cpgd_solver_with_amplitudes(manifold, model, 1, self->outputs, CPGD_REAL, self->loss, 1,
+                                    &self->solver));
+    TRY(z ? cpgd_set_terms(self->solver, self->inputs + 1, NULL, NULL, z) : set_intercepts(self));
     return cpgd_objective(self->solver, objective);
 }
 
 /* A linear term is free of penalty if there are rows enough and it lowers Akaike's criterion.
- * Otherwise hidden units carry any trend, and lambda restrains it. */
+ * Otherwise hidden units carry any trend, and lambda restrains it. So they do for several
+ * outputs, whose linear terms would cost several times the rest, and seldom help. */
 static cpgd_status choose_terms(cpgd_learner *self, arena *scratch, cpgd_model *model,
-                                const double *z, double rows)
+                                const double *z)
 {
+    const double rows = cpgd__informative_rows(&self->targets);
     double slopes = 0, flat, linear;
     for (size_t c = 0; c < self->inputs; c++)
         slopes += self->scales[c] > 0;
     TRY(make_solver(self, scratch, model, NULL, &flat));
-    if (rows < ROWS_PER_COEFFICIENT * slopes)
+    if (self->outputs > 1 || rows < ROWS_PER_COEFFICIENT * slopes)
         return CPGD_OK;
     TRY(make_solver(self, scratch, model, z, &linear));
-    const bool better = self->goal == CPGD_REGRESSION
+    const bool better = self->targets.goal == CPGD_REGRESSION
                             ? linear < flat * exp(-2 * slopes / (rows - slopes))
                             : linear < flat - slopes;
     return better ? CPGD_OK : make_solver(self, scratch, model, NULL, &flat);
@@ -126,29 +110,35 @@ static cpgd_status assemble(cpgd_learner *self, arena *scratch, const double *x,
     REQUIRE(size == 0 || (size > 1e-100 && size < 1e100),
             "The largest target is %g in size; it must be between 1e-100 and 1e100.", size);
     self->least_lambda = rounding * (double)n * (size > 0 ? size : 1);
-    double rows;
-    TRY(make_loss(self, scratch, y, &rows));
+    TRY(cpgd__targets_read(&self->targets, y));
+    TRY(cpgd__training_loss(&self->targets, NULL, &self->loss));
     cpgd_model *model;
-    TRY(cpgd_model_network(self->activation, n, d + 1, z, &model));
+    TRY(cpgd__network_model(self->activation, n, d + 1, z, self->outputs > 1, &model));
     /* Sigmoids too are left to first derivatives: with three to five inputs a certificate is
      * possible but takes minutes, and held-out rows are the judge here. */
     model->ops.flags |= CPGD_NONSMOOTH;
-    const cpgd_status status = choose_terms(self, scratch, model, z, rows);
+    const cpgd_status status = choose_terms(self, scratch, model, z);
     cpgd_model_free(model);
     return status;
 }
 
-cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t samples,
-                             size_t inputs, const double *x, const double *y, cpgd_learner **out)
+static cpgd_status make_learner(network_shape shape, size_t samples, const double *x,
+                                const double *y, cpgd_learner **out)
 {
-    REQUIRE_OUT(out);
-    TRY(cpgd__require_network_shape(goal, inputs));
+    TRY(cpgd__require_network_shape(shape.goal, shape.inputs));
     REQUIRE_COUNT(samples);
-    TRY(cpgd__require_finite(samples * inputs, x, "x"));
+    REQUIRE(samples <= LARGEST_COUNT / shape.outputs, "%zu samples are too many for %zu classes.",
+            samples, shape.outputs);
+    TRY(cpgd__require_finite(samples * shape.inputs, x, "x"));
     TRY(cpgd__require_finite(samples, y, "y"));
     cpgd_learner *self;
     TRY(ALLOCATE(self, 1));
-    *self = (cpgd_learner){activation, goal, samples, .inputs = inputs, .references = 1};
+    *self = (cpgd_learner){shape.activation,
+                           samples,
+                           shape.inputs,
+                           shape.outputs,
+                           {shape.goal, samples, .outputs = shape.outputs},
+                           .references = 1};
     arena scratch = {0};
     const cpgd_status status = assemble(self, &scratch, x, y);
     cpgd__arena_free(&scratch);
@@ -159,13 +149,30 @@ cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t 
     return status;
 }
 
+cpgd_status cpgd_learner_new(cpgd_activation activation, cpgd_goal goal, size_t samples,
+                             size_t inputs, const double *x, const double *y, cpgd_learner **out)
+{
+    REQUIRE_OUT(out);
+    return make_learner((network_shape){activation, goal, inputs, 1}, samples, x, y, out);
+}
+
+cpgd_status cpgd_learner_with_classes(cpgd_activation activation, size_t classes, size_t samples,
+                                      size_t inputs, const double *x, const double *y,
+                                      cpgd_learner **out)
+{
+    REQUIRE_OUT(out);
+    TRY(cpgd__require_classes(classes));
+    return make_learner((network_shape){activation, CPGD_CLASSIFICATION, inputs, classes}, samples,
+                        x, y, out);
+}
+
 void cpgd_learner_free(cpgd_learner *learner)
 {
     if (!learner || !let_go(&learner->references))
         return;
     cpgd_solver_free(learner->solver);
     cpgd_loss_free(learner->loss);
-    cpgd_loss_free(learner->score);
+    cpgd__targets_free(&learner->targets);
     free(learner->centres);
     free(learner);
 }
@@ -175,28 +182,43 @@ cpgd_solver *cpgd_learner_solver(cpgd_learner *learner)
     return learner ? learner->solver : NULL;
 }
 
-/* `linear` is zeroed, and the intercept is its last entry. */
-static cpgd_status make_predictor(const cpgd_learner *self, double *linear, particles *units,
-                                  cpgd_predictor **out)
+cpgd_status cpgd__copy_units(const cpgd_learner *self, particles *out)
+{
+    const size_t count = cpgd_particle_count(self->solver), entries = count * (self->inputs + 1);
+    TRY(RESERVE(out->points, out->capacity, entries + count * self->outputs + 1));
+    out->count = count;
+    out->masses = out->points + entries;
+    TRY(cpgd_get_particles(self->solver, count, out->points, NULL));
+    return cpgd_get_amplitudes(self->solver, count, out->masses);
+}
+
+/* linear[outputs][inputs + 1] is zeroed, and each row ends with its intercept. */
+static cpgd_status get_linear(const cpgd_learner *self, double *linear)
 {
     const size_t width = self->inputs + 1, count = cpgd_term_count(self->solver);
-    REQUIRE(count == 1 || count == width, "The learner's solver was given other terms.");
-    TRY(cpgd_get_coefficients(self->solver, count, linear + width - count));
-    TRY(cpgd__copy_particles(self->solver, NULL, units));
-    return cpgd_predictor_new(self->activation, self->goal, self->inputs, self->centres,
-                              self->scales, linear, units->count, units->points, units->masses,
-                              out);
+    if (self->outputs == 1 && count == width)
+        return cpgd_get_coefficients(self->solver, count, linear);
+    REQUIRE(count == self->outputs, "The learner's solver was given other terms.");
+    double intercepts[CPGD_MOST_CLASSES];
+    TRY(cpgd_get_coefficients(self->solver, count, intercepts));
+    for (size_t c = 0; c < count; c++)
+        linear[c * width + self->inputs] = intercepts[c];
+    return CPGD_OK;
 }
 
 cpgd_status cpgd_learner_predictor(cpgd_learner *learner, cpgd_predictor **out)
 {
     REQUIRE_OUT(out);
     REQUIRE_POINTER(learner);
-    particles units = {0};
-    double *linear;
-    TRY(ALLOCATE(linear, learner->inputs + 1));
-    const cpgd_status status = make_predictor(learner, linear, &units, out);
-    free(units.points);
-    free(linear);
-    return status;
+    const network_shape shape = {learner->activation, learner->targets.goal, learner->inputs,
+                                 learner->outputs};
+    SCOPED(free_particles) particles units = {0};
+    OWNED_ARRAY double *linear = NULL;
+    TRY(ALLOCATE(linear, shape.outputs * (shape.inputs + 1)));
+    TRY(get_linear(learner, linear));
+    TRY(cpgd__copy_units(learner, &units));
+    return cpgd__predictor_new(
+        shape, units.count,
+        (const double *[]){learner->centres, learner->scales, linear, units.points, units.masses},
+        out);
 }

@@ -3,12 +3,10 @@
 #include "job/network/learner.h"
 
 #include "base/random.h"
-#include "loss/loss.h"
 #include "solver/solver.h"
 
 enum {
     FOLDS = 5,
-    ENOUGH_HELD_OUT = 2000, /* rows, after which no more folds are fitted */
     /* The path ends once so many more units have raised the held-out loss, or over so many lambdas
      * have brought no real gain. Lambdas alone say nothing: a quick oscillation repays no unit
      * until lambda has fallen by decades. */
@@ -19,15 +17,25 @@ enum {
 /* The path only has to rank its lambdas. */
 static const double path_tolerance = 1e-2;
 
-/* A real gain is these shares of what is left to explain, and of what there was at first. */
-static const double gain_of_rest = 0.01, gain_of_whole = 1e-5;
+/* A real gain is this share of what is left to explain. */
+static const double gain_of_rest = 0.01;
+
+typedef struct effort {
+    size_t held_out; /* rows, after which no more folds are fitted */
+    bool one_round;  /* of the solver at each lambda, whose work the next lambda goes on with */
+    double gain_of_whole; /* a real gain is also this share of what there was at first */
+} effort;
+
+/* Several outputs take many times the units, and their held-out loss is flat around its least. */
+static const effort for_one_output = {2000, false, 1e-5}, for_several = {500, true, 5e-3};
 
 typedef struct validation {
     cpgd_learner *learner;
+    effort effort;
     size_t folds, fitted;
     unsigned char *fold_of; /* [samples] */
     cpgd_loss *masked[FOLDS];
-    double *fit; /* [samples] */
+    double *fit; /* [outputs][samples] */
     particles reached[FOLDS], best;
     double best_lambda;
 } validation;
@@ -38,7 +46,7 @@ static cpgd_status deal(validation *v, arena *scratch)
 {
     const size_t n = v->learner->samples;
     TAKE(scratch, v->fold_of, n);
-    TAKE(scratch, v->fit, n);
+    TAKE(scratch, v->fit, v->learner->outputs * n);
     SCRATCH(scratch, double, weights, n);
     generator random;
     cpgd__seed(&random, cpgd__settings_of(v->learner->solver)->seed);
@@ -50,7 +58,7 @@ static cpgd_status deal(validation *v, arena *scratch)
     for (size_t fold = 0; fold < v->fitted; fold++) {
         for (size_t k = 0; k < n; k++)
             weights[k] = v->fold_of[k] == fold ? 0 : (double)v->folds / (double)(v->folds - 1);
-        TRY(cpgd_loss_weighted(v->learner->loss, weights, &v->masked[fold]));
+        TRY(cpgd__training_loss(&v->learner->targets, weights, &v->masked[fold]));
     }
     return CPGD_OK;
 }
@@ -59,7 +67,7 @@ static cpgd_status pose(cpgd_solver *solver, cpgd_loss *loss, double lambda, con
 {
     TRY(cpgd_set_loss(solver, loss));
     TRY(cpgd_set_lambda(solver, lambda));
-    return cpgd_set_particles(solver, start->count, start->points, start->masses);
+    return cpgd_set_amplitudes(solver, start->count, start->points, start->masses);
 }
 
 /* Fits each fold, and sets the mean loss on the rows that were held out. */
@@ -67,22 +75,21 @@ static cpgd_status try_lambda(validation *v, double lambda, double *loss, cpgd_o
 {
     const cpgd_learner *self = v->learner;
     cpgd_solver *solver = self->solver;
-    const cpgd_loss *score = self->score ? self->score : self->loss;
-    double total = 0, rows = 0, value, slope;
+    double total = 0, rows = 0, value;
     for (size_t fold = 0; fold < v->fitted; fold++) {
         TRY(pose(solver, v->masked[fold], lambda, &v->reached[fold]));
         cpgd_outcome end;
-        TRY(cpgd_solve(solver, &end));
+        TRY(cpgd__solve_until(solver, NAN, v->effort.one_round, &end, &(double){0}));
         if (end == CPGD_CANCELLED || end == CPGD_BUDGET_SPENT) {
             *outcome = end;
             return CPGD_OK;
         }
-        TRY(cpgd_get_fit(solver, self->samples, v->fit));
-        TRY(cpgd__copy_particles(solver, NULL, &v->reached[fold]));
+        TRY(cpgd_get_fit(solver, self->outputs * self->samples, v->fit));
+        TRY(cpgd__copy_units(self, &v->reached[fold]));
         for (size_t k = 0; k < self->samples; k++) {
             if (v->fold_of[k] != fold)
                 continue;
-            TRY(cpgd__loss_evaluate(score, k, 1, v->fit + k, &value, &slope));
+            TRY(cpgd__held_out_loss(&self->targets, v->fit, k, &value));
             total += value;
             rows++;
         }
@@ -107,9 +114,10 @@ static cpgd_status keep_best(validation *v, double lambda)
 {
     const particles *first = v->reached;
     const size_t entries = first->count * (v->learner->inputs + 1);
+    const size_t length = entries + first->count * v->learner->outputs;
     v->best_lambda = lambda;
-    TRY(RESERVE(v->best.points, v->best.capacity, entries + first->count + 1));
-    COPY(v->best.points, first->points, entries + first->count);
+    TRY(RESERVE(v->best.points, v->best.capacity, length + 1));
+    COPY(v->best.points, first->points, length);
     v->best.count = first->count;
     v->best.masses = v->best.points + entries;
     return CPGD_OK;
@@ -146,7 +154,7 @@ static cpgd_status walk(validation *v, arena *scratch, cpgd_outcome *outcome)
             TRY(keep_best(v, lambda));
         }
         if (self->losses[gained] - loss >
-            fmax(gain_of_rest * loss, gain_of_whole * *self->losses)) {
+            fmax(gain_of_rest * loss, v->effort.gain_of_whole * *self->losses)) {
             gained = j;
             units = v->reached->count;
         }
@@ -164,11 +172,12 @@ cpgd_status cpgd_learner_choose_lambda(cpgd_learner *learner, cpgd_outcome *outc
     cpgd_solver *solver = learner->solver;
     const double tolerance = cpgd__settings_of(solver)->tolerance, lambda = cpgd_lambda(solver);
     particles before = {0};
-    cpgd_status status = cpgd__copy_particles(solver, NULL, &before);
+    cpgd_status status = cpgd__copy_units(learner, &before);
     if (status == CPGD_OK)
         status = cpgd_set_tolerance(solver, fmax(tolerance, path_tolerance));
-    validation v = {learner, .folds = MIN(FOLDS, learner->samples)};
-    v.fitted = MIN(v.folds, divide_up(ENOUGH_HELD_OUT * v.folds, learner->samples));
+    validation v = {learner, learner->outputs > 1 ? for_several : for_one_output,
+                    .folds = MIN(FOLDS, learner->samples)};
+    v.fitted = MIN(v.folds, divide_up(v.effort.held_out * v.folds, learner->samples));
     arena scratch = {0};
     if (status == CPGD_OK) {
         learner->path_length = 0;
