@@ -48,6 +48,16 @@ static void write_tiff(const problem *p, size_t frames)
     free(line);
 }
 
+/* Which of a sample's first inputs is largest in size. */
+static double class_of(const double *x)
+{
+    enum { CLASS_COUNT = 5 };
+    size_t best = 0;
+    for (size_t c = 1; c < CLASS_COUNT; c++)
+        best = fabs(x[c]) > fabs(x[best]) ? c : best;
+    return (double)best;
+}
+
 /* An image as it is; otherwise a row for each sample, with y last. */
 static void write_table(const problem *p)
 {
@@ -61,7 +71,8 @@ static void write_table(const problem *p)
     for (size_t k = 0; k < p->features; k++) {
         for (size_t a = 0; a < inputs; a++)
             fprintf(file, "%.17g,", p->x[k * inputs + a]);
-        fprintf(file, "%.17g%c", p->y[k], inputs || (k + 1) % r->size == 0 ? '\n' : ',');
+        fprintf(file, "%.17g%c", r->traits & CLASSES ? class_of(p->x + k * inputs) : p->y[k],
+                inputs || (k + 1) % r->size == 0 ? '\n' : ',');
     }
     require(fclose(file) == 0, input);
 }
@@ -110,6 +121,8 @@ static void command_table(void)
     const recipe large_sparse = {"", GAUSSIAN, 2, 1024, 800, 1.3, 5, 5, 0};
     const recipe units = {"", RELU, 8, 256, 4, 0, 0.1, 1, SIGNED};
     const recipe more_units = {"", RELU, 8, 2048, 4, 0, 0.1, 1, SIGNED};
+    const recipe kinds = {"", RELU, 8, 256, 4, 0, 0.1, 1, SIGNED | CLASSES};
+    const recipe more_kinds = {"", RELU, 8, 2048, 4, 0, 0.1, 1, SIGNED | CLASSES};
     const recipe tones = standard("tones-30"), long_tones = standard("tones-long");
     const recipe effects = standard("effects-20k"), more_effects = standard("effects-200k");
     const struct {
@@ -131,6 +144,7 @@ static void command_table(void)
         {"spectrum, damped", "spectrum --max-frequency 1 --damped", {tones, long_tones}, 0},
         {"mixture", "mixture --family gaussian", {effects, more_effects}, 0},
         {"network", TRAIN, {units, more_units}, 0},
+        {"network, 5 classes", TRAIN " --classify", {kinds, more_kinds}, 0},
         {"predict", "predict --model MODEL", {units, more_units}, 0},
     };
     table("The command",

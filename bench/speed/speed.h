@@ -79,9 +79,10 @@ enum trait {
     POISSON = 1 << 6,
     LOGISTIC = 1 << 7,
     BACKGROUND = 1 << 8,
-    EVEN = 1 << 9,       /* times */
-    TABULATED = 1 << 10, /* an image's blur comes from a table */
-    ASTIGMATIC = 1 << 11 /* which has slices in depth */
+    EVEN = 1 << 9,        /* times */
+    TABULATED = 1 << 10,  /* an image's blur comes from a table */
+    ASTIGMATIC = 1 << 11, /* which has slices in depth */
+    CLASSES = 1 << 12     /* in place of a network's y, in a table for the command */
 };
 
 typedef struct recipe {

@@ -1,7 +1,7 @@
 #include "network/examples.h"
 
 #include "base/memory.h"
-#include "base/number.h"
+#include "network/classes.h"
 
 #include <string.h>
 
@@ -48,46 +48,21 @@ static void choose_inputs(const table *source, size_t target, const char *ignore
     free(left_out);
 }
 
-static char *class_name(const role *target, double value)
-{
-    char text[NUMBER_SIZE];
-    number_format(value, text);
-    return present(strdup(target->labels ? target->labels[(size_t)value] : text));
-}
-
-/* Makes the greater of two numbers, or the later of two words, class 1. */
-static void find_classes(const table *source, const role *target, network_file *model)
-{
-    double *y = target->values, values[2] = {y[0], y[0]};
-    for (size_t row = 0; row < source->rows; row++) {
-        if (y[row] != values[0] && y[row] != values[1] && values[0] != values[1])
-            table_refuse(source, row, target->column, "is a third class, and --classify takes two");
-        values[1] = y[row] != values[0] ? y[row] : values[1];
-    }
-    if (values[0] == values[1])
-        table_refuse(source, 0, target->column, "is the only class, and --classify needs two");
-    const bool swapped =
-        target->labels ? strcmp(target->labels[0], target->labels[1]) > 0 : values[0] > values[1];
-    model->classes[0] = class_name(target, values[swapped]);
-    model->classes[1] = class_name(target, values[!swapped]);
-    for (size_t row = 0; row < source->rows; row++)
-        y[row] = y[row] == values[!swapped];
-}
-
-examples examples_read(table *source, const char *target, const char *ignored, network_file *model)
+examples examples_read(table *source, const char *target, const char *ignored, bool classify,
+                       network_file *model)
 {
     if (source->columns > MOST_COLUMNS)
         refuse("%s has %zu columns; the limit is %d", source->file, source->columns, MOST_COLUMNS);
     const size_t column = column_chosen(source, "target", target);
     const bool words = table_kind(source, column) == COLUMN_WORDS;
-    if (words && model->goal == CPGD_REGRESSION)
-        refuse("%s: the target, column %s, does not hold numbers; for two classes use --classify",
+    if (words && !classify)
+        refuse("%s: the target, column %s, does not hold numbers; for classes use --classify",
                source->file, table_title(source, column).text);
     model->target = source->names ? present(strdup(source->names[column])) : NULL;
     role aim = {"target", .kind = words ? ROLE_LABELS : ROLE_NUMBERS, .column = column};
     examples self = {.skipped = roles_read(source, 1, &aim)};
-    if (model->goal == CPGD_CLASSIFICATION)
-        find_classes(source, &aim, model);
+    if (classify)
+        classes_find(source, &aim, model);
     choose_inputs(source, column, ignored, model);
     note_columns(source, column, model->inputs, model->columns);
     self.rows = source->rows;

@@ -10,9 +10,10 @@ typedef struct examples {
 } examples;
 
 /* Every column gives inputs, except the target, row numbers and those in `ignored`, a list with
- * commas or NULL. Rows without a target are skipped. Takes the goal from `model`, and gives it its
+ * commas or NULL. Rows without a target are skipped. Gives `model` its
  * columns, names, encodings and classes. */
-examples examples_read(table *source, const char *target, const char *ignored, network_file *model);
+examples examples_read(table *source, const char *target, const char *ignored, bool classify,
+                       network_file *model);
 
 /* Says what becomes of each column. */
 void note_columns(const table *source, size_t target, size_t count, const size_t *columns);

@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { VERSION = 2, LARGEST_FILE = 1 << 28 };
+/* A model is written in the earliest version that holds it, which more readers know. */
+enum { ONE_OUTPUT_VERSION = 2, VERSION = 3, LARGEST_FILE = 1 << 28 };
 static const char FORMAT[] = "cpgd-network";
 
 const char *const ACTIVATIONS[] = {"relu", "sigmoid", NULL};
@@ -17,9 +18,9 @@ void network_file_reserve(network_file *self)
 {
     self->centres = allocate(self->inputs, sizeof(double));
     self->scales = allocate(self->inputs, sizeof(double));
-    self->linear = allocate(self->inputs + 1, sizeof(double));
+    self->linear = allocate(self->inputs + 1, network_outputs(self) * sizeof(double));
     self->weights = allocate(self->units, (self->inputs + 1) * sizeof(double));
-    self->masses = allocate(self->units, sizeof(double));
+    self->masses = allocate(self->units, network_outputs(self) * sizeof(double));
 }
 
 void network_file_free(network_file *self)
@@ -28,9 +29,10 @@ void network_file_free(network_file *self)
         free(self->names[c]);
         free(self->encodings[c].category);
     }
-    void *const parts[] = {self->target,  self->classes[0], self->classes[1], self->names,
-                           self->columns, self->centres,    self->scales,     self->linear,
-                           self->weights, self->masses,     self->encodings};
+    for (size_t i = 0; i < self->class_count; i++)
+        free(self->classes[i]);
+    void *const parts[] = {self->target, self->names,   self->columns, self->centres,  self->scales,
+                           self->linear, self->weights, self->masses,  self->encodings};
     for (size_t i = 0; i < LENGTH(parts); i++)
         free(parts[i]);
 }
@@ -49,23 +51,37 @@ static void push(json_t *array, json_t *item)
         present(NULL);
 }
 
+static json_t *pack_numbers(size_t count, const double *values, size_t stride)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        push(list, json_real(values[i * stride]));
+    return list;
+}
+
+/* A number, or a list of one for each output. */
+static json_t *pack_outputs(const network_file *self, const double *values, size_t stride)
+{
+    const size_t outputs = network_outputs(self);
+    return outputs == 1 ? json_real(*values) : pack_numbers(outputs, values, stride);
+}
+
 static json_t *pack_input(const network_file *self, size_t c)
 {
     const encoding *how = &self->encodings[c];
-    return json_pack("{ss? sI ss ss* so? sf sf sf}", "name", self->names[c], "column",
+    return json_pack("{ss? sI ss ss* so? sf sf so}", "name", self->names[c], "column",
                      (json_int_t)self->columns[c] + 1, "kind", KINDS[how->kind], "category",
                      how->category, "fill", json_real(how->fill), "centre", self->centres[c],
-                     "scale", self->scales[c], "linear", self->linear[c]);
+                     "scale", self->scales[c], "linear",
+                     pack_outputs(self, self->linear + c, self->inputs + 1));
 }
 
 static json_t *pack_unit(const network_file *self, size_t i)
 {
     const double *row = self->weights + i * (self->inputs + 1);
-    json_t *weights = json_array();
-    for (size_t c = 0; c < self->inputs; c++)
-        push(weights, json_real(row[c]));
-    return json_pack("{sf sf so}", "mass", self->masses[i], "bias", row[self->inputs], "weights",
-                     weights);
+    return json_pack("{so sf so}", "mass",
+                     pack_outputs(self, self->masses + i * network_outputs(self), 1), "bias",
+                     row[self->inputs], "weights", pack_numbers(self->inputs, row, 1));
 }
 
 void network_file_write(const network_file *self, FILE *stream)
@@ -75,14 +91,15 @@ void network_file_write(const network_file *self, FILE *stream)
         push(inputs, pack_input(self, c));
     for (size_t i = 0; i < self->units; i++)
         push(units, pack_unit(self, i));
-    json_t *classes = self->goal == CPGD_CLASSIFICATION
-                          ? json_pack("[ss]", self->classes[0], self->classes[1])
-                          : json_null();
-    json_t *root =
-        present(json_pack("{ss si ss ss? so sI so sf so}", "format", FORMAT, "version", VERSION,
-                          "activation", ACTIVATIONS[self->activation], "target", self->target,
-                          "classes", classes, "columns", (json_int_t)self->width, "inputs", inputs,
-                          "intercept", self->linear[self->inputs], "units", units));
+    json_t *classes = self->class_count ? json_array() : json_null();
+    for (size_t i = 0; i < self->class_count; i++)
+        push(classes, json_string(self->classes[i]));
+    const int version = network_outputs(self) == 1 ? ONE_OUTPUT_VERSION : VERSION;
+    json_t *intercept = pack_outputs(self, self->linear + self->inputs, self->inputs + 1);
+    json_t *root = present(json_pack(
+        "{ss si ss ss? so sI so so so}", "format", FORMAT, "version", version, "activation",
+        ACTIVATIONS[self->activation], "target", self->target, "classes", classes, "columns",
+        (json_int_t)self->width, "inputs", inputs, "intercept", intercept, "units", units));
     json_dumpf(root, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(17));
     fputc('\n', stream);
     json_decref(root);
@@ -133,6 +150,31 @@ static size_t whole(const place *at, double value, double most, const char *trou
     return (size_t)value;
 }
 
+static void unpack_numbers(const place *at, json_t *list, double *values, size_t stride)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        unpack(at, json_array_get(list, i), "F", &values[i * stride]);
+}
+
+static void require_outputs(const place *at, json_t *item, const char *member,
+                            const network_file *self)
+{
+    const size_t outputs = network_outputs(self);
+    if (outputs > 1 && json_array_size(json_object_get(item, member)) != outputs)
+        refuse("%s is not a valid model: %s'%s' must list one number for each class", at->file,
+               at->part, member);
+}
+
+/* A number, or a list whose length is known to be right. */
+static void unpack_outputs(const place *at, json_t *value, const network_file *self, double *values,
+                           size_t stride)
+{
+    if (network_outputs(self) == 1)
+        unpack(at, value, "F", values);
+    else
+        unpack_numbers(at, value, values, stride);
+}
+
 static encoding unpack_encoding(const place *at, json_t *item)
 {
     const char *kind, *category = NULL;
@@ -154,10 +196,11 @@ static encoding unpack_encoding(const place *at, json_t *item)
 static void unpack_input(const place *at, json_t *item, size_t version, size_t c,
                          network_file *self)
 {
-    json_t *name;
+    json_t *name, *linear;
     double column;
-    unpack(at, item, "{so sF sF sF sF}", "name", &name, "column", &column, "centre",
-           &self->centres[c], "scale", &self->scales[c], "linear", &self->linear[c]);
+    unpack(at, item, "{so sF sF sF so}", "name", &name, "column", &column, "centre",
+           &self->centres[c], "scale", &self->scales[c], "linear", &linear);
+    unpack_outputs(at, linear, self, self->linear + c, self->inputs + 1);
     self->names[c] = unpack_name(at, name);
     self->columns[c] =
         whole(at, column, (double)self->width, "'column' is not one of the 'columns'") - 1;
@@ -177,16 +220,14 @@ static void unpack_input(const place *at, json_t *item, size_t version, size_t c
 static void unpack_unit(const place *at, json_t *item, size_t i, network_file *self)
 {
     double *row = self->weights + i * (self->inputs + 1);
-    json_t *weights;
-    unpack(at, item, "{sF sF so}", "mass", &self->masses[i], "bias", &row[self->inputs], "weights",
-           &weights);
-    for (size_t c = 0; c < self->inputs; c++)
-        unpack(at, json_array_get(weights, c), "F", &row[c]);
+    json_t *mass, *weights;
+    unpack(at, item, "{so sF so}", "mass", &mass, "bias", &row[self->inputs], "weights", &weights);
+    unpack_outputs(at, mass, self, self->masses + i * network_outputs(self), 1);
+    unpack_numbers(at, weights, row, 1);
 }
 
 /* Shapes are checked before anything is allocated, so that memory follows the file's size. */
-static void unpack_lists(const place *at, json_t *inputs, json_t *units, size_t version,
-                         network_file *self)
+static void unpack_shapes(const place *at, json_t *inputs, json_t *units, network_file *self)
 {
     self->inputs = json_array_size(inputs);
     self->units = json_array_size(units);
@@ -196,7 +237,18 @@ static void unpack_lists(const place *at, json_t *inputs, json_t *units, size_t 
         const place inner = item_of(at, "unit", i);
         if (json_array_size(json_object_get(json_array_get(units, i), "weights")) != self->inputs)
             refuse_at(&inner, "'weights' must list one number for each input");
+        require_outputs(&inner, json_array_get(units, i), "mass", self);
     }
+    for (size_t c = 0; c < self->inputs; c++) {
+        const place inner = item_of(at, "input", c);
+        require_outputs(&inner, json_array_get(inputs, c), "linear", self);
+    }
+}
+
+static void unpack_lists(const place *at, json_t *inputs, json_t *units, size_t version,
+                         network_file *self)
+{
+    unpack_shapes(at, inputs, units, self);
     self->names = allocate(self->inputs, sizeof *self->names);
     self->columns = allocate(self->inputs, sizeof *self->columns);
     self->encodings = allocate(self->inputs, sizeof *self->encodings);
@@ -218,35 +270,47 @@ static size_t version_of(const place *at, json_t *root)
     unpack(at, root, "{ss sF}", "format", &format, "version", &version);
     if (strcmp(format, FORMAT) != 0)
         refuse_at(at, "its 'format' is not \"cpgd-network\"");
-    if (version != 1 && version != VERSION)
-        refuse("%s has version %g of the model format, and this cpgd reads 1 and %d", at->file,
+    if (version != 1 && version != ONE_OUTPUT_VERSION && version != VERSION)
+        refuse("%s has version %g of the model format, and this cpgd reads 1 to %d", at->file,
                version, VERSION);
     return (size_t)version;
+}
+
+static void unpack_classes(const place *at, json_t *classes, size_t version, network_file *self)
+{
+    const size_t count = json_array_size(classes),
+                 most = version == VERSION ? CPGD_MOST_CLASSES : 2;
+    if (!json_is_null(classes) && (count < 2 || count > most))
+        refuse("%s is not a valid model: in version %zu, 'classes' is null or lists at least 2 and "
+               "at most %zu",
+               at->file, version, most);
+    for (; self->class_count < count; self->class_count++) {
+        const char *label;
+        unpack(&(place){at->file, "'classes': "}, json_array_get(classes, self->class_count), "s",
+               &label);
+        self->classes[self->class_count] = present(strdup(label));
+    }
 }
 
 static network_file unpack_model(const place *at, json_t *root)
 {
     network_file self = {0};
-    const char *activation, *labels[2];
-    json_t *target, *classes, *inputs, *units;
-    double width, intercept;
+    const char *activation;
+    json_t *target, *classes, *inputs, *intercept, *units;
+    double width;
     const size_t version = version_of(at, root);
-    unpack(at, root, "{ss so so sF so sF so}", "activation", &activation, "target", &target,
+    unpack(at, root, "{ss so so sF so so so}", "activation", &activation, "target", &target,
            "classes", &classes, "columns", &width, "inputs", &inputs, "intercept", &intercept,
            "units", &units);
     self.activation = strcmp(activation, ACTIVATIONS[CPGD_RELU]) == 0 ? CPGD_RELU : CPGD_SIGMOID;
     if (strcmp(activation, ACTIVATIONS[self.activation]) != 0)
         refuse_at(at, "'activation' is neither \"relu\" nor \"sigmoid\"");
     self.target = unpack_name(at, target);
-    if (!json_is_null(classes)) {
-        self.goal = CPGD_CLASSIFICATION;
-        unpack(&(place){at->file, "'classes': "}, classes, "[ss!]", &labels[0], &labels[1]);
-        for (size_t i = 0; i < 2; i++)
-            self.classes[i] = present(strdup(labels[i]));
-    }
+    unpack_classes(at, classes, version, &self);
     self.width = whole(at, width, UINT32_MAX, "'columns' is not a positive whole number");
     unpack_lists(at, inputs, units, version, &self);
-    self.linear[self.inputs] = intercept;
+    require_outputs(at, root, "intercept", &self);
+    unpack_outputs(at, intercept, &self, self.linear + self.inputs, self.inputs + 1);
     return self;
 }
 

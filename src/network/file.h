@@ -20,13 +20,14 @@ typedef struct encoding {
     double fill;    /* for a cell that is missing or of none of its column's categories; or NaN */
 } encoding;
 
-/* The arguments of cpgd_predictor_new, and the names that go with them. It owns all of them. */
+/* The arguments of a predictor's constructor, and the names that go with them. It owns all of them.
+ */
 typedef struct network_file {
     cpgd_activation activation;
-    cpgd_goal goal;
-    char *target;     /* NULL where the table had no header, as are the names */
-    char *classes[2]; /* the prediction is the probability of the second; NULL in a regression */
-    size_t width;     /* of the table that it was trained on */
+    char *target;       /* NULL where the table had no header, as are the names */
+    size_t class_count; /* 0 in a regression */
+    char *classes[CPGD_MOST_CLASSES];
+    size_t width; /* of the table that it was trained on */
     size_t inputs, units;
     char **names;        /* [inputs] */
     size_t *columns;     /* [inputs]: in that table, from 0, never falling */
@@ -34,7 +35,18 @@ typedef struct network_file {
     double *centres, *scales, *linear, *weights, *masses;
 } network_file;
 
-/* Allocates the five arrays of numbers, for its `inputs` and `units`. */
+/* Of two classes, only the second has its probability predicted. */
+static inline size_t network_outputs(const network_file *self)
+{
+    return self->class_count > 2 ? self->class_count : 1;
+}
+
+static inline cpgd_goal network_goal(const network_file *self)
+{
+    return self->class_count ? CPGD_CLASSIFICATION : CPGD_REGRESSION;
+}
+
+/* Allocates the five arrays of numbers, for its `inputs`, `units` and classes. */
 void network_file_reserve(network_file *self);
 
 /* How many inputs, from input `c` on, read the same column. */

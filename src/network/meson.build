@@ -1,2 +1,2 @@
-command_sources += files('encoding.c', 'examples.c', 'file.c', 'network.c', 'picture.c',
+command_sources += files('classes.c', 'encoding.c', 'examples.c', 'file.c', 'network.c', 'picture.c',
                          'predict.c')

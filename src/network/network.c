@@ -19,6 +19,15 @@ static void draw_bar(void *learner, size_t step, double objective)
                   cpgd_lambda(cpgd_learner_solver(learner)), step, objective);
 }
 
+static cpgd_status make_learner(const network_file *model, const examples *data, cpgd_learner **out)
+{
+    return network_outputs(model) == 1
+               ? cpgd_learner_new(model->activation, network_goal(model), data->rows, model->inputs,
+                                  data->x, data->y, out)
+               : cpgd_learner_with_classes(model->activation, model->class_count, data->rows,
+                                           model->inputs, data->x, data->y, out);
+}
+
 static void report_path(training *self, cpgd_goal goal)
 {
     const size_t length = cpgd_learner_path_length(self->learner);
@@ -74,7 +83,7 @@ int network_main(int argc, const char **argv)
         {"target", OPTION_TEXT, &target, "COLUMN", "the column to predict, by name or number"},
         {"ignore", OPTION_TEXT, &ignored, "COLUMN,...", "columns that are not inputs"},
         {"activation", OPTION_TEXT, &activation, "NAME", "'relu' (the default) or 'sigmoid'"},
-        {"classify", OPTION_FLAG, &classify, NULL, "the target holds two classes"},
+        {"classify", OPTION_FLAG, &classify, NULL, "the target holds classes, from 2 to 100"},
         {"lambda", OPTION_NOT_NEGATIVE, &lambda, "L", "the penalty (default: from held-out rows)"}};
     const options parsed = options_parse(
         argc, argv,
@@ -83,14 +92,13 @@ int network_main(int argc, const char **argv)
         LENGTH(own), own);
     if (!target)
         refuse("network needs --target COLUMN, the column to predict");
-    network_file model = {(cpgd_activation)option_choice("activation", activation, ACTIVATIONS),
-                          .goal = classify ? CPGD_CLASSIFICATION : CPGD_REGRESSION};
+    network_file model = {
+        .activation = (cpgd_activation)option_choice("activation", activation, ACTIVATIONS)};
     training self = {.run = run_start(parsed)};
     input in = input_open(parsed.input);
     table source = table_read(&in, &parsed.table);
-    const examples data = examples_read(&source, target, ignored, &model);
-    require(cpgd_learner_new(model.activation, model.goal, data.rows, model.inputs, data.x, data.y,
-                             &self.learner));
+    const examples data = examples_read(&source, target, ignored, classify, &model);
+    require(make_learner(&model, &data, &self.learner));
     self.run.draw_bar = draw_bar;
     self.run.bar_user = self.learner;
     cpgd_job *job;
@@ -99,7 +107,7 @@ int network_main(int argc, const char **argv)
     require(cpgd_job_set(job, CPGD_SETTING_LAMBDA, lambda));
     require(run_job(&self.run, job, &result));
     cpgd_job_free(job);
-    report_path(&self, model.goal);
+    report_path(&self, network_goal(&model));
     write_results(&self, &source, &data, &model);
     cpgd_learner_free(self.learner);
     network_file_free(&model);

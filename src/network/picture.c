@@ -55,19 +55,99 @@ static void take_tour(cpgd_solver *solver, const network_file *model, const rank
     free(points);
 }
 
+/* A line of points for each class, as many as the colours tell apart, and one more for the rest. */
+enum { NAMED_CLASSES = PLOT_GREY };
+
+typedef struct fit_panel {
+    plot_panel panel;
+    plot_series series[NAMED_CLASSES + 1];
+    double ends[2];
+    double *values; /* owned */
+} fit_panel;
+
+static void fit_of_one_output(const examples *data, const char *target, fit_panel *out)
+{
+    const plot_range fitted = plot_range_of(data->rows, out->values);
+    out->ends[0] = fitted.low;
+    out->ends[1] = fitted.high;
+    out->series[0] = (plot_series){PLOT_POINTS, data->rows,      out->values,
+                                   data->y,     .label = "rows", .faint = true};
+    out->series[1] =
+        (plot_series){PLOT_DASHES, 2, out->ends, out->ends, .label = "fit", .colour = PLOT_RED};
+    out->panel = (plot_panel){"Data and fit", {.label = "prediction"}, {.label = target}, NULL, 2,
+                              out->series};
+}
+
+/* The values are at first the probabilities. Each row lies at that of its own class, on the line of
+ * that class. */
+static void fit_of_classes(const network_file *model, const examples *data, fit_panel *out)
+{
+    const size_t classes = model->class_count;
+    const size_t count = classes <= NAMED_CLASSES + 1 ? classes : NAMED_CLASSES + 1;
+    double *places = allocate(data->rows, 2 * sizeof *places), *lines = places + data->rows;
+    for (size_t c = 0, next = 0; c < classes; c++) {
+        const size_t s = c < count ? c : count - 1;
+        if (s == c)
+            out->series[s] = (plot_series){PLOT_POINTS,
+                                           0,
+                                           places + next,
+                                           lines + next,
+                                           .label = model->classes[c],
+                                           .colour = (unsigned)s,
+                                           .faint = true};
+        else
+            out->series[s].label = "others";
+        for (size_t row = 0; row < data->rows; row++)
+            if (data->y[row] == (double)c) {
+                places[next] = out->values[row * classes + c];
+                lines[next++] = (double)c + 1;
+                out->series[s].count++;
+            }
+    }
+    free(out->values);
+    out->values = places;
+    out->panel =
+        (plot_panel){"Data and fit",
+                     {"probability of the row's own class", -0.02, 1.02, false},
+                     {"class, by its place in the list", (double)classes + 0.5, 0.5, false},
+                     NULL,
+                     count,
+                     out->series};
+}
+
+static void draw_fit(const cpgd_predictor *predictor, const network_file *model,
+                     const examples *data, fit_panel *out)
+{
+    const char *target = model->target ? model->target : "target";
+    out->values = allocate(data->rows, network_outputs(model) * sizeof *out->values);
+    require(cpgd_predict(predictor, data->rows, data->x, out->values));
+    if (network_outputs(model) == 1)
+        fit_of_one_output(data, target, out);
+    else
+        fit_of_classes(model, data, out);
+}
+
+/* A unit with several outputs has their norm. */
+static double mass_of(const network_file *model, size_t unit)
+{
+    const size_t outputs = network_outputs(model);
+    double mass = model->masses[unit * outputs];
+    for (size_t c = 1; c < outputs; c++)
+        mass = hypot(mass, model->masses[unit * outputs + c]);
+    return mass;
+}
+
 void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *predictor,
                   const network_file *model, const examples *data)
 {
     cpgd_solver *solver = cpgd_learner_solver(learner);
     const size_t m = model->units;
-    double *fit = allocate(data->rows + 2 * m, sizeof *fit), *ranks = fit + data->rows;
-    double *masses = ranks + m;
-    require(cpgd_predict(predictor, data->rows, data->x, fit));
-    const plot_range fitted = plot_range_of(data->rows, fit);
-    const double ends[] = {fitted.low, fitted.high};
+    double *ranks = allocate(2 * m, sizeof *ranks), *masses = ranks + m;
+    fit_panel fit;
+    draw_fit(predictor, model, data, &fit);
     ranked *units = allocate(m, sizeof *units);
     for (size_t i = 0; i < m; i++)
-        units[i] = (ranked){model->masses[i], model->weights + i * (model->inputs + 1)};
+        units[i] = (ranked){mass_of(model, i), model->weights + i * (model->inputs + 1)};
     qsort(units, m, sizeof *units, heavier_first);
     for (size_t i = 0; i < m; i++) {
         ranks[i] = (double)i + 1;
@@ -80,30 +160,28 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
     require(cpgd_learner_path(learner, tried, lambdas, losses));
     const double lambda = cpgd_lambda(solver), loss = plot_range_of(tried, losses).low;
 
+    const size_t bounds = network_outputs(model) == 1 ? 5 : 2; /* a norm has no negative side */
     const double last = (double)t.stops + 1;
     const plot_series series[] = {
-        {PLOT_POINTS, data->rows, fit, data->y, .label = "rows", .faint = true},
-        {PLOT_DASHES, 2, ends, ends, .label = "fit", .colour = PLOT_RED},
         {PLOT_STEMS, m, ranks, masses, .colour = PLOT_RED},
-        {PLOT_DASHES, 5, (double[]){1, last, NAN, 1, last}, (double[]){1, 1, NAN, -1, -1},
+        {PLOT_DASHES, bounds, (double[]){1, last, NAN, 1, last}, (double[]){1, 1, NAN, -1, -1},
          .label = "J′ = 0", .colour = PLOT_GREY},
         {PLOT_LINE, t.length, t.places, t.values, .colour = PLOT_BLUE},
         {PLOT_RINGS, t.stops, ranks, t.stop_values, .label = "units", .colour = PLOT_RED},
         {PLOT_LINE, tried, lambdas, losses, .colour = PLOT_BLUE},
         {PLOT_RINGS, 1, &lambda, &loss, .label = "chosen", .colour = PLOT_RED}};
-    const plot_axis target = {.label = model->target ? model->target : "target"};
     const plot_axis rank = {"unit, heaviest first", 0, (double)m + 1, false};
     const plot_axis size = {.label = "1 − J′ / λ"}, penalty = {.label = "λ", .log = true};
     const plot_panel panels[] = {
-        {"Data and fit", {.label = "prediction"}, target, NULL, 2, series},
-        {"Hidden units", rank, {.label = "mass"}, NULL, 1, series + 2},
+        fit.panel,
+        {"Hidden units", rank, {.label = "mass"}, NULL, 1, series},
         {"Certificate, on a tour of the heaviest units",
          {.label = "unit"},
          size,
          NULL,
          3,
-         series + 3},
-        {"Choice of λ", penalty, {.label = "mean loss on a held-out row"}, NULL, 2, series + 6}};
+         series + 1},
+        {"Choice of λ", penalty, {.label = "mean loss on a held-out row"}, NULL, 2, series + 4}};
     char subtitle[128] = "";
     append(subtitle, sizeof subtitle, "%zu row%s, %zu input%s, %zu %s unit%s, λ = %.4g", data->rows,
            plural(data->rows), model->inputs, plural(model->inputs), m,
@@ -112,5 +190,6 @@ void draw_network(FILE *stream, cpgd_learner *learner, const cpgd_predictor *pre
                tried ? 4 : 3, panels);
     free(lambdas);
     free(units);
-    free(fit);
+    free(ranks);
+    free(fit.values);
 }

@@ -1,10 +1,12 @@
 /* cpgd predict: one prediction for each row of a table, in its order. */
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/output.h"
 #include "base/run.h"
 #include "network/examples.h"
 #include "subcommands.h"
 
+#include <csv.h>
 #include <math.h>
 #include <string.h>
 
@@ -39,25 +41,88 @@ static size_t *find_columns(const network_file *model, const table *source)
     return columns;
 }
 
+static cpgd_status make_predictor(const network_file *model, cpgd_predictor **out)
+{
+    if (network_outputs(model) == 1)
+        return cpgd_predictor_new(model->activation, network_goal(model), model->inputs,
+                                  model->centres, model->scales, model->linear, model->units,
+                                  model->weights, model->masses, out);
+    return cpgd_predictor_with_classes(model->activation, model->class_count, model->inputs,
+                                       model->centres, model->scales, model->linear, model->units,
+                                       model->weights, model->masses, out);
+}
+
+/* Always in quotes, so that a label reads back as it is, whatever it holds. */
+static void write_text(FILE *stream, const char *prefix, const char *label)
+{
+    char *text;
+    if (asprintf(&text, "%s%s", prefix, label) < 0)
+        present(NULL);
+    csv_fwrite(stream, text, strlen(text));
+    free(text);
+}
+
+/* A spreadsheet would run it, quoted or not, unless an apostrophe comes first. */
+static bool is_formula(const char *label)
+{
+    return *label && strchr("=+-@\t\r", *label) && label[1] &&
+           !number_parse(label, '.', &(double){0});
+}
+
+static void write_header(const network_file *model, FILE *stream)
+{
+    fputs("prediction", stream);
+    for (size_t c = 0; network_outputs(model) > 1 && c < model->class_count; c++) {
+        fputc(',', stream);
+        write_text(stream, "probability_", model->classes[c]);
+        if (is_formula(model->classes[c]))
+            note("an apostrophe comes before the class '%.80s', which looks like a formula",
+                 model->classes[c]);
+    }
+    fputc('\n', stream);
+}
+
+/* The first, in a tie. */
+static size_t likeliest(size_t count, const double *probabilities)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < count; c++)
+        best = probabilities[c] > probabilities[best] ? c : best;
+    return best;
+}
+
+static void write_row(const network_file *model, const double *values, FILE *stream)
+{
+    const size_t outputs = network_outputs(model);
+    if (isnan(*values)) { /* readers would skip an empty line, and shift the rows below */
+        for (size_t c = 0; outputs > 1 && c < outputs; c++)
+            fputs("NaN,", stream);
+        fputs("NaN\n", stream);
+        return;
+    }
+    if (outputs > 1) {
+        const char *label = model->classes[likeliest(outputs, values)];
+        write_text(stream, is_formula(label) ? "'" : "", label);
+        fputc(',', stream);
+    }
+    output_row(stream, outputs, values);
+}
+
 static void write_predictions(const network_file *model, const table *source, const size_t *columns,
                               FILE *stream)
 {
+    const size_t outputs = network_outputs(model);
     cpgd_predictor *predictor;
-    require(cpgd_predictor_new(model->activation, model->goal, model->inputs, model->centres,
-                               model->scales, model->linear, model->units, model->weights,
-                               model->masses, &predictor));
+    require(make_predictor(model, &predictor));
     double *x = encoding_apply(source, model, columns);
-    double *predictions = allocate(source->rows, sizeof *predictions);
+    double *predictions = allocate(source->rows, outputs * sizeof *predictions);
     require(cpgd_predict(predictor, source->rows, x, predictions));
     size_t unknown = 0, first_line = 0;
-    fputs("prediction\n", stream);
+    write_header(model, stream);
     for (size_t row = 0; row < source->rows; row++) {
-        if (!isnan(predictions[row])) {
-            output_row(stream, 1, &predictions[row]);
-            continue;
-        }
-        fputs("NaN\n", stream); /* readers would skip an empty line, and shift the rows below */
-        first_line = unknown++ ? first_line : source->body[row].line;
+        write_row(model, predictions + row * outputs, stream);
+        if (isnan(predictions[row * outputs]) && unknown++ == 0)
+            first_line = source->body[row].line;
     }
     if (unknown)
         note("%s: the prediction is NaN for %zu row%s with a missing or overflowing value, the "
@@ -93,7 +158,7 @@ int predict_main(int argc, const char **argv)
     size_t *columns = find_columns(&model, &source);
     note_columns(&source, NO_COLUMN, model.inputs, columns);
     write_predictions(&model, &source, columns, self.results);
-    if (model.goal == CPGD_CLASSIFICATION)
+    if (model.class_count == 2)
         note("the prediction is the probability of '%s' rather than '%s'", model.classes[1],
              model.classes[0]);
     if (self.report_file) {

@@ -1,10 +1,13 @@
 """cpgd network and cpgd predict, against the formula of the model file."""
 
+import csv
+import io
 import json
 import math
 import random
 import unittest
 from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,8 +15,10 @@ from support import DATA, Case, records, table
 
 ODD = 'größe <"&\\>'
 HEADER = 'a,"größe <""&\\>",fixed,y\n'
-FIT = ["network", "--target", "y", "--lambda", 1, "-o", "model.json"]
+TRAIN = ["network", "--target", "y", "-o", "model.json"]
+FIT = [*TRAIN, "--lambda", 1]
 PREDICT = ["predict", "--model", "model.json"]
+MODELS = Path(__file__).resolve().parent / "models"
 DIABETES = DATA / "diabetes.csv"
 
 
@@ -33,15 +38,27 @@ def encode(model, row):
             yield {"number": cell, "category": cell == i.get("category"), "missing": 0}[i["kind"]]
 
 
-def by_formula(model, row):
+def output(model, row, own=float):
     inputs = model["inputs"]
     pairs = zip(inputs, encode(model, row), strict=True)
     z = [(x - i["centre"]) / i["scale"] if i["scale"] else 0 for i, x in pairs]
-    f = model["intercept"] + sum(i["linear"] * v for i, v in zip(inputs, z, strict=True))
+    f = own(model["intercept"]) + sum(own(i["linear"]) * v for i, v in zip(inputs, z, strict=True))
     for unit in model["units"]:
         t = unit["bias"] + sum(w * v for w, v in zip(unit["weights"], z, strict=True))
-        f += unit["mass"] * (max(t, 0) if model["activation"] == "relu" else 1 / (1 + math.exp(-t)))
+        f += own(unit["mass"]) * (
+            max(t, 0) if model["activation"] == "relu" else 1 / (1 + math.exp(-t))
+        )
+    return f
+
+
+def by_formula(model, row):
+    f = output(model, row)
     return 1 / (1 + math.exp(-f)) if model["classes"] else f
+
+
+def shares_by_formula(model, row):
+    odds = [math.exp(output(model, row, itemgetter(c))) for c in range(len(model["classes"]))]
+    return [own / sum(odds) for own in odds]
 
 
 class Network(Case):
@@ -97,8 +114,75 @@ class Network(Case):
             for r, p in zip(self.rows, self.check_formula(), strict=True)
         ]
         self.assertGreater(sum(right), 72)
-        self.save(HEADER + "".join(lines) + "1,2,5,maybe\n")
-        self.assert_refused([*FIT, "--classify", "input"], "line 82.*'maybe' is a third class")
+        self.assertEqual(self.load()["version"], 2)
+
+    def classified(self, *words):
+        """The header, and each row's label and probabilities."""
+        header, *rows = csv.reader(io.StringIO(self.call(*words)[0], newline=""))
+        return header, [(label, [float(p) for p in rest]) for label, *rest in rows]
+
+    def check_classes(self, name="input", rows=None):
+        model = self.load()
+        header, found = self.classified(*PREDICT, name)
+        self.assertEqual(header, ["prediction", *(f"probability_{c}" for c in model["classes"])])
+        for row, (_, shares) in zip(rows or self.rows, found, strict=True):
+            for share, wanted in zip(shares, shares_by_formula(model, row), strict=True):
+                self.assertAlmostEqual(share, wanted, 11)
+        return [label for label, _ in found]
+
+    def test_many_classes_keep_their_text(self):
+        words = ["=1+1", 'a, "b"\nc', ODD, "-"]
+        wanted = [words[2 * (a > 0) + (b > 100)] for a, b, _, _ in self.rows]
+        text = io.StringIO()
+        csv.writer(text).writerows([*r[:3], w] for r, w in zip(self.rows, wanted, strict=True))
+        self.save(HEADER + text.getvalue() + "0,100,5,lone\n")
+        said = self.call(*TRAIN, "--classify", "--plot", "plot.svg", "input")[1]
+        self.assertRegex(said, "(?s)5 classes.*too few.*'lone'.*held-out rows: log loss")
+        self.assertEqual(self.load()["classes"], sorted([*words, "lone"]))
+        self.assertIn(ODD, ElementTree.parse(self.folder / "plot.svg").getroot().itertext())
+        self.save(HEADER + table(self.rows))  # whose targets are of no known class
+        pairs = zip(self.check_classes(), wanted, strict=True)
+        self.assertGreater(sum(found == w.replace("=", "'=") for found, w in pairs), 74)
+
+    def test_numbers_as_classes_go_by_size(self):
+        self.rows = [[k + shift, k] for k in range(-2, 11) for shift in (-0.2, -0.1, 0, 0.1, 0.2)]
+        self.save("x,y\n" + table(self.rows) + "10,1e1\n3,\n")
+        self.call(*FIT, "--classify", "--plot", "plot.svg", "input")
+        self.assertEqual(self.load()["classes"], [str(k) for k in range(-2, 11)])
+        self.assertIn("others", ElementTree.parse(self.folder / "plot.svg").getroot().itertext())
+        self.assertEqual(self.check_classes(self.save("x\n-9\n19\n"), [[-9], [19]]), ["-2", "10"])
+
+    def test_measurements_are_not_classes(self):
+        self.assert_refused([*FIT, "--classify", "input"], "80 of its 80.*leave out --classify")
+        self.save("x,y\n" + table([k, k // 2] for k in range(202)))
+        self.assert_refused([*FIT, "--classify", "input"], "line 202.*'100'.*limit of 100")
+        self.save("x,y\n" + table([k, k // 2] for k in range(200)))
+        self.call("network", "--target", "y", "--classify", "--lambda", 99, "input")
+
+    def test_a_stored_model_of_many_classes_predicts_the_same(self):
+        model, rows = MODELS / "version_3.json", MODELS / "version_3.csv"
+        _, found = self.classified("predict", "--model", model, rows)
+        _, *stored = csv.reader(rows.read_text().splitlines())
+        for (label, shares), (_, _, wanted, *rest) in zip(found, stored, strict=True):
+            self.assertEqual(label, wanted)
+            self.assertEqual([f"{p:.10g}" for p in shares], [f"{float(p):.10g}" for p in rest])
+        good = json.loads(model.read_text())
+        unit, first = good["units"][0], good["inputs"][0]
+        for change, cause in [
+            ({"version": 2}, "in version 2, 'classes'"),
+            ({"classes": ["a"] * 101}, "at most 100"),
+            ({"classes": ["a", "b", 3]}, "'classes': Expected string"),
+            ({"classes": ["a", "b"]}, "Expected real"),
+            ({"intercept": [0, 0]}, "'intercept' must list"),
+            ({"units": [{**unit, "mass": [1, 2, 3, 4]}]}, "unit 1: 'mass' must list"),
+            ({"units": [], "inputs": [{**first, "linear": 0}]}, "input 1: 'linear' must list"),
+        ]:
+            self.save(json.dumps({**good, **change}), "model.json")
+            self.assert_refused([*PREDICT, rows], cause)
+        self.save(
+            json.dumps({**good, "units": [], "inputs": [{**first, "fill": None}]}), "model.json"
+        )
+        self.assertIn("\nNaN,NaN,NaN,NaN\n", self.call(*PREDICT, rows)[0])
 
     def test_a_prediction_depends_on_its_row_alone(self):
         self.call(*FIT, "input")
@@ -166,7 +250,7 @@ class Network(Case):
 
     def test_stored_models_of_each_version_predict_the_same(self):
         for version in 1, 2:
-            stored = Path(__file__).resolve().parent / "models" / f"version_{version}"
+            stored = MODELS / f"version_{version}"
             model, rows = stored.with_suffix(".json"), stored.with_suffix(".csv")
             found = records(self.call("predict", "--model", model, rows)[0])
             wanted = [float(line.split(",")[-1]) for line in rows.read_text().splitlines()[1:]]
@@ -184,7 +268,7 @@ class Network(Case):
         good = self.load()
         unit, first = good["units"][0], good["inputs"][0]
         for change, cause in [
-            ({"version": 3}, "version 3"),
+            ({"version": 4}, "version 4"),
             ({"format": "other"}, "format"),
             ({"activation": "tanh"}, "activation"),
             ({"classes": ["one"]}, "classes"),

@@ -19,10 +19,11 @@ void fuzz_file(const char *path, size_t size)
     network_file_write(&a, stream);
     fclose(stream);
     network_file b = network_file_read(path);
-    INSIST(a.activation == b.activation && a.goal == b.goal && a.width == b.width);
+    INSIST(a.activation == b.activation && a.class_count == b.class_count && a.width == b.width);
     INSIST(a.inputs == b.inputs && a.units == b.units);
     INSIST(same(a.centres, b.centres, a.inputs) && same(a.scales, b.scales, a.inputs));
-    INSIST(same(a.linear, b.linear, a.inputs + 1) && same(a.masses, b.masses, a.units));
+    INSIST(same(a.linear, b.linear, network_outputs(&a) * (a.inputs + 1)));
+    INSIST(same(a.masses, b.masses, network_outputs(&a) * a.units));
     INSIST(same(a.weights, b.weights, a.units * (a.inputs + 1)));
     for (size_t c = 0; c < a.inputs; c++) {
         const encoding *x = &a.encodings[c], *y = &b.encodings[c];

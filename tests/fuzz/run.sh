@@ -26,7 +26,11 @@ else
             "inputs":[{"name":"u","column":1,'"$input"',{"name":"v","column":3,'"$input]}"
         "${head/:1,/:2,}"'"relu","target":"y","classes":null,"units":[],
             "inputs":[{"name":"u","column":1,"kind":"category","category":"a","fill":1,'"$input"',
-            {"name":"u","column":1,"kind":"missing","fill":null,'"$input]}")
+            {"name":"u","column":1,"kind":"missing","fill":null,'"$input]}"
+        '{"format":"cpgd-network","version":3,"columns":2,"intercept":[0,1,2],"activation":"relu",
+            "target":"y","classes":["a","b","c"],"units":[{"mass":[1,0,-1],"bias":0,"weights":[1]}],
+            "inputs":[{"name":"u","column":1,"kind":"number","fill":0,"centre":0,"scale":1,
+            "linear":[0,0,1]}]}')
 fi
 for i in "${!seeds[@]}"; do
     printf '%b' "${seeds[i]}" >"$work/corpus/seed-$i"
