@@ -11,7 +11,9 @@
 enum { FIT_WIDTH = 4, MOST_FIT_STEPS = 100, MOST_HALVINGS = 60, MOST_DENSE_TERMS = 1024 };
 
 static const double rounding = 10 * DBL_EPSILON; /* of the fit */
-static const double visible_rise = 1e-3;         /* of R, which no rounding explains */
+static const double visible_change = 1e-3;       /* of R, which no rounding explains */
+static const double least_gain = 0.1;            /* of the fall that the slope promises */
+static const double sharpest_cut = 1e-8;         /* of a step; the tangents below are rounded */
 /* An old factor serves while each step with it leaves this share of the squared decrement. */
 static const double fast_convergence = 1e-4;
 /* Of R, which no step among kinks resolves. It spares the evaluations of a loss with blocks. */
@@ -194,29 +196,34 @@ static cpgd_status propose(worker *w, fit *s, double *decrement)
     return CPGD_OK;
 }
 
-/* Halves the step until R falls. A parabola has, whatever rounding says, if its slope along the
- * step is still below a share of where it began. A softmax, which is nearly linear on both sides,
- * need not. */
+/* Shortens the step until R falls enough. Where rounding may hide that, a parabola has fallen if
+ * its slope along the step is still below a share of where it began. A logistic loss is nearly
+ * linear on both sides, so its step can be any amount too long: it is cut to where the tangents at
+ * its two ends meet, which for a parabola is half way. */
 static cpgd_status advance(worker *w, fit *s, double decrement, bool *moved)
 {
     const problem *p = w->problem;
     *moved = false;
     for (int halvings = 0; halvings < MOST_HALVINGS && !*moved; halvings++) {
-        double loss;
+        double loss, share = 0.5;
         COPY(s->trial_f, s->f, p->features);
         TRY(cpgd__terms_add(w, s->step, s->trial_f));
         const cpgd_status status = loss_at(w, s->trial_f, &loss, s->trial_g);
         if (!is_refusal(status)) {
             TRY(status);
             TRY(cpgd__terms_transpose(w, s->trial_g, s->slope));
-            const bool has_risen = p->loss->blocks && loss - s->loss > visible_rise * fabs(s->loss);
-            *moved = loss < s->loss ||
-                     (!has_risen && DENSE->dot(term_count(p), s->slope, s->step) < decrement / 2);
+            const double slope = DENSE->dot(term_count(p), s->slope, s->step),
+                         fall = s->loss - loss;
+            if (fabs(fall) > visible_change * fabs(s->loss) && slope > 0) {
+                *moved = fall > least_gain * decrement;
+                share = fmin(share, fmax((slope + fall) / (slope + decrement), sharpest_cut));
+            } else
+                *moved = fall > 0 || slope < decrement / 2;
             s->loss = *moved ? loss : s->loss;
         }
         for (size_t t = 0; t < term_count(p) && !*moved; t++)
-            s->step[t] /= 2;
-        decrement /= 2;
+            s->step[t] *= share;
+        decrement *= share;
     }
     if (*moved) {
         DENSE->add_scaled(term_count(p), 1, s->step, s->coefficients);

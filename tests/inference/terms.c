@@ -74,6 +74,29 @@ static int check_step(void *user, cpgd_solver *solver, size_t index, cpgd_outcom
     return ++*(int *)user == 3;
 }
 
+/* The offset of a logistic loss is the log odds, from however far out on its linear flank. */
+static void a_logistic_offset_is_the_log_odds_from_any_start(void **state)
+{
+    (void)state;
+    enum { SAMPLES = 1000 };
+    const size_t positives[] = {1, SAMPLES - 1, 30, 500, 2, 900, SAMPLES - 1, 1};
+    double labels[SAMPLES], offset;
+    scene s = spots(1, SAMPLES, 1, true);
+    assert_ok(cpgd_add_offsets(s.solver, 1, NULL));
+    for (size_t i = 0; i < sizeof positives / sizeof *positives; i++) {
+        cpgd_loss *loss = NULL;
+        for (size_t k = 0; k < SAMPLES; k++)
+            labels[k] = k < positives[i];
+        assert_ok(cpgd_loss_logistic(SAMPLES, labels, &loss));
+        assert_ok(cpgd_set_loss(s.solver, loss)); /* the last offset is the start */
+        assert_ok(cpgd_get_coefficients(s.solver, 1, &offset));
+        const double odds = (double)positives[i] / (double)(SAMPLES - positives[i]);
+        assert_true(fabs(offset - log(odds)) < 1e-6);
+        cpgd_loss_free(loss);
+    }
+    scene_free(&s);
+}
+
 static void the_path_starts_where_the_first_atom_is_born(void **state)
 {
     (void)state;
@@ -116,6 +139,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splines_hold_every_quadratic_and_no_cubic),
         cmocka_unit_test(offsets_and_a_trend_add_up),
+        cmocka_unit_test(a_logistic_offset_is_the_log_odds_from_any_start),
         cmocka_unit_test(the_path_starts_where_the_first_atom_is_born),
         cmocka_unit_test(noise_passes_its_lambda_at_the_stated_rate)};
     return cmocka_run_group_tests(tests, NULL, NULL);
