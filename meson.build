@@ -1,10 +1,13 @@
-project('cpgd', 'c', version: '1.0.0', meson_version: '>= 0.61',
+project('cpgd', 'c', version: '1.1.0', meson_version: '>= 0.61',
         default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2',
                           'default_library=both'])
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_XOPEN_SOURCE=700', '-Wshadow', '-Wvla', '-Wstrict-prototypes',
                       '-Wmissing-prototypes', language: 'c')
+if host_machine.system() == 'darwin' # where the first hides all that POSIX lacks
+  add_project_arguments('-D_DARWIN_C_SOURCE', language: 'c')
+endif
 
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
@@ -34,19 +37,27 @@ sanitized = get_option('b_sanitize') != 'none'
 python = find_program('python3', required: false, disabler: true)
 
 public_include = include_directories('include')
-install_headers('include/cpgd.h')
-install_subdir('include/cpgd', install_dir: get_option('includedir'))
+is_package = get_option('python')
 
 subdir('lib')
-subdir('pkgconfig')
-if get_option('command')
+if is_package or not meson.is_subproject()
+  subdir('python/cpgd')
+endif
+if not is_package
+  install_headers('include/cpgd.h')
+  install_subdir('include/cpgd', install_dir: get_option('includedir'))
+  subdir('pkgconfig')
+endif
+
+has_command = get_option('command') != 'false'
+if has_command
   subdir('src')
 endif
 
 # A parent project gets no examples or benchmarks, and tests only if it asks.
 if get_option('examples') and not meson.is_subproject()
   subdir('docs/examples')
-  if get_option('command') # the experiments draw with the command's plotting module
+  if has_command # the experiments draw with the command's plotting module
     subdir('bench')
   endif
 endif

@@ -36,11 +36,13 @@ endforeach
 
 # BLAS comes before GSL, whose own CBLAS is slow.
 private_dependencies = blas + [gsl, libm, threads]
+# Without one, as on macOS, symbols have no versions, and their visibility still hides the rest.
+version_script = '-Wl,--version-script=' + meson.current_source_dir() / 'cpgd.map'
 libcpgd = library('cpgd', sources, c_args: private_args, include_directories: private_include,
                   link_whole: kernels, dependencies: private_dependencies,
-                  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'cpgd.map',
+                  link_args: cc.has_link_argument(version_script) ? version_script : [],
                   link_depends: 'cpgd.map', gnu_symbol_visibility: 'hidden',
-                  version: meson.project_version(), install: true)
+                  version: meson.project_version(), install: not is_package)
 cpgd_dep = declare_dependency(link_with: libcpgd, include_directories: public_include)
 meson.override_dependency('cpgd', cpgd_dep)
 

@@ -3,12 +3,15 @@
 #include "base/output.h"
 #include "subcommands.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/auxv.h>
+#endif
 
 static const struct {
     const char *name;

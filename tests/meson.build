@@ -14,7 +14,7 @@ programs = {}
 foreach folder : ['simd', 'base', 'linalg', 'manifold', 'loss', 'model', 'evaluate/threads',
                   'evaluate/ranks', 'step', 'solver', 'amplitudes', 'constraints',
                   'inference', 'theory', 'check', 'job',
-                  'command', 'talk', 'faults', 'fuzz', 'consumer']
+                  'command', 'talk', 'faults', 'fuzz', 'consumer', 'python']
   subdir(folder)
 endforeach
 

@@ -1,5 +1,5 @@
-# Each name is a program NAME.c on the public interface. It checks its own answer, and the tests
-# run it without arguments.
+# Each name is a program NAME.c on the public interface. The tests run it without arguments, and
+# all but the tutorial's, which is compared with its page, check their own answers.
 examples = [
   'arrivals',
   'demo',
@@ -9,6 +9,7 @@ examples = [
   'own_spots',
   'quadrature',
   'regimes',
+  'tutorial',
 ]
 
 foreach name : examples
@@ -20,8 +21,3 @@ readme_program = custom_target(input: '../../README.md', output: 'first.c', capt
                                command: ['sed', '-n', '/^```c$/,/^```$/{/^```/!p}', '@INPUT@'])
 test('examples/readme', executable('first', readme_program, dependencies: cpgd_dep),
      suite: 'examples')
-
-if get_option('default_library') != 'static' and not sanitized
-  test('examples/from_python', python, args: files('from_python.py'), depends: libcpgd,
-       suite: 'examples', env: {'LD_LIBRARY_PATH': meson.project_build_root() / 'lib'})
-endif

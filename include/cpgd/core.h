@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define CPGD_VERSION_MAJOR 1
-#define CPGD_VERSION_MINOR 0
+#define CPGD_VERSION_MINOR 1
 #define CPGD_VERSION_PATCH 0
 
 #ifdef __cplusplus

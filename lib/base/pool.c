@@ -1,5 +1,6 @@
 /* The caller of a loop takes turns itself and waits only for threads that have entered it, and it
- * takes no lock. So a thread that is asleep, short of a core or lost in a fork holds nobody up. */
+ * takes a lock only to wake one. So a thread that is asleep, short of a core or lost in a fork
+ * holds nobody up. */
 #include "base/pool.h"
 
 #include "base/clock.h"
@@ -8,7 +9,6 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -32,7 +32,9 @@ typedef struct job {
 typedef struct worker {
     cpgd_pool *pool;
     pthread_t thread;
-    sem_t bell;
+    pthread_mutex_t lock; /* these three make a semaphore, of which macOS has no unnamed ones */
+    pthread_cond_t bell;
+    bool has_rung;
     atomic_bool asleep; /* whoever clears this for another thread rings its bell */
 } worker;
 
@@ -49,8 +51,22 @@ struct cpgd_pool {
 
 static void wake(worker *sleeper)
 {
-    if (atomic_load(&sleeper->asleep) && atomic_exchange(&sleeper->asleep, false))
-        sem_post(&sleeper->bell);
+    if (!atomic_load(&sleeper->asleep) || !atomic_exchange(&sleeper->asleep, false) ||
+        sleeper->pool->process != getpid()) /* a fork may have copied the lock while it was held */
+        return;
+    pthread_mutex_lock(&sleeper->lock);
+    sleeper->has_rung = true;
+    pthread_mutex_unlock(&sleeper->lock);
+    pthread_cond_signal(&sleeper->bell);
+}
+
+static void sleep_until_rung(worker *self)
+{
+    pthread_mutex_lock(&self->lock);
+    while (!self->has_rung)
+        pthread_cond_wait(&self->bell, &self->lock);
+    self->has_rung = false;
+    pthread_mutex_unlock(&self->lock);
 }
 
 /* Returns the gate once its `bits` differ from `old`. An idle thread offers its core to others
@@ -68,9 +84,7 @@ static size_t await_change(worker *self, size_t bits, size_t old)
         }
         atomic_store(&self->asleep, true);
         if ((atomic_load(&pool->gate) & bits) == old || !atomic_exchange(&self->asleep, false))
-            while (sem_wait(&self->bell) != 0) {
-                /* one of the host's signals interrupted the wait */
-            }
+            sleep_until_rung(self);
     }
     return gate;
 }
@@ -150,10 +164,9 @@ cpgd_status cpgd_pool_run(cpgd_pool *pool, size_t count, cpgd_task task, void *c
 static cpgd_status start_threads(cpgd_pool *pool)
 {
     TRY(ALLOCATE(pool->team, pool->workers));
-    for (size_t i = 0; i < pool->workers; i++) {
-        pool->team[i].pool = pool;
-        sem_init(&pool->team[i].bell, 0, 0);
-    }
+    for (size_t i = 0; i < pool->workers; i++)
+        pool->team[i] =
+            (worker){pool, .lock = PTHREAD_MUTEX_INITIALIZER, .bell = PTHREAD_COND_INITIALIZER};
     sigset_t blocked, own;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
@@ -182,8 +195,10 @@ static void stop_threads(cpgd_pool *pool)
         wake(&pool->team[i]);
     for (size_t i = 1; i <= pool->threads; i++)
         pthread_join(pool->team[i].thread, NULL);
-    for (size_t i = 0; i < pool->workers; i++)
-        sem_destroy(&pool->team[i].bell);
+    for (size_t i = 0; i < pool->workers; i++) {
+        pthread_cond_destroy(&pool->team[i].bell);
+        pthread_mutex_destroy(&pool->team[i].lock);
+    }
 }
 
 static cpgd_status make_pool(size_t workers, cpgd_pool **out)

@@ -52,8 +52,13 @@ static void handle(int number, void (*handler)(int))
 /* Those that this process may use, which under a batch system are fewer than the machine's. */
 static size_t cores(void)
 {
+#ifdef CPU_COUNT
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+#endif
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (size_t)online : 1;
 }
 
 /* The library checks BLAS, and finds room for its buffers, on first use. Before there are threads

@@ -43,9 +43,9 @@ static bool holds_numbers(const table *source, size_t column)
 static void add_input(const table *source, size_t column, encoding how, network_file *model)
 {
     const size_t c = model->inputs++;
-    model->names = present(reallocarray(model->names, c + 1, sizeof *model->names));
-    model->columns = present(reallocarray(model->columns, c + 1, sizeof *model->columns));
-    model->encodings = present(reallocarray(model->encodings, c + 1, sizeof how));
+    model->names = resize(model->names, c + 1, sizeof *model->names);
+    model->columns = resize(model->columns, c + 1, sizeof *model->columns);
+    model->encodings = resize(model->encodings, c + 1, sizeof how);
     model->names[c] = source->names ? present(strdup(source->names[column])) : NULL;
     model->columns[c] = column;
     model->encodings[c] = how;

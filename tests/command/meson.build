@@ -1,4 +1,4 @@
-if not get_option('command')
+if not has_command
   subdir_done()
 endif
 

@@ -31,7 +31,7 @@ use() {
 install_build() {
     flock "$build" meson install -C "$build" --quiet --destdir "$work/staged"
     use "$work/staged$libdir"
-    sed -i "s|^prefix=.*|prefix=$work/staged$prefix|" "$lib/pkgconfig/cpgd.pc"
+    [[ $prefix != /usr ]] || sed -i "s|=/usr|=$work/staged/usr|" "$lib/pkgconfig/cpgd.pc"
 }
 
 # run_client [--static] COMPILER ARGUMENT...: builds ./client with pkg-config's flags and runs it.
@@ -76,6 +76,8 @@ case_pkg_config() {
     for compiler in g++ clang++; do
         run_client "$compiler" -std=c++17 "${strict[@]}" -x c++ "$here/client.c"
     done
+    # Conda's pkg-config guesses the prefix like this.
+    diff <(pkg-config --cflags --libs cpgd) <(pkg-config --define-prefix --cflags --libs cpgd)
 }
 
 case_static() {
@@ -180,6 +182,8 @@ case_subproject() {
     if grep -Ei 'popt|csv|tiff|expat|jansson|png' log; then false; fi
     ninja -C build --quiet
     build/client
+    PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$work/only meson setup alone "$root" >log
+    grep 'The cpgd command: no, only the library; it needs popt' log
 
     meson setup --reconfigure build parent -Dcpgd:command=true
     meson install -C build --quiet

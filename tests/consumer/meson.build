@@ -17,9 +17,15 @@ if get_option('default_library') != 'static' and not sanitized
        args: libcpgd.full_path(), depends: libcpgd, suite: 'consumer', env: test_env)
 endif
 
-if blas_packages == ['openblas'] and get_option('command') and not sanitized
+if blas_packages == ['openblas'] and has_command and not sanitized
   test('consumer/blas', python, suite: 'consumer', timeout: 600,
        args: ['-B', files('test_blas.py'), cpgd_command,
               executable('entries', 'entries.c', dependencies: cpgd_dep), openblas_folders],
        env: test_env + {'PYTHONPATH': meson.current_source_dir() / '../command'})
+endif
+
+if has_command and blas_packages == ['openblas'] and not sanitized
+  test('consumer/first_hour', python, suite: 'consumer', timeout: 600, priority: 1,
+       args: ['-B', files('test_first_hour.py'), cpgd_command],
+       env: {'PYTHONPATH': meson.current_source_dir() / '../command'})
 endif
