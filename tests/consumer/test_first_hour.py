@@ -23,10 +23,10 @@ class FirstHour(Case):
         self.save("".join(blocks("README.md", "c")), "first.c")
         self.save(tiff(camera_frames(3)), "frames.tif")
         star = [(t, math.sin(t) + draw.gauss(0, 0.1)) for t in range(100)]
-        self.save(table([("time", "flux"), *star]), "star.csv")
-        self.save(table([("claims",), *((draw.randrange(5),) for _ in range(50))]), "claims.csv")
+        self.save("time,flux\n" + table(star), "star.csv")
+        self.save("claims\n" + table([draw.randrange(5)] for _ in range(50)), "claims.csv")
         houses = [(area, 3 * area + draw.gauss(0, 1)) for area in range(40)]
-        self.save(table([("area", "price"), *houses]), "houses.csv")
+        self.save("area,price\n" + table(houses), "houses.csv")
 
     def test_the_tutorial_quotes_its_program(self):
         for block in blocks("docs/tutorial.md", "c"):

@@ -106,10 +106,23 @@ static bool fails_and_then_works_within_limits(void)
            cpgd__require_blas() == CPGD_OK && leave_megabytes(60) && workers_agree(4);
 }
 
+/* An emulator may ignore them, since they would also bind the emulator. */
+static bool limits_take_effect(void)
+{
+    struct rlimit before, after;
+    getrlimit(RLIMIT_AS, &before);
+    leave_megabytes(100);
+    getrlimit(RLIMIT_AS, &after);
+    setrlimit(RLIMIT_AS, &before);
+    return after.rlim_cur != before.rlim_cur;
+}
+
 /* This comes first, since the library looks at the limit once. */
 static void a_limit_on_memory_gives_an_answer_or_an_error(void **state)
 {
     (void)state;
+    if (!limits_take_effect())
+        skip();
     assert_holds_in_a_child(fails_and_then_works_within_limits);
 }
 
