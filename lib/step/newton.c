@@ -200,8 +200,9 @@ static cpgd_status stop_at_walls(worker *w, step_search *s, bool *is_cut)
     TRY(cpgd__span_loss(w, &line, &(double){0}, &(double){0}, &first_slope));
     TRY(cpgd__span_bends(w, &line, &of_loss));
     bend = MAX(bend - of_loss, 0);
-    double low = 0, t = 1, high = 1;
-    for (int halvings = 0; halvings < WALL_HALVINGS && low < 1; halvings++, t = (low + high) / 2) {
+    double low = 0, high = 1;
+    for (int halvings = 0; halvings < WALL_HALVINGS && low < 1; halvings++) {
+        const double t = halvings ? (low + high) / 2 : 1;
         TRY(cpgd__span_loss(w, &line, &t, &(double){0}, &slope));
         *(slope - first_slope + t * bend <= (halvings ? 1 : overshoot) * fall ? &low : &high) = t;
     }

@@ -1,4 +1,4 @@
-"""Sparse optimisation over measures: minimise R(integral of phi d nu) + lambda |nu|, with no grid."""
+"""Sparse optimisation over measures: minimise R(integral of phi d nu) + lambda |nu|."""
 
 from ctypes import c_char_p
 

@@ -45,7 +45,7 @@ class Rejected(Exception):
 
 
 _ERRORS = (ArgumentError, OutOfMemoryError, CallbackError, NumericError, StateError)
-_ALL_MEMORY = c_double * (sys.maxsize // 8)
+_ALL_MEMORY: Any = c_double * (sys.maxsize // 8)
 
 
 class _Pending(threading.local):

@@ -129,7 +129,7 @@ def model(
 ) -> Model:
     """Your own: phi gives [count, features] and grad_phi [count, coordinates, features].
 
-    A complex number counts as two features. With a `batch`, every call has exactly so many points."""
+    A complex number counts as two features. A `batch` fixes the count of every call."""
     lengths = optional(resolution, coordinates, "resolution")
 
     def rows(function: Function, name: str, *shape: int) -> Any:

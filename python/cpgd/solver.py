@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_uint64
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,6 @@ from ._library import (
 from .parts import Loss, Manifold, Model
 
 CERTIFICATES = ("none", "sampled", "bounded")
-ESTIMATE_PARTS = tuple(
-    "points masses point_errors mass_errors covariances scores coefficients coefficient_errors fit "
-    "noise threshold rivals misfits amplitudes amplitude_errors".split()
-)
 _SETTINGS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("lambda_", "tolerance", "time_limit", "flow_tolerance"), float),
     **dict.fromkeys(("total_mass", "misfit_bound"), float),
@@ -71,6 +67,9 @@ class Estimate:
     misfits: Array
     amplitudes: Any
     amplitude_errors: Any
+
+
+ESTIMATE_PARTS = tuple(field.name for field in fields(Estimate))[1:]  # in the order of their enum
 
 
 class Controls:
@@ -129,12 +128,10 @@ class Solver(Controls):
         ):
             raise TypeError("A solver takes a manifold, a model and a loss, in that order.")
         shape = (int(rows), int(snapshots), 2 if is_complex else 1)
-        form = ("solver_new",) if shape == (1, 1, 1) else ("solver_with_amplitudes", *shape)
-        super().__init__(
-            Handle("solver", form[0], manifold, model, *form[1:], loss, float(lambda_))
-        )
+        name, form = ("solver_new", ()) if shape == (1, 1, 1) else ("solver_with_amplitudes", shape)
+        super().__init__(Handle("solver", name, manifold, model, *form, loss, float(lambda_)))
         self._manifold, self._features, self._bounded = manifold, loss.features, 0
-        self._number = complex if is_complex else float
+        self._number: Any = complex if is_complex else float
         self._shape = tuple(length for length in (snapshots, rows) if length > 1)
         self.set(**{"batch_size": model.batch, **settings})
 

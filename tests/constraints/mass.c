@@ -166,15 +166,26 @@ static void the_multiplier_is_the_lambda_that_gives_that_mass(void **state)
 static cpgd_status take_step(cpgd_solver *solver, int kind, double alpha, double beta)
 {
     cpgd_outcome outcome;
-    return kind == 0   ? cpgd_step_conic(solver, alpha, beta)
-           : kind == 1 ? cpgd_step_mirror(solver, alpha)
-           : kind == 2 ? cpgd_step_flow(solver, alpha, beta, 3)
-           : kind == 3 ? cpgd_step_delayed(solver, alpha / 3, beta / 3, 3)
-           : kind == 4 ? cpgd_birth(solver, 2)
-           : kind == 5 ? cpgd_step_frank_wolfe(solver)
-           : kind == 6 ? cpgd_step_adaptive(solver, 10)
-           : kind == 7 ? cpgd_step_sliding(solver, 10)
-                       : cpgd_fine_tune(solver, 500, &outcome);
+    switch (kind) {
+    case 0:
+        return cpgd_step_conic(solver, alpha, beta);
+    case 1:
+        return cpgd_step_mirror(solver, alpha);
+    case 2:
+        return cpgd_step_flow(solver, alpha, beta, 3);
+    case 3:
+        return cpgd_step_delayed(solver, alpha / 3, beta / 3, 3);
+    case 4:
+        return cpgd_birth(solver, 2);
+    case 5:
+        return cpgd_step_frank_wolfe(solver);
+    case 6:
+        return cpgd_step_adaptive(solver, 10);
+    case 7:
+        return cpgd_step_sliding(solver, 10);
+    default:
+        return cpgd_fine_tune(solver, 500, &outcome);
+    }
 }
 
 static void every_step_descends_and_keeps_the_mass(void **state)

@@ -19,8 +19,9 @@ CFLAGS=-O0 environment/bin/python -m pip install --quiet --no-index --no-build-i
     --no-cache-dir "$source"
 environment/bin/python -c 'import cpgd; print(cpgd.__file__)' | grep "^$work/environment/"
 
+fence='```'
 for page in tutorial python; do
-    sed -n '/^```python$/,/^```$/{/^```/!p}' "$root/docs/$page.md" >"$page.py"
+    sed -n "/^${fence}python/,/^$fence\$/{/^$fence/!p}" "$root/docs/$page.md" >"$page.py"
     environment/bin/python "$page.py" >"$page.out"
 done
 (($(wc -l <tutorial.py) <= 15))

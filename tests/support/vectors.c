@@ -201,7 +201,8 @@ static double greatest_pull(const vectors *v, const double *g)
 {
     const size_t side = v->kernel == DIPOLES ? 13 : 8 * v->sensors;
     const size_t nodes = v->kernel == DIPOLES ? side * side * side : side;
-    double *rows = doubles(row_features(v)), *values = doubles(nodes), x[3], top = 0, best = 0;
+    double *rows = doubles(row_features(v)), *values = doubles(nodes);
+    double x[3] = {0}, top = 0, best = 0;
     for (size_t node = 0; node < nodes; node++) {
         grid_node(v, side, node, x);
         values[node] = pull_at(v, x, g, rows);
