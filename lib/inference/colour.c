@@ -14,19 +14,29 @@ static const double further_memory_price = 5;
 /* An oscillator also pays for the search of its frequency, or it would stand in for a faint line.
  */
 static const double oscillator_price = 15;
+static const double order_price = 2; /* of each further pair of poles, which adds no parameter */
 static const double promising_gain = 1.5; /* of a first guess, which is then worth improving */
 
 /* Improvement ends with a gain under the first, or under the second share of the gain so far. */
 static const double small_gain = 0.2, small_share = 2e-3;
+static const double hopeless_share = 0.15; /* of the way to a rival's cost, in one step */
 static const double difference = 1e-4, longest_step = 3, ridge = 1e-4; /* in the logarithms */
+/* Added to the data's, or a part that no longer matters would shrink until the filter overflows. */
+static const double least_information = 0.3;
 static const double widest_variance = 23; /* the logarithm of a ratio that the filter still holds */
 /* A memory lasts at most so many spans, and fades by at most so many e-folds in an interval. */
 static const double longest_memory = 3, fastest_rate = 5;
 static const double narrowest_resonance = 3; /* e-folds in the span; a narrower one is a line */
-static const double rate_step = 4;           /* between first guesses */
-static const double visible_excess = 4;      /* in standard errors: the power of a first guess */
+static const double narrowest_band =
+    12; /* cells; a narrower one with steep edges is a run of lines */
+/* Of its frequency. At a faster rate the poles of a band crowd, and their covariances cancel. */
+static const double widest_band = 0.9;
+static const double smoothing_rate = 2; /* a first guess, in e-folds for each interval */
+static const double rate_step = 4;      /* between first guesses */
+static const double visible_excess = 4; /* in standard errors: the power of a first guess */
 static const double most_reflection = 1 - 1e-9;
 
+enum { OBSERVATIONS_FOR_A_LAG = 150 }; /* with which the residuals' peaks show where it fails */
 enum { MOST_STEPS = 25, MOST_HALVINGS = 4 };
 enum { OBSERVATIONS_FOR_A_PARAMETER = 10 }; /* with fewer, a colour follows chance */
 
@@ -50,20 +60,28 @@ double cpgd__colour_price(const sampling *along, const colour *of)
     const double price = parameter_price * (double)parameters(along, of);
     const size_t further = of->memories - (of->memories && !of->oscillators);
     return of->lags ? price
-                    : price + oscillator_price * (double)of->oscillators -
+                    : price + oscillator_price * (double)of->oscillators +
+                          order_price * (double)(pairs_of(of) - of->oscillators) -
                           (2 * parameter_price - further_memory_price) * (double)further;
 }
 
-/* Leaves the filter at this colour, and the residuals whitened by it. */
+/* Leaves the filter at this colour and the residuals whitened by it, and sums their squares. */
+static double whiten_residuals(const colour_fit *s, const colour *of)
+{
+    cpgd__whitener_set(s->filter, of);
+    COPY(s->whitened, s->residuals, s->along->features);
+    return cpgd__whiten(s->filter, s->whitened);
+}
+
 static double cost_of(const colour_fit *s, const colour *of)
 {
     const size_t count = parameters(s->along, of);
     if ((double)(count * OBSERVATIONS_FOR_A_PARAMETER) > s->freedom)
         return INFINITY;
-    cpgd__whitener_set(s->filter, of);
-    COPY(s->whitened, s->residuals, s->along->features);
-    const double squares = fmax(cpgd__whiten(s->filter, s->whitened), s->least_squares);
-    return s->freedom * log(squares) + cpgd__colour_price(s->along, of);
+    const double squares = whiten_residuals(s, of);
+    if (!isfinite(squares)) /* rounding has made the filter unstable */
+        return INFINITY;
+    return s->freedom * log(MAX(squares, s->least_squares)) + cpgd__colour_price(s->along, of);
 }
 
 /* The place in `numbers` of a parameter that is in use. */
@@ -76,9 +94,27 @@ static size_t place_of(const colour *of, size_t index)
                                        : JITTER_NUMBERS + index - 3 * of->oscillators;
 }
 
+static bool is_variance(size_t place)
+{
+    return place < OSCILLATOR_NUMBERS
+               ? place % 2 == 0
+               : place >= JITTER_NUMBERS || (place - OSCILLATOR_NUMBERS) % 3 == 0;
+}
+
 static void clamp(double *number, double low, double high)
 {
     *number = MIN(MAX(*number, low), high);
+}
+
+static void bound_oscillator(const sampling *along, size_t order, double slowest, double *own)
+{
+    double *rate = own + 1, *w = own + 2;
+    if (order > 1)
+        clamp(rate, log(M_PI * narrowest_band / along->span), INFINITY);
+    else
+        clamp(rate, MIN(*w, log(narrowest_resonance / along->span)), INFINITY);
+    /* An overdamped one has a memory of about rate / w^2. */
+    clamp(w, order > 1 ? *rate - log(widest_band) : (*rate + slowest) / 2, INFINITY);
 }
 
 static void keep_in_bounds(const sampling *along, colour *of)
@@ -87,56 +123,91 @@ static void keep_in_bounds(const sampling *along, colour *of)
     const double fastest = log(fastest_rate / along->interval);
     for (size_t e = 0; e < parameters(along, of); e++) {
         const size_t place = place_of(of, e);
-        const bool is_variance =
-            place < OSCILLATOR_NUMBERS
-                ? place % 2 == 0
-                : place >= JITTER_NUMBERS || (place - OSCILLATOR_NUMBERS) % 3 == 0;
-        clamp(of->numbers + place, is_variance ? -widest_variance : slowest,
-              is_variance ? widest_variance : fastest);
+        clamp(of->numbers + place, is_variance(place) ? -widest_variance : slowest,
+              is_variance(place) ? widest_variance : fastest);
     }
-    for (size_t a = 0; a < of->oscillators; a++) {
-        double *own = of->numbers + OSCILLATOR_NUMBERS + 3 * a;
-        clamp(own + 1, MIN(own[2], log(narrowest_resonance / along->span)), INFINITY);
+    for (size_t a = 0; a < of->oscillators; a++)
+        bound_oscillator(along, of->orders[a], slowest, of->numbers + OSCILLATOR_NUMBERS + 3 * a);
+}
+
+/* The colour with one parameter a little larger. */
+static colour nudged(colour of, size_t index)
+{
+    if (of.lags)
+        of.reflections[index] = tanh(atanh(of.reflections[index]) + difference);
+    else
+        of.numbers[place_of(&of, index)] += difference;
+    return of;
+}
+
+/* Rows whose whitened norms are followed along with the likelihood. */
+typedef struct probes {
+    size_t count;
+    const double *rows; /* [count][features] */
+    double *logs;       /* [count][parameters + 1]: of the squared norms, at each nudged colour */
+} probes;
+
+static void follow_probes(const colour_fit *s, const probes *along, size_t width, size_t column,
+                          double *work)
+{
+    const size_t n = s->along->features;
+    for (size_t i = 0; i < along->count; i++) {
+        COPY(work, along->rows + i * n, n);
+        along->logs[i * width + column] = log(cpgd__whiten(s->filter, work));
     }
 }
 
-/* Fisher's scoring, from differences of the whitened residuals and of their scales. The filter is
- * at `of`. The step is 0 where the information is singular. */
-static cpgd_status scoring_step(const colour_fit *s, const colour *of, double *step)
+/* Fisher's information and the slope of the log-likelihood, from differences of the whitened
+ * residuals and of their scales. The filter starts at `of`, and ends near it. */
+static cpgd_status differentiate(const colour_fit *s, const colour *of, const probes *followed,
+                                 double *information, double *slope)
 {
     const size_t n = s->along->features, count = parameters(s->along, of);
     const arena_mark mark = mark_of(s->w->scratch);
     SCRATCH(s->w->scratch, double, rows, (count + 1) * 2 * n);
-    double *base = rows + count * 2 * n, information[COLOUR_NUMBERS * COLOUR_NUMBERS];
+    double *base = rows + count * 2 * n;
+    follow_probes(s, followed, count + 1, count, base);
     COPY(base, s->whitened, n);
     COPY(base + n, s->filter->scales, n);
     const double noise = sqrt(DENSE->dot(n, base, base) / (double)s->along->observations);
     for (size_t e = 0; e < count; e++) {
         TRY(cpgd__check_time(s->w));
-        colour moved = *of;
-        moved.numbers[place_of(of, e)] += difference;
-        cost_of(s, &moved);
+        const colour moved = nudged(*of, e);
         double *row = rows + e * 2 * n;
+        whiten_residuals(s, &moved);
+        follow_probes(s, followed, count + 1, e, row);
         for (size_t k = 0; k < n; k++) {
             row[k] = (s->whitened[k] - base[k]) / (difference * noise);
             row[n + k] =
                 base[n + k] > 0 ? (s->filter->scales[k] / base[n + k] - 1) / difference : 0;
         }
-        step[e] = -DENSE->dot(n, row, base) / noise;
+        slope[e] = -DENSE->dot(n, row, base) / noise;
         for (size_t other = 0; other <= e; other++)
             information[e * count + other] = DENSE->dot(2 * n, row, rows + other * 2 * n);
+    }
+    cpgd__release(s->w->scratch, mark);
+    return CPGD_OK;
+}
+
+/* Fisher's scoring. The step is 0 where the information is singular. */
+static cpgd_status scoring_step(const colour_fit *s, const colour *of, double *step)
+{
+    const size_t count = parameters(s->along, of);
+    double information[COLOUR_NUMBERS * COLOUR_NUMBERS];
+    TRY(differentiate(s, of, &(probes){0}, information, step));
+    for (size_t e = 0; e < count; e++) {
         information[e * (count + 1)] *= 1 + ridge;
-        information[e * (count + 1)] += fabs(step[e]) / longest_step + ridge;
+        information[e * (count + 1)] += fabs(step[e]) / longest_step + least_information;
     }
     if (cpgd__cholesky(count, information))
         cpgd__cholesky_solve(count, information, 1, step);
     else
         ZERO(step, count);
-    cpgd__release(s->w->scratch, mark);
     return CPGD_OK;
 }
 
-static cpgd_status improve(const colour_fit *s, colour *of, double *cost)
+/* It gives up once it is clear that the cost will stay above `goal`. */
+static cpgd_status improve(const colour_fit *s, double goal, colour *of, double *cost)
 {
     const size_t count = parameters(s->along, of);
     const double start = *cost = cost_of(s, of);
@@ -154,7 +225,8 @@ static cpgd_status improve(const colour_fit *s, colour *of, double *cost)
             *of = own < before ? trial : *of;
             *cost = own < before ? own : before;
         }
-        if (before - *cost < MAX(small_gain, small_share * (start - *cost)))
+        if (before - *cost < MAX(small_gain, small_share * (start - *cost)) ||
+            before - *cost < hopeless_share * (*cost - goal))
             break;
     }
     return CPGD_OK;
@@ -174,9 +246,8 @@ static double power_at(const sampling *along, const colour *of, double w)
                  (mean_interval(along) * (exp(2 * own[1]) + w * w));
     for (size_t a = 0; a < of->oscillators; a++) {
         const double *own = of->numbers + OSCILLATOR_NUMBERS + 3 * a;
-        const double rate = exp(own[1]) / w, natural = rate * rate + pow(exp(own[2]) / w, 2);
-        power += exp(own[0]) / cpgd__gained_share(along, own, true) * 4 * rate * natural /
-                 (w * mean_interval(along) * (pow(natural - 1, 2) + 4 * rate * rate));
+        power += exp(own[0]) / cpgd__gained_share(along, own, true) *
+                 cpgd__oscillator_power(own, of->orders[a], w) / mean_interval(along);
     }
     return power;
 }
@@ -197,6 +268,7 @@ static colour with_memory(const sampling *along, colour of, double rate)
 static colour with_oscillator(const sampling *along, colour of, double variance, double rate,
                               double w)
 {
+    of.orders[of.oscillators] = 1;
     double *own = of.numbers + OSCILLATOR_NUMBERS + 3 * of.oscillators++;
     own[1] = log(rate);
     own[2] = log(w);
@@ -209,12 +281,14 @@ static colour with_oscillator(const sampling *along, colour of, double variance,
 static colour without_part(colour of, size_t part)
 {
     double *oscillators = of.numbers + OSCILLATOR_NUMBERS;
-    if (part < of.memories)
+    if (part < of.memories) {
         COPY(of.numbers + 2 * part, of.numbers + 2 * --of.memories, 2);
-    else if (part < of.memories + of.oscillators)
+    } else if (part < of.memories + of.oscillators) {
         COPY(oscillators + 3 * (part - of.memories), oscillators + 3 * --of.oscillators, 3);
-    else
+        of.orders[part - of.memories] = of.orders[of.oscillators];
+    } else {
         of.has_jitter = false;
+    }
     return of;
 }
 
@@ -222,7 +296,7 @@ static colour without_part(colour of, size_t part)
 static cpgd_status consider(const colour_fit *s, colour trial, colour *best, double *cost)
 {
     double own;
-    TRY(improve(s, &trial, &own));
+    TRY(improve(s, *cost, &trial, &own));
     *best = own < *cost ? trial : *best;
     *cost = MIN(own, *cost);
     return CPGD_OK;
@@ -244,19 +318,38 @@ static cpgd_status try_memory(const colour_fit *s, colour *best, double *cost)
     return guess.memories > best->memories ? consider(s, guess, best, cost) : CPGD_OK;
 }
 
+static void take_if_cheaper(const colour_fit *s, colour trial, colour *best, double *cost)
+{
+    const double own = cost_of(s, &trial);
+    *best = own < *cost ? trial : *best;
+    *cost = MIN(own, *cost);
+}
+
+/* A memory that fades within an interval is nearly white noise. This hands it to the white part, to
+ * which all other variances are relative. */
+static colour as_white(const sampling *along, const colour *of, size_t memory)
+{
+    colour out = without_part(*of, memory);
+    for (size_t e = 0; e < parameters(along, &out); e++)
+        if (is_variance(place_of(&out, e)))
+            out.numbers[place_of(&out, e)] -= log1p(exp(of->numbers[2 * memory]));
+    keep_in_bounds(along, &out);
+    return out;
+}
+
 /* The simpler colours that lack one part of `best`. */
 static void simplify(const colour_fit *s, colour *best, double *cost)
 {
     for (size_t part = best->memories + best->oscillators + best->has_jitter; part-- > 0;) {
-        const colour trial = without_part(*best, part);
-        const double own = cost_of(s, &trial);
-        *best = own < *cost ? trial : *best;
-        *cost = MIN(own, *cost);
+        const bool is_brief =
+            part < best->memories && exp(best->numbers[2 * part + 1]) * s->along->interval > 1;
+        take_if_cheaper(s, is_brief ? as_white(s->along, best, part) : without_part(*best, part),
+                        best, cost);
     }
 }
 
 /* A memory's power falls with the square of the frequency. Noise that is smoother pushes its gain
- * far above the white part, and is tried as an oscillator that is too slow to resonate. */
+ * far above the white part, and is tried as an overdamped oscillator. */
 static cpgd_status try_smoother(const colour_fit *s, colour *best, double *cost)
 {
     size_t loudest = 0;
@@ -266,9 +359,10 @@ static cpgd_status try_smoother(const colour_fit *s, colour *best, double *cost)
     const double variance = exp(own[0]) / cpgd__gained_share(s->along, own, false);
     if (!best->memories || variance < 1)
         return CPGD_OK;
-    const double rate = sqrt(exp(own[1]) / s->along->interval);
+    const double slow = exp(own[1]), fast = smoothing_rate / s->along->interval;
+    const colour rest = without_part(*best, loudest);
     return consider(s,
-                    with_oscillator(s->along, without_part(*best, loudest), variance, rate, rate),
+                    with_oscillator(s->along, rest, variance, (slow + fast) / 2, sqrt(slow * fast)),
                     best, cost);
 }
 
@@ -283,22 +377,67 @@ static cpgd_status try_resonance(const colour_fit *s, colour *best, double *cost
     const double w = TURN * found.frequency;
     const double variance = (found.height - 1) * power_at(s->along, best, w) * 2 * found.width *
                             mean_interval(s->along);
-    return consider(s, with_oscillator(s->along, *best, variance, M_PI * found.width, w), best,
-                    cost);
+    return consider(s,
+                    with_oscillator(s->along, *best, variance, M_PI * found.width,
+                                    hypot(w, M_PI * found.width)),
+                    best, cost);
+}
+
+/* The next order of an oscillator, as far as there is room. */
+static size_t steeper(const sampling *along, const colour *of, size_t a)
+{
+    const size_t order = of->orders[a];
+    return MIN(MIN(order + divide_up(order, 2), STEEPEST_ORDER),
+               order + most_pairs(along) - pairs_of(of));
+}
+
+/* The skirts of an oscillator overstate the noise beside a band with sharp edges, so the likeliest
+ * one is too narrow, and understates the noise within them. */
+static cpgd_status try_steeper(const colour_fit *s, colour *best, double *cost)
+{
+    for (size_t a = 0; a < best->oscillators; a++)
+        for (double before = INFINITY;
+             *cost < before && steeper(s->along, best, a) > best->orders[a];) {
+            colour trial = *best;
+            trial.orders[a] = (uint8_t)steeper(s->along, best, a);
+            keep_in_bounds(s->along, &trial);
+            before = *cost;
+            TRY(consider(s, trial, best, cost));
+        }
+    return CPGD_OK;
+}
+
+static bool has_room(const sampling *along, const colour *of)
+{
+    return of->oscillators < MOST_OSCILLATORS && pairs_of(of) < most_pairs(along);
 }
 
 static cpgd_status add_oscillators(const colour_fit *s, colour *best, double *cost)
 {
     for (int turn = 0; turn < MOST_OSCILLATORS; turn++) {
-        const size_t known = best->oscillators;
-        TRY(best->oscillators < MOST_OSCILLATORS ? try_resonance(s, best, cost) : CPGD_OK);
-        TRY(best->oscillators < MOST_OSCILLATORS ? try_smoother(s, best, cost) : CPGD_OK);
-        if (best->oscillators == known)
+        const size_t known = pairs_of(best);
+        TRY(has_room(s->along, best) ? try_resonance(s, best, cost) : CPGD_OK);
+        TRY(has_room(s->along, best) ? try_smoother(s, best, cost) : CPGD_OK);
+        simplify(s, best, cost);
+        TRY(try_steeper(s, best, cost));
+        if (pairs_of(best) == known)
             break;
         simplify(s, best, cost);
         TRY(best->memories < MOST_MEMORIES ? try_memory(s, best, cost) : CPGD_OK);
     }
     return CPGD_OK;
+}
+
+colour cpgd__without_resonances(colour of, double least_rate)
+{
+    of.lags = 0;
+    for (size_t a = of.oscillators; a-- > 0;) {
+        const double *own = of.numbers + OSCILLATOR_NUMBERS + 3 * a;
+        const bool has_peak = of.orders[a] > 1 || own[1] < own[2] - log(M_SQRT2);
+        if (has_peak && exp(own[1]) < least_rate)
+            of = without_part(of, of.memories + a);
+    }
+    return of;
 }
 
 static cpgd_status fit_memories(const colour_fit *s, colour *best, double *cost)
@@ -360,8 +499,15 @@ static cpgd_status fit_autoregression(const colour_fit *s, colour *out)
     return CPGD_OK;
 }
 
+/* Whether an autoregression may be missing a sharp edge, unseen. */
+static bool is_strained(const sampling *along, const colour *regression)
+{
+    return regression->lags >= MANY_LAGS &&
+           along->observations < OBSERVATIONS_FOR_A_LAG * regression->lags;
+}
+
 cpgd_status cpgd__colour_fit(worker *w, const noise_model *noise, const double *residuals,
-                             bool may_resonate, whitener *filter, colour *best)
+                             colour_search scope, whitener *filter, colour *best)
 {
     const arena_mark mark = mark_of(w->scratch);
     const double least = MAX(noise->least, noise->floor);
@@ -375,13 +521,43 @@ cpgd_status cpgd__colour_fit(worker *w, const noise_model *noise, const double *
     TAKE(w->scratch, s.whitened, s.along->features);
     double cost;
     TRY(fit_memories(&s, best, &cost));
-    if (may_resonate && !s.along->is_unbroken)
+    colour regression = {0};
+    TRY(scope >= NEW_LAGS && s.along->is_even ? fit_autoregression(&s, &regression) : CPGD_OK);
+    if (scope == NEW_OSCILLATORS && (!s.along->is_unbroken || is_strained(s.along, &regression)))
         TRY(add_oscillators(&s, best, &cost));
-    colour regression = *best;
-    TRY(may_resonate && s.along->is_even ? fit_autoregression(&s, &regression) : CPGD_OK);
-    if (regression.lags && cost_of(&s, &regression) < cost)
-        *best = regression;
+    if (regression.lags && cost_of(&s, &regression) < cost) { /* the rest stays, as a next start */
+        best->lags = regression.lags;
+        COPY(best->reflections, regression.reflections, regression.lags);
+    }
     cpgd__whitener_set(filter, best);
+    cpgd__release(w->scratch, mark);
+    return CPGD_OK;
+}
+
+cpgd_status cpgd__colour_variances(worker *w, const double *residuals, whitener *filter,
+                                   const colour *of, size_t count, const double *rows, double *out)
+{
+    const arena_mark mark = mark_of(w->scratch);
+    const size_t size = parameters(filter->along, of);
+    colour_fit s = {w, filter, filter->along, .residuals = residuals};
+    probes followed = {count, .rows = rows};
+    double information[COLOUR_NUMBERS * COLOUR_NUMBERS], slope[COLOUR_NUMBERS];
+    TAKE(w->scratch, s.whitened, s.along->features);
+    TAKE(w->scratch, followed.logs, count * (size + 1));
+    whiten_residuals(&s, of);
+    TRY(differentiate(&s, of, &followed, information, slope));
+    cpgd__whitener_set(filter, of);
+    for (size_t e = 0; e < size; e++)
+        information[e * (size + 1)] += least_information;
+    const bool is_definite = cpgd__cholesky(size, information);
+    ZERO(out, count);
+    for (size_t i = 0; i < count && is_definite; i++) {
+        double *own = followed.logs + i * (size + 1);
+        for (size_t e = 0; e < size; e++)
+            slope[e] = own[e] = (own[e] - own[size]) / difference;
+        cpgd__cholesky_solve(size, information, 1, slope);
+        out[i] = short_dot(size, own, slope);
+    }
     cpgd__release(w->scratch, mark);
     return CPGD_OK;
 }

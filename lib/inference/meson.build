@@ -7,7 +7,7 @@ foreach name : ['background', 'bars', 'blend', 'cells', 'crowd', 'evidence', 'fi
                 'shot_noise', 'surface', 'variances', 'wings', 'witnesses']
   sources += files('frame' / name + '.c')
 endforeach
-foreach name : ['births', 'blends', 'conclusion', 'deaths', 'least_squares', 'peaks', 'recolour',
-                'rivals', 'rounds', 'selection', 'shed', 'wander']
+foreach name : ['births', 'blends', 'conclusion', 'deaths', 'least_squares', 'levels', 'peaks',
+                'recolour', 'rivals', 'rounds', 'selection', 'shed', 'spread', 'thresholds', 'wander']
   sources += files('selection' / name + '.c')
 endforeach

@@ -70,12 +70,16 @@ void cpgd__noise_from_squares(noise_model *self, double squares, double unknowns
 /* Minus twice the log-likelihood of those residuals at the best level, up to a constant. */
 double cpgd__noise_deviance(const noise_model *self, double squares);
 
-/* Replaces `*best` by the colour that suits the residuals, and sets the filter to it. Unless it
- * `may_resonate`, its spectrum falls smoothly, and so cannot pass for a line that is yet to be
- * found.
- */
+/* What a fit may add to the parts that a colour has. Each allows the earlier ones. */
+typedef enum colour_search {
+    NEW_MEMORIES, /* whose spectrum falls smoothly, and so cannot pass for a line yet to be found */
+    NEW_LAGS,
+    NEW_OSCILLATORS /* by far the dearest */
+} colour_search;
+
+/* Replaces `*best` by the colour that suits the residuals, and sets the filter to it. */
 cpgd_status cpgd__colour_fit(worker *w, const noise_model *noise, const double *residuals,
-                             bool may_resonate, whitener *filter, colour *best);
+                             colour_search scope, whitener *filter, colour *best);
 
 /* The band in which the spectrum of whitened residuals stands out most: its middle and width, its
  * mean power over that of all, and about what a colour that knew it would gain in deviance. */
@@ -84,6 +88,15 @@ typedef struct hump {
 } hump;
 
 cpgd_status cpgd__find_hump(worker *w, const sampling *along, const double *whitened, hump *out);
+
+/* How well the residuals fix their colour, at which the filter is. out[count] is the variance of
+ * the logarithm of the noise's power along each of rows[count][features], given the level. */
+cpgd_status cpgd__colour_variances(worker *w, const double *residuals, whitener *filter,
+                                   const colour *of, size_t count, const double *rows, double *out);
+
+/* Leaves out the lags, and the oscillators that have a peak and fade at less than this rate. With
+ * INFINITY the spectrum of the rest falls smoothly. */
+colour cpgd__without_resonances(colour of, double least_rate);
 
 /* What a colour must gain in deviance. */
 double cpgd__colour_price(const sampling *along, const colour *of);

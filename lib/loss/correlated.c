@@ -52,7 +52,7 @@ static int pointwise(void *user, size_t first, size_t length, const double *rest
 {
     const correlated_data *data = user;
     const whitener *noise = data->noise;
-    const bool is_scaled = !noise->memories && !noise->oscillators && !noise->lags;
+    const bool is_scaled = !noise->memories && !noise->pairs && !noise->lags;
     const double *own = (is_scaled ? noise->scales : noise->along->weights) + first;
     const double *target = data->target + first;
     for (size_t k = 0; k < length; k++) {

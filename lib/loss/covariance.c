@@ -3,6 +3,7 @@
 #include "simd/dense.h"
 #include "simd/elementary.h"
 
+#include <complex.h>
 #include <gsl/gsl_statistics_double.h>
 
 /* Intervals within this share of the median are even steps. Timing this good keeps the phase of the
@@ -10,11 +11,10 @@
 static const double step_slack = 0.05;
 
 enum { SAMPLES_FOR_A_BREAK = 1000 }; /* at least, or what an autoregression forgets there counts */
-enum {
-    MOST_STATES = MOST_MEMORIES + 2 * MOST_OSCILLATORS,
-    MOST_ENTRIES = MOST_STATES + MOST_OSCILLATORS
-};
-static const double widest_variance = 1e11;        /* that the filter's differences still hold */
+enum { MOST_STATES = MOST_MEMORIES + 2 * MOST_PAIRS };
+static const double ripple = 0.3; /* a band's top is flat within 5%, which no series would show */
+static const double least_ringing = 1e-3;   /* at critical damping two poles would coincide */
+static const double widest_variance = 1e11; /* that the filter's differences still hold */
 enum { LOG_PIECE = 256, REGRESSION_PIECE = 1024 }; /* they stay in the first-level cache */
 
 /* Of the entries that are not 0. */
@@ -80,8 +80,8 @@ cpgd_status cpgd__whitener_start(arena *memory, const sampling *along, whitener 
     const size_t room = along->times ? along->features : 0;
     out->along = along;
     TAKE(memory, out->scales, along->features);
-    TAKE(memory, out->decays, MOST_ENTRIES * room);
-    TAKE(memory, out->gains, MOST_STATES * room);
+    TAKE(memory, out->decays, (MOST_MEMORIES + 3 * most_pairs(along)) * room);
+    TAKE(memory, out->gains, (MOST_MEMORIES + 2 * most_pairs(along)) * room);
     cpgd__whitener_set(out, &(colour){0});
     return CPGD_OK;
 }
@@ -118,35 +118,43 @@ static void set_independent(whitener *self, const colour *of)
                     jitters[s->groups ? MIN(s->groups[k / s->channels], MOST_JITTERS - 1) : 0];
 }
 
-/* Runs `function` with the numbers of memories and oscillators as constants, so that its state is
- * in registers. That has a number for each of the first, and then two for each of the second. */
-#define WITH_MEMORIES(function, oscillators, self, ...)                                            \
-    ((self)->memories == 0   ? function(0, oscillators, self, __VA_ARGS__)                         \
-     : (self)->memories == 1 ? function(1, oscillators, self, __VA_ARGS__)                         \
-     : (self)->memories == 2 ? function(2, oscillators, self, __VA_ARGS__)                         \
-                             : function(MOST_MEMORIES, oscillators, self, __VA_ARGS__))
+/* Runs `function` with the usual numbers of memories and of pairs of poles as constants, so that
+ * its state is in registers. That has a number for each of the first, and then two for each pair.
+ */
+#define WITH_MEMORIES(function, pairs, self, ...)                                                  \
+    ((self)->memories == 0   ? function(0, pairs, self, __VA_ARGS__)                               \
+     : (self)->memories == 1 ? function(1, pairs, self, __VA_ARGS__)                               \
+     : (self)->memories == 2 ? function(2, pairs, self, __VA_ARGS__)                               \
+                             : function(MOST_MEMORIES, pairs, self, __VA_ARGS__))
 #define WITH_STATE(function, self, ...)                                                            \
-    ((self)->oscillators == 0   ? WITH_MEMORIES(function, 0, self, __VA_ARGS__)                    \
-     : (self)->oscillators == 1 ? WITH_MEMORIES(function, 1, self, __VA_ARGS__)                    \
-                                : WITH_MEMORIES(function, MOST_OSCILLATORS, self, __VA_ARGS__))
+    ((self)->pairs == 0   ? WITH_MEMORIES(function, 0, self, __VA_ARGS__)                          \
+     : (self)->pairs == 1 ? WITH_MEMORIES(function, 1, self, __VA_ARGS__)                          \
+     : (self)->pairs == 2 ? WITH_MEMORIES(function, 2, self, __VA_ARGS__)                          \
+                          : function((self)->memories, (self)->pairs, self, __VA_ARGS__))
 
-/* Takes a state, whose numbers lie `stride` apart, from the sample before feature k to its own. An
- * oscillator's matrix has three rows in `decays`: its diagonal, and the entries above and below. */
-KERNEL void advance(size_t memories, size_t oscillators, const whitener *self, size_t k,
-                    bool transposed, size_t stride, double *state)
+/* Takes `width` states from the sample before feature k to its own. They lie side by side, so the
+ * numbers of each are `width` apart. A pair's matrix has three rows in `decays`: its diagonal, and
+ * the entries above and below. */
+KERNEL void advance(size_t memories, size_t pairs, const whitener *self, size_t k, bool transposed,
+                    size_t width, double *restrict state)
 {
     const size_t n = self->along->features;
     const double *entry = self->decays + k;
-    for (size_t a = 0; a < memories; a++, state += stride, entry += n)
-        *state *= *entry;
-    for (size_t a = 0; a < oscillators; a++, state += 2 * stride, entry += 3 * n) {
-        const double first = state[0], second = state[stride];
-        state[0] = entry[0] * first + entry[transposed ? 2 * n : n] * second;
-        state[stride] = entry[0] * second + entry[transposed ? n : 2 * n] * first;
+    for (size_t a = 0; a < memories; a++, state += width, entry += n)
+        for (size_t j = 0; j < width; j++)
+            state[j] *= *entry;
+    for (size_t a = 0; a < pairs; a++, state += 2 * width, entry += 3 * n) {
+        const double diagonal = entry[0], above = entry[transposed ? 2 * n : n],
+                     below = entry[transposed ? n : 2 * n];
+        for (size_t j = 0; j < width; j++) {
+            const double first = state[j], second = state[width + j];
+            state[j] = diagonal * first + above * second;
+            state[width + j] = diagonal * second + below * first;
+        }
     }
 }
 
-/* The noise is the sum of the memories and of each oscillator's first number. */
+/* The noise is the sum of the memories and of each pair's first number. */
 KERNEL bool is_seen(size_t memories, size_t a)
 {
     return a < memories || (a - memories) % 2 == 0;
@@ -163,26 +171,32 @@ KERNEL double seen_part(size_t memories, size_t states, const double *state)
 
 /* `prior` is the covariance of the state with the noise, and `known` is how much the past has taken
  * from the state's own. */
-KERNEL void find_gains(size_t memories, size_t oscillators, whitener *self, size_t channel,
+KERNEL void find_gains(size_t memories, size_t pairs, whitener *self, size_t channel,
                        const double *prior)
 {
-    const size_t n = self->along->features, states = memories + 2 * oscillators;
+    const size_t n = self->along->features, states = memories + 2 * pairs;
     double known[MOST_STATES * MOST_STATES] = {0};
     for (size_t k = channel; k < n; k += self->along->channels) {
         double shared[MOST_STATES];
+        advance(memories, pairs, self, k, false, states, known);
         for (size_t a = 0; a < states; a++)
-            advance(memories, oscillators, self, k, false, states, known + a);
-        for (size_t a = 0; a < states; a++) {
-            advance(memories, oscillators, self, k, false, 1, known + a * states);
-            shared[a] = prior[a] - seen_part(memories, states, known + a * states);
-        }
+            for (size_t b = 0; b < a; b++) {
+                const double entry = known[a * states + b];
+                known[a * states + b] = known[b * states + a];
+                known[b * states + a] = entry;
+            }
+        advance(memories, pairs, self, k, false, states, known);
+        COPY(shared, prior, states);
+        for (size_t a = 0; a < states; a++)
+            for (size_t b = 0; b < states && is_seen(memories, a); b++)
+                shared[b] -= known[a * states + b];
         const double total = seen_part(memories, states, shared);
         const double precision = self->scales[k] / (1 + self->scales[k] * MAX(total, 0));
         self->scales[k] = precision;
         for (size_t a = 0; a < states; a++) {
-            self->gains[a * n + k] = shared[a] * precision;
+            const double gain = self->gains[a * n + k] = shared[a] * precision;
             for (size_t b = 0; b < states; b++)
-                known[a * states + b] += shared[a] * shared[b] * precision;
+                known[a * states + b] += gain * shared[b];
         }
     }
 }
@@ -191,31 +205,37 @@ double cpgd__gained_share(const sampling *along, const double *numbers, bool is_
 {
     const double rate = exp(numbers[1]) * along->interval;
     const double turn = is_oscillator ? exp(numbers[2]) * along->interval : 0;
-    return -expm1(-2 * rate * (is_oscillator ? -expm1(-rate * rate - turn * turn) : 1));
+    return -expm1(-2 * rate * (is_oscillator ? -expm1(-turn * turn) : 1));
 }
 
-/* Sets out[features] to exp(-rate interval), and returns the variance. */
-static double set_decays(const sampling *s, const double *numbers, bool is_oscillator, double *out)
+static double variance_of(const sampling *s, const double *numbers, bool is_oscillator)
 {
-    const double rate = exp(numbers[1]);
-    for (size_t j = 0, k = 0; k < s->features; j++)
-        for (size_t channel = 0; channel < s->channels; channel++)
-            out[k++] = j ? -rate * (s->times[j] - s->times[j - 1]) : 0;
-    ELEMENTARY->exp(s->features, out, out);
     return s->variance *
            fmin(exp(numbers[0]) / cpgd__gained_share(s, numbers, is_oscillator), widest_variance);
 }
 
-/* The second number of its state is in units of the first, so that no unit of time overflows it. */
-static void set_oscillator(const sampling *s, const double *numbers, double *entries, double *prior)
+/* Sets out[features] to `factor` times the interval that leads up to each. */
+static void scale_intervals(const sampling *s, double factor, double *out)
 {
-    const size_t n = s->features, c = s->channels;
-    const double rate = exp(numbers[1]), w = exp(numbers[2]), unit = hypot(rate, w);
+    for (size_t j = 0, k = 0; k < s->features; j++)
+        for (size_t channel = 0; channel < s->channels; channel++)
+            out[k++] = j ? factor * (s->times[j] - s->times[j - 1]) : 0;
+}
+
+static void set_decays(const sampling *s, double rate, double *out)
+{
+    scale_intervals(s, -rate, out);
+    ELEMENTARY->exp(s->features, out, out);
+}
+
+/* The second number of its state is in units of the first, so that no unit of time overflows it. */
+static void set_pair(const sampling *s, double rate, double w, double *entries)
+{
+    const size_t n = s->features;
+    const double unit = hypot(rate, w);
     double *sines = entries + n, *cosines = sines + n;
-    prior[0] = set_decays(s, numbers, true, entries);
-    prior[1] = prior[0] * rate / unit;
-    for (size_t k = 0; k < n; k++)
-        cosines[k] = k >= c ? w * (s->times[k / c] - s->times[k / c - 1]) : 0;
+    set_decays(s, rate, entries);
+    scale_intervals(s, w, cosines);
     ELEMENTARY->sincos(n, cosines, sines, cosines);
     for (size_t k = 0; k < n; k++) {
         const double sine = entries[k] * sines[k];
@@ -225,23 +245,91 @@ static void set_oscillator(const sampling *s, const double *numbers, double *ent
     }
 }
 
+static double half_power_point(size_t order)
+{
+    return cosh(acosh(1 / ripple) / (double)order);
+}
+
+/* The frequency at which an oscillator of natural frequency 1 rings; or if it is overdamped, half
+ * the difference of its two rates. */
+static double ringing(double rate)
+{
+    return MAX(sqrt(fabs((1 - rate) * (1 + rate))), least_ringing);
+}
+
+double cpgd__oscillator_power(const double *numbers, size_t order, double x)
+{
+    const double rate = exp(numbers[1] - numbers[2]), square = pow(x / exp(numbers[2]), 2);
+    if (order == 1)
+        return 4 * rate / (exp(numbers[2]) * (pow(square - 1, 2) + 4 * rate * rate * square));
+    const double u = (square - 1 + 2 * rate * rate) / (2 * rate * ringing(rate));
+    const double complex angle = (double)order * cacos(half_power_point(order) * u);
+    return M_PI / 2 / (exp(numbers[1]) * (1 + pow(ripple * cabs(ccos(angle)), 2)));
+}
+
+/* As set_pair, with hyperbolic functions for the circular ones. */
+static void set_overdamped(const sampling *s, const double *numbers, double *entries, double *prior)
+{
+    const size_t n = s->features;
+    const double unit = exp(numbers[2]), rate = exp(numbers[1]) / unit, w = ringing(rate);
+    double *slow = entries + n, *fast = slow + n;
+    set_decays(s, unit / (rate + w), slow);
+    set_decays(s, unit * (1 / (rate + w) + 2 * w), fast);
+    for (size_t k = 0; k < n; k++) {
+        const double sine = (slow[k] - fast[k]) / 2;
+        entries[k] = (slow[k] + fast[k]) / 2;
+        entries[n + k] = sine * (rate / w);
+        entries[2 * n + k] = sine * (w / rate);
+    }
+    prior[0] = prior[1] = variance_of(s, numbers, true);
+}
+
+/* With c u = cos(angle), T is cos(order angle). Each pole u of the power above the real axis gives
+ * a pole z in the frequency, whose partial fraction is the covariance Re(sin(angle) exp(i z t) / z)
+ * up to a common factor. Poles are in units of the natural frequency. */
+static void set_oscillator(const sampling *s, const double *numbers, size_t order, double *entries,
+                           double *prior)
+{
+    const double unit = exp(numbers[2]), rate = exp(numbers[1]) / unit, w = ringing(rate);
+    if (rate > 1) {
+        set_overdamped(s, numbers, entries, prior);
+        return;
+    }
+    double total = 0;
+    for (size_t j = 0; j < order; j++) {
+        const double complex angle =
+            (M_PI * ((double)j + 0.5) - I * asinh(1 / ripple)) / (double)order;
+        const double complex u = ccos(angle) / half_power_point(order);
+        const double complex z = csqrt(w * w - rate * rate + 2 * rate * w * u);
+        const double complex share = csin(angle) * conj(z) / (cabs(z) * cabs(z));
+        set_pair(s, unit * cimag(z), unit * creal(z), entries + 3 * j * s->features);
+        total += prior[2 * j] = creal(share);
+        prior[2 * j + 1] = -cimag(share) * creal(z) / cabs(z);
+    }
+    const double factor = variance_of(s, numbers, true) / total;
+    for (size_t a = 0; a < 2 * order; a++)
+        prior[a] *= factor;
+}
+
 static void set_states(whitener *self, const colour *of)
 {
     const sampling *s = self->along;
     double prior[MOST_STATES] = {0};
-    for (size_t a = 0; a < of->memories; a++)
-        prior[a] = set_decays(s, of->numbers + 2 * a, false, self->decays + a * s->features);
-    for (size_t a = 0; a < of->oscillators; a++)
-        set_oscillator(s, of->numbers + OSCILLATOR_NUMBERS + 3 * a,
-                       self->decays + (of->memories + 3 * a) * s->features,
-                       prior + of->memories + 2 * a);
+    for (size_t a = 0; a < of->memories; a++) {
+        prior[a] = variance_of(s, of->numbers + 2 * a, false);
+        set_decays(s, exp(of->numbers[2 * a + 1]), self->decays + a * s->features);
+    }
+    for (size_t a = 0, pair = 0; a < of->oscillators; pair += of->orders[a++])
+        set_oscillator(s, of->numbers + OSCILLATOR_NUMBERS + 3 * a, of->orders[a],
+                       self->decays + (of->memories + 3 * pair) * s->features,
+                       prior + of->memories + 2 * pair);
     for (size_t channel = 0; channel < s->channels; channel++)
         WITH_STATE(find_gains, self, channel, prior);
 }
 
 static bool has_states(const whitener *self)
 {
-    return self->memories || self->oscillators;
+    return self->memories || self->pairs;
 }
 
 void cpgd__whitener_set(whitener *self, const colour *of)
@@ -249,7 +337,7 @@ void cpgd__whitener_set(whitener *self, const colour *of)
     const sampling *s = self->along;
     self->lags = of->lags;
     self->memories = of->lags ? 0 : of->memories;
-    self->oscillators = of->lags ? 0 : of->oscillators;
+    self->pairs = of->lags ? 0 : pairs_of(of);
     (of->lags ? set_autoregression : set_independent)(self, of);
     if (has_states(self))
         set_states(self, of);
@@ -261,24 +349,24 @@ void cpgd__whitener_set(whitener *self, const colour *of)
         self->scales[k] = sqrt(factor * self->scales[k]);
 }
 
-KERNEL void filter(size_t memories, size_t oscillators, const whitener *self, size_t channel,
+KERNEL void filter(size_t memories, size_t pairs, const whitener *self, size_t channel,
                    double *restrict x)
 {
-    const size_t n = self->along->features, states = memories + 2 * oscillators;
+    const size_t n = self->along->features, states = memories + 2 * pairs;
     double state[MOST_STATES] = {0};
     for (size_t k = channel; k < n; k += self->along->channels) {
-        advance(memories, oscillators, self, k, false, 1, state);
+        advance(memories, pairs, self, k, false, 1, state);
         const double surprise = x[k] -= seen_part(memories, states, state);
         for (size_t a = 0; a < states; a++)
             state[a] += self->gains[a * n + k] * surprise;
     }
 }
 
-KERNEL void filter_transposed(size_t memories, size_t oscillators, const whitener *self,
-                              size_t channel, double *restrict x)
+KERNEL void filter_transposed(size_t memories, size_t pairs, const whitener *self, size_t channel,
+                              double *restrict x)
 {
     const size_t n = self->along->features, c = self->along->channels;
-    const size_t states = memories + 2 * oscillators;
+    const size_t states = memories + 2 * pairs;
     double state[MOST_STATES] = {0};
     for (size_t k = n + channel; k >= c;) {
         k -= c;
@@ -288,7 +376,7 @@ KERNEL void filter_transposed(size_t memories, size_t oscillators, const whitene
         x[k] = own;
         for (size_t a = 0; a < states; a++)
             state[a] -= is_seen(memories, a) ? own : 0;
-        advance(memories, oscillators, self, k, true, 1, state);
+        advance(memories, pairs, self, k, true, 1, state);
     }
 }
 

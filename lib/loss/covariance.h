@@ -7,7 +7,10 @@
 
 enum {
     MOST_MEMORIES = 3, /* enough for a power law over the decades that a series spans */
-    MOST_OSCILLATORS = 2,
+    MOST_OSCILLATORS = 3,
+    STEEPEST_ORDER = 8, /* of one, whose power then falls by 25 dB in a twelfth of its width */
+    MOST_PAIRS = 12,    /* of poles: the sum of their orders */
+    MANY_LAGS = 8,      /* from which on an autoregression can make an edge */
     MOST_LAGS = 32,
     MOST_JITTERS = 32 /* further groups share the last */
 };
@@ -34,6 +37,13 @@ typedef struct sampling {
 
 cpgd_status cpgd__sampling_start(arena *memory, sampling *self);
 
+/* The filter's memory grows with the pairs, and its time with their square. */
+static inline size_t most_pairs(const sampling *along)
+{
+    enum { LONG_SERIES = 200000, FEW_PAIRS = 2 };
+    return along->features < LONG_SERIES ? MOST_PAIRS : FEW_PAIRS;
+}
+
 /* Where each kind of a colour's numbers starts. */
 enum {
     OSCILLATOR_NUMBERS = 2 * MOST_MEMORIES,
@@ -42,12 +52,17 @@ enum {
 };
 
 /* With `lags`, the weighted noise is an autoregression that starts anew after each gap. Otherwise
- * two samples that are t apart have the covariance variance exp(-rate t) for each memory, and
- *     variance exp(-rate t) (cos(w t) + rate / w sin(w t))         for each oscillator,
- * and each also has 1 / weight and its group's jitter. All zeros is white noise. */
+ * each sample has 1 / weight and its group's jitter, two that are t apart have the covariance
+ * variance exp(-rate t) for each memory, and each oscillator adds a power that is in proportion to
+ *     1 / ((x^2 - w^2)^2 + (2 rate x)^2)
+ * at the angular frequency x. It resonates if its rate is well under w, and if that is above w it
+ * is a memory, smoothed. That power is also 1 / (1 + u^2) for a quadratic u(x). With an order above
+ * 1, Chebyshev's polynomial of u takes its place, which makes a band with the same width at half
+ * its power, a flat top and steep edges. All zeros is white noise. */
 typedef struct colour {
     size_t memories, oscillators, lags;
     bool has_jitter;
+    uint8_t orders[MOST_OSCILLATORS];
     /* Logarithms: each memory's gain and rate, each oscillator's gain, rate and w, and each jitter.
      * Gains and jitters are relative to the sampling's variance. */
     double numbers[COLOUR_NUMBERS];
@@ -58,6 +73,22 @@ typedef struct colour {
  * interval, roughly, which the data fix far better than the whole. This is that share, from the
  * numbers of one of them. */
 double cpgd__gained_share(const sampling *along, const double *numbers, bool is_oscillator);
+
+/* An oscillator's power at an angular frequency, roughly, over its variance. */
+double cpgd__oscillator_power(const double *numbers, size_t order, double x);
+
+static inline size_t pairs_of(const colour *self)
+{
+    size_t sum = 0;
+    for (size_t a = 0; a < self->oscillators; a++)
+        sum += self->orders[a];
+    return sum;
+}
+
+static inline bool is_steep(const colour *self)
+{
+    return !self->lags && pairs_of(self) > self->oscillators;
+}
 
 static inline bool is_correlated(const colour *self)
 {
@@ -73,7 +104,7 @@ static inline bool is_white(const colour *self)
  * are such that det C is that of the weights alone, so |W r|^2 alone ranks two colours. */
 typedef struct whitener {
     const sampling *along;
-    size_t memories, oscillators, lags;
+    size_t memories, pairs, lags;
     double *scales; /* [features] */
     double *decays,
         *gains; /* rows of [features]: of Kalman's filter; or an autoregression's room */

@@ -195,6 +195,8 @@ int spectrum_main(int argc, const char **argv)
     progress_clear();
 
     const findings found = findings_of(&data);
+    if (given.is_damped && isnan(given.job.of[CPGD_SETTING_LAMBDA]))
+        result.atoms += found.count; /* the minimiser is that of what the lines leave */
     job_write(invocation.results, data.job);
     spectrum_report(&invocation, &data, &found);
     if (residuals)

@@ -222,6 +222,7 @@ class Spectrum(Case):
             for line, truth in zip(found, lines, strict=True):
                 self.assertAlmostEqual(line["decay"], truth[3], delta=4 * line["decay_error"])
             self.assertEqual(self.report["certificate"], "bounded")
+            self.assertEqual(self.report["atoms"], len(lines))
             self.assertAlmostEqual(self.report["offsets"][0]["imaginary"], 3, delta=0.01)
             for row in records((self.folder / "fit").read_text()):
                 self.assertLess(math.hypot(row["residual"], row["imaginary_residual"]), 0.1)

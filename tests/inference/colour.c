@@ -50,6 +50,78 @@ static void coloured_noise_has_no_lines(void **state)
     assert_in_range(alarms, 0, 2);
 }
 
+/* Many sinusoids for each cell of the band make Gaussian noise, 26 dB above the white noise. */
+static void draw_band(uint64_t *seed, double low, double high)
+{
+    enum { WAVES = 300 };
+    draw_noise(seed, 0, 0, true);
+    for (int j = 0; j < WAVES; j++) {
+        const double frequency = uniform(seed, low, high), phase = uniform(seed, 0, 2 * M_PI);
+        const double amplitude = 20 * sqrt(2.0 / WAVES);
+        for (size_t k = 0; k < N; k++)
+            values[k] += amplitude * cos(2 * M_PI * frequency * times[k] + phase);
+    }
+}
+
+static void a_sharp_band_has_no_lines_and_hides_none(void **state)
+{
+    (void)state;
+    enum { RUNS = 8 };
+    const double frequency = 0.4;
+    uint64_t seed = 6;
+    size_t alarms = 0;
+    for (int run = 0; run < RUNS; run++) {
+        const double low = uniform(&seed, 0.05, 0.2);
+        draw_band(&seed, low, low + 0.08);
+        for (size_t k = 0; k < N; k++)
+            values[k] += 1.5 * cos(2 * M_PI * frequency * times[k]);
+        const size_t count = find_lines(0);
+        assert_true(count >= 1);
+        alarms += count > 1 || fabs(rows[0][CPGD_LINE_FREQUENCY] - frequency) > 1e-3;
+    }
+    assert_in_range(alarms, 0, 1);
+}
+
+/* Neither a band of noise nor a knot of cancelling lines may take their place. */
+static void runs_of_close_lines_are_resolved(void **state)
+{
+    (void)state;
+    const struct {
+        size_t lines;
+        double cells, amplitude;
+        bool gaps;
+    } runs[] = {{6, 1, 1e5, false}, {8, 1, 1e4, false}, {10, 1.5, 5, true}, {24, 2, 10, true}};
+    uint64_t seed = 7;
+    size_t wrong = 0;
+    for (size_t run = 0; run < 5 * LENGTH(runs); run++) {
+        const size_t kind = run % LENGTH(runs);
+        draw_noise(&seed, 0, 0, runs[kind].gaps);
+        for (size_t i = 0; i < runs[kind].lines; i++) {
+            const double frequency = 0.2 + (double)i * runs[kind].cells / times[N - 1];
+            const double amplitude = runs[kind].amplitude * uniform(&seed, 0.5, 1.5);
+            const double phase = uniform(&seed, 0, 2 * M_PI);
+            for (size_t k = 0; k < N; k++)
+                values[k] += amplitude * cos(2 * M_PI * frequency * times[k] + phase);
+        }
+        wrong += find_lines(0) != runs[kind].lines;
+    }
+    assert_in_range(wrong, 0, 1);
+}
+
+static void huge_values_give_the_same_lines(void **state)
+{
+    (void)state;
+    enum { LINES = 40 }; /* so many that they pass for white noise until they are born together */
+    uint64_t seed = 8;
+    draw_noise(&seed, 0, 0, false);
+    for (size_t k = 0; k < N; k++) {
+        for (int i = 1; i <= LINES; i++)
+            values[k] += 20 * cos(2 * M_PI * 0.0119 * i * times[k] + i * i);
+        values[k] *= 1e90;
+    }
+    assert_int_equal(find_lines(0), LINES);
+}
+
 /* The line would be lost under white noise of the same variance. An autoregression's spectrum gives
  * the bound on its amplitude. */
 static void errors_follow_the_colour(void **state)
@@ -175,6 +247,9 @@ static void times_are_checked(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(coloured_noise_has_no_lines),
+                                       cmocka_unit_test(a_sharp_band_has_no_lines_and_hides_none),
+                                       cmocka_unit_test(runs_of_close_lines_are_resolved),
+                                       cmocka_unit_test(huge_values_give_the_same_lines),
                                        cmocka_unit_test(errors_follow_the_colour),
                                        cmocka_unit_test(a_decay_is_covered_under_red_noise),
                                        cmocka_unit_test(any_phi_may_have_correlated_noise),

@@ -10,6 +10,28 @@ static size_t groups[SAMPLES];
 
 typedef double covariance_entry(const sampling *along, const colour *of, size_t j, size_t k);
 
+static double oscillator_correlation(const double *numbers, double t)
+{
+    const double rate = exp(numbers[1]), square = exp(2 * numbers[2]) - rate * rate;
+    const double w = sqrt(fabs(square));
+    return exp(-rate * t) *
+           (square > 0 ? cos(w * t) + rate / w * sin(w * t) : cosh(w * t) + rate / w * sinh(w * t));
+}
+
+/* The cosine transform of its power, by the trapezoid rule. */
+static double band_correlation(const double *numbers, size_t order, double t)
+{
+    enum { STEPS = 1500 };
+    const double step = 0.008;
+    double sum = 0, total = 0;
+    for (int j = 0; j < STEPS; j++) {
+        const double power = cpgd__oscillator_power(numbers, order, j * step) / (j ? 1 : 2);
+        sum += power * cos(j * step * t);
+        total += power;
+    }
+    return sum / total;
+}
+
 static double state_entry(const sampling *along, const colour *of, size_t j, size_t k)
 {
     const double t = fabs(times[j / CHANNELS] - times[k / CHANNELS]);
@@ -19,9 +41,9 @@ static double state_entry(const sampling *along, const colour *of, size_t j, siz
         sum += exp(own[0] - exp(own[1]) * t) / cpgd__gained_share(along, own, false);
     for (size_t a = 0; a < of->oscillators; a++) {
         const double *own = of->numbers + OSCILLATOR_NUMBERS + 3 * a;
-        const double rate = exp(own[1]), w = exp(own[2]);
-        sum += exp(own[0] - rate * t) / cpgd__gained_share(along, own, true) *
-               (cos(w * t) + rate / w * sin(w * t));
+        sum += exp(own[0]) / cpgd__gained_share(along, own, true) *
+               (of->orders[a] == 1 ? oscillator_correlation(own, t)
+                                   : band_correlation(own, of->orders[a], t));
     }
     return along->variance * sum + (j == k ? 1 / weights[k] : 0);
 }
@@ -84,12 +106,22 @@ static void check_against(covariance_entry *entry, const colour *of, bool is_eve
 static void kalmans_filter_inverts_the_covariance(void **state)
 {
     (void)state;
-    colour of = {.numbers = {0.5, -1, -1, 0.7, 1, -3, 0.3, -1.5, 1, -2, -0.5, -2, 0.2, -1, 2}};
+    colour of = {
+        .orders = {1, 1, 1},
+        .numbers = {0.5, -1, -1, 0.7, 1, -3, 0.3, -1.5, 1, -2, -0.5, -2, -1, 0, 0.4, 0.2, -1, 2}};
     for (of.memories = 0; of.memories <= MOST_MEMORIES; of.memories++)
         for (of.oscillators = 0; of.oscillators <= MOST_OSCILLATORS; of.oscillators++) {
             of.has_jitter = !of.has_jitter;
             check_against(state_entry, &of, false);
         }
+}
+
+static void a_steep_band_has_the_stated_power(void **state)
+{
+    (void)state;
+    const colour of = {1, 2, .orders = {5, 1},
+                       .numbers = {0.5, -1, [OSCILLATOR_NUMBERS] = 1, -0.7, 0.8, -1, -2, 0}};
+    check_against(state_entry, &of, false);
 }
 
 static void an_autoregression_starts_anew_after_a_gap(void **state)
@@ -101,6 +133,7 @@ static void an_autoregression_starts_anew_after_a_gap(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(kalmans_filter_inverts_the_covariance),
+                                       cmocka_unit_test(a_steep_band_has_the_stated_power),
                                        cmocka_unit_test(an_autoregression_starts_anew_after_a_gap)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

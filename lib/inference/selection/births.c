@@ -29,20 +29,32 @@ enum { USUAL_CANDIDATES = 160, MOST_CANDIDATES = 1024 };
 static const double least_bold_score = 1.5;   /* equal atoms that use half the freedom have 2.4 */
 static const double most_bold_unknowns = 0.6; /* of the observations */
 
+static size_t red_parts(const colour *of)
+{
+    return of->memories + cpgd__without_resonances(*of, INFINITY).oscillators;
+}
+
+/* Of its price, that an atom must gain. A steep band fits a comb of atoms so well that only the
+ * whole comb beats it, and until then each gains little. */
+static double needed_share(const selection *s, birth_rule rule, size_t earlier_atoms)
+{
+    const bool may_be_comb = is_steep(&s->best_colour) && earlier_atoms < MANY_ATOMS;
+    return rule == BOLD || may_be_comb ? hopeful_share * hopeful_share : ample_gain;
+}
+
 /* How many of the atoms with these heights make the least cost, if the rule accepts that. */
 static size_t bold_count(const selection *s, birth_rule rule, size_t count, const peak *chosen)
 {
     if (rule == HIGHEST)
         return MIN(count, 1);
     const double cost_now = cpgd__cost(s);
-    const double share = rule == BOLD ? hopeful_share * hopeful_share : ample_gain;
     double squares = 2 * s->nu.objective, least = rule == BOLD ? s->best_cost : cost_now;
     double prices = cost_now - cpgd__noise_deviance(&s->noise, squares);
     const double start = squares;
     /* Peaks of decays overlap too much to add up, and what red noise leaves is no pursuit's fault.
      */
     const bool adds_up =
-        !s->settings.has_transients && s->colour.memories >= s->best_colour.memories;
+        !s->settings.has_transients && red_parts(&s->colour) >= red_parts(&s->best_colour);
     const double rest = adds_up ? pursuit_rest : 0;
     size_t best = 0;
     for (size_t i = 0; i < count; i++) {
@@ -50,8 +62,9 @@ static size_t bold_count(const selection *s, birth_rule rule, size_t count, cons
             most_bold_unknowns * s->noise.observations)
             break;
         squares = MAX(squares - chosen[i].height * chosen[i].height, 0);
-        prices += share * cpgd__price_at(s, s->nu.count + i, point_of(s, chosen + i));
-        const double missed = i < MOST_HOPED ? rest * pow(start - squares, 2) / start : 0;
+        prices += needed_share(s, rule, s->nu.count + i) *
+                  cpgd__price_at(s, s->nu.count + i, point_of(s, chosen + i));
+        const double missed = i < MOST_HOPED ? rest * start * pow(1 - squares / start, 2) : 0;
         const double hoped = MAX(squares - missed, least_rest * squares);
         const double cost = cpgd__noise_deviance(&s->noise, hoped) + prices;
         best = cost < least || squares == 0 ? i + 1 : best;

@@ -112,7 +112,7 @@ cpgd_status cpgd__select_atoms(cpgd_estimate *estimate, cpgd_solver *solver,
                                const estimate_settings *settings, selection_run *run)
 {
     stop_request stop = stop_request_of(solver, REFIT_GRACE);
-    SCOPED(cpgd__selection_free) selection s = {.settings = *settings};
+    SCOPED(cpgd__selection_free) selection s = {*settings, .is_trial = run->is_trial};
     ZERO(estimate->starts, PARTS + 1);
     run->outcome = CPGD_RUNNING;
     TRY(cpgd__enter(solver, ALONE));

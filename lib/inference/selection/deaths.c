@@ -89,24 +89,30 @@ static cpgd_status appraise(selection *s, judgement *out)
     return CPGD_OK;
 }
 
-cpgd_status cpgd__judge(selection *s, judgement *out)
+cpgd_status cpgd__drop_failures(selection *s, const double *needed, judgement *of)
 {
     const size_t atoms = s->nu.count;
-    TRY(appraise(s, out));
     SCRATCH(s->worker.scratch, size_t, order, atoms);
-    gsl_sort_index(order, out->found.scores, 1, atoms);
-    out->has_dropped = false;
+    gsl_sort_index(order, of->found.scores, 1, atoms);
+    of->has_dropped = false;
     for (size_t turn = 0; turn < atoms; turn++) {
         const size_t i = order[turn];
-        const double needed =
-            cpgd__threshold_at(s, &s->noise, s->nu.points + i * s->problem.coordinates);
-        bool waits = s->nu.masses[i] == 0 || out->found.scores[i] >= needed;
+        bool waits = s->nu.masses[i] == 0 || of->found.scores[i] >= needed[i];
         for (size_t j = 0; j < atoms && !waits; j++)
-            waits = s->nu.masses[j] == 0 && cpgd__overlap(&out->equations, i, j) > strong_overlap;
-        TRY(waits ? CPGD_OK : try_without(s, out, i, needed));
-        out->has_dropped |= s->nu.masses[i] == 0;
-        if (out->has_dropped && isinf(needed)) /* the others may yet have enough freedom */
+            waits = s->nu.masses[j] == 0 && cpgd__overlap(&of->equations, i, j) > strong_overlap;
+        TRY(waits ? CPGD_OK : try_without(s, of, i, needed[i]));
+        of->has_dropped |= s->nu.masses[i] == 0;
+        if (of->has_dropped && isinf(needed[i])) /* the others may yet have enough freedom */
             break;
     }
     return CPGD_OK;
+}
+
+cpgd_status cpgd__judge(selection *s, judgement *out)
+{
+    TRY(appraise(s, out));
+    SCRATCH(s->worker.scratch, double, needed, s->nu.count);
+    for (size_t i = 0; i < s->nu.count; i++)
+        needed[i] = cpgd__threshold_at(s, &s->noise, s->nu.points + i * s->problem.coordinates);
+    return cpgd__drop_failures(s, needed, out);
 }

@@ -37,7 +37,7 @@ static bool fades(const sampling *along, const double *residuals)
                MAX(fading_ratio, 1 + clear_fading * sqrt(3 / (double)MAX(early, 1)));
 }
 
-cpgd_status cpgd__recolour(selection *s)
+static cpgd_status recolour(selection *s, colour_search scope)
 {
     if (!s->along.times)
         return CPGD_OK;
@@ -48,14 +48,13 @@ cpgd_status cpgd__recolour(selection *s)
     s->is_fading = s->settings.has_transients && fades(&s->along, residuals);
     colour found = s->is_fading ? (colour){0} : s->colour;
     if (!s->is_fading)
-        TRY(cpgd__colour_fit(&s->worker, &s->noise, residuals, s->may_resonate, &s->filter,
-                             &found));
-    if ((!s->may_resonate || s->nu.count >= MANY_ATOMS) && is_correlated(&found)) {
+        TRY(cpgd__colour_fit(&s->worker, &s->noise, residuals, scope, &s->filter, &found));
+    if ((scope == NEW_MEMORIES || s->nu.count >= MANY_ATOMS) && is_correlated(&found)) {
         double squares = 0;
         for (size_t k = 0; k < s->problem.features; k++)
             squares += s->along.weights[k] * residuals[k] * residuals[k];
         if (cpgd__whiten(&s->filter, residuals) >
-            (s->may_resonate ? notable_colour : strong_colour) * squares)
+            (scope == NEW_MEMORIES ? strong_colour : notable_colour) * squares)
             found.memories = found.oscillators = found.lags = 0;
     }
     cpgd__release(s->worker.scratch, mark);
@@ -69,6 +68,19 @@ cpgd_status cpgd__recolour(selection *s)
     s->coloured_loss = s->nu.objective;
     ZERO(s->nu.damping, fabs(s->nu.objective - before) > slight_change * before ? s->nu.count : 0);
     return CPGD_OK;
+}
+
+cpgd_status cpgd__recolour(selection *s)
+{
+    return recolour(s, !s->may_resonate ? NEW_MEMORIES : s->is_trial ? NEW_LAGS : NEW_OSCILLATORS);
+}
+
+cpgd_status cpgd__recolour_smoothly(selection *s)
+{
+    const colour smooth = cpgd__without_resonances(s->colour, INFINITY);
+    const bool is_fitted = smooth.oscillators == s->colour.oscillators;
+    TRY(cpgd__set_colour(s, smooth));
+    return is_fitted ? CPGD_OK : recolour(s, NEW_MEMORIES);
 }
 
 /* A large fit takes its scales from the peaks. */

@@ -4,9 +4,11 @@
  * nothing more, a move tries the opposite view, and the cost decides. */
 #include "inference/selection/selection.h"
 
-enum { MOST_ROUNDS = 100 };
+enum { MOST_ROUNDS = 100, FEW_ROUNDS = 4 };
 
 static const double same_residuals = 1e-3; /* a change in R that calls for no new colour */
+
+static const double widest_spike = 8; /* in cells, of a resonance that may stand for an atom */
 
 /* For which a venture goes on. Under red noise that is taken as white, every step gains amply. */
 enum { FEW_ATOMS = 6, MOST_ATOMS = 1024 };
@@ -28,6 +30,8 @@ static cpgd_status prune(selection *s)
         const arena_mark mark = mark_of(s->worker.scratch);
         judgement verdict;
         TRY(cpgd__judge(s, &verdict));
+        if (!verdict.has_dropped && s->may_resonate && is_correlated(&s->colour))
+            TRY(cpgd__judge_under_colour(s, &verdict));
         cpgd__release(s->worker.scratch, mark);
         dropped = verdict.has_dropped;
         TRY(dropped ? refit_and_survey(s) : CPGD_OK);
@@ -62,6 +66,15 @@ static cpgd_status return_to_best(selection *s)
     return cpgd__measure_copy(&s->problem, &s->search.valleys, &s->best_valleys);
 }
 
+static cpgd_status untie_and_survey(selection *s)
+{
+    bool is_untied = false;
+    TRY(cpgd__fit_all(s, ROUGH_FIT));
+    TRY(cpgd__spread_knots(s, &is_untied));
+    TRY(is_untied ? cpgd__fit_all(s, ROUGH_FIT) : CPGD_OK);
+    return cpgd__survey_residuals(s);
+}
+
 /* Goes on through accounts that are worse than the best, for as long as each step gains amply and
  * the atoms stay within the limit. Only one that comes near the best is worth settling. */
 static cpgd_status venture(selection *s, size_t most_atoms, size_t *born)
@@ -79,12 +92,44 @@ static cpgd_status venture(selection *s, size_t most_atoms, size_t *born)
         if (!more && s->settings.has_transients && s->nu.count < MANY_ATOMS)
             TRY(cpgd__give_births(s, HIGHEST, 1, &more));
         *born += more;
-        TRY(more ? cpgd__fit_all(s, ROUGH_FIT) : CPGD_OK);
-        TRY(more ? cpgd__survey_residuals(s) : CPGD_OK);
+        TRY(more ? untie_and_survey(s) : CPGD_OK);
         more = cpgd__cost(s) < before ? more : 0;
     }
     *born = cpgd__cost(s) < s->best_cost + HOPELESS_LOSS * cpgd__price_at(s, 0, NULL) ? *born : 0;
     return CPGD_OK;
+}
+
+/* Of a run of close atoms, a resonance would take those that are still missing, and then the rest.
+ */
+static cpgd_status complete(selection *s)
+{
+    for (size_t more = 1, steps = 0; more && steps < FEW_ROUNDS && s->nu.count < MANY_ATOMS;
+         steps++) {
+        TRY(cpgd__fit_all(s, ROUGH_FIT));
+        TRY(cpgd__survey_residuals(s));
+        TRY(cpgd__give_births(s, PLAIN, SIZE_MAX, &more));
+    }
+    return CPGD_OK;
+}
+
+/* Takes away the part of the colour that a move doubts, and tells whether there is one. */
+static cpgd_status make_plainer(selection *s, move which, bool *is_plainer)
+{
+    const colour *present = &s->colour;
+    const double least_rate =
+        which == SPIKE_BIRTHS ? M_PI * widest_spike / s->along.span : INFINITY;
+    colour plainer = cpgd__without_resonances(*present, least_rate);
+    *is_plainer = present->lags || plainer.oscillators < present->oscillators;
+    if (which == BOLD_BIRTHS)
+        return *is_plainer ? cpgd__recolour_smoothly(s) : CPGD_OK;
+    if (which == SPIKE_BIRTHS) { /* without a broad resonance, the bold births have tried it */
+        *is_plainer &=
+            plainer.oscillators > cpgd__without_resonances(plainer, INFINITY).oscillators;
+    } else {
+        *is_plainer = present->memories || present->oscillators;
+        plainer.memories = plainer.oscillators = 0;
+    }
+    return *is_plainer ? cpgd__set_colour(s, plainer) : CPGD_OK;
 }
 
 /* With the results of cpgd__shed. */
@@ -95,21 +140,16 @@ static cpgd_status make_move(selection *s, move which, bool *changed, bool *spoi
     if (which >= SHED_DOUBTFUL)
         return s->along.times && !s->is_fading ? cpgd__shed(s, which, changed, spoilt) : CPGD_OK;
     const double before = s->nu.objective;
-    if (which == WHITE_BIRTHS && !s->colour.memories && !s->colour.oscillators)
+    TRY(which == PLAIN_BIRTHS ? CPGD_OK : make_plainer(s, which, spoilt));
+    if (which > BOLD_BIRTHS && !*spoilt)
         return CPGD_OK;
-    *spoilt = which == WHITE_BIRTHS ||
-              (which == BOLD_BIRTHS && (s->colour.lags || s->colour.oscillators));
-    if (*spoilt) {
-        colour plainer = s->colour;
-        plainer.lags = plainer.oscillators = 0;
-        plainer.memories = which == WHITE_BIRTHS ? 0 : plainer.memories;
-        TRY(cpgd__set_colour(s, plainer));
-        TRY(cpgd__fit_all(s, ROUGH_FIT));
-        TRY(cpgd__survey_residuals(s));
-    }
+    TRY(*spoilt ? cpgd__fit_all(s, ROUGH_FIT) : CPGD_OK);
+    TRY(*spoilt ? cpgd__survey_residuals(s) : CPGD_OK);
     const size_t room = which == WHITE_BIRTHS ? FEW_ATOMS : s->has_ventured ? 0 : MOST_ATOMS;
-    TRY(which == PLAIN_BIRTHS ? cpgd__give_births(s, PLAIN, SIZE_MAX, &born)
-                              : venture(s, s->nu.count + room, &born));
+    const bool is_plain = which == PLAIN_BIRTHS || which == SPIKE_BIRTHS;
+    TRY(is_plain ? cpgd__give_births(s, PLAIN, SIZE_MAX, &born)
+                 : venture(s, s->nu.count + room, &born));
+    TRY(born && *spoilt && which == BOLD_BIRTHS ? complete(s) : CPGD_OK);
     *spoilt |= s->nu.objective != before;
     *changed = born > 0;
     return CPGD_OK;
@@ -121,6 +161,9 @@ static cpgd_status play(selection *s, move which, bool *won)
     TRY(make_move(s, which, &changed, &spoilt));
     s->coloured_loss = which < SHED_DOUBTFUL && spoilt ? 0 : s->coloured_loss;
     TRY(changed ? settle(s) : CPGD_OK);
+    bool is_untied = false;
+    TRY(changed && which < SHED_DOUBTFUL ? cpgd__spread_knots(s, &is_untied) : CPGD_OK);
+    TRY(is_untied ? settle(s) : CPGD_OK);
     const double gain = changed ? s->best_cost - cpgd__cost(s) : 0;
     /* With the same atoms, a small gain is only that of a longer fit. So it is among many. */
     const double prices =
@@ -147,16 +190,18 @@ cpgd_status cpgd__run_rounds(selection *s)
 {
     TRY(settle(s));
     TRY(remember(s));
-    move next = PLAIN_BIRTHS;
+    move next = PLAIN_BIRTHS, lost = MOVES; /* out of its turn, and so not to be repeated */
     for (int rounds = 0; rounds < MOST_ROUNDS && next < MOVES;) {
-        bool won;
-        TRY(play(s, next, &won));
+        bool won = false;
+        TRY(next == lost ? CPGD_OK : play(s, next, &won));
         rounds += won;
         next = won ? PLAIN_BIRTHS : next + 1;
+        lost = won ? MOVES : lost;
         if (next == BOLD_BIRTHS && !s->may_resonate) {
             TRY(allow_resonances(s));
             TRY(play(s, BOLD_BIRTHS, &won)); /* before any atom is placed to suit a resonance */
             next = won || !is_white(&s->colour) ? PLAIN_BIRTHS : WHITE_BIRTHS;
+            lost = won ? MOVES : BOLD_BIRTHS;
         }
     }
     return CPGD_OK;

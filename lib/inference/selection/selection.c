@@ -9,6 +9,11 @@ static const double usual_alarms = 0.8;
 /* That a few precise observations are given, since the others still say something of the noise. */
 static const double least_freedom = 20;
 
+/* In deviance. A few strong atoms are likelier than a colour that imitates them. */
+static const double free_digits = 60;
+
+static const double short_axis = 7; /* in resolutions, of which a phase has 2 pi */
+
 /* Differences of the gradient give the curvature to about this share. */
 static const double curvature_slack = 1e-5;
 
@@ -71,9 +76,13 @@ static void measure_domain(selection *s)
         s->axis = length > most ? k : s->axis;
         most = MAX(length, most);
     }
+    size_t long_axes = 0;
     s->unknowns = 1;
-    for (size_t a = 0; a < p->dimension; a++)
+    for (size_t a = 0; a < p->dimension; a++) {
         s->unknowns += space->spans[a] > 0;
+        long_axes += space->spans[a] > short_axis;
+    }
+    s->is_narrow = long_axes == 1 && !(p->manifold->traits & HAS_CURVED_AXES);
 }
 
 cpgd_status cpgd__selection_open(selection *s, cpgd_solver *solver, double deadline,
@@ -165,10 +174,7 @@ double cpgd__common_threshold(const selection *s, const noise_model *noise, bool
 
 double cpgd__threshold_at(const selection *s, const noise_model *noise, const double *point)
 {
-    const peak *near = point && is_correlated(&s->colour) ? peak_near(s, point[s->axis]) : NULL;
-    noise_model there = *noise;
-    there.freedom = near && near->freedom > 0 ? MIN(near->freedom, noise->freedom) : noise->freedom;
-    return cpgd__common_threshold(s, &there, !point || is_usual(s, point));
+    return cpgd__common_threshold(s, noise, !point || is_usual(s, point));
 }
 
 double cpgd__price_at(const selection *s, size_t earlier_atoms, const double *point)
@@ -180,11 +186,30 @@ double cpgd__price_at(const selection *s, size_t earlier_atoms, const double *po
                : noise.observations * log1p(t * t / noise.freedom);
 }
 
+/* Occam's factors, for the digits that strong atoms need, without which enough of them beat any
+ * band of noise. Each pays for those of its mass. A colour may also fit the hollow that atoms leave
+ * in the residuals, so where it is quieter than white noise all unknowns pay for what that adds. */
+static double digits_price(const selection *s)
+{
+    if (!s->along.times || s->settings.has_transients || !s->peaks.count)
+        return 0;
+    const double bar = tested_level(&s->noise) * cpgd__threshold_at(s, &s->noise, NULL);
+    double masses = 0, hollows = 0;
+    for (size_t i = 0; i < s->nu.count; i++) {
+        const peak *near = peak_near(s, s->nu.points[i * s->problem.coordinates + s->axis]);
+        const double excess = fmax(fabs(s->nu.masses[i]) * near->deviation / bar, 1);
+        const double quiet = is_correlated(&s->colour) ? near->deviation / s->variation.largest : 1;
+        masses += 2 * log(excess);
+        hollows += 2 * log(MIN(excess, fmax(quiet, 1)));
+    }
+    return MAX(masses - free_digits, 0) + (double)s->unknowns * hollows;
+}
+
 double cpgd__cost(const selection *s)
 {
     double cost = cpgd__noise_deviance(&s->noise, 2 * s->nu.objective) +
                   cpgd__colour_price(&s->along, &s->colour);
     for (size_t i = 0; i < s->nu.count; i++)
         cost += cpgd__price_at(s, i, s->nu.points + i * s->problem.coordinates);
-    return cost;
+    return cost + digits_price(s);
 }

@@ -14,8 +14,8 @@ typedef struct peak {
     double place;     /* on the longest axis */
     double deviation; /* of <phi, g> under unit noise: the norm of the whitened phi */
     double height;    /* in those deviations */
-    double level;     /* of the noise around it, where that is clearly above the common one; or 0 */
-    double freedom;   /* with which the colour knows the noise there; 0 for that of all the data */
+    double level;     /* of the noise around it, which counts if it is above the common one */
+    bool is_loud;     /* that level is clearly above it */
     size_t valley;    /* its number in the search */
 } peak;
 
@@ -27,20 +27,22 @@ typedef struct peak_list {
 /* How the peaks of white noise look under this phi and these weights. */
 typedef struct quiet_peaks {
     bool is_known;
-    double median; /* of their heights */
-    double spread; /* of the logarithm of a median of neighbours, times the root of their number */
-    size_t window; /* the fewest neighbours whose median is of use; 0 if there are too few */
+    double loudness; /* the root mean square of their clipped heights */
+    double spread;   /* of its logarithm among neighbours, times the root of their number */
+    size_t window;   /* the fewest neighbours that are of use; 0 if there are too few */
 } quiet_peaks;
 
 /* It starts as zeros but for its settings, and is not moved. */
 typedef struct selection {
     estimate_settings settings;
-    arena memory; /* for what lasts as long as it does */
+    bool is_trial; /* it only prices a variant of a problem, and starts from the colour of that */
+    arena memory;  /* for what lasts as long as it does */
     problem problem;
     worker worker;
     footprint source;
     field variation;
     size_t axis;       /* the coordinate with the most resolutions */
+    bool is_narrow;    /* no other is much longer than the turn of a phase */
     size_t unknowns;   /* of an atom */
     double mass_scale; /* of one atom as large as all of the data */
 
@@ -161,7 +163,7 @@ cpgd_status cpgd__part_open(selection *s, size_t count, const size_t *members, p
 /* Puts `part` in the members' place. Only f, g and the loss of `nu` are then up to date. */
 void cpgd__part_keep(selection *s, const part_fit *fit);
 
-/* ---- peaks.c ---- */
+/* ---- peaks.c, levels.c ---- */
 
 /* Replaces the search's valleys and the list by those of <phi, g>. */
 cpgd_status cpgd__find_peaks(selection *s, const double *g, peak_list *out);
@@ -205,7 +207,7 @@ int cpgd__highest_first(const void *first, const void *second);
  */
 cpgd_status cpgd__fit_from_peak(selection *s, part_fit *fit, const peak *start);
 
-/* ---- births.c, deaths.c ---- */
+/* ---- births.c, deaths.c, thresholds.c ---- */
 
 typedef enum birth_rule {
     PLAIN, /* those that would pass their own test */
@@ -227,10 +229,16 @@ typedef struct judgement {
 /* Scores the fitted atoms, in scratch memory, and drops some of those that fail. */
 cpgd_status cpgd__judge(selection *s, judgement *out);
 
+/* Drops some of the atoms whose scores are under needed[atoms]. */
+cpgd_status cpgd__drop_failures(selection *s, const double *needed, judgement *of);
+
+/* Follows a judgement that dropped none, with thresholds that allow for errors of the colour. */
+cpgd_status cpgd__judge_under_colour(selection *s, judgement *of);
+
 /* How much of atom i's phi the unknowns of atom j can imitate, roughly from 0 to 1. */
 double cpgd__overlap(const normal_equations *e, size_t i, size_t j);
 
-/* ---- recolour.c, shed.c, rounds.c ---- */
+/* ---- recolour.c, shed.c, spread.c, rounds.c ---- */
 
 enum { MANY_ATOMS = 100 }; /* whose tests and whitened norms are too dear for every step */
 
@@ -239,6 +247,7 @@ enum { MANY_ATOMS = 100 }; /* whose tests and whitened norms are too dear for ev
 typedef enum move {
     PLAIN_BIRTHS,
     BOLD_BIRTHS,   /* as if the noise had no resonance */
+    SPIKE_BIRTHS,  /* plain ones, as if it had only its broad ones */
     WHITE_BIRTHS,  /* bold ones, as if the colour were due to them */
     SHED_DOUBTFUL, /* the colour is fitted without all atoms that it might explain */
     SHED_CROWDED,  /* or without those that may be carving up a band of it */
@@ -249,6 +258,9 @@ typedef enum move {
 /* Leaves `nu` evaluated, but not fitted, under the colour that suits its residuals. */
 cpgd_status cpgd__recolour(selection *s);
 
+/* The same for a colour without resonances. */
+cpgd_status cpgd__recolour_smoothly(selection *s);
+
 /* Then fits it, unless the noise was white and still is. */
 cpgd_status cpgd__follow_colour(selection *s, bool was_white);
 
@@ -258,6 +270,9 @@ size_t cpgd__count_doubtful(const selection *s);
 /* `*changed` tells whether there is a new account to settle, and `*spoilt` whether the best one
  * must be restored in any case. */
 cpgd_status cpgd__shed(selection *s, move which, bool *changed, bool *spoilt);
+
+/* Sets `*changed` if it finds a cheaper fit for a run of close atoms, with no more of them. */
+cpgd_status cpgd__spread_knots(selection *s, bool *changed);
 
 /* Leaves the best account that it finds as `nu`, fitted and surveyed. */
 cpgd_status cpgd__run_rounds(selection *s);

@@ -27,7 +27,7 @@ static bool is_crowded(const selection *s, size_t i)
         close +=
             fabs(places[i * c] - places[j * c]) < crowded_distance * s->source.lengths[s->axis];
     return close >= CROWD ||
-           (near && (near->level > 0 || loud_ratio * near->deviation < s->variation.typical));
+           (near && (near->is_loud || loud_ratio * near->deviation < s->variation.typical));
 }
 
 static bool is_doubtful(const selection *s, size_t i)
@@ -78,8 +78,8 @@ cpgd_status cpgd__shed(selection *s, move which, bool *changed, bool *spoilt)
     TRY(cpgd__set_colour(s, s->colour));
     TRY(cpgd__recolour(s));
     const double loss = cpgd__cost(s) - s->best_cost;
-    *changed =
-        !is_white(&s->colour) && loss < HOPELESS_LOSS * (double)count * cpgd__price_at(s, 0, NULL);
+    const double hope = is_white(&s->colour) ? 0 : HOPELESS_LOSS * (double)count;
+    *changed = loss < hope * cpgd__price_at(s, 0, NULL);
     if (!*changed || which == SHED_WEAKEST)
         return CPGD_OK;
     TRY(cpgd__follow_colour(s, false));

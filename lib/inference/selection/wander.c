@@ -36,11 +36,13 @@ static surroundings around(const selection *s, const peak_list *plain, double pl
     return out;
 }
 
-/* Red noise is as narrow as that around 0, but has no phase to keep. */
+/* It lies where the colour is loud, which shrinks the whitened phi. Red noise is as narrow around
+ * 0, but has no phase to keep. */
 static bool is_wanderer(const selection *s, const peak_list *plain, const peak *own, double *score)
 {
     const peak *whitened = peak_near(s, own->place);
-    if (fabs(own->place) < ring * s->source.lengths[s->axis] || !whitened || whitened->freedom == 0)
+    if (fabs(own->place) < ring * s->source.lengths[s->axis] || !whitened ||
+        whitened->deviation >= s->variation.typical)
         return false;
     const surroundings near = around(s, plain, own->place);
     *score = own->height / sqrt(near.ring / near.ring_count / 2);
