@@ -21,6 +21,8 @@ enum { MOST_HOPED = 256 }; /* atoms, beyond which a vain fit is too dear */
  * second share of the highest may be what a misplaced atom leaves, and waits for the next round. */
 static const double side_lobe_share = 0.5, least_share = 0.1;
 
+enum { NEIGHBOURHOOD = 12 }; /* of atoms along the axis, that a new one might replace */
+
 static const double move_ridge = 1e-6; /* for a coordinate on which phi hardly depends */
 
 /* Plain births at most treble the atoms, beyond the first few. Bold ones leave some freedom. */
@@ -174,6 +176,24 @@ static cpgd_status pursue(selection *s, const bars *bar, bool bold, peak *candid
     return CPGD_OK;
 }
 
+/* A measured score is dear, and holds until an atom is born that might replace its own. */
+static void forget_scores(selection *s, size_t born)
+{
+    const size_t c = s->problem.coordinates, atoms = s->nu.count;
+    const double *places = s->nu.points + s->axis;
+    if (atoms < MANY_ATOMS || born * NEIGHBOURHOOD >= atoms) {
+        ZERO(s->nu.damping, born ? atoms : 0);
+        return;
+    }
+    for (size_t i = atoms - born; i < atoms; i++)
+        for (size_t j = 0; j < atoms; j++) {
+            size_t between = 0;
+            for (size_t k = 0; k < atoms && s->nu.damping[j] != 0; k++)
+                between += (places[k * c] < places[i * c]) != (places[k * c] < places[j * c]);
+            s->nu.damping[j] = 2 * between <= NEIGHBOURHOOD ? 0 : s->nu.damping[j];
+        }
+}
+
 cpgd_status cpgd__give_births(selection *s, birth_rule rule, size_t most, size_t *born)
 {
     const bool bold = rule != PLAIN;
@@ -189,7 +209,7 @@ cpgd_status cpgd__give_births(selection *s, birth_rule rule, size_t most, size_t
     for (const peak *own = candidates; own < candidates + *born; own++)
         TRY(cpgd__measure_append(&s->problem, &s->nu, point_of(s, own), mass_of(s, own)));
     s->nu.evaluated &= *born == 0;
-    ZERO(s->nu.damping, *born ? s->nu.count : 0);
+    forget_scores(s, *born);
     cpgd__release(s->worker.scratch, mark);
     return CPGD_OK;
 }

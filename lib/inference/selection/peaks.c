@@ -15,6 +15,14 @@ static int by_place(const void *first, const void *second)
                                 : order_of((double)a->valley, (double)b->valley);
 }
 
+static bool is_in_order(const peak_list *list)
+{
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i].place < list->items[i - 1].place)
+            return false;
+    return true;
+}
+
 int cpgd__highest_first(const void *first, const void *second)
 {
     const peak *a = first, *b = second;
@@ -76,7 +84,8 @@ cpgd_status cpgd__find_peaks(selection *s, const double *g, peak_list *out)
         if (valleys->variation[i] < 0)
             out->items[out->count++] = (peak){valleys->points[i * s->problem.coordinates + s->axis],
                                               NAN, -valleys->variation[i], .valley = i};
-    qsort(out->items, out->count, sizeof *out->items, by_place);
+    if (!is_in_order(out))
+        qsort(out->items, out->count, sizeof *out->items, by_place);
     TRY(find_deviations(s, out));
     for (peak *own = out->items; own < out->items + out->count; own++)
         own->height = own->deviation > 0 ? own->height / own->deviation : 0;

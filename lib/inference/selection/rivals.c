@@ -54,6 +54,21 @@ static double handicap(const selection *s, const double *point)
     return pow(cpgd__common_threshold(s, &s->noise, !point || is_usual(s, point)), 2);
 }
 
+/* Sorts out the peaks whose squared heights may be within `behind` of the highest's. */
+static void keep_highest(const selection *s, double behind, peak_list *list)
+{
+    const double margin = height_margin(s);
+    double top = 0;
+    for (size_t j = 0; j < list->count; j++)
+        top = MAX(top, list->items[j].height);
+    size_t kept = 0;
+    for (size_t j = 0; j < list->count; j++)
+        if (top * top - pow(margin * list->items[j].height, 2) <= behind)
+            list->items[kept++] = list->items[j];
+    list->count = kept;
+    qsort(list->items, kept, sizeof *list->items, cpgd__highest_first);
+}
+
 static cpgd_status try_rivals(selection *s, appraisal *found, size_t i, peak_list *list,
                               bool may_move, bool *moved)
 {
@@ -65,14 +80,10 @@ static cpgd_status try_rivals(selection *s, appraisal *found, size_t i, peak_lis
     s->part.masses[0] = 0;
     TRY(cpgd__evaluate(&fit.worker, &s->part));
     TRY(cpgd__find_peaks(s, s->part.g, list));
-    qsort(list->items, list->count, sizeof *list->items, cpgd__highest_first);
-    const double spread = own - handicap(s, NULL);
+    keep_highest(s, (nearly_as_well + own - handicap(s, NULL)) * variance, list);
     double least = nearly_as_well;
     int trials[2] = {0}; /* beyond the usual part of the domain, and in it */
     for (const peak *next = list->items; next < list->items + list->count; next++) {
-        const double behind = pow(list->items->height, 2) - pow(height_margin(s) * next->height, 2);
-        if (behind > (nearly_as_well + spread) * variance)
-            break;
         if (trials[is_usual(s, point_of(s, next))]++ >= MOST_TRIALS)
             continue;
         TRY(cpgd__fit_from_peak(s, &fit, next));

@@ -30,7 +30,8 @@ static cpgd_status prune(selection *s)
         const arena_mark mark = mark_of(s->worker.scratch);
         judgement verdict;
         TRY(cpgd__judge(s, &verdict));
-        if (!verdict.has_dropped && s->may_resonate && is_correlated(&s->colour))
+        const bool may_win = s->may_resonate && cpgd__cost(s) < s->best_cost;
+        if (!verdict.has_dropped && may_win && is_correlated(&s->colour))
             TRY(cpgd__judge_under_colour(s, &verdict));
         cpgd__release(s->worker.scratch, mark);
         dropped = verdict.has_dropped;
@@ -180,6 +181,7 @@ static cpgd_status allow_resonances(selection *s)
 {
     TRY(s->nu.count >= MANY_ATOMS && cpgd__count_doubtful(s) ? prune(s) : CPGD_OK);
     s->may_resonate = true;
+    s->best_cost = INFINITY;
     const bool was_white = is_white(&s->colour);
     TRY(cpgd__recolour(s));
     TRY(was_white && is_white(&s->colour) ? CPGD_OK : settle(s));
