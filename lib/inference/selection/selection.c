@@ -10,7 +10,7 @@ static const double usual_alarms = 0.8;
 static const double least_freedom = 20;
 
 /* In deviance. A few strong atoms are likelier than a colour that imitates them. */
-static const double free_digits = 60;
+static const double free_digits = 130;
 
 static const double short_axis = 7; /* in resolutions, of which a phase has 2 pi */
 
@@ -186,23 +186,30 @@ double cpgd__price_at(const selection *s, size_t earlier_atoms, const double *po
                : noise.observations * log1p(t * t / noise.freedom);
 }
 
-/* Occam's factors, for the digits that strong atoms need, without which enough of them beat any
- * band of noise. Each pays for those of its mass. A colour may also fit the hollow that atoms leave
- * in the residuals, so where it is quieter than white noise all unknowns pay for what that adds. */
+/* By what factor the colour makes the noise at a peak louder or quieter than white noise. */
+static double contrast_at(const selection *s, const peak *own)
+{
+    const double quieter = own->deviation / s->variation.largest;
+    const double louder = s->variation.typical / own->deviation;
+    return is_correlated(&s->colour) ? fmax(fmax(quieter, louder), 1) : 1;
+}
+
+/* Occam's factor, for the digits that strong atoms need, without which enough of them beat any band
+ * of noise. Half of it restores the balance there. Atoms also let a colour be quieter around them,
+ * whatever made the data, and so pay all of it as far as the colour's contrast reaches. */
 static double digits_price(const selection *s)
 {
     if (!s->along.times || s->settings.has_transients || !s->peaks.count)
         return 0;
     const double bar = tested_level(&s->noise) * cpgd__threshold_at(s, &s->noise, NULL);
-    double masses = 0, hollows = 0;
+    double all = 0, coloured = 0;
     for (size_t i = 0; i < s->nu.count; i++) {
         const peak *near = peak_near(s, s->nu.points[i * s->problem.coordinates + s->axis]);
         const double excess = fmax(fabs(s->nu.masses[i]) * near->deviation / bar, 1);
-        const double quiet = is_correlated(&s->colour) ? near->deviation / s->variation.largest : 1;
-        masses += 2 * log(excess);
-        hollows += 2 * log(MIN(excess, fmax(quiet, 1)));
+        all += (double)s->unknowns * log(excess);
+        coloured += 2 * (double)s->unknowns * log(MIN(excess, contrast_at(s, near)));
     }
-    return MAX(masses - free_digits, 0) + (double)s->unknowns * hollows;
+    return MAX(all - free_digits, 0) + coloured;
 }
 
 double cpgd__cost(const selection *s)
