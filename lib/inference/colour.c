@@ -27,8 +27,7 @@ static const double widest_variance = 23; /* the logarithm of a ratio that the f
 /* A memory lasts at most so many spans, and fades by at most so many e-folds in an interval. */
 static const double longest_memory = 3, fastest_rate = 5;
 static const double narrowest_resonance = 3; /* e-folds in the span; a narrower one is a line */
-static const double narrowest_band =
-    12; /* cells; a narrower one with steep edges is a run of lines */
+static const double narrowest_band = 12;     /* cells; a narrower steep one is a run of lines */
 /* Of its frequency. At a faster rate the poles of a band crowd, and their covariances cancel. */
 static const double widest_band = 0.9;
 static const double smoothing_rate = 2; /* a first guess, in e-folds for each interval */
@@ -36,7 +35,7 @@ static const double rate_step = 4;      /* between first guesses */
 static const double visible_excess = 4; /* in standard errors: the power of a first guess */
 static const double most_reflection = 1 - 1e-9;
 
-enum { OBSERVATIONS_FOR_A_LAG = 150 }; /* with which the residuals' peaks show where it fails */
+enum { OBSERVATIONS_FOR_A_LAG = 150 }; /* with which local levels mend an autoregression */
 enum { MOST_STEPS = 25, MOST_HALVINGS = 4 };
 enum { OBSERVATIONS_FOR_A_PARAMETER = 10 }; /* with fewer, a colour follows chance */
 
@@ -193,7 +192,7 @@ static cpgd_status differentiate(const colour_fit *s, const colour *of, const pr
 static cpgd_status scoring_step(const colour_fit *s, const colour *of, double *step)
 {
     const size_t count = parameters(s->along, of);
-    double information[COLOUR_NUMBERS * COLOUR_NUMBERS];
+    double information[COLOUR_NUMBERS * COLOUR_NUMBERS] = {0};
     TRY(differentiate(s, of, &(probes){0}, information, step));
     for (size_t e = 0; e < count; e++) {
         information[e * (count + 1)] *= 1 + ridge;
@@ -541,7 +540,7 @@ cpgd_status cpgd__colour_variances(worker *w, const double *residuals, whitener 
     const size_t size = parameters(filter->along, of);
     colour_fit s = {w, filter, filter->along, .residuals = residuals};
     probes followed = {count, .rows = rows};
-    double information[COLOUR_NUMBERS * COLOUR_NUMBERS], slope[COLOUR_NUMBERS];
+    double information[COLOUR_NUMBERS * COLOUR_NUMBERS] = {0}, slope[COLOUR_NUMBERS];
     TAKE(w->scratch, s.whitened, s.along->features);
     TAKE(w->scratch, followed.logs, count * (size + 1));
     whiten_residuals(&s, of);

@@ -100,9 +100,8 @@ static cpgd_status venture(selection *s, size_t most_atoms, size_t *born)
     return CPGD_OK;
 }
 
-/* Of a run of close atoms, a resonance would take those that are still missing, and then the rest.
- */
-static cpgd_status complete(selection *s)
+/* A resonance would take the missing atoms of a run, and then the rest. */
+static cpgd_status complete_runs(selection *s)
 {
     for (size_t more = 1, steps = 0; more && steps < FEW_ROUNDS && s->nu.count < MANY_ATOMS;
          steps++) {
@@ -150,7 +149,7 @@ static cpgd_status make_move(selection *s, move which, bool *changed, bool *spoi
     const bool is_plain = which == PLAIN_BIRTHS || which == SPIKE_BIRTHS;
     TRY(is_plain ? cpgd__give_births(s, PLAIN, SIZE_MAX, &born)
                  : venture(s, s->nu.count + room, &born));
-    TRY(born && *spoilt && which == BOLD_BIRTHS ? complete(s) : CPGD_OK);
+    TRY(born && *spoilt && which == BOLD_BIRTHS ? complete_runs(s) : CPGD_OK);
     *spoilt |= s->nu.objective != before;
     *changed = born > 0;
     return CPGD_OK;

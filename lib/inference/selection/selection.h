@@ -95,7 +95,7 @@ noise_model cpgd__noise_of(const selection *s, size_t atoms, double objective);
 double cpgd__threshold_at(const selection *s, const noise_model *noise, const double *point);
 double cpgd__price_at(const selection *s, size_t earlier_atoms, const double *point);
 
-/* The score that it needs in the usual part or beyond it, where the noise is well known. */
+/* The score that it needs in the usual part or beyond it. */
 double cpgd__common_threshold(const selection *s, const noise_model *noise, bool usual);
 
 static inline bool is_usual(const selection *s, const double *point)
@@ -247,7 +247,7 @@ enum { MANY_ATOMS = 100 }; /* whose tests and whitened norms are too dear for ev
 typedef enum move {
     PLAIN_BIRTHS,
     BOLD_BIRTHS,   /* as if the noise had no resonance */
-    SPIKE_BIRTHS,  /* plain ones, as if it had only its broad ones */
+    SPIKE_BIRTHS,  /* plain ones, as if it had no narrow one */
     WHITE_BIRTHS,  /* bold ones, as if the colour were due to them */
     SHED_DOUBTFUL, /* the colour is fitted without all atoms that it might explain */
     SHED_CROWDED,  /* or without those that may be carving up a band of it */
