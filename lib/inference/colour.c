@@ -211,7 +211,7 @@ static cpgd_status improve(const colour_fit *s, double goal, colour *of, double 
     const size_t count = parameters(s->along, of);
     const double start = *cost = cost_of(s, of);
     for (int steps = 0; steps < MOST_STEPS && count && isfinite(start); steps++) {
-        double step[COLOUR_NUMBERS];
+        double step[COLOUR_NUMBERS] = {0};
         TRY(scoring_step(s, of, step));
         const double before = *cost, share = MIN(longest_step / DENSE->largest(count, step), 1);
         for (int halvings = 0; halvings < MOST_HALVINGS && *cost == before; halvings++) {
