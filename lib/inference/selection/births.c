@@ -21,6 +21,8 @@ enum { MOST_HOPED = 256 }; /* atoms, beyond which a vain fit is too dear */
  * second share of the highest may be what a misplaced atom leaves, and waits for the next round. */
 static const double side_lobe_share = 0.5, least_share = 0.1;
 
+enum { NEIGHBOURHOOD = 12 }; /* of atoms along the axis, that a new one might replace */
+
 static const double move_ridge = 1e-6; /* for a coordinate on which phi hardly depends */
 
 /* Plain births at most treble the atoms, beyond the first few. Bold ones leave some freedom. */
@@ -29,20 +31,32 @@ enum { USUAL_CANDIDATES = 160, MOST_CANDIDATES = 1024 };
 static const double least_bold_score = 1.5;   /* equal atoms that use half the freedom have 2.4 */
 static const double most_bold_unknowns = 0.6; /* of the observations */
 
+static size_t red_parts(const colour *of)
+{
+    return of->memories + cpgd__without_resonances(*of, INFINITY).oscillators;
+}
+
+/* Of its price, that an atom must gain. A steep band fits a comb of atoms so well that only the
+ * whole comb beats it, and until then each gains little. */
+static double needed_share(const selection *s, birth_rule rule, size_t earlier_atoms)
+{
+    const bool may_be_comb = is_steep(&s->best_colour) && earlier_atoms < MANY_ATOMS;
+    return rule == BOLD || may_be_comb ? hopeful_share * hopeful_share : ample_gain;
+}
+
 /* How many of the atoms with these heights make the least cost, if the rule accepts that. */
 static size_t bold_count(const selection *s, birth_rule rule, size_t count, const peak *chosen)
 {
     if (rule == HIGHEST)
         return MIN(count, 1);
     const double cost_now = cpgd__cost(s);
-    const double share = rule == BOLD ? hopeful_share * hopeful_share : ample_gain;
     double squares = 2 * s->nu.objective, least = rule == BOLD ? s->best_cost : cost_now;
     double prices = cost_now - cpgd__noise_deviance(&s->noise, squares);
     const double start = squares;
     /* Peaks of decays overlap too much to add up, and what red noise leaves is no pursuit's fault.
      */
     const bool adds_up =
-        !s->settings.has_transients && s->colour.memories >= s->best_colour.memories;
+        !s->settings.has_transients && red_parts(&s->colour) >= red_parts(&s->best_colour);
     const double rest = adds_up ? pursuit_rest : 0;
     size_t best = 0;
     for (size_t i = 0; i < count; i++) {
@@ -50,8 +64,9 @@ static size_t bold_count(const selection *s, birth_rule rule, size_t count, cons
             most_bold_unknowns * s->noise.observations)
             break;
         squares = MAX(squares - chosen[i].height * chosen[i].height, 0);
-        prices += share * cpgd__price_at(s, s->nu.count + i, point_of(s, chosen + i));
-        const double missed = i < MOST_HOPED ? rest * pow(start - squares, 2) / start : 0;
+        prices += needed_share(s, rule, s->nu.count + i) *
+                  cpgd__price_at(s, s->nu.count + i, point_of(s, chosen + i));
+        const double missed = i < MOST_HOPED ? rest * start * pow(1 - squares / start, 2) : 0;
         const double hoped = MAX(squares - missed, least_rest * squares);
         const double cost = cpgd__noise_deviance(&s->noise, hoped) + prices;
         best = cost < least || squares == 0 ? i + 1 : best;
@@ -161,6 +176,24 @@ static cpgd_status pursue(selection *s, const bars *bar, bool bold, peak *candid
     return CPGD_OK;
 }
 
+/* A measured score is dear, and holds until an atom is born that might replace its own. */
+static void forget_scores(selection *s, size_t born)
+{
+    const size_t c = s->problem.coordinates, atoms = s->nu.count;
+    const double *places = s->nu.points + s->axis;
+    if (atoms < MANY_ATOMS || born * NEIGHBOURHOOD >= atoms) {
+        ZERO(s->nu.damping, born ? atoms : 0);
+        return;
+    }
+    for (size_t i = atoms - born; i < atoms; i++)
+        for (size_t j = 0; j < atoms; j++) {
+            size_t between = 0;
+            for (size_t k = 0; k < atoms && s->nu.damping[j] != 0; k++)
+                between += (places[k * c] < places[i * c]) != (places[k * c] < places[j * c]);
+            s->nu.damping[j] = 2 * between <= NEIGHBOURHOOD ? 0 : s->nu.damping[j];
+        }
+}
+
 cpgd_status cpgd__give_births(selection *s, birth_rule rule, size_t most, size_t *born)
 {
     const bool bold = rule != PLAIN;
@@ -176,7 +209,7 @@ cpgd_status cpgd__give_births(selection *s, birth_rule rule, size_t most, size_t
     for (const peak *own = candidates; own < candidates + *born; own++)
         TRY(cpgd__measure_append(&s->problem, &s->nu, point_of(s, own), mass_of(s, own)));
     s->nu.evaluated &= *born == 0;
-    ZERO(s->nu.damping, *born ? s->nu.count : 0);
+    forget_scores(s, *born);
     cpgd__release(s->worker.scratch, mark);
     return CPGD_OK;
 }
