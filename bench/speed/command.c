@@ -137,7 +137,7 @@ static void command_table(void)
          SPOTS "--background 100 --lambda 5 --plot MODEL",
          {spots, frame},
          1},
-        {"deconvolve", SPOTS, {spots, frame}, 1},
+        {"deconvolve", "deconvolve", {spots, frame}, 1},
         {"deconvolve, 8 sparse frames", "deconvolve", {sparse, large_sparse}, 8},
         {"spectrum, λ given", "spectrum --max-frequency 1 --lambda 260", {tones, long_tones}, 0},
         {"spectrum", "spectrum --max-frequency 1", {tones, long_tones}, 0},
