@@ -39,7 +39,7 @@ check_imports() {
     local ending='_?_?exit|_Exit|quick_exit|atexit|abort|__assert.*|v?errx?|error|.*longjmp.*'
     local printing='(__)?v?[fd]?w?printf(_chk)?|f?puts|f?putc|putchar|fwrite|write|perror|stdout|stderr'
     printing+='|v?warnx?|.*syslog.*'
-    local signals='.*signal|sigaction|sigprocmask|raise|kill|pthread_kill|alarm|pthread_atfork'
+    local signals='(__)?(sysv_|bsd_)?signal|sigaction|sigprocmask|raise|kill|pthread_kill|alarm|pthread_atfork'
     local state='setlocale|setenv|putenv|s?rand|fesetround|gsl_set_error_handler.*|gsl_.*alloc'
     state+='|openblas_set_.*|goto_set_.*|blas_thread_.*'
     for library in "${libraries[@]}"; do
