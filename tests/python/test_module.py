@@ -8,10 +8,9 @@ import threading
 import unittest
 from pathlib import Path
 
+import cpgd
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-
-import cpgd
 
 HEADERS = "".join(p.read_text() for p in (Path(__file__).parents[2] / "include/cpgd").glob("*.h"))
 TIMES = np.arange(100.0)
