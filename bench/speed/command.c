@@ -49,11 +49,11 @@ static void write_tiff(const problem *p, size_t frames)
 }
 
 /* Which of a sample's first inputs is largest in size. */
-static double class_of(const double *x)
+static double class_of(size_t inputs, const double *x)
 {
     enum { CLASS_COUNT = 5 };
     size_t best = 0;
-    for (size_t c = 1; c < CLASS_COUNT; c++)
+    for (size_t c = 1; c < CLASS_COUNT && c < inputs; c++)
         best = fabs(x[c]) > fabs(x[best]) ? c : best;
     return (double)best;
 }
@@ -71,7 +71,8 @@ static void write_table(const problem *p)
     for (size_t k = 0; k < p->features; k++) {
         for (size_t a = 0; a < inputs; a++)
             fprintf(file, "%.17g,", p->x[k * inputs + a]);
-        fprintf(file, "%.17g%c", r->traits & CLASSES ? class_of(p->x + k * inputs) : p->y[k],
+        fprintf(file, "%.17g%c",
+                r->traits & CLASSES ? class_of(inputs, p->x + k * inputs) : p->y[k],
                 inputs || (k + 1) % r->size == 0 ? '\n' : ',');
     }
     require(fclose(file) == 0, input);
