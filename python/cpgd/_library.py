@@ -56,8 +56,11 @@ _pending = _Pending()
 
 
 def doubles(values: ArrayLike, size: int | None = None, name: str = "") -> Array:
-    """A contiguous array, in which a complex number is two doubles."""
-    array = np.ascontiguousarray(values, complex if np.iscomplexobj(values) else float).view(float)
+    """A contiguous array, in which a complex number is two doubles and a masked one is NaN."""
+    kind = complex if np.iscomplexobj(values) else float
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.where(values.mask, np.nan, values.data)
+    array = np.ascontiguousarray(values, kind).view(float)
     if size is not None and array.size != size:
         raise ArgumentError(f"`{name}` has {array.size} numbers, where {size} are needed.")
     return array
@@ -68,7 +71,20 @@ def optional(values: ArrayLike | None, size: int, name: str) -> Array | None:
 
 
 def sizes(values: ArrayLike, size: int, name: str) -> NDArray[np.uintp]:
-    return doubles(values, size, name).astype(np.uintp)
+    return np.array([whole(x) for x in doubles(values, size, name).flat], np.uintp)
+
+
+def whole(number: Any) -> int:
+    if not (0 <= number <= sys.maxsize and number == int(number)):
+        raise ArgumentError(f"{number} is not a whole number from 0 up.")
+    return int(number)
+
+
+def expect(kind: type, value: Any) -> Any:
+    """C would take any pointer."""
+    if not isinstance(value, kind):
+        raise TypeError(f"A {kind.__name__} is needed, not {type(value)}.")
+    return value
 
 
 def view(address: int, *shape: int) -> Array:
@@ -77,7 +93,8 @@ def view(address: int, *shape: int) -> Array:
 
 
 def _convert(argument: Any) -> Any:
-    """The Python type decides the C type, so callers pass a float wherever C has a double."""
+    """The Python type decides the C type, so a user's argument first goes through float, whole,
+    doubles or expect."""
     if isinstance(argument, np.ndarray):
         return argument.ctypes.data_as(c_void_p)
     if isinstance(argument, float):

@@ -17,10 +17,12 @@ from ._library import (
     call,
     callback,
     doubles,
+    expect,
     optional,
     sizes,
     table,
     view,
+    whole,
 )
 from .parts import Function, Manifold, Model, output
 from .solver import Controls
@@ -94,10 +96,10 @@ def deconvolve(
     **settings: Any,
 ) -> Answer:
     """Point sources in a signal or an image. The blur is learnt unless it is given."""
-    data = doubles(pixels)
+    data = doubles(pixels, np.size(pixels), "pixels")
     image = (data.ndim, sizes(data.shape, data.ndim, "shape"), data)
-    if blur:
-        answer = _run(settings, "image_job_with_blur", *image, blur, int(signed))
+    if blur is not None:
+        answer = _run(settings, "image_job_with_blur", *image, expect(Model, blur), int(signed))
     else:
         answer = _run(settings, "image_job", *image, float(sigma), float(cutoff), int(signed))
     answer.fit = answer.fit.reshape(data.shape)
@@ -116,7 +118,7 @@ def spectrum(
     **settings: Any,
 ) -> Answer:
     """Sinusoids in a real or complex series."""
-    n, y = np.size(times), np.asarray(values)
+    n, y = np.size(times), np.asanyarray(values)
     parts = doubles(y.real, n, "values"), doubles(y.imag) if np.iscomplexobj(y) else None
     labels = (
         None if groups is None else sizes(np.unique(groups, return_inverse=True)[1], n, "groups")
@@ -126,7 +128,7 @@ def spectrum(
         "spectrum",
         "spectrum_new_general",
         n,
-        doubles(times),
+        doubles(times, n, "times"),
         *parts,
         optional(errors, n, "errors"),
         labels,
@@ -150,7 +152,12 @@ def mixture(
     ]
     given = doubles(np.broadcast_to(1 if scales is None else scales, n))
     samples = Handle(
-        "mixture", f"mixture_{kind}", n, doubles(values), given, optional(counts, n, "counts")
+        "mixture",
+        f"mixture_{kind}",
+        n,
+        doubles(values, n, "values"),
+        given,
+        optional(counts, n, "counts"),
     )
     return _run(settings, "mixture_job", samples)
 
@@ -159,8 +166,11 @@ def network(
     x: ArrayLike, y: ArrayLike, *, classes: int = 0, activation: str = "relu", **settings: Any
 ) -> Answer:
     """A sparse network for x[samples, inputs]. To classify, number y from 0 to `classes` - 1."""
-    n, inputs = np.shape(x)
-    kind, data = _choice(activation, ("relu", "sigmoid")), (doubles(x), doubles(y, n, "y"))
+    (n, inputs), classes = np.shape(x), whole(classes)
+    kind, data = (
+        _choice(activation, ("relu", "sigmoid")),
+        (doubles(x, n * inputs, "x"), doubles(y, n, "y")),
+    )
     form = ("new", kind, classes // 2) if classes in (0, 2) else ("with_classes", kind, classes)
     learner = Handle("learner", f"learner_{form[0]}", *form[1:], n, inputs, *data)
     answer = _run(settings, "learner_job", learner)
@@ -178,7 +188,7 @@ def network(
 
 def minimise(function: Function, domain: Manifold, **settings: Any) -> Answer:
     """The global minimum of a function of points that gives its values and its gradients."""
-    c = domain.coordinates
+    c = expect(Manifold, domain).coordinates
 
     def evaluate(count: int, points: int, values: int, gradients: int | None) -> None:
         heights, slopes = function(view(points, count, c).copy())

@@ -16,10 +16,12 @@ from ._library import (
     call,
     callback,
     doubles,
+    expect,
     optional,
     sizes,
     table,
     view,
+    whole,
 )
 
 Function = Callable[..., Any]
@@ -53,7 +55,7 @@ class Manifold(Handle):
         self.coordinates: int = ask("manifold_coordinates", c_size_t, self)
 
     def __mul__(self, other: "Manifold") -> "Manifold":
-        return Manifold("product", self, other)
+        return Manifold("product", self, expect(Manifold, other))
 
     def signed(self) -> "Manifold":
         return Manifold("signed", self)
@@ -69,19 +71,19 @@ def torus(periods: ArrayLike = 2 * np.pi) -> Manifold:
 
 
 def sphere(dimension: int) -> Manifold:
-    return Manifold("sphere", dimension)
+    return Manifold("sphere", whole(dimension))
 
 
 def axes(dimension: int, signed: bool = False) -> Manifold:
     """The sphere for a phi that is even, or if it is `signed`, odd."""
-    return Manifold("signed_axes" if signed else "axes", dimension)
+    return Manifold("signed_axes" if signed else "axes", whole(dimension))
 
 
 def manifold(
     dimension: int, coordinates: int, project: Function, retract: Function, sample: Function
 ) -> Manifold:
     """Your own: project(points, gradients), retract(points, vectors) and sample(uniform)."""
-    c = coordinates
+    dimension, c = whole(dimension), whole(coordinates)
 
     def on_project(count: int, points: int, vectors: int) -> None:
         out = view(vectors, count, c)
@@ -97,7 +99,7 @@ def manifold(
 
     given = {"project": on_project, "retract": on_retract, "sample": on_sample}
     ops = table(MANIFOLD_OPS, **{name: callback(f, *_BATCH) for name, f in given.items()})
-    return Manifold("custom", ops, None, dimension, coordinates)
+    return Manifold("custom", ops, None, dimension, c)
 
 
 class Model(Handle):
@@ -113,7 +115,7 @@ class Model(Handle):
     def forward(self, points: ArrayLike, masses: ArrayLike) -> Array:
         count, f = np.size(masses), np.empty(self.features)
         x = doubles(points, count * self.coordinates, "points")
-        call("model_forward", self, count, x, doubles(masses), f)
+        call("model_forward", self, count, x, doubles(masses, count, "masses"), f)
         return f
 
 
@@ -130,15 +132,16 @@ def model(
     """Your own: phi gives [count, features] and grad_phi [count, coordinates, features].
 
     A complex number counts as two features. A `batch` fixes the count of every call."""
+    coordinates, features, batch = whole(coordinates), whole(features), whole(batch)
     lengths = optional(resolution, coordinates, "resolution")
 
     def rows(function: Function, name: str, *shape: int) -> Any:
         def fill(count: int, points: int, out: int) -> None:
-            given, whole = view(points, count, coordinates), view(out, count, *shape)
+            given, filled = view(points, count, coordinates), view(out, count, *shape)
             size = batch or count
             for first in range(0, count, size):
                 x = given.take(np.arange(first, first + size), 0, mode="clip")  # pads with the last
-                whole[first : first + size] = output(function(x), name, size, *shape)[
+                filled[first : first + size] = output(function(x), name, size, *shape)[
                     : count - first
                 ]
 
@@ -208,6 +211,7 @@ def loss(
     value: Function, gradient: Function, features: int, curvature: Function | None = None
 ) -> Loss:
     """Your own, from functions of f[features]. `curvature` is the Hessian, if that is diagonal."""
+    features = whole(features)
 
     def wrap(function: Function, name: str, size: int) -> Any:
         def fill(f: int, out: int) -> None:

@@ -18,10 +18,12 @@ from ._library import (
     call,
     callback,
     doubles,
+    expect,
     is_pending,
     library,
     optional,
     sizes,
+    whole,
 )
 from .parts import Loss, Manifold, Model
 
@@ -29,20 +31,20 @@ CERTIFICATES = ("none", "sampled", "bounded")
 _SETTINGS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("lambda_", "tolerance", "time_limit", "flow_tolerance"), float),
     **dict.fromkeys(("total_mass", "misfit_bound"), float),
-    **dict.fromkeys(("step_limit", "proof", "cache_limit", "batch_size", "retraction"), int),
+    **dict.fromkeys(("step_limit", "proof", "cache_limit", "batch_size", "retraction"), whole),
     "seed": c_uint64,
 }
 # The types of each call's arguments.
-_STEPS: dict[str, tuple[type, ...]] = {
+_STEPS: dict[str, tuple[Callable[[Any], Any], ...]] = {
     **dict.fromkeys(("step_conic", "step_additive"), (float, float)),
-    **dict.fromkeys(("step_delayed", "step_stochastic"), (float, float, int)),
+    **dict.fromkeys(("step_delayed", "step_stochastic"), (float, float, whole)),
     **dict.fromkeys(("step_mirror", "merge", "prune"), (float,)),
-    **dict.fromkeys(("step_adaptive", "step_sliding", "birth"), (int,)),
+    **dict.fromkeys(("step_adaptive", "step_sliding", "birth"), (whole,)),
     **dict.fromkeys(
-        ("start_random", "start_low_discrepancy", "birth_random", "resample"), (int, float)
+        ("start_random", "start_low_discrepancy", "birth_random", "resample"), (whole, float)
     ),
     "step_flow": (float, float, float),
-    "step_two_phase": (float, float, int, int),
+    "step_two_phase": (float, float, whole, whole),
     "step_frank_wolfe": (),
 }
 
@@ -95,16 +97,16 @@ class Controls:
         """Any cpgd_set_NAME of one number, or `loss`, `threads`, or `progress`."""
         for name, value in settings.items():
             if name == "threads":
-                self.call("set_pool", self._solver, Handle("pool", "pool_new", int(value)))
+                self.call("set_pool", self._solver, Handle("pool", "pool_new", whole(value)))
             elif name == "progress":
                 value = value and callback(value, c_size_t, c_double, c_double)
                 self.call("set_progress", self._solver, value, None)
-            elif name == "loss" and isinstance(value, Loss):
-                self.call("set_loss", self._solver, value)
+            elif name == "loss":
+                self.call("set_loss", self._solver, expect(Loss, value))
             elif name in _SETTINGS:
                 self.call(f"set_{name.rstrip('_')}", self._solver, _SETTINGS[name](value))
             else:
-                raise ArgumentError(f"There is no setting `{name}` that takes {value!r}.")
+                raise ArgumentError(f"There is no setting `{name}`.")
             self._held[name] = value
 
 
@@ -123,16 +125,13 @@ class Solver(Controls):
         is_complex: bool = False,
         **settings: Any,
     ) -> None:
-        if not (
-            isinstance(manifold, Manifold) and isinstance(model, Model) and isinstance(loss, Loss)
-        ):
-            raise TypeError("A solver takes a manifold, a model and a loss, in that order.")
-        shape = (int(rows), int(snapshots), 2 if is_complex else 1)
+        manifold, model, loss = expect(Manifold, manifold), expect(Model, model), expect(Loss, loss)
+        shape = (whole(rows), whole(snapshots), 2 if is_complex else 1)
         name, form = ("solver_new", ()) if shape == (1, 1, 1) else ("solver_with_amplitudes", shape)
         super().__init__(Handle("solver", name, manifold, model, *form, loss, float(lambda_)))
         self._manifold, self._features, self._bounded = manifold, loss.features, 0
         self._number: Any = complex if is_complex else float
-        self._shape = tuple(length for length in (snapshots, rows) if length > 1)
+        self._shape = tuple(length for length in shape[1::-1] if length > 1)
         self.set(**{"batch_size": model.batch, **settings})
 
     def _do(self, name: str, *arguments: Any) -> None:
@@ -158,7 +157,7 @@ class Solver(Controls):
         return self.outcome_of("step", self._solver)
 
     def fine_tune(self, steps: int) -> str:
-        return self.outcome_of("fine_tune", self._solver, int(steps))
+        return self.outcome_of("fine_tune", self._solver, whole(steps))
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         """The steps, starts and operations on particles that take only numbers."""
@@ -241,7 +240,7 @@ class Solver(Controls):
         self, lower: ArrayLike | None, upper: ArrayLike | None, psi: Model | None = None
     ) -> None:
         """Bounds on the integrals of `psi`, or without one on the fit."""
-        count = psi.features if psi else self._features
+        count = self._features if psi is None else expect(Model, psi).features
         self._do(
             "set_constraints", psi, optional(lower, count, "lower"), optional(upper, count, "upper")
         )

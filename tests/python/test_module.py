@@ -198,6 +198,18 @@ class Failures(unittest.TestCase):
         self.assertRaisesRegex(ValueError, "numbers", peaks().set_particles, [1, 2], [1])
         self.assertRaises(TypeError, cpgd.Solver, cpgd.squared([1]), cpgd.box(0, 1), None)
 
+    def test_a_wrong_type_never_reaches_c(self):
+        line, blur = cpgd.box(0, 1), cpgd.gaussian([3], 1)
+        self.assertRaises(TypeError, lambda: line * blur)
+        self.assertRaises(TypeError, peaks().set_constraints, [0], [1], line)
+        self.assertRaises(TypeError, peaks().set, loss=blur)
+        self.assertRaises(TypeError, cpgd.deconvolve, DATA, blur=line)
+        self.assertRaises(TypeError, cpgd.minimise, phi, blur)
+        self.assertRaises(ValueError, cpgd.deconvolve, DATA * 1j)
+        self.assertRaises(ValueError, peaks, step_limit=-1)
+        self.assertRaises(ValueError, cpgd.sphere, 1.5)
+        self.assertEqual(cpgd.sphere(2.0).coordinates, 3)
+
     def test_another_thread_runs_during_a_solve_and_can_interrupt_it(self):
         """Built-in parts never call Python, and this solve would take minutes."""
         image = np.random.default_rng(1).normal(size=(400, 400))
@@ -217,7 +229,10 @@ class Jobs(unittest.TestCase):
 
     def test_deconvolve(self):
         clean = cpgd.gaussian([24, 32], 1.3).forward([[9.2, 20.6]], [900]).reshape(24, 32)
-        answer = cpgd.deconvolve(clean + self.random.normal(10, 0.5, clean.shape))
+        image = np.ma.array(clean + self.random.normal(10, 0.5, clean.shape))
+        image[15:20, 2:7] += 500
+        image[15:20, 2:7] = np.ma.masked
+        answer = cpgd.deconvolve(image)
         assert_allclose([answer.rows["y"], answer.rows["x"]], [[9.2], [20.6]], atol=0.03)
         assert_allclose(answer.summary["sigma"], 1.3, atol=0.05)
         assert_allclose(answer.fit, clean + 10, atol=1.5)
