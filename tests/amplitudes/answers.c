@@ -99,16 +99,6 @@ static void one_component_is_the_signed_problem(void **state)
     vectors_end(&v);
 }
 
-static double solved_objective(cpgd_solver *solver)
-{
-    cpgd_outcome outcome;
-    assert_ok(cpgd_solve(solver, &outcome));
-    assert_int_equal(outcome, CPGD_OPTIMAL);
-    const double objective = objective_of(solver);
-    cpgd_solver_free(solver);
-    return objective;
-}
-
 /* Snapshots that are multiples of one image, by a unit vector, have that image's minimum. The
  * built-in model brings its own scan and K. */
 static void a_built_in_model_serves_several_frames(void **state)
@@ -134,8 +124,8 @@ static void a_built_in_model_serves_several_frames(void **state)
     assert_ok(cpgd_loss_squared(AREA, image, &one));
     assert_ok(cpgd_loss_squared(LENGTH(frames), frames, &all));
     assert_ok(cpgd_solver_with_amplitudes(box, model, 1, FRAMES, CPGD_REAL, all, 0.06, &solver));
-    const double minimum = solved_objective(solver_of(both, model, one, 0.06));
-    assert_near(solved_objective(solver), minimum, 1e-9 * minimum);
+    const double minimum = solve_and_free(solver_of(both, model, one, 0.06));
+    assert_near(solve_and_free(solver), minimum, 1e-9 * minimum);
     cpgd_manifold_free(box);
     cpgd_loss_free(all);
 }
@@ -171,7 +161,7 @@ static void weights_that_differ_between_snapshots_give_one_minimum(void **state)
             assert_ok(cpgd_loss_weighted(losses[k], weights, &weighted));
             assert_ok(cpgd_set_loss(solver, weighted));
             cpgd_loss_free(weighted);
-            minima[k] = solved_objective(solver);
+            minima[k] = solve_and_free(solver);
         }
         assert_near(minima[0], minima[1], 1e-9 * minima[0]);
         cpgd_loss_free(losses[1]);

@@ -158,16 +158,6 @@ static void simulate(cpgd_manifold *manifold, spot *s, size_t sources)
     cpgd_model_free(model);
 }
 
-static double minimum(cpgd_solver *solver)
-{
-    cpgd_outcome outcome;
-    assert_ok(cpgd_solve(solver, &outcome));
-    assert_int_equal(outcome, CPGD_OPTIMAL);
-    const double objective = objective_of(solver);
-    cpgd_solver_free(solver);
-    return objective;
-}
-
 /* J' at the points, with unit masses on them, takes a forward and each form of the adjoint. */
 static void variation_at(cpgd_manifold *box, cpgd_model *model, size_t count, const double *points,
                          double *out)
@@ -218,8 +208,8 @@ static void agrees_with_dense_rows(cpgd_manifold *manifold, spot s, size_t sourc
     cpgd_model *model = local_model(&s);
     assert_ok(cpgd_check_model(manifold, model));
     simulate(manifold, &s, sources);
-    const double dense = minimum(solver_for(manifold, dense_model(&s), 0.5));
-    assert_near(minimum(solver_for(manifold, model, 0.5)), dense, 1e-6 * dense);
+    const double dense = solve_and_free(solver_for(manifold, dense_model(&s), 0.5));
+    assert_near(solve_and_free(solver_for(manifold, model, 0.5)), dense, 1e-6 * dense);
     cpgd_manifold_free(manifold);
 }
 
@@ -260,7 +250,7 @@ static void agrees_with_the_gaussian(spot s, bool has_background)
         assert_ok(cpgd_step(solver, &outcome));
         assert_true(cpgd_count(solver, CPGD_COUNT_NEWTON_STEPS) > 0); /* only tiles do so early */
         const double start = objective_of(solver);
-        objectives[m] = minimum(solver);
+        objectives[m] = solve_and_free(solver);
         assert_near(start, objectives[m], 0.01 * start);
     }
     assert_near(objectives[1], objectives[0], 1e-7 * objectives[0]);
@@ -296,8 +286,8 @@ static void faults_of_the_callback_are_named(void **state)
         assert_fails(cpgd_solve(solver, &outcome),
                      s.fault == ABORTS ? CPGD_ERROR_CALLBACK : CPGD_ERROR_NUMERIC, words[s.fault]);
     s.fault = SOUND;
-    const double dense = minimum(solver_for(box, dense_model(&s), 0.5));
-    assert_near(minimum(solver), dense, 1e-6 * dense);
+    const double dense = solve_and_free(solver_for(box, dense_model(&s), 0.5));
+    assert_near(solve_and_free(solver), dense, 1e-6 * dense);
     cpgd_manifold_free(box);
 }
 

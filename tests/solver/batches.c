@@ -105,33 +105,23 @@ static cpgd_solver *start(size_t batch)
     return solver;
 }
 
-static double finish(cpgd_solver *solver)
-{
-    cpgd_outcome outcome;
-    assert_ok(cpgd_solve(solver, &outcome));
-    assert_int_equal(outcome, CPGD_OPTIMAL);
-    const double objective = objective_of(solver);
-    cpgd_solver_free(solver);
-    return objective;
-}
-
 static void a_solve_gets_its_batches(void **state)
 {
     (void)state;
     cpgd_pool *pool;
     assert_ok(cpgd_pool_new(3, &pool));
     for (present = 0; present < FORMS; present++) {
-        const double usual = finish(start(0));
-        assert_near(finish(start(3)), usual, 1e-7 * usual);
+        const double usual = solve_and_free(start(0));
+        assert_near(solve_and_free(start(3)), usual, 1e-7 * usual);
         assert_int_equal(most_values, 3);
         assert_int_equal(most_slopes, 3);
-        const double alone = finish(start(600));
+        const double alone = solve_and_free(start(600));
         assert_near(alone, usual, 1e-7 * usual);
         assert_int_equal(most_values, 600);
         assert_in_range(most_slopes, SOURCES, 600);
         cpgd_solver *solver = start(600);
         assert_ok(cpgd_set_pool(solver, pool));
-        assert_true(finish(solver) == alone);
+        assert_true(solve_and_free(solver) == alone);
     }
     cpgd_pool_free(pool);
 }
@@ -140,7 +130,7 @@ static void it_may_change_between_steps(void **state)
 {
     (void)state;
     present = SPARSE_ROWS;
-    const double usual = finish(start(0));
+    const double usual = solve_and_free(start(0));
     cpgd_solver *solver = start(0);
     cpgd_outcome outcome = CPGD_RUNNING;
     for (size_t step = 0; outcome == CPGD_RUNNING; step++) {
@@ -149,7 +139,7 @@ static void it_may_change_between_steps(void **state)
         assert_ok(cpgd_step(solver, &outcome));
         assert_true(step % 2 == 0 || (most_values <= 7 && most_slopes <= 7));
     }
-    assert_near(finish(solver), usual, 1e-7 * usual);
+    assert_near(solve_and_free(solver), usual, 1e-7 * usual);
 }
 
 static void a_long_list_of_points_is_one_batch(void **state)

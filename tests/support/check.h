@@ -62,6 +62,17 @@ static inline double objective_of(cpgd_solver *solver)
     return objective;
 }
 
+/* Returns the certified minimum. */
+static inline double solve_and_free(cpgd_solver *solver)
+{
+    cpgd_outcome outcome;
+    assert_ok(cpgd_solve(solver, &outcome));
+    assert_int_equal(outcome, CPGD_OPTIMAL);
+    const double objective = objective_of(solver);
+    cpgd_solver_free(solver);
+    return objective;
+}
+
 static inline double dot(size_t c, const double *x, const double *y)
 {
     double sum = 0;
