@@ -1,9 +1,9 @@
 /* Estimates under noise that is not white, and where sources pass for noise. */
 #include "support/check.h"
 
-enum { N = 400, MOST_ROWS = 64, MOST_COLUMNS = 16, BURN_IN = 200 };
+enum { N = 400, LONG = 4000, MOST_ROWS = 64, MOST_COLUMNS = 16, BURN_IN = 200 };
 
-static double times[N], values[N], rows[MOST_ROWS][MOST_COLUMNS];
+static double times[LONG], values[LONG], rows[MOST_ROWS][MOST_COLUMNS];
 
 /* Two in three steps are kept where there are `gaps`. */
 static void draw_noise(uint64_t *seed, double first, double second, bool gaps)
@@ -20,13 +20,13 @@ static void draw_noise(uint64_t *seed, double first, double second, bool gaps)
     }
 }
 
-static size_t find_lines(double most_decay)
+static size_t find_lines_in(size_t samples, double most_decay)
 {
     cpgd_spectrum *spectrum;
     cpgd_job *job;
     cpgd_outcome outcome;
-    assert_ok(cpgd_spectrum_new_general(N, times, values, NULL, NULL, NULL, NAN, NAN, most_decay,
-                                        &spectrum));
+    assert_ok(cpgd_spectrum_new_general(samples, times, values, NULL, NULL, NULL, NAN, NAN,
+                                        most_decay, &spectrum));
     assert_ok(cpgd_spectrum_job(spectrum, &job));
     assert_ok(cpgd_job_run(job, &outcome));
     assert_int_equal(outcome, CPGD_OPTIMAL);
@@ -35,6 +35,11 @@ static size_t find_lines(double most_decay)
     cpgd_job_free(job);
     cpgd_spectrum_free(spectrum);
     return count;
+}
+
+static size_t find_lines(double most_decay)
+{
+    return find_lines_in(N, most_decay);
 }
 
 static void coloured_noise_has_no_lines(void **state)
@@ -50,16 +55,14 @@ static void coloured_noise_has_no_lines(void **state)
     assert_in_range(alarms, 0, 2);
 }
 
-/* Many sinusoids for each cell of the band make Gaussian noise, 26 dB above the white noise. */
-static void draw_band(uint64_t *seed, double low, double high)
+/* Many sinusoids for each cell of the band make Gaussian noise, with this root mean square. */
+static void add_band(uint64_t *seed, size_t samples, double low, double high, double size)
 {
-    enum { WAVES = 300 };
-    draw_noise(seed, 0, 0, true);
-    for (int j = 0; j < WAVES; j++) {
+    const int waves = (int)(10 * (high - low) * (double)samples);
+    for (int j = 0; j < waves; j++) {
         const double frequency = uniform(seed, low, high), phase = uniform(seed, 0, 2 * M_PI);
-        const double amplitude = 20 * sqrt(2.0 / WAVES);
-        for (size_t k = 0; k < N; k++)
-            values[k] += amplitude * cos(2 * M_PI * frequency * times[k] + phase);
+        for (size_t k = 0; k < samples; k++)
+            values[k] += size * sqrt(2.0 / waves) * cos(2 * M_PI * frequency * times[k] + phase);
     }
 }
 
@@ -72,7 +75,8 @@ static void a_sharp_band_has_no_lines_and_hides_none(void **state)
     size_t alarms = 0;
     for (int run = 0; run < RUNS; run++) {
         const double low = uniform(&seed, 0.05, 0.2);
-        draw_band(&seed, low, low + 0.08);
+        draw_noise(&seed, 0, 0, true);
+        add_band(&seed, N, low, low + 0.08, 20);
         for (size_t k = 0; k < N; k++)
             values[k] += 1.5 * cos(2 * M_PI * frequency * times[k]);
         const size_t count = find_lines(0);
@@ -80,6 +84,18 @@ static void a_sharp_band_has_no_lines_and_hides_none(void **state)
         alarms += count > 1 || fabs(rows[0][CPGD_LINE_FREQUENCY] - frequency) > 1e-3;
     }
     assert_in_range(alarms, 0, 1);
+}
+
+static void the_edges_of_a_band_in_a_long_series_are_no_lines(void **state)
+{
+    (void)state;
+    uint64_t seed = 34; /* an edge that the fitted colour alone does not cover */
+    for (size_t k = 0; k < LONG; k++) {
+        times[k] = (double)k;
+        values[k] = normal(&seed);
+    }
+    add_band(&seed, LONG, 0.1, 0.2, 6);
+    assert_int_equal(find_lines_in(LONG, 0), 0);
 }
 
 /* Neither a band of noise nor a knot of cancelling lines may take their place. */
@@ -246,14 +262,16 @@ static void times_are_checked(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(coloured_noise_has_no_lines),
-                                       cmocka_unit_test(a_sharp_band_has_no_lines_and_hides_none),
-                                       cmocka_unit_test(runs_of_close_lines_are_resolved),
-                                       cmocka_unit_test(huge_values_give_the_same_lines),
-                                       cmocka_unit_test(errors_follow_the_colour),
-                                       cmocka_unit_test(a_decay_is_covered_under_red_noise),
-                                       cmocka_unit_test(any_phi_may_have_correlated_noise),
-                                       cmocka_unit_test(crowded_peaks_are_not_taken_for_noise),
-                                       cmocka_unit_test(times_are_checked)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(coloured_noise_has_no_lines),
+        cmocka_unit_test(a_sharp_band_has_no_lines_and_hides_none),
+        cmocka_unit_test(the_edges_of_a_band_in_a_long_series_are_no_lines),
+        cmocka_unit_test(runs_of_close_lines_are_resolved),
+        cmocka_unit_test(huge_values_give_the_same_lines),
+        cmocka_unit_test(errors_follow_the_colour),
+        cmocka_unit_test(a_decay_is_covered_under_red_noise),
+        cmocka_unit_test(any_phi_may_have_correlated_noise),
+        cmocka_unit_test(crowded_peaks_are_not_taken_for_noise),
+        cmocka_unit_test(times_are_checked)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

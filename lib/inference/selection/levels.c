@@ -6,7 +6,8 @@
 #include <gsl/gsl_statistics_double.h>
 
 enum { LEAST_WINDOW = 12, WINDOW_GROWTH = 2, WINDOW_SIZES = 5, STRIDES_IN_A_WINDOW = 3 };
-enum { LEAST_WINDOWS = 3 };                         /* that show how loudness scatters */
+enum { LEAST_WINDOWS = 3 }; /* that show how loudness scatters */
+enum { LEAST_FLANKS = 32 }; /* in the domain, so that a smooth colour hardly varies over one */
 enum { QUIET_PEAKS = 600, MOST_QUIET_TRIALS = 16 }; /* which fix their loudness within 2% */
 
 static const double highest_share = 1.7; /* of the median; a source among them counts for no more */
@@ -16,16 +17,21 @@ static const double least_spread = 0.37, useful_error = 0.14;
 /* In those errors: what makes a level clear, and what is then added for its uncertainty. */
 static const double clear_excess = 3.5, level_margin = 1;
 
-/* The root mean square of the clipped heights. */
+/* It reorders the values. */
+static double clipped_root_mean_square(double *values, size_t count)
+{
+    const double most = highest_share * gsl_stats_select(values, 1, count, count / 2);
+    double squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += pow(MIN(values[i], most), 2);
+    return sqrt(squares / (double)count);
+}
+
 static double loudness(const peak *items, size_t count, double *work)
 {
     for (size_t i = 0; i < count; i++)
         work[i] = items[i].height;
-    const double most = highest_share * gsl_stats_select(work, 1, count, count / 2);
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += pow(MIN(work[i], most), 2);
-    return sqrt(squares / (double)count);
+    return clipped_root_mean_square(work, count);
 }
 
 /* The variance of the logarithm of loudness among windows of this size. */
@@ -164,4 +170,28 @@ double cpgd__level_at(const selection *s, const double *point)
 {
     const peak *near = peak_near(s, point[s->axis]);
     return MAX(tested_level(&s->noise), near ? near->level : 0);
+}
+
+/* Of the masses that fit a run of peaks. */
+static double typical_mass(const peak *items, size_t count, double *work)
+{
+    for (size_t i = 0; i < count; i++)
+        work[i] = items[i].deviation > 0 ? items[i].height / items[i].deviation : 0;
+    return clipped_root_mean_square(work, count);
+}
+
+double cpgd__flank_noise(const selection *s, const double *point, double *work)
+{
+    const size_t size = s->quiet.window, nearest = size / STRIDES_IN_A_WINDOW;
+    if (!size || s->peaks.count < LEAST_FLANKS * size)
+        return 0;
+    const peak *first = s->peaks.items, *last = first + s->peaks.count - size;
+    const peak *own = peak_near(s, point[s->axis]);
+    const peak *below = own - MIN((size_t)(own - first), size), *above = MIN(own + 1, last);
+    /* Noise beyond a quiet gap is not the point's own. */
+    const double lower = fmin(typical_mass(below, size, work),
+                              highest_share * typical_mass(below + size - nearest, nearest, work));
+    const double upper =
+        fmin(typical_mass(above, size, work), highest_share * typical_mass(above, nearest, work));
+    return MAX(lower, upper) / s->quiet.loudness;
 }

@@ -189,6 +189,10 @@ static inline const peak *peak_near(const selection *s, double place)
 /* The noise at a point, or if that is less the floor. */
 double cpgd__level_at(const selection *s, const double *point);
 
+/* The standard error of a mass, as the peaks on the louder side of a point measure it, whatever the
+ * colour says; 0 if they are too few. `work` has room for the quiet window. */
+double cpgd__flank_noise(const selection *s, const double *point, double *work);
+
 static inline const double *point_of(const selection *s, const peak *of)
 {
     return s->search.valleys.points + of->valley * s->problem.coordinates;

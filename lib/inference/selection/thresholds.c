@@ -9,7 +9,9 @@
 static const double least_freedom = 8;
 
 /* An atom at the edge of a band takes the noise there for its own, and the fitted edge retreats. So
- * it needs this share of the threshold under the loudest noise within so many resolutions. */
+ * it needs this share of the threshold under the loudest noise nearby: the fitted one within so
+ * many resolutions, and the one measured on its flanks, for a long series shows an edge more
+ * sharply than any colour follows it. */
 static const double edge_share = 0.8, edge_reach = 10;
 
 enum { MOST_PROBED = 16 }; /* of the weakest atoms; each is whitened once for each parameter */
@@ -26,17 +28,27 @@ static double uncertain_threshold(const selection *s, const double *point, doubl
     return cpgd__threshold_at(s, &there, point) * sqrt(1 + taken / there.freedom);
 }
 
-/* The louder the noise, the smaller is the whitened phi. */
-static double edge_threshold(const selection *s, const normal_equations *e, size_t i)
+/* The largest standard error of a mass near a point, by a colour that has edges. The louder the
+ * noise, the smaller is the whitened phi. */
+static double fitted_edge_noise(const selection *s, const double *point)
 {
-    const double *point = s->nu.points + i * s->problem.coordinates;
+    if (!is_steep(&s->colour) && s->colour.lags < MANY_LAGS)
+        return 0;
     const double reach = edge_reach * s->source.lengths[s->axis];
     const peak *last = peak_near(s, point[s->axis] + reach);
     double least = INFINITY;
     for (const peak *own = peak_near(s, point[s->axis] - reach); own && own <= last; own++)
         least = own->deviation > 0 ? MIN(least, own->deviation) : least;
+    return 1 / least;
+}
+
+static double edge_threshold(const selection *s, const normal_equations *e, size_t i, double *work)
+{
+    const double *point = s->nu.points + i * s->problem.coordinates;
+    const double measured = cpgd__flank_noise(s, point, work) / cpgd__level_at(s, point);
     return edge_share * cpgd__threshold_at(s, &s->noise, point) *
-           sqrt(normal_entry(e, i * e->width, i * e->width)) / least;
+           sqrt(normal_entry(e, i * e->width, i * e->width)) *
+           fmax(fitted_edge_noise(s, point), measured);
 }
 
 static cpgd_status allow_for_uncertainty(selection *s, const double *scores, double *needed)
@@ -67,12 +79,11 @@ static cpgd_status allow_for_uncertainty(selection *s, const double *scores, dou
 
 cpgd_status cpgd__judge_under_colour(selection *s, judgement *of)
 {
-    /* The whitened phi of a decay says more of its rate than of the noise. */
-    const bool has_edges =
-        (is_steep(&s->colour) || s->colour.lags >= MANY_LAGS) && !s->settings.has_transients;
     SCRATCH(s->worker.scratch, double, needed, s->nu.count);
+    SCRATCH(s->worker.scratch, double, work, s->quiet.window);
+    /* The whitened phi of a decay says more of its rate than of the noise. */
     for (size_t i = 0; i < s->nu.count; i++)
-        needed[i] = has_edges ? edge_threshold(s, &of->equations, i) : 0;
+        needed[i] = s->settings.has_transients ? 0 : edge_threshold(s, &of->equations, i, work);
     TRY(allow_for_uncertainty(s, of->found.scores, needed));
     return cpgd__drop_failures(s, needed, of);
 }
