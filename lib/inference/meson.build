@@ -1,4 +1,5 @@
-sources += files('answer.c', 'background.c', 'blanks.c', 'colour.c', 'estimate.c', 'field.c',
+sources += files('answer.c', 'background.c', 'blanks.c', 'colour.c', 'colour_search.c',
+                 'estimate.c', 'field.c',
                  'footprint.c', 'hump.c', 'lambda.c', 'linear.c', 'noise.c', 'pairs.c', 'pixels.c',
                  'refit.c', 'shared.c', 'shared_atoms.c', 'shared_family.c', 'shared_fit.c',
                  'stepwise.c', 'terms.c', 'texture.c')
